@@ -1,0 +1,1 @@
+//! Reads, measures and compares images for Lantern.

@@ -1,0 +1,1 @@
+//! Finds graphics adapters for Lantern, and fetches the software ones.

@@ -1,0 +1,1 @@
+//! Turns glTF models into Lantern's scenes.

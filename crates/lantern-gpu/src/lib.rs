@@ -1,0 +1,1 @@
+//! Draws Lantern's scenes through wgpu.

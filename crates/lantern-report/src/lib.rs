@@ -1,0 +1,1 @@
+//! Lantern's report formats, baselines and shards.

@@ -1,0 +1,1 @@
+//! Lantern's four studies of fixed-point shading.

@@ -1,0 +1,1 @@
+//! The reference pictures of Lantern's built-in cases.

@@ -1,0 +1,1 @@
+//! Judges GPU shading against an exact reference, and names what is wrong.
