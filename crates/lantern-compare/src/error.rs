@@ -1,0 +1,49 @@
+use crate::MAX_SIDE;
+
+/// Why an image could not be read. The caller adds the file's name.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ImageError {
+    /// The file could not be opened or read.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// There are no bytes at all.
+    #[error("the file is empty")]
+    Empty,
+    /// The content is in none of the formats that are read here.
+    #[error("the file is not a {expected} image")]
+    UnknownFormat {
+        /// The formats that would have been read.
+        expected: &'static str,
+    },
+    /// The decoder refused the content.
+    #[error("the {format} file is damaged or cut off: {cause}")]
+    Damaged {
+        /// The format that the file's first bytes announce.
+        format: &'static str,
+        /// The decoder's own words.
+        cause: String,
+    },
+    /// A side is longer than [`MAX_SIDE`].
+    #[error("the image is {width}×{height}, and the limit is {MAX_SIDE} pixels a side")]
+    TooLarge {
+        /// The width in the file's header.
+        width: u64,
+        /// The height in the file's header.
+        height: u64,
+    },
+    /// The pixels do not fit in the memory that this process may have.
+    #[error("there is not enough memory for an image of {width}×{height}")]
+    OutOfMemory {
+        /// The width in the file's header.
+        width: u32,
+        /// The height in the file's header.
+        height: u32,
+    },
+}
+
+impl ImageError {
+    pub(crate) fn damaged(format: &'static str, cause: impl ToString) -> Self {
+        Self::Damaged { format, cause: cause.to_string().trim().to_owned() }
+    }
+}

@@ -1,0 +1,69 @@
+use serde::{Deserialize, Serialize, Serializer};
+
+/// How far two pictures are apart, in levels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Metrics {
+    /// The mean absolute difference over R, G and B of all pixels.
+    pub mae: f64,
+    /// 10·log₁₀(255²/MSE) over R, G and B; `None` when those are equal.
+    pub psnr: Option<f64>,
+    /// The largest difference in any channel, alpha included.
+    #[serde(serialize_with = "whole_if_possible")]
+    pub max: f64,
+    /// 256 entries: entry d counts the pixels whose largest channel difference, rounded up, is d.
+    pub histogram: Vec<u64>,
+    /// The reference's pixels with alpha above 0.
+    pub drawn_pixels: u64,
+    /// Pixels that differ in any channel.
+    pub differing_pixels: u64,
+    /// Pixels outside the tolerance. Whoever knows the tolerance sets it.
+    pub significant_pixels: u64,
+    /// Pixels with alpha above 0 on one side only.
+    pub coverage_mismatch: u64,
+    /// Values that are NaN or infinite on one side and something else on the other.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub non_finite: u64,
+}
+
+impl Metrics {
+    /// Measures two 8-bit pictures.
+    ///
+    /// # Panics
+    /// If their lengths differ.
+    pub fn of_rgba8(reference: &[[u8; 4]], actual: &[[u8; 4]]) -> Self {
+        assert_eq!(reference.len(), actual.len(), "the pictures have different sizes");
+        let mut histogram = vec![0; 256];
+        let (mut absolute, mut squared, mut drawn_pixels, mut coverage_mismatch) = (0, 0, 0, 0);
+        for (a, b) in reference.iter().zip(actual) {
+            let d: [u64; 4] = std::array::from_fn(|c| a[c].abs_diff(b[c]).into());
+            absolute += d[0] + d[1] + d[2];
+            squared += d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+            histogram[d[0].max(d[1]).max(d[2]).max(d[3]) as usize] += 1;
+            drawn_pixels += u64::from(a[3] > 0);
+            coverage_mismatch += u64::from((a[3] > 0) != (b[3] > 0));
+        }
+        let values = (3 * reference.len()).max(1) as f64;
+        Self {
+            mae: absolute as f64 / values,
+            psnr: (squared > 0).then(|| 10.0 * libm::log10(65025.0 * values / squared as f64)),
+            max: histogram.iter().rposition(|&count| count > 0).unwrap_or(0) as f64,
+            differing_pixels: histogram[1..].iter().sum(),
+            histogram,
+            drawn_pixels,
+            significant_pixels: 0,
+            coverage_mismatch,
+            non_finite: 0,
+        }
+    }
+}
+
+fn whole_if_possible<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    match u32::try_from(*value as u64) {
+        Ok(whole) if f64::from(whole) == *value => serializer.serialize_u32(whole),
+        _ => serializer.serialize_f64(*value),
+    }
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}

@@ -1,0 +1,31 @@
+use sha2::{Digest, Sha256};
+
+/// Encodes RGBA bytes as a PNG, as fast as possible.
+///
+/// # Panics
+/// If a side is 0, or `rgba` does not hold `width * height` pixels.
+pub fn encode_png(width: u32, height: u32, rgba: &[u8]) -> Vec<u8> {
+    encode(width, height, rgba, png::Compression::Fastest)
+}
+
+/// Like [`encode_png`], but slow and well compressed, for files that are kept.
+pub fn encode_png_small(width: u32, height: u32, rgba: &[u8]) -> Vec<u8> {
+    encode(width, height, rgba, png::Compression::High)
+}
+
+fn encode(width: u32, height: u32, rgba: &[u8], compression: png::Compression) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(compression);
+    encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(rgba).and_then(|()| writer.finish()))
+        .expect("the bytes fill a picture of this size");
+    file
+}
+
+/// The SHA-256 of `bytes`, in lower-case hexadecimal.
+pub fn sha256_hex(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
