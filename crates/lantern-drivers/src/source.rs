@@ -1,0 +1,128 @@
+//! The places that adapters come from.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::{env, fmt, fs};
+
+use serde::{Deserialize, Serialize};
+use wgpu::{Backends, InstanceFlags};
+
+use crate::software::{SOFTWARE_DRIVERS, SoftwareDriver};
+use crate::{Adapter, Error, icd, manifest};
+
+/// No validation and no debugging. A driver that is not certified is all the more worth testing.
+const FLAGS: InstanceFlags = InstanceFlags::ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER;
+
+/// One place that adapters come from: a graphics API of the system, or a single Vulkan driver.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Source(Place);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Place {
+    Vulkan,
+    Gl,
+    Metal,
+    Dx12,
+    /// The manifest of a Vulkan driver.
+    Manifest(PathBuf),
+    /// The library of a Vulkan driver in the cache.
+    Fetched(PathBuf),
+}
+
+/// The sources of this machine, single drivers first. This loads no driver.
+///
+/// If `VK_DRIVER_FILES` or `VK_ICD_FILENAMES` is set, its drivers are the only Vulkan ones.
+pub fn sources() -> Vec<Source> {
+    let places = if cfg!(target_os = "linux") {
+        let vulkan: Vec<Place> = match manifest::chosen() {
+            Some(manifests) => manifests.into_iter().map(Place::Manifest).collect(),
+            None => SOFTWARE_DRIVERS.iter().filter_map(locate).chain([Place::Vulkan]).collect(),
+        };
+        [vulkan, vec![Place::Gl]].concat()
+    } else if cfg!(target_vendor = "apple") {
+        vec![Place::Metal]
+    } else if cfg!(windows) {
+        vec![Place::Dx12, Place::Vulkan, Place::Gl]
+    } else {
+        vec![Place::Vulkan, Place::Gl]
+    };
+    places.into_iter().map(Source).collect()
+}
+
+fn locate(driver: &SoftwareDriver) -> Option<Place> {
+    driver.installed().map(Place::Manifest).or_else(|| {
+        let library = driver.folder_in(&lantern_apt::cache_folder().ok()?).join(driver.library);
+        library.exists().then_some(Place::Fetched(library))
+    })
+}
+
+impl Source {
+    /// Loads the driver into this process, for good, and lists its adapters. An API that the system
+    /// lacks has none.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Load`] if a single driver does not load.
+    pub fn open(&self) -> Result<Vec<(Adapter, wgpu::Adapter)>, Error> {
+        let instance = self
+            .instance()
+            .map_err(|cause| Error::Load { driver: self.to_string(), cause: cause.to_string() })?;
+        let adapters = pollster::block_on(instance.enumerate_adapters(Backends::all()));
+        let infos: Vec<_> = adapters.iter().map(info).collect();
+        Ok(Adapter::describe(self, &infos).into_iter().zip(adapters).collect())
+    }
+
+    /// Variables that keep the driver quiet in a child process. [`Self::open`] works without them.
+    pub fn child_environment(&self) -> Vec<(&'static str, OsString)> {
+        // Mesa's device selection layer looks there for a Wayland display, and warns if it cannot.
+        let variable = "XDG_RUNTIME_DIR";
+        if self.0 == Place::Vulkan && env::var_os(variable).is_none() {
+            vec![(variable, env::temp_dir().into())]
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn instance(&self) -> Result<wgpu::Instance, Box<dyn std::error::Error>> {
+        let system = |backends| {
+            let defaults = wgpu::InstanceDescriptor::new_without_display_handle();
+            Ok(wgpu::Instance::new(wgpu::InstanceDescriptor { backends, flags: FLAGS, ..defaults }))
+        };
+        match &self.0 {
+            Place::Vulkan => system(Backends::VULKAN),
+            Place::Gl => system(Backends::GL),
+            Place::Metal => system(Backends::METAL),
+            Place::Dx12 => system(Backends::DX12),
+            Place::Manifest(file) => icd::instance(&manifest::library(file)?, Vec::new(), FLAGS),
+            Place::Fetched(library) => {
+                let dependencies = fs::read_dir(library.with_file_name(lantern_apt::LIBRARIES))?;
+                let dependencies = dependencies.flatten().map(|entry| entry.path()).collect();
+                icd::instance(library, dependencies, FLAGS)
+            }
+        }
+    }
+}
+
+/// What wgpu knows of an adapter, with a version even for SwiftShader, which gives none in words.
+fn info(adapter: &wgpu::Adapter) -> wgpu::AdapterInfo {
+    let mut info = adapter.get_info();
+    if info.driver_info.is_empty() {
+        info.driver_info = icd::driver_version(adapter).unwrap_or_default();
+    }
+    info
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Place::Vulkan => formatter.write_str("the system's Vulkan"),
+            Place::Gl => formatter.write_str("the system's GL"),
+            Place::Metal => formatter.write_str("Metal"),
+            Place::Dx12 => formatter.write_str("Direct3D 12"),
+            Place::Manifest(file) | Place::Fetched(file) => {
+                write!(formatter, "the Vulkan driver {}", file.display())
+            }
+        }
+    }
+}
