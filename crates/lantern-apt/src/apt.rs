@@ -29,7 +29,7 @@ impl Apt {
     /// only root may refresh the system's.
     pub fn update(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder.join("lists/partial"))?;
-        fs::create_dir_all(folder.join("archives/partial"))?;
+        fs::create_dir_all(folder.join("cache"))?;
         fs::write(folder.join("apt.conf"), CONFIGURATION)?;
         let mut apt = Self { folder: folder.to_owned(), update_warnings: String::new() };
         let update = output(apt.command().arg("update"))?;
@@ -37,46 +37,44 @@ impl Apt {
         Ok(apt)
     }
 
-    /// Unpacks `package` alone into `root`.
-    pub fn unpack(&self, package: &str, root: &Path) -> io::Result<()> {
-        self.unpack_downloads(&["download", package], root)
-    }
-
-    /// Unpacks into `root` all that installing `package` would add to this machine.
-    pub fn unpack_with_dependencies(&self, package: &str, root: &Path) -> io::Result<()> {
-        let install =
-            ["install", "--download-only", "--reinstall", "--no-install-recommends", package];
-        self.unpack_downloads(&install, root)
-    }
-
-    fn unpack_downloads(&self, arguments: &[&str], root: &Path) -> io::Result<()> {
-        let archives = self.folder.join("archives");
-        run(self.command().args(arguments).current_dir(&archives)).map_err(|error| {
-            io::Error::other(format!("{error}\n{}", self.update_warnings).trim_end())
-        })?;
+    /// Unpacks `packages` into `root`.
+    pub fn unpack(&self, packages: &[&str], root: &Path) -> io::Result<()> {
+        let downloads = self.folder.join("downloads");
+        fs::create_dir_all(&downloads)?;
         fs::create_dir_all(root)?;
-        for entry in fs::read_dir(&archives)? {
-            let file = entry?.path();
-            if file.extension().is_some_and(|extension| extension == "deb") {
-                run(Command::new("dpkg-deb").arg("--extract").arg(&file).arg(root))?;
-                fs::remove_file(file)?;
-            }
+        self.run(self.command().arg("download").args(packages).current_dir(&downloads))?;
+        for archive in fs::read_dir(&downloads)? {
+            let archive = archive?.path();
+            let unpacked = run(Command::new("dpkg-deb").arg("--extract").arg(&archive).arg(root));
+            fs::remove_file(archive)?;
+            unpacked?;
         }
         Ok(())
     }
 
+    /// Unpacks into `root` all that installing `package` would add to this machine.
+    pub fn unpack_with_dependencies(&self, package: &str, root: &Path) -> io::Result<()> {
+        let install = ["install", "--simulate", "--no-install-recommends", package];
+        let plan = self.run(self.command().args(install))?;
+        let added = plan.lines().filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
+        let packages: Vec<&str> = added.filter(|name| *name != package).chain([package]).collect();
+        self.unpack(&packages, root)
+    }
+
     fn command(&self) -> Command {
         let mut command = Command::new("apt-get");
-        command.args(["--quiet", "--yes", "--config-file"]).arg(self.folder.join("apt.conf"));
-        for (option, folder) in [
-            ("Dir::State::lists=", "lists"),
-            ("Dir::Cache=", ""),
-            ("Dir::Cache::archives=", "archives"),
-        ] {
+        command.args(["--quiet", "--config-file"]).arg(self.folder.join("apt.conf"));
+        for (option, folder) in [("Dir::State::lists=", "lists"), ("Dir::Cache=", "cache")] {
             let mut setting = OsString::from(option);
             setting.push(self.folder.join(folder));
             command.arg("--option").arg(setting);
         }
         command
+    }
+
+    fn run(&self, command: &mut Command) -> io::Result<String> {
+        run(command).map_err(|error| {
+            io::Error::other(format!("{error}\n{}", self.update_warnings).trim_end())
+        })
     }
 }

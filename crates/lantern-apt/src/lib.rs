@@ -28,6 +28,7 @@ fn run(command: &mut Command) -> io::Result<String> {
         return Ok(String::from_utf8_lossy(&stdout).into_owned());
     }
     let program = command.get_program().display();
-    let complaint = String::from_utf8_lossy(&stderr);
-    Err(io::Error::other(format!("{program} failed ({status}): {}", complaint.trim())))
+    // apt lists unmet dependencies on its standard output.
+    let complaint = String::from_utf8_lossy(&[stdout, stderr].concat()).into_owned();
+    Err(io::Error::other(format!("{program} failed ({status}):\n{}", complaint.trim())))
 }

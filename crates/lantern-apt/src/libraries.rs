@@ -19,7 +19,7 @@ pub fn extract_library(apt: &Apt, package: &str, library: &str, folder: &Path) -
     };
     let libraries = folder.join(LIBRARIES);
     fs::create_dir_all(&libraries)?;
-    apt.unpack(package, &root)?;
+    apt.unpack(&[package], &root)?;
     copy(library, folder)?;
 
     let mut missing = missing_libraries(folder, library)?;

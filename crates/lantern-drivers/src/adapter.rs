@@ -87,14 +87,15 @@ impl Adapter {
                 0 => model.clone(),
                 twins => format!("{model}-no{}", twins + 1),
             };
+            let driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
             Self {
-                id: version(&info.driver_info)
+                id: version(&driver)
                     .map_or_else(|| family.clone(), |version| format!("{family}-{version}")),
                 family,
                 kind: Kind::of(info),
                 name: info.name.clone(),
                 backend: info.backend.to_string(),
-                driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+                driver,
                 source: source.clone(),
             }
         };
@@ -104,8 +105,9 @@ impl Adapter {
 
 /// The backend, the device and, since one card can have two Vulkan drivers, the driver's name.
 fn model(info: &AdapterInfo) -> String {
+    let driver = if info.backend == Backend::Vulkan { &info.driver } else { "" };
     let description = match Kind::of(info) {
-        Kind::Hardware | Kind::Other => without_remarks(&format!("{} {}", info.name, info.driver)),
+        Kind::Hardware | Kind::Other => without_remarks(&format!("{} {driver}", info.name)),
         software => software.name().to_owned(),
     };
     let description = description.to_ascii_lowercase();
@@ -119,8 +121,8 @@ fn model(info: &AdapterInfo) -> String {
 }
 
 /// The last number outside brackets, since GL puts its own version before the driver's.
-fn version(driver_info: &str) -> Option<String> {
-    without_remarks(driver_info).split_whitespace().rev().find_map(|word| {
+fn version(driver: &str) -> Option<String> {
+    without_remarks(driver).split_whitespace().rev().find_map(|word| {
         let number = word.split(|letter: char| !letter.is_ascii_digit() && letter != '.').next()?;
         let number = number.trim_matches('.');
         (!number.is_empty()).then(|| number.to_owned())
@@ -140,3 +142,6 @@ fn without_remarks(text: &str) -> String {
     };
     text.chars().filter(outside).collect()
 }
+
+#[cfg(test)]
+mod tests;
