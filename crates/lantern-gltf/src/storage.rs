@@ -1,0 +1,101 @@
+//! The bytes behind a document: its binary chunk, data URIs and files beside it.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::fs;
+use std::path::Path;
+
+use data_url::DataUrl;
+use gltf::json::{self, Index};
+use percent_encoding::percent_decode_str;
+
+use crate::document::{Binary, Document, element};
+use crate::error::{Error, Result, Within, broken};
+use crate::limits;
+
+/// A document with its buffers in memory.
+pub(crate) struct Storage<'a> {
+    pub(crate) document: &'a Document,
+    buffers: Vec<Cow<'a, [u8]>>,
+    folder: Option<&'a Path>,
+}
+
+impl<'a> Storage<'a> {
+    pub(crate) fn open(
+        document: &'a Document,
+        mut binary: Binary<'a>,
+        folder: Option<&'a Path>,
+    ) -> Result<Self> {
+        let lengths = document.buffers.iter().map(|buffer| buffer.byte_length.0);
+        limits::BUFFER_BYTES.check(lengths.fold(0, u64::saturating_add))?;
+
+        let mut read = |buffer: &json::Buffer| {
+            let length = buffer.byte_length.0 as usize;
+            let bytes = match &buffer.uri {
+                Some(uri) => resolve(uri, folder)?.into(),
+                None => binary.take().ok_or_else(|| broken!("it has no uri and no GLB chunk"))?,
+            };
+            match bytes {
+                _ if bytes.len() < length => {
+                    Err(broken!("it is cut off: it has {} of its {length} bytes", bytes.len()))
+                }
+                Cow::Borrowed(bytes) => Ok(bytes[..length].into()),
+                Cow::Owned(mut bytes) => {
+                    bytes.truncate(length);
+                    bytes.shrink_to_fit();
+                    Ok(bytes.into())
+                }
+            }
+        };
+        let buffers = document.buffers.iter().enumerate();
+        let buffers = buffers.map(|(i, buffer)| read(buffer).within(format_args!("buffer {i}")));
+        Ok(Self { document, buffers: buffers.collect::<Result<_>>()?, folder })
+    }
+
+    /// A buffer view's bytes, and its stride if it has one.
+    pub(crate) fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
+        let view = element(&self.document.buffer_views, "buffer view", index)?;
+        element(&self.document.buffers, "buffer", view.buffer)?;
+        let offset = view.byte_offset.unwrap_or_default().0;
+        let bytes = span(&self.buffers[view.buffer.value()], offset, view.byte_length.0)
+            .ok_or_else(|| broken!("buffer view {index} runs past the end of its buffer"))?;
+        Ok((bytes, view.byte_stride.map(|stride| stride.0)))
+    }
+
+    /// An image, still encoded.
+    pub(crate) fn image(&self, index: Index<json::Image>) -> Result<Cow<'_, [u8]>> {
+        let image = element(&self.document.images, "image", index)?;
+        match (image.buffer_view, &image.uri) {
+            (Some(view), _) => self.view(view).map(|(bytes, _)| bytes.into()),
+            (None, Some(uri)) => resolve(uri, self.folder).map(Cow::from),
+            (None, None) => Err(broken!("it has neither a uri nor a buffer view")),
+        }
+        .within(format_args!("image {index}"))
+    }
+}
+
+/// `length` bytes from `offset`, if they are all there.
+pub(crate) fn span(bytes: &[u8], offset: u64, length: u64) -> Option<&[u8]> {
+    bytes.get(usize::try_from(offset).ok()?..)?.get(..usize::try_from(length).ok()?)
+}
+
+fn resolve(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>> {
+    if let Ok(data) = DataUrl::process(uri) {
+        let decoded = data.decode_to_vec().map_err(|cause| broken!("its data URI: {cause}"))?;
+        return Ok(decoded.0);
+    }
+    let refuse = |cause: &dyn Display| Error::File { uri: uri.into(), cause: cause.to_string() };
+    let path = percent_decode_str(uri).decode_utf8().map_err(|cause| refuse(&cause))?;
+    let path = path.replace('\\', "/");
+    // A colon in the first segment ends a scheme (RFC 3986, section 4.2) or a drive letter.
+    if path.split('/').next().is_some_and(|first| first.is_empty() || first.contains(':')) {
+        return Err(refuse(&"only relative paths and data URIs are read; nothing is fetched"));
+    }
+    let path = folder.ok_or_else(|| refuse(&"this model must be self-contained"))?.join(path);
+    let metadata = fs::metadata(&path).map_err(|cause| refuse(&cause))?;
+    if !metadata.is_file() {
+        return Err(refuse(&"it is not a regular file"));
+    }
+    limits::FILE_BYTES.check(metadata.len())?;
+    fs::read(&path).map_err(|cause| refuse(&cause))
+}
