@@ -43,7 +43,7 @@ fn run(command: &str, arguments: &[OsString]) -> Result<i32> {
         "test" => test(arguments),
         "bench" => {
             set_up()?;
-            let bench = ["bench", "--package", "lantern-cli", "--bench", "ratios", "--"];
+            let bench = ["bench", "--workspace", "--bench", "ratios", "--"];
             exit_code(cargo().args(bench).args(arguments))
         }
         "lantern" => exit_code(Command::new(build_lantern()?).args(arguments)),
