@@ -24,6 +24,18 @@ pub enum ImageError {
         /// The decoder's own words.
         cause: String,
     },
+    /// The file is valid, but uses a part of its format that is not read.
+    #[error("the file uses a feature that is not supported: {feature}")]
+    Unsupported {
+        /// The decoder's own words.
+        feature: String,
+    },
+    /// An EXR has too much beside its picture.
+    #[error("the channels beside the picture hold more than the limit of {limit} values")]
+    TooManyChannels {
+        /// The most values that are read.
+        limit: u64,
+    },
     /// A side is longer than [`MAX_SIDE`].
     #[error("the image is {width}×{height}, and the limit is {MAX_SIDE} pixels a side")]
     TooLarge {

@@ -1,3 +1,16 @@
+//! Images in memory.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+use crate::channel::Channel;
+use crate::{ImageError, MAX_SIDE};
+
 /// An 8-bit RGBA image, top row first, with no padding.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rgba8 {
@@ -13,5 +26,162 @@ impl Rgba8 {
     /// The bytes, pixel by pixel.
     pub fn pixels(&self) -> &[[u8; 4]] {
         self.bytes.as_chunks().0
+    }
+}
+
+/// A decoded file, at its full precision.
+pub(crate) struct Image {
+    pub(crate) size: Size,
+    pub(crate) pixels: Pixels,
+    pub(crate) depth: Depth,
+    /// What the file says about how to show its pixels, in words. None of it is applied.
+    pub(crate) tags: Vec<String>,
+    /// What the file holds that was not read, in words.
+    pub(crate) unread: Option<&'static str>,
+    /// An EXR's channels beside the picture, such as depth, by name.
+    pub(crate) other_channels: BTreeMap<String, Buffer<f64>>,
+}
+
+impl Image {
+    pub(crate) fn new(size: Size, pixels: Pixels, depth: Depth, tags: Vec<String>) -> Self {
+        Self { size, pixels, depth, tags, unread: None, other_channels: BTreeMap::new() }
+    }
+
+    /// The nearest 8-bit image. `tone` maps R, G and B of a floating-point image.
+    pub(crate) fn to_rgba8(&self, tone: fn(f64) -> f64) -> Result<Rgba8, ImageError> {
+        let mut pixels = Vec::new();
+        pixels.try_reserve_exact(self.size.area()).map_err(|_| self.size.out_of_memory())?;
+        match &self.pixels {
+            Pixels::Eight(own) => pixels.extend_from_slice(own),
+            Pixels::Sixteen(own) => pixels.extend(own.iter().map(convert::<u16, u8>)),
+            Pixels::Float(own) => pixels.extend(own.iter().map(|pixel| {
+                let [r, g, b, a] = pixel.map(f64::from);
+                [tone(r), tone(g), tone(b), a].map(u8::from_unit)
+            })),
+        }
+        let Size { width, height } = self.size;
+        Ok(Rgba8 { width, height, bytes: pixels.into_flattened() })
+    }
+}
+
+pub(crate) enum Pixels {
+    Eight(Buffer<[u8; 4]>),
+    Sixteen(Buffer<[u16; 4]>),
+    Float(Buffer<[f32; 4]>),
+}
+
+impl Pixels {
+    /// A copy in a type that is at least as precise.
+    pub(crate) fn widened<C: Channel>(&self, size: Size) -> Result<Buffer<[C; 4]>, ImageError> {
+        fn fill<N: Channel, W: Channel>(wide: &mut [[W; 4]], narrow: &[[N; 4]]) {
+            wide.iter_mut().zip(narrow).for_each(|(wide, narrow)| *wide = convert(narrow));
+        }
+        let mut wide = Buffer::zeroed(size)?;
+        match self {
+            Self::Eight(own) => fill(&mut wide, own),
+            Self::Sixteen(own) => fill(&mut wide, own),
+            Self::Float(own) => fill(&mut wide, own),
+        }
+        Ok(wide)
+    }
+}
+
+fn convert<A: Channel, B: Channel>(pixel: &[A; 4]) -> [B; 4] {
+    pixel.map(|value| B::from_unit(value.unit()))
+}
+
+/// How a file stores a channel, coarsest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Depth {
+    Eight,
+    Sixteen,
+    Half,
+    Single,
+}
+
+impl Depth {
+    pub(crate) fn is_float(self) -> bool {
+        self >= Self::Half
+    }
+
+    pub(crate) fn bytes_per_pixel(self) -> u32 {
+        match self {
+            Self::Eight => 4,
+            Self::Sixteen | Self::Half => 8,
+            Self::Single => 16,
+        }
+    }
+
+    /// About the distance from `unit` to the next value that can be stored.
+    pub(crate) fn step(self, unit: f64) -> f64 {
+        match self {
+            Self::Eight => 1.0 / 255.0,
+            Self::Sixteen => 1.0 / 65535.0,
+            Self::Half => unit / 1024.0,
+            Self::Single => unit * f64::from(f32::EPSILON),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Size {
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+}
+
+impl Size {
+    /// The size in a file's header, if it is within the limit.
+    pub(crate) fn checked(width: u64, height: u64) -> Result<Self, ImageError> {
+        if width.max(height) > MAX_SIDE.into() {
+            return Err(ImageError::TooLarge { width, height });
+        }
+        Ok(Self { width: width as u32, height: height as u32 })
+    }
+
+    pub(crate) fn area(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    fn out_of_memory(self) -> ImageError {
+        ImageError::OutOfMemory { width: self.width, height: self.height }
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}×{}", self.width, self.height)
+    }
+}
+
+/// One `T` for each pixel. It is a mapping of its own so that it can ask for huge pages: faulting
+/// in a large picture 4 KiB at a time costs about as much as decoding it.
+pub(crate) struct Buffer<T> {
+    memory: MmapMut,
+    element: PhantomData<T>,
+}
+
+impl<T: Pod> Buffer<T> {
+    pub(crate) fn zeroed(size: Size) -> Result<Self, ImageError> {
+        let bytes = size.area().checked_mul(size_of::<T>());
+        let memory = bytes.and_then(|bytes| MmapMut::map_anon(bytes).ok());
+        let memory = memory.ok_or(size.out_of_memory())?;
+        // Only a hint, which a kernel without huge pages refuses.
+        #[cfg(target_os = "linux")]
+        memory.advise(memmap2::Advice::HugePage).ok();
+        Ok(Self { memory, element: PhantomData })
+    }
+}
+
+impl<T: Pod> Deref for Buffer<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.memory)
+    }
+}
+
+impl<T: Pod> DerefMut for Buffer<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.memory)
     }
 }

@@ -5,7 +5,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::{PictureFault, srgb};
+use super::PictureFault;
+use crate::srgb;
 
 /// Beyond these a picture is black or white, whatever the cause.
 const FACTORS: RangeInclusive<f64> = 1.0 / 64.0..=64.0;
@@ -69,12 +70,15 @@ impl PictureFault {
                 count,
             }));
         }
-        [GainOn::Light, GainOn::Codes].into_iter().filter_map(|on| fit(&observations, on)).collect()
+        [GainOn::Light, GainOn::Codes]
+            .into_iter()
+            .filter_map(|on| fit_gain(&observations, on))
+            .collect()
     }
 }
 
 /// The gain with the most votes, unless that is 1 or the pictures do not pin one down.
-pub(crate) fn fit(observations: &[Observation], on: GainOn) -> Option<PictureFault> {
+pub(crate) fn fit_gain(observations: &[Observation], on: GainOn) -> Option<PictureFault> {
     // Being within a step counts for more than any number of exact hits, so that a large flat
     // area that was rounded the other way cannot drag the factor away from the rest.
     const VOTES: [(f64, i128); 2] = [(1.49, 1 << 48), (0.5, 1)];

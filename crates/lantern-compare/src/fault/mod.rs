@@ -1,14 +1,16 @@
 //! Faults that befall a finished picture, as data: where each pixel goes, and how it is recoloured.
 
 mod gain;
-mod srgb;
+mod movement;
 mod words;
 
 pub use gain::GainOn;
+pub(crate) use gain::{Observation, fit_gain};
+pub(crate) use movement::Layout;
 pub use words::Diagnosis;
 
-/// GPU APIs copy a texture into a buffer with rows of a multiple of this many bytes.
-const ROW_ALIGNMENT: u32 = 256;
+use crate::channel::Channel;
+use crate::srgb;
 
 /// A way in which a rightly shaded picture goes wrong afterwards.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,18 +66,7 @@ impl PictureFault {
     /// Which pixel of the right picture lands at `x`, `y`. `None` is padding: four zeros.
     #[inline]
     pub fn source(self, x: u32, y: u32, width: u32, height: u32) -> Option<(u32, u32)> {
-        let back = |at: u32, by: i32, size: u32| at.saturating_add_signed(-by).min(size - 1);
-        match self {
-            Self::YFlipped => Some((x, height - 1 - y)),
-            Self::Shifted { dx, dy } => Some((back(x, dx, width), back(y, dy, height))),
-            Self::RowPadding => {
-                let stride = u64::from(width).next_multiple_of(u64::from(ROW_ALIGNMENT / 4));
-                let index = u64::from(y) * u64::from(width) + u64::from(x);
-                let (x, y) = ((index % stride) as u32, (index / stride) as u32);
-                (x < width).then_some((x, y))
-            }
-            _ => Some((x, y)),
-        }
+        Layout::rgba8(width, height).run(self, x, y).source
     }
 
     /// What becomes of an R, G or B value on the scale from 0 to 1, unrounded and unclamped.
@@ -93,11 +84,15 @@ impl PictureFault {
     /// channel, so mapping a pixel's low and high bounds gives the bounds of the mapped pixel.
     pub fn recolor(self) -> impl Fn([u8; 4]) -> [u8; 4] + Clone + Send + Sync + use<> {
         let table: [u8; 256] =
-            std::array::from_fn(|code| (self.tone(code as f64 / 255.0) * 255.0 + 0.5) as u8);
-        let swapped = self == Self::RedBlueSwapped;
-        move |[r, g, b, a]| {
-            let [r, g, b] = [r, g, b].map(|code| table[usize::from(code)]);
-            if swapped { [b, g, r, a] } else { [r, g, b, a] }
+            std::array::from_fn(|code| u8::from_unit(self.tone((code as u8).unit())));
+        move |pixel| self.map_color(pixel, |code| table[usize::from(code)])
+    }
+
+    #[inline]
+    pub(crate) fn map_color<C>(self, [r, g, b, a]: [C; 4], tone: impl Fn(C) -> C) -> [C; 4] {
+        match self {
+            Self::RedBlueSwapped => [b, g, r, a],
+            _ => [tone(r), tone(g), tone(b), a],
         }
     }
 
@@ -110,12 +105,9 @@ impl PictureFault {
         if !self.moves_pixels() {
             return pixels.iter().copied().map(self.recolor()).collect();
         }
-        let mut moved = Vec::with_capacity(pixels.len());
-        for y in 0..height {
-            moved.extend((0..width).map(|x| {
-                self.source(x, y, width, height)
-                    .map_or([0; 4], |(x, y)| pixels[y as usize * width as usize + x as usize])
-            }));
+        let mut moved = vec![[0; 4]; pixels.len()];
+        for (y, row) in (0..).zip(moved.chunks_mut(width.max(1) as usize)) {
+            Layout::rgba8(width, height).fill(&[self], pixels, 0, y, row);
         }
         moved
     }

@@ -1,4 +1,10 @@
+//! How far two pictures are apart.
+
+mod tally;
+
 use serde::{Deserialize, Serialize, Serializer};
+
+pub(crate) use tally::{NON_FINITE_LEVELS, Tally, bucket, largest_difference};
 
 /// How far two pictures are apart, in levels.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +27,7 @@ pub struct Metrics {
     /// Pixels with alpha above 0 on one side only.
     pub coverage_mismatch: u64,
     /// Values that are NaN or infinite on one side and something else on the other.
+    /// Each counts as a difference of 255 levels.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub non_finite: u64,
 }
@@ -32,28 +39,7 @@ impl Metrics {
     /// If their lengths differ.
     pub fn of_rgba8(reference: &[[u8; 4]], actual: &[[u8; 4]]) -> Self {
         assert_eq!(reference.len(), actual.len(), "the pictures have different sizes");
-        let mut histogram = vec![0; 256];
-        let (mut absolute, mut squared, mut drawn_pixels, mut coverage_mismatch) = (0, 0, 0, 0);
-        for (a, b) in reference.iter().zip(actual) {
-            let d: [u64; 4] = std::array::from_fn(|c| a[c].abs_diff(b[c]).into());
-            absolute += d[0] + d[1] + d[2];
-            squared += d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
-            histogram[d[0].max(d[1]).max(d[2]).max(d[3]) as usize] += 1;
-            drawn_pixels += u64::from(a[3] > 0);
-            coverage_mismatch += u64::from((a[3] > 0) != (b[3] > 0));
-        }
-        let values = (3 * reference.len()).max(1) as f64;
-        Self {
-            mae: absolute as f64 / values,
-            psnr: (squared > 0).then(|| 10.0 * libm::log10(65025.0 * values / squared as f64)),
-            max: histogram.iter().rposition(|&count| count > 0).unwrap_or(0) as f64,
-            differing_pixels: histogram[1..].iter().sum(),
-            histogram,
-            drawn_pixels,
-            significant_pixels: 0,
-            coverage_mismatch,
-            non_finite: 0,
-        }
+        Tally::of_rgba8(reference, actual, f64::INFINITY).metrics()
     }
 }
 

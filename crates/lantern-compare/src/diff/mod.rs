@@ -1,0 +1,117 @@
+//! Compares two images, or two folders of them.
+
+mod diagnose;
+mod judge;
+mod pairing;
+mod result;
+mod sample;
+
+use std::path::{Path, PathBuf};
+
+use pairing::Pair;
+pub use result::{PairResult, Previews, Verdict};
+
+/// How much difference passes, in levels. With neither limit, none does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Limits {
+    /// The largest difference allowed in any channel of any pixel.
+    pub max: Option<f64>,
+    /// The largest mean difference allowed over R, G and B.
+    pub mae: Option<f64>,
+}
+
+impl Limits {
+    /// The difference past which a pixel is significant.
+    fn per_pixel(self) -> f64 {
+        self.max.unwrap_or(if self.mae.is_some() { f64::INFINITY } else { 0.0 })
+    }
+}
+
+/// Why a comparison could not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum DiffError {
+    /// A limit is negative, infinite or NaN.
+    #[error("a limit must be a finite number, 0 or more, not {0}")]
+    BadLimit(f64),
+    /// One of the two paths is not there.
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable {
+        /// The path as it was given.
+        path: PathBuf,
+        /// The system's reason.
+        cause: std::io::Error,
+    },
+    /// One path is a folder and the other is not.
+    #[error("{} is a folder and {} is not: give two images or two folders", folder.display(), file.display())]
+    FolderAndFile {
+        /// The folder.
+        folder: PathBuf,
+        /// The other path.
+        file: PathBuf,
+    },
+    /// Neither folder holds an image.
+    #[error("nothing to compare: no PNG, JPEG or EXR file in {} or {}", reference.display(), actual.display())]
+    NothingToCompare {
+        /// The first folder.
+        reference: PathBuf,
+        /// The second folder.
+        actual: PathBuf,
+    },
+}
+
+/// The pairs of images to compare, of which there is at least one.
+#[derive(Debug)]
+pub struct Diff {
+    pairs: Vec<Pair>,
+    limits: Limits,
+    of_folders: bool,
+}
+
+impl Diff {
+    /// Pairs two files, or the images in two folders and below. No image is read yet.
+    pub fn new(reference: &Path, actual: &Path, limits: Limits) -> Result<Self, DiffError> {
+        let mut given = limits.max.into_iter().chain(limits.mae);
+        if let Some(bad) = given.find(|limit| !(0.0..f64::INFINITY).contains(limit)) {
+            return Err(DiffError::BadLimit(bad));
+        }
+        let of_folders = is_folder(reference)?;
+        if of_folders != is_folder(actual)? {
+            let (folder, file) = if of_folders { (reference, actual) } else { (actual, reference) };
+            return Err(DiffError::FolderAndFile { folder: folder.into(), file: file.into() });
+        }
+        let pairs = if of_folders {
+            pairing::in_folders(reference, actual)
+        } else {
+            vec![Pair::of_files(reference, actual)]
+        };
+        if pairs.is_empty() {
+            let (reference, actual) = (reference.into(), actual.into());
+            return Err(DiffError::NothingToCompare { reference, actual });
+        }
+        Ok(Self { pairs, limits, of_folders })
+    }
+
+    /// Whether two folders were given, rather than two files.
+    pub fn of_folders(&self) -> bool {
+        self.of_folders
+    }
+
+    /// Compares one pair at each step, in the order of their names, and then lets its images go.
+    pub fn results(&self) -> impl ExactSizeIterator<Item = PairResult> {
+        self.pairs.iter().map(|pair| judge::judge(pair, self.limits, None))
+    }
+
+    /// Like [`Self::results`], with pictures of each pair for a page.
+    pub fn results_with_previews(&self) -> impl ExactSizeIterator<Item = (PairResult, Previews)> {
+        self.pairs.iter().map(|pair| {
+            let mut previews = Previews::default();
+            (judge::judge(pair, self.limits, Some(&mut previews)), previews)
+        })
+    }
+}
+
+fn is_folder(path: &Path) -> Result<bool, DiffError> {
+    let unreadable = |cause| DiffError::Unreadable { path: path.into(), cause };
+    Ok(path.metadata().map_err(unreadable)?.is_dir())
+}

@@ -1,0 +1,169 @@
+//! OpenEXR. One layer's R, G, B or Y, and A, are the picture; every other channel is kept by name.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Seek};
+
+use exr::block::lines::LineRef;
+use exr::block::reader::ChunksReader;
+use exr::meta::attribute::{IntegerBounds, LevelMode, SampleType};
+use exr::meta::{BlockDescription, header::Header};
+use exr::prelude::{Error, Vec2, f16};
+
+use crate::image::{Buffer, Depth, Image, Pixels, Size};
+use crate::{ImageError, MAX_SIDE};
+
+/// As many values as the largest picture has.
+const MAX_OTHER_VALUES: u64 = 4 * (MAX_SIDE as u64).pow(2);
+
+/// A channel of the file, and where its values go.
+struct Route {
+    name: String,
+    sample_type: SampleType,
+    /// Which of R, G, B and A it fills.
+    slots: &'static [usize],
+    /// Its values, unless the picture holds them exactly.
+    values: Option<Buffer<f64>>,
+}
+
+pub(super) fn read(file: impl Read + Seek) -> Result<Image, ImageError> {
+    let reader = exr::block::read(file, false).map_err(refused)?;
+    let headers = reader.headers().to_vec();
+    if headers.iter().any(|header| header.deep) {
+        return Err(refused(Error::NotSupported("deep data".into())));
+    }
+    let (origin, size) = canvas(&headers)?;
+    let mut parts = routes(&headers, size)?;
+
+    let mut pixels = Buffer::<[f32; 4]>::zeroed(size)?;
+    if !parts.iter().flatten().any(|route| route.slots == [3]) {
+        pixels.iter_mut().for_each(|pixel| pixel[3] = 1.0);
+    }
+    let chunks = reader.filter_chunks(false, |_, _, block| block.level == Vec2(0, 0));
+    let decoded = chunks.map_err(refused)?.decompress_sequential(false, |_, block| {
+        let header = &headers[block.index.layer];
+        let corner = (header.own_attributes.layer_position - origin).to_usize("data window")?;
+        for line in block.lines(&header.channels) {
+            let Vec2(x, y) = corner + line.location.position;
+            let start = y * size.width as usize + x;
+            let span = start..start + line.location.sample_count;
+            let route = &mut parts[block.index.layer][line.location.channel];
+            let values = line_values(line, route.sample_type)?;
+            for (pixel, &value) in pixels[span.clone()].iter_mut().zip(&values) {
+                route.slots.iter().for_each(|&slot| pixel[slot] = value as f32);
+            }
+            if let Some(kept) = &mut route.values {
+                kept[span].copy_from_slice(&values);
+            }
+        }
+        Ok(())
+    });
+    decoded.map_err(refused)?;
+
+    let mut shown = parts.iter().flatten().filter(|route| !route.slots.is_empty());
+    let all_half = shown.all(|route| route.sample_type == SampleType::F16);
+    let others = parts.into_iter().flatten().filter_map(|route| Some((route.name, route.values?)));
+    Ok(Image {
+        size,
+        pixels: Pixels::Float(pixels),
+        depth: if all_half { Depth::Half } else { Depth::Single },
+        tags: tags(&headers[0], origin, size),
+        unread: headers.iter().any(has_levels).then_some("the smaller mip levels"),
+        other_channels: BTreeMap::from_iter(others),
+    })
+}
+
+/// The smallest rectangle around the display window and all data, so that nothing goes unseen.
+fn canvas(headers: &[Header]) -> Result<(Vec2<i32>, Size), ImageError> {
+    let display = headers[0].shared_attributes.display_window;
+    let windows = || headers.iter().map(Header::data_window).chain([display]);
+    let origin = windows().map(|window| window.position).fold(display.position, Vec2::min);
+    let end = windows().map(IntegerBounds::end).fold(display.end(), Vec2::max);
+    let size = Size::checked(end.0.abs_diff(origin.0).into(), end.1.abs_diff(origin.1).into())?;
+    Ok((origin, size))
+}
+
+/// For each part of the file, the routes of its channels.
+fn routes(headers: &[Header], size: Size) -> Result<Vec<Vec<Route>>, ImageError> {
+    let mut parts: Vec<Vec<Route>> = Vec::new();
+    for header in headers {
+        let part = header.own_attributes.layer_name.as_ref().filter(|_| headers.len() > 1);
+        let prefix = part.map(|name| format!("{name}.")).unwrap_or_default();
+        let routes = header.channels.list.iter().map(|channel| Route {
+            name: format!("{prefix}{}", channel.name),
+            sample_type: channel.sample_type,
+            slots: &[],
+            values: None,
+        });
+        parts.push(routes.collect());
+    }
+
+    let names: Vec<_> = parts.iter().flatten().map(|route| route.name.clone()).collect();
+    let mut kept_values = 0;
+    for (route, slots) in parts.iter_mut().flatten().zip(slots(&names)) {
+        route.slots = slots;
+        if slots.is_empty() || route.sample_type == SampleType::U32 {
+            kept_values += size.area() as u64;
+            if kept_values > MAX_OTHER_VALUES {
+                return Err(ImageError::TooManyChannels { limit: MAX_OTHER_VALUES });
+            }
+            route.values = Some(Buffer::zeroed(size)?);
+        }
+    }
+    Ok(parts)
+}
+
+/// Which of R, G, B and A each channel fills. The picture is the unnamed layer if that has colour,
+/// else the first layer that has; a file with no colour at all shows its first channel in grey.
+fn slots(names: &[String]) -> Vec<&'static [usize]> {
+    const GREY: &[usize] = &[0, 1, 2];
+    let channels: Vec<_> =
+        names.iter().map(|name| name.rsplit_once('.').unwrap_or(("", name))).collect();
+    let layer_with = |wanted: &[&str]| {
+        let layers = channels.iter().filter(|(_, channel)| wanted.contains(channel));
+        layers.map(|&(layer, _)| layer).min_by_key(|layer| !layer.is_empty())
+    };
+    let colored = layer_with(&["R", "G", "B"]);
+    let picture = colored.or_else(|| layer_with(&["Y"]));
+    let slots = channels.iter().enumerate().map(|(index, &(layer, channel))| match channel {
+        _ if picture.is_none() && index == 0 => GREY,
+        _ if picture != Some(layer) => &[],
+        "R" => &[0],
+        "G" => &[1],
+        "B" => &[2],
+        "A" => &[3],
+        "Y" if colored.is_none() => GREY,
+        _ => &[],
+    });
+    slots.collect()
+}
+
+fn line_values(line: LineRef, sample_type: SampleType) -> Result<Vec<f64>, Error> {
+    match sample_type {
+        SampleType::F16 => line.read_samples().map(|value| value.map(f16::to_f64)).collect(),
+        SampleType::F32 => line.read_samples::<f32>().map(|value| value.map(f64::from)).collect(),
+        SampleType::U32 => line.read_samples::<u32>().map(|value| value.map(f64::from)).collect(),
+    }
+}
+
+fn has_levels(header: &Header) -> bool {
+    matches!(header.blocks, BlockDescription::Tiles(tiles) if tiles.level_mode != LevelMode::Singular)
+}
+
+fn tags(header: &Header, origin: Vec2<i32>, size: Size) -> Vec<String> {
+    let chromaticities = header.shared_attributes.chromaticities.map(|tag| {
+        let points = [tag.red, tag.green, tag.blue, tag.white];
+        format!("chromaticities {:?}", points.map(|Vec2(x, y)| (x, y)))
+    });
+    let display = header.shared_attributes.display_window;
+    let IntegerBounds { position: Vec2(x, y), size: Vec2(width, height) } = display;
+    let is_plain = origin == Vec2(0, 0) && display.size.area() == size.area();
+    let window = (!is_plain).then(|| format!("display window {width}×{height} at {x},{y}"));
+    chromaticities.into_iter().chain(window).collect()
+}
+
+fn refused(cause: Error) -> ImageError {
+    match cause {
+        Error::NotSupported(feature) => ImageError::Unsupported { feature: feature.into_owned() },
+        cause => ImageError::damaged("EXR", cause),
+    }
+}
