@@ -112,13 +112,14 @@ impl Depth {
         }
     }
 
-    /// About the distance from `unit` to the next value that can be stored.
+    /// The width of the range that rounding leaves around `unit`. A float's error is relative, so
+    /// a gain carries the other picture's error over whole, and the range is two values wide.
     pub(crate) fn step(self, unit: f64) -> f64 {
         match self {
             Self::Eight => 1.0 / 255.0,
             Self::Sixteen => 1.0 / 65535.0,
-            Self::Half => unit / 1024.0,
-            Self::Single => unit * f64::from(f32::EPSILON),
+            Self::Half => 2.0 * unit / 1024.0,
+            Self::Single => 2.0 * unit * f64::from(f32::EPSILON),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::sample::{Pictures, Sample};
+use super::sample::{Pictures, Sample, TIE};
 use crate::channel::Channel;
 use crate::metrics::Tally;
 use crate::{Diagnosis, GainOn, PictureFault};
@@ -69,7 +69,9 @@ fn improve<C: Channel>(
     suspects: &[Suspect],
 ) -> Option<Explanation> {
     let glance = sample.thinned(GLANCE);
-    let (rough_bar, bar) = (0.6 * glance.error(&best.faults), sample.error(&best.faults) / 3.0);
+    let rough_bar = 0.6 * glance.error(&best.faults);
+    // Adding a constant is not in the list. What does worse than that fits by chance.
+    let bar = f64::min(sample.error(&best.faults) / 3.0, sample.offset_error(&best.faults) + TIE);
     let mut survivors: Vec<_> = suspects
         .par_iter()
         .filter(|suspect| suspect.try_on(&glance, rough_bar).is_some())

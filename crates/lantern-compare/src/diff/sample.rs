@@ -11,6 +11,9 @@ use crate::{GainOn, PictureFault};
 /// About how many differing pixels a sample holds, and how many more from all over the picture.
 const SAMPLE: usize = 1024;
 
+/// Sums of errors that are closer than this are equal.
+pub(super) const TIE: f64 = 1e-9;
+
 /// Rows in one task when a fault is tried on the whole picture.
 const BAND: usize = 16;
 
@@ -113,15 +116,26 @@ impl<'a, C: Channel> Sample<'a, C> {
         let gain = fit_gain(&observations, on)?;
 
         observations.retain(|seen| !seen.clipped);
-        let mut offsets: Vec<_> =
-            observations.iter().map(|seen| seen.actual - seen.right).collect();
-        let middle = offsets.len() / 2;
-        let median = *offsets.select_nth_unstable_by(middle, f64::total_cmp).1;
-        let offset_error: f64 = offsets.iter().map(|offset| (offset - median).abs()).sum();
         let gain_errors =
             observations.iter().map(|seen| (gain.tone(seen.right) - seen.actual).abs());
-        (gain_errors.sum::<f64>() + 1e-9 < offset_error).then_some(gain)
+        let offsets = observations.iter().map(|seen| seen.actual - seen.right).collect();
+        (gain_errors.sum::<f64>() + TIE < deviation(offsets)).then_some(gain)
     }
+
+    /// The sum of the differences left, in levels, when the best constant is added after `faults`.
+    pub(super) fn offset_error(&self, faults: &[PictureFault]) -> f64 {
+        let offsets = self.values(faults).into_iter().map(|(right, actual)| {
+            let levels = right.difference(actual).unwrap_or(NON_FINITE_LEVELS);
+            if actual.unit() < right.unit() { -levels } else { levels }
+        });
+        deviation(offsets.collect())
+    }
+}
+
+/// The sum of the distances to the median.
+fn deviation(mut values: Vec<f64>) -> f64 {
+    values.sort_unstable_by(f64::total_cmp);
+    values.iter().map(|value| (value - values[values.len() / 2]).abs()).sum()
 }
 
 fn spread(places: &[usize], count: usize) -> Vec<usize> {

@@ -41,7 +41,7 @@ impl GainOn {
 pub(crate) struct Observation {
     pub(crate) right: f64,
     pub(crate) actual: f64,
-    /// The distance from `actual` to the next value that could have been stored.
+    /// The width of the range that rounding leaves around `actual`.
     pub(crate) step: f64,
     /// Whether `actual` is the largest value that could have been stored.
     pub(crate) clipped: bool,

@@ -1,0 +1,103 @@
+//! Reading and writing 8-bit pictures.
+
+use lantern_compare::{ImageError, Metrics, decode_rgba8, encode_png_small, sha256_hex};
+use png::{BitDepth, ColorType};
+
+use crate::files::*;
+
+#[test]
+fn both_encoders_keep_every_byte() {
+    for (width, height) in [(1, 1), (1, 9), (9, 1), (37, 21)] {
+        let pixels =
+            grid(width, height, |x, y| [0, 1, 2, 3].map(|c| (noise(x, y, c) * 256.0) as u8));
+        for file in
+            [rgba_png(width, &pixels), encode_png_small(width, height, pixels.as_flattened())]
+        {
+            let image = decode_rgba8(&file).unwrap();
+            assert_eq!((image.width, image.height, image.pixels()), (width, height, &pixels[..]));
+        }
+    }
+}
+
+#[test]
+fn sixteen_bits_go_to_the_nearest_level() {
+    let pixels: Vec<_> = (0..=u16::MAX).map(|value| [value; 4]).collect();
+    let image = decode_rgba8(&png16(256, &pixels)).unwrap();
+    for (value, pixel) in (0..).zip(image.pixels()) {
+        assert_eq!(*pixel, [(f64::from(value) / 257.0).round() as u8; 4], "{value}");
+    }
+}
+
+#[test]
+fn a_transparent_colour_becomes_alpha() {
+    let mut info = header(2, 1, ColorType::Grayscale, BitDepth::Eight);
+    info.trns = Some(vec![0, 7].into());
+    let image = decode_rgba8(&png_with(info, &[7, 8])).unwrap();
+    assert_eq!(image.pixels(), [[7, 7, 7, 0], [8, 8, 8, 255]]);
+}
+
+#[test]
+fn jpegs_decode_to_what_was_encoded() {
+    let pixels = grid(45, 31, |x, y| [x as u8 * 5, y as u8 * 7, 90, 255]);
+    for progressive in [false, true] {
+        let image = decode_rgba8(&jpeg(45, &pixels, progressive)).unwrap();
+        assert_eq!((image.width, image.height), (45, 31));
+        assert!(Metrics::of_rgba8(&pixels, image.pixels()).max <= 4.0);
+    }
+}
+
+#[test]
+fn grey_and_cmyk_jpegs_become_opaque_rgb() {
+    use jpeg_encoder::ColorType::{Cmyk, CmykAsYcck, Luma};
+    let red: &[u8] = &[0, 255, 255, 0];
+    let cases = [
+        (Luma, &[77][..], [77, 77, 77, 255]),
+        (Cmyk, red, [255, 0, 0, 255]),
+        (CmykAsYcck, red, [255, 0, 0, 255]),
+    ];
+    for (color, stored, expected) in cases {
+        let mut file = Vec::new();
+        jpeg_encoder::Encoder::new(&mut file, 100)
+            .encode(&stored.repeat(19 * 5), 19, 5, color)
+            .unwrap();
+        let image = decode_rgba8(&file).unwrap();
+        assert!(Metrics::of_rgba8(&[expected; 19 * 5], image.pixels()).max <= 1.0, "{color:?}");
+    }
+}
+
+#[test]
+fn a_file_cut_off_anywhere_is_an_error() {
+    let pixels = grid(24, 24, |x, y| quantize(scene(x, y)));
+    let files = [rgba_png(24, &pixels), jpeg(24, &pixels, false), jpeg(24, &pixels, true)];
+    for (kind, file) in files.iter().enumerate() {
+        let accepted = (0..file.len()).filter(|&length| decode_rgba8(&file[..length]).is_ok());
+        assert_eq!(accepted.collect::<Vec<_>>(), [0; 0], "file {kind}, {} bytes", file.len());
+    }
+}
+
+#[test]
+fn what_is_no_image_says_so() {
+    assert!(matches!(decode_rgba8(b""), Err(ImageError::Empty)));
+    let error = decode_rgba8(b"<html>").unwrap_err();
+    assert_eq!(error.to_string(), "the file is not a PNG or JPEG image");
+}
+
+#[test]
+fn the_limit_is_checked_on_the_header_alone() {
+    assert!(decode_rgba8(&rgba_png(16_384, &[[1; 4]; 16_384])).is_ok());
+
+    let png = png_of_rows(header(1, 16_385, ColorType::Rgba, BitDepth::Eight), &[0]);
+    assert!(matches!(decode_rgba8(&png), Err(ImageError::TooLarge { width: 1, height: 16_385 })));
+
+    let mut jpeg = jpeg(8, &[[1; 4]; 64], false);
+    let frame_header = jpeg.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
+    jpeg[frame_header + 5..][..4].fill(0xff);
+    let error = decode_rgba8(&jpeg).unwrap_err().to_string();
+    assert_eq!(error, "the image is 65535×65535, and the limit is 16384 pixels a side");
+}
+
+#[test]
+fn the_hash_is_sha256() {
+    let fips_180 = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+    assert_eq!(sha256_hex(b"abc"), fips_180);
+}

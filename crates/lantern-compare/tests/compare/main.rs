@@ -1,0 +1,11 @@
+//! Tests of the public interface, a module for each purpose.
+
+mod decoding;
+mod diagnosis;
+mod exr_files;
+mod faults;
+mod files;
+mod folders;
+mod metrics;
+mod real_files;
+mod strictness;
