@@ -1,1 +1,34 @@
-//! Lantern's report formats, baselines and shards.
+//! Turns verdicts into reports: `report.json`, a page, JUnit XML, Markdown and terminal text.
+//! It also merges shards and compares a run with a baseline.
+//!
+//! ```
+//! use lantern_report::{CaseResult, Report, Selection, Status, Verdict};
+//!
+//! let out = tempfile::tempdir()?;
+//! lantern_report::prepare_folder(out.path())?;
+//!
+//! let result = CaseResult::new("gold-sphere", "my-engine", Verdict::Pass);
+//! let report = Report::new(vec![], Selection::default(), vec![result], ["missing-pi"]);
+//! report.write(out.path())?;
+//!
+//! assert_eq!(Report::load(out.path())?.status(), Status::Passed);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod baseline;
+mod error;
+mod folder;
+mod formats;
+mod merge;
+mod model;
+mod pictures;
+mod staged;
+
+pub use error::Error;
+pub use folder::prepare_folder;
+pub use formats::{Table, details, printable, summary};
+pub use model::{
+    Adapter, Before, Bias, CaseResult, Cause, Centre, Change, Negative, Number, Problem, Report,
+    Score, Selection, Shard, Status, Sweep, SweepSample, Timing, Unseen, Verdict, WorstPixel,
+};
+pub use pictures::{PicturePath, Pictures, Pixels, store_pictures, store_plot};

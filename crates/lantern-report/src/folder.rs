@@ -1,0 +1,81 @@
+//! A report's folder: its four files, and the pictures beside them.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::formats::{self, printable};
+use crate::model::FORMAT;
+use crate::pictures::{self, PicturePath};
+use crate::staged::{self, Staged};
+use crate::{CaseResult, Error, Report};
+
+const JSON: &str = "report.json";
+pub(crate) const PAGE: &str = "index.html";
+
+type Render = fn(&Report) -> String;
+
+const FILES: [(&str, Render); 4] = [
+    ("summary.md", formats::markdown),
+    ("junit.xml", formats::junit),
+    (PAGE, formats::page),
+    (JSON, formats::json),
+];
+
+/// Creates the output folder and checks that it can be written, before any time is spent on a run.
+/// What it already holds is left alone, so it may be the baseline.
+pub fn prepare_folder(out: &Path) -> Result<(), Error> {
+    FILES.iter().try_for_each(|(name, _)| Staged::new(out, name, &[]).map(drop))?;
+    Staged::new(&out.join(pictures::FOLDER), JSON, &[]).map(drop)
+}
+
+impl Report {
+    /// Reads the report in `folder`.
+    pub fn load(folder: &Path) -> Result<Self, Error> {
+        /// The one field that every format has.
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u64,
+        }
+
+        let path = folder.join(JSON);
+        let bytes = fs::read(&path).map_err(Error::reading(&path))?;
+        let damaged = |reason: serde_json::Error| Error::Damaged {
+            path: path.clone(),
+            reason: printable(&reason.to_string()),
+        };
+        match serde_json::from_slice::<Versioned>(&bytes).map_err(damaged)?.format {
+            FORMAT => serde_json::from_slice(&bytes).map_err(damaged),
+            0 => Err(Error::Damaged { path, reason: "there is no format 0".to_owned() }),
+            format => Err(Error::NewerFormat { path, format }),
+        }
+    }
+
+    /// Writes `report.json`, `index.html`, `junit.xml` and `summary.md`, and then removes the
+    /// pictures of earlier runs. No file is replaced before all four are written in full.
+    pub fn write(&self, out: &Path) -> Result<(), Error> {
+        let files = FILES.map(|(name, render)| Staged::new(out, name, render(self).as_bytes()));
+        let files = files.into_iter().collect::<Result<Vec<_>, _>>()?;
+        files.into_iter().try_for_each(Staged::commit)?;
+
+        let current: HashSet<_> = self.results.iter().flat_map(CaseResult::files).collect();
+        let is_stale = |name: &str| {
+            PicturePath::named(name)
+                .is_some_and(|picture| !current.contains(&picture) && picture.read(out).is_ok())
+        };
+        tidy(out, |_| false);
+        tidy(&out.join(pictures::FOLDER), is_stale);
+        Ok(())
+    }
+}
+
+/// Removes leftovers and stale files. The report is already whole, so a failure here is harmless.
+fn tidy(folder: &Path, is_stale: impl Fn(&str) -> bool) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(|it| staged::is_leftover(it) || is_stale(it)) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
+}

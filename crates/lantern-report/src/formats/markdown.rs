@@ -1,0 +1,103 @@
+//! `summary.md`, for a pull request or a job summary.
+
+use maud::html;
+
+use super::terminal::block;
+use super::text::{counted, joined, one_line};
+use super::words::{self, COLUMNS, Lines, Urgency};
+use crate::{CaseResult, Report, Status};
+
+// These keep the whole within the 65,536 characters of a GitHub comment.
+const TABLE_BYTES: usize = 16_000;
+const EXPLANATION_BYTES: usize = 24_000;
+const BLOCK_CHARS: usize = 1_200;
+
+pub(crate) fn markdown(report: &Report) -> String {
+    let mut results: Vec<_> = report.results.iter().collect();
+    results.sort_by_key(|result| Urgency::of(result));
+    let (notable, routine) =
+        results.split_at(results.partition_point(|it| Urgency::of(it) < Urgency::Routine));
+
+    let sign = if report.status() == Status::Passed { "✅" } else { "❌" };
+    let mut parts = vec![format!("## {sign} Lantern · {}", words::headline(report))];
+    parts.extend(preformatted(words::overview(report)));
+    if !notable.is_empty() {
+        parts.push(table(notable));
+    }
+    parts.extend(within(EXPLANATION_BYTES, notable.iter().filter_map(|it| explanation(it))));
+    if !routine.is_empty() {
+        let title =
+            format!("{} passed with nothing to note", counted(routine.len() as u64, "result"));
+        parts.push(folded(&title, &table(routine)));
+    }
+    parts.join("\n\n") + "\n"
+}
+
+fn table(results: &[&CaseResult]) -> String {
+    let rows = within(TABLE_BYTES, results.iter().map(|result| row(result)));
+    let rest = match results.len() - rows.len() {
+        0 => String::new(),
+        rest => format!("\n\nThe full report has {}.", counted(rest as u64, "more result")),
+    };
+    format!(
+        "| verdict | case | adapter | {} | diagnosis |\n| --- | --- | --- |{} --- |\n{}{rest}",
+        COLUMNS.join(" | "),
+        " ---: |".repeat(COLUMNS.len()),
+        rows.join("\n"),
+    )
+}
+
+fn row(result: &CaseResult) -> String {
+    let outcome = match Urgency::of(result) {
+        Urgency::NewlyBroken | Urgency::Broken => format!("**{}**", words::outcome(result)),
+        _ => words::outcome(result),
+    };
+    let change = result.change.filter(|_| !result.is_missing());
+    let outcome = change.map_or(outcome.clone(), |change| format!("{outcome}, {change}"));
+    let fault = result.diagnosis.first().map(|it| code(&it.fault)).unwrap_or_default();
+    let names = [outcome, code(&result.case), code(&result.adapter)];
+    format!("| {} |", joined(names.into_iter().chain(words::cells(result)).chain([fault]), " | "))
+}
+
+fn explanation(result: &CaseResult) -> Option<String> {
+    let mut lines = Some(words::findings(result)).filter(|lines| !lines.0.is_empty())?;
+    lines.0.extend(words::commands(result).0);
+    let title =
+        html! { code { (one_line(&result.case)) } " on " code { (one_line(&result.adapter)) } };
+    Some(folded(&title.into_string(), &preformatted(lines)?))
+}
+
+/// As many of the first `texts` as fit in `bytes`.
+fn within(bytes: usize, texts: impl Iterator<Item = String>) -> Vec<String> {
+    let mut used = 0;
+    let fits = |text: &String| {
+        used += text.len() + 2;
+        used <= bytes
+    };
+    texts.take_while(fits).collect()
+}
+
+fn folded(title: &str, body: &str) -> String {
+    format!("<details><summary>{title}</summary>\n\n{body}\n\n</details>")
+}
+
+/// Markdown does not look inside a `<pre>` block, and GitHub links no mention there.
+fn preformatted(lines: Lines) -> Option<String> {
+    let text = Some(block(lines)).filter(|text| !text.is_empty())?;
+    let is_cut = text.chars().count() > BLOCK_CHARS;
+    let shown: String = text.chars().take(BLOCK_CHARS).collect();
+    Some(html! { pre { "\n" (shown) @if is_cut { "…" } "\n" } }.into_string())
+}
+
+/// A name as a table's cell. Unlike a code span, entities can hold any backtick, bar or backslash.
+fn code(name: &str) -> String {
+    let name = one_line(name);
+    if !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || " -_./".contains(it)) {
+        return format!("`{name}`");
+    }
+    let entity = |it: char| match it.is_ascii_punctuation() {
+        true => format!("&#{};", u32::from(it)),
+        false => it.to_string(),
+    };
+    format!("<code>{}</code>", name.chars().map(entity).collect::<String>())
+}

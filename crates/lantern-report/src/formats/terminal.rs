@@ -1,0 +1,125 @@
+//! Text for a terminal, a log or a panic message. No function here ends its text with a newline.
+
+use std::path::Path;
+
+use super::text::{joined, one_line, printable};
+use super::words::{self, COLUMNS, Line, Lines, Urgency};
+use crate::folder::PAGE;
+use crate::{CaseResult, Report};
+
+/// A longer name pushes its own row aside, and not the whole table.
+const MAX_NAME_WIDTH: usize = 44;
+const OUTCOME_WIDTH: usize = "known-failure".len();
+const CELL_WIDTHS: [usize; 5] = [6, 7, 5, 9, 9];
+const LABEL_WIDTH: usize = 14;
+
+/// A table of results whose rows can be printed as they arrive.
+#[derive(Clone, Debug)]
+pub struct Table {
+    case_width: usize,
+    adapter_width: usize,
+    color: bool,
+}
+
+impl Table {
+    /// A table wide enough for these names.
+    pub fn new(
+        cases: impl IntoIterator<Item = impl AsRef<str>>,
+        adapters: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        let (case_width, adapter_width) = (width("case", cases), width("adapter", adapters));
+        Self { case_width, adapter_width, color: false }
+    }
+
+    /// Whether to colour the verdicts with ANSI codes. The default is not to.
+    pub fn color(self, color: bool) -> Self {
+        Self { color, ..self }
+    }
+
+    /// The line of headings.
+    pub fn header(&self) -> String {
+        self.line("verdict", "1", ["case", "adapter"], COLUMNS.map(String::from))
+    }
+
+    /// One result, on one line.
+    pub fn row(&self, result: &CaseResult) -> String {
+        let style = match Urgency::of(result) {
+            Urgency::NewlyBroken | Urgency::Broken => "1;31",
+            Urgency::Notable => "33",
+            Urgency::Changed | Urgency::Routine => "32",
+        };
+        let names = [result.case.as_str(), &result.adapter];
+        let line = self.line(&words::outcome(result), style, names, words::cells(result));
+        match result.change.filter(|_| !result.is_missing()) {
+            Some(change) => format!("{line}  {change}"),
+            None => line,
+        }
+    }
+
+    /// The row, and under it whatever needs saying: nothing for a plain pass, the findings for a
+    /// warning or a known failure, and all the [`details`] for a failure or an error.
+    pub fn entry(&self, result: &CaseResult, out: Option<&Path>) -> String {
+        let more = match Urgency::of(result) {
+            Urgency::NewlyBroken | Urgency::Broken => details(result, out),
+            Urgency::Notable => block(words::findings(result)),
+            Urgency::Changed | Urgency::Routine => String::new(),
+        };
+        format!("{}\n{more}", self.row(result)).trim_end().to_owned()
+    }
+
+    fn line(&self, outcome: &str, style: &str, names: [&str; 2], cells: [String; 5]) -> String {
+        let Self { case_width, adapter_width, color } = *self;
+        let [case, adapter] = names.map(one_line);
+        let outcome = match color {
+            true => format!("\x1b[{style}m{outcome:OUTCOME_WIDTH$}\x1b[0m"),
+            false => format!("{outcome:OUTCOME_WIDTH$}"),
+        };
+        let cells = cells.iter().zip(CELL_WIDTHS).map(|(cell, width)| format!("{cell:>width$}"));
+        format!("{outcome}  {case:case_width$}  {adapter:adapter_width$} {}", joined(cells, "  "))
+    }
+}
+
+fn width(heading: &str, names: impl IntoIterator<Item = impl AsRef<str>>) -> usize {
+    let widths = names.into_iter().map(|name| one_line(name.as_ref()).chars().count());
+    widths.fold(heading.len(), usize::max).min(MAX_NAME_WIDTH)
+}
+
+/// All that is known about a result, indented to go under its row.
+/// `out` is the folder that holds its pictures; without it they are not mentioned.
+pub fn details(result: &CaseResult, out: Option<&Path>) -> String {
+    let mut lines = words::findings(result);
+    lines.0.extend(words::facts(result).0);
+    if let Some(out) = out {
+        let mut files: Vec<_> = result.pictures.iter().flat_map(|it| it.images()).collect();
+        files.extend(result.sweep.iter().flat_map(|sweep| &sweep.plot));
+        files.dedup();
+        lines.0.extend(files.iter().map(|file| path_line("pictures", &file.within(out))));
+    }
+    lines.0.extend(words::commands(result).0);
+    block(lines)
+}
+
+/// The closing lines of a run: its outcome, the score, and the page if it was written to `out`.
+pub fn summary(report: &Report, out: Option<&Path>) -> String {
+    let mut lines = words::overview(report);
+    lines.0.extend(out.map(|out| path_line("report", &out.join(PAGE))));
+    format!("{}\n{}", words::headline(report), block(lines)).trim_end().to_owned()
+}
+
+fn path_line(label: &'static str, path: &Path) -> Line {
+    Line { label, text: one_line(&path.to_string_lossy()) }
+}
+
+/// Labels in one column and texts in another. A label is not repeated.
+pub(super) fn block(lines: Lines) -> String {
+    let mut rows = Vec::new();
+    let mut previous = "";
+    for Line { label, text } in lines.0 {
+        for row in printable(&text).lines() {
+            let shown = if label == previous { "" } else { label };
+            rows.push(format!("  {shown:LABEL_WIDTH$}{row}").trim_end().to_owned());
+            previous = label;
+        }
+    }
+    rows.join("\n")
+}

@@ -1,0 +1,62 @@
+//! Users' text and numbers, made fit to show.
+
+/// Spells out, as in `\u{1b}`, every character that could steer a terminal, reorder a line or
+/// break XML. Line breaks are kept.
+pub fn printable(text: &str) -> String {
+    text.lines().map(one_line).collect::<Vec<_>>().join("\n")
+}
+
+/// Like [`printable`], for a name: line breaks are spelled out too.
+pub(super) fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for letter in text.chars() {
+        let is_layout = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if letter.is_control() || is_layout || matches!(letter, '\u{fffe}' | '\u{ffff}') {
+            line.extend(letter.escape_default());
+        } else {
+            line.push(letter);
+        }
+    }
+    line
+}
+
+/// `12345` as `12,345`.
+pub(super) fn grouped(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+/// `1 pixel`, `2 pixels`.
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// A difference in levels. Only zero is shown as zero.
+pub(super) fn levels(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".to_owned(),
+        ..0.001 | 1e6.. => format!("{value:.1e}"),
+        _ if value.fract() == 0.0 => format!("{value}"),
+        ..10.0 => format!("{value:.3}"),
+        _ => format!("{value:.1}"),
+    }
+}
+
+/// A PSNR, which is infinite for equal colours.
+pub(super) fn decibels(psnr: Option<f64>) -> String {
+    psnr.map_or_else(|| "∞".to_owned(), |psnr| format!("{psnr:.1}"))
+}
+
+pub(super) fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// A vector in brackets, or a lone number without them.
+pub(super) fn vector(components: &[impl std::fmt::Display]) -> String {
+    match components {
+        [number] => number.to_string(),
+        _ => format!("({})", joined(components, ", ")),
+    }
+}

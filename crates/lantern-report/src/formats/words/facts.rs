@@ -1,0 +1,110 @@
+//! What was measured for a result.
+
+use lantern_compare::Metrics;
+
+use super::{Lines, findings::sample};
+use crate::formats::text::{counted, decibels, grouped, joined, levels, vector};
+use crate::{Bias, CaseResult, Timing};
+
+const HASH_DIGITS: usize = 12;
+
+/// The headings of [`cells`].
+pub(in crate::formats) const COLUMNS: [&str; 5] = ["max", "MAE", "PSNR", "outside", "negatives"];
+
+/// A result's figures for a table.
+pub(in crate::formats) fn cells(result: &CaseResult) -> [String; 5] {
+    let metrics = result.metrics.as_ref();
+    let rejected = result.negatives.iter().filter(|it| it.rejected).count();
+    [
+        metrics.map(|it| levels(it.max)),
+        metrics.map(|it| levels(it.mae)),
+        metrics.map(|it| decibels(it.psnr)),
+        metrics.map(|it| grouped(it.significant_pixels)),
+        (!result.negatives.is_empty()).then(|| format!("{rejected}/{}", result.negatives.len())),
+    ]
+    .map(|cell| cell.unwrap_or_else(|| "-".to_owned()))
+}
+
+pub(in crate::formats) fn facts(result: &CaseResult) -> Lines {
+    let mut lines = Lines::default();
+    if let Some(metrics) = &result.metrics {
+        let (mae, psnr, max) = (levels(metrics.mae), decibels(metrics.psnr), levels(metrics.max));
+        lines.add("difference", format!("MAE {mae}, PSNR {psnr} dB, max {max}"));
+        lines.add("histogram", histogram(&metrics.histogram));
+        lines.add("pixels", pixels(metrics));
+    }
+    lines.add_each("tolerance", &result.tolerance);
+    lines.add_each("bias", result.bias.as_ref().map(bias));
+    if let Some(centre) = result.centre {
+        let [reference, actual] = [centre.reference, centre.actual].map(|pixel| vector(&pixel));
+        lines.add("centre", format!("reference {reference}, actual {actual}"));
+    }
+    let hashes = [("reference", &result.reference_sha256), ("actual", &result.gpu_sha256)];
+    let hashes =
+        hashes.map(|(side, hash)| Some(format!("{side} {:.HASH_DIGITS$}", hash.as_ref()?)));
+    lines.add_each("sha256", listed(hashes));
+    lines.add_each(
+        "second run",
+        result.deterministic.map(|same| match same {
+            true => "the same bytes",
+            false => "other bytes: not deterministic",
+        }),
+    );
+    lines.add_each("negatives", negatives(result));
+    if let Some(sweep) = result.sweep.as_ref().filter(|it| it.wrong == 0 && it.non_finite == 0) {
+        lines.add("sweep", format!("{}, none wrong", counted(sweep.samples, "input")));
+        lines.add_each("worst input", sweep.worst.as_ref().map(sample));
+    }
+    lines.add_each("time", time(result.timing));
+    lines
+}
+
+/// The parts that are present, if any is.
+fn listed(parts: impl IntoIterator<Item = Option<String>>) -> Option<String> {
+    Some(joined(parts.into_iter().flatten(), ", ")).filter(|list| !list.is_empty())
+}
+
+/// In the heat map's bands, so that it always fits a line.
+fn histogram(counts: &[u64]) -> String {
+    let bands = [(0, 0)].into_iter().chain((0..8).map(|band| (1 << band, (2 << band) - 1)));
+    let bands = bands.filter_map(|(first, last)| {
+        let count = counts.get(first..=last)?.iter().copied().fold(0, u64::saturating_add);
+        let name = if first == last { first.to_string() } else { format!("{first}–{last}") };
+        (count > 0).then(|| format!("{name}: {}", grouped(count)))
+    });
+    joined(bands, "  ")
+}
+
+fn pixels(metrics: &Metrics) -> String {
+    format!(
+        "{} drawn, {} differing, {} outside the tolerance, {} drawn by one side only",
+        grouped(metrics.drawn_pixels),
+        grouped(metrics.differing_pixels),
+        grouped(metrics.significant_pixels),
+        grouped(metrics.coverage_mismatch),
+    )
+}
+
+fn bias(Bias { mean, low, high }: &Bias) -> String {
+    let channel = |c: usize| {
+        format!("{} {:+.2} ({:+.2} to {:+.2})", ["R", "G", "B"][c], mean[c], low[c], high[c])
+    };
+    joined((0..3).map(channel), ", ")
+}
+
+fn negatives(result: &CaseResult) -> Option<String> {
+    let groups = [("NOT rejected", result.faults(false)), ("rejected", result.faults(true))];
+    let groups = groups.iter().filter(|(_, faults)| !faults.is_empty());
+    let groups = groups.map(|(fate, faults)| format!("{fate}: {}", joined(faults, ", ")));
+    Some(joined(groups, "\n")).filter(|text| !text.is_empty())
+}
+
+fn time(timing: Timing) -> Option<String> {
+    let times = [
+        ("reference", timing.reference_ms),
+        ("GPU", timing.gpu_ms),
+        ("in the adapter", timing.adapter_ms),
+        ("in all", timing.total_ms),
+    ];
+    listed(times.map(|(what, ms)| Some(format!("{what} {:.1} ms", ms?))))
+}

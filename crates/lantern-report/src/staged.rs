@@ -1,0 +1,48 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::Error;
+
+const PREFIX: &str = ".lantern-";
+const SUFFIX: &str = ".partial";
+
+/// A file written beside its destination, which it replaces in one step.
+pub(crate) struct Staged {
+    file: NamedTempFile,
+    destination: PathBuf,
+}
+
+impl Staged {
+    pub(crate) fn new(folder: &Path, name: &str, bytes: &[u8]) -> Result<Self, Error> {
+        fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+        let destination = folder.join(name);
+        let write = || {
+            if destination.is_dir() {
+                return Err(io::ErrorKind::IsADirectory.into());
+            }
+            // `tempfile`'s own files are private to their owner, which a report must not be.
+            let mut file = tempfile::Builder::new()
+                .prefix(PREFIX)
+                .suffix(SUFFIX)
+                .make_in(folder, |path| File::create_new(path))?;
+            file.write_all(bytes)?;
+            Ok(file)
+        };
+        Ok(Self { file: write().map_err(Error::writing(&destination))?, destination })
+    }
+
+    pub(crate) fn commit(self) -> Result<(), Error> {
+        let persisted = self.file.persist(&self.destination);
+        persisted.map(drop).map_err(|failure| Error::writing(&self.destination)(failure.error))
+    }
+}
+
+/// Whether this names a staged file, such as a killed run leaves behind.
+pub(crate) fn is_leftover(name: &str) -> bool {
+    name.starts_with(PREFIX) && name.ends_with(SUFFIX)
+}
