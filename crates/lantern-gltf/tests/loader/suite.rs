@@ -1,0 +1,93 @@
+//! The built-in suite's models, and Khronos's samples where they are at hand.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use lantern_core::{Q16, Scene, render};
+use serde_json::Value;
+
+use crate::support::*;
+use crate::workshop::suite;
+
+fn workspace() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// A GLB's JSON and the bytes of each buffer view, with images decoded: encoders may change.
+fn content(glb: &[u8]) -> (Value, Vec<Vec<u8>>) {
+    let glb = gltf::Glb::from_slice(glb).expect("a GLB");
+    let mut json: Value = serde_json::from_slice(&glb.json).expect("JSON");
+    json["buffers"].take();
+    let binary = glb.bin.expect("a binary chunk");
+    let views = json["bufferViews"].take();
+    let bytes = views.as_array().into_iter().flatten().map(|view| {
+        let [offset, length] =
+            ["byteOffset", "byteLength"].map(|key| view[key].as_u64().expect("a size") as usize);
+        let bytes = &binary[offset..offset + length];
+        lantern_compare::decode_rgba8(bytes).map_or_else(|_| bytes.to_vec(), |image| image.bytes)
+    });
+    (json, bytes.collect())
+}
+
+#[test]
+fn the_committed_models_are_what_the_generator_makes() {
+    for (name, model) in suite() {
+        let committed = fs::read(workspace().join("parity/cases/models").join(name)).unwrap();
+        let command = "cargo run --release -p lantern-gltf --example models -- parity/cases/models";
+        assert!(content(&committed) == content(&model.glb()), "{name} is stale: run `{command}`");
+        assert_eq!(load(&model, &framed(64, 64)).warnings, [""; 0], "{name}");
+    }
+}
+
+#[test]
+fn the_default_lights_show_faults_in_normals_roughness_and_occlusion() {
+    let materials = |change: fn(&mut lantern_core::Material)| {
+        move |scene: &mut Scene| scene.materials.iter_mut().for_each(change)
+    };
+    type Fault<'a> = &'a dyn Fn(&mut Scene);
+    let faults: [(&str, Fault); 6] = [
+        ("mirrored-uv.glb", &|scene| scene.conventions.use_tangent_sign = false),
+        ("mirrored-uv.glb", &materials(|material| material.normal_scale = Q16::ONE)),
+        ("material-maps.glb", &|scene| {
+            (scene.conventions.roughness_channel, scene.conventions.metallic_channel) = (2, 1);
+        }),
+        ("material-maps.glb", &materials(|material| material.occlusion_strength = Q16::ZERO)),
+        ("dense-rings.glb", &|scene| scene.conventions.square_roughness = false),
+        ("lantern.glb", &materials(|material| material.alpha_cutoff = None)),
+    ];
+    let suite = suite();
+    for (row, (name, fault)) in faults.into_iter().enumerate() {
+        let (_, model) = suite.iter().find(|(file, _)| *file == name).unwrap();
+        let mut scene = load(model, &framed(128, 128)).scene;
+        let right = render(&scene);
+        fault(&mut scene);
+        let wrong = render(&scene);
+        let plain = right.pixels().iter().zip(wrong.pixels()).filter(|(a, b)| distance(*a, *b) > 8);
+        assert!(plain.count() * 20 > covered(&right), "fault {row} hardly shows on {name}");
+    }
+}
+
+#[test]
+fn khronos_test_models_show_green_ticks_and_no_red_crosses() {
+    let data =
+        env::var_os("LANTERN_TEST_DATA").map_or(workspace().join("../shared/data"), PathBuf::from);
+    for file in [
+        "NegativeScaleTest/NegativeScaleTest.glb",
+        "TextureSettingsTest/TextureSettingsTest.glb",
+        "TextureSettingsTest/glTF/TextureSettingsTest.gltf",
+    ] {
+        let path = data.join("gltf").join(file);
+        let Ok(bytes) = fs::read(&path) else {
+            println!("skipped: {} is absent", path.display());
+            continue;
+        };
+        let picture =
+            unlit(lantern_gltf::load(&bytes, path.parent(), &framed(512, 512)).unwrap().scene);
+        let dominated_by = |main: usize, other: usize| {
+            let pure = |pixel: &&[u8; 4]| pixel[main] / 2 > pixel[other].max(pixel[2]).max(40);
+            picture.pixels().iter().filter(pure).count()
+        };
+        assert_eq!(dominated_by(0, 1), 0, "{file} shows red");
+        assert!(dominated_by(1, 0) > 1000, "{file} shows no green");
+    }
+}
