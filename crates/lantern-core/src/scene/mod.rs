@@ -49,6 +49,14 @@ impl Scene {
         }
     }
 
+    /// The material of a triangle, or the only one of a shape that has no triangles.
+    #[inline]
+    pub fn material_of(&self, triangle: u32) -> &Material {
+        let index =
+            self.geometry.mesh().map_or(0, |mesh| mesh.triangles[triangle as usize].material);
+        &self.materials[index as usize]
+    }
+
     /// Every map of every material.
     pub fn maps(&self) -> impl Iterator<Item = &Map> {
         self.materials.iter().flat_map(|material| material.maps.iter().flatten())

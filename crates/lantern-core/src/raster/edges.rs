@@ -1,0 +1,123 @@
+//! A triangle's edge functions, in exact integers.
+
+use crate::{Pixel, Q30, Subpixel, Vertex};
+
+/// Fraction bits of a [`Point`]: those of a vertex, and eight more for points beside a pixel's centre.
+const POINT_BITS: u32 = Subpixel::FRAC_NBITS + 8;
+
+/// A place on the screen, in pixels with [`POINT_BITS`] fraction bits.
+#[derive(Clone, Copy)]
+pub(super) struct Point([i64; 2]);
+
+impl Point {
+    pub(super) fn centre_of(pixel: Pixel) -> Self {
+        Self([pixel.x, pixel.y].map(|index| (2 * i64::from(index) + 1) << (POINT_BITS - 1)))
+    }
+
+    pub(super) fn moved(self, right: Q30, down: Q30) -> Self {
+        Self([self.0[0] + Self::units(right), self.0[1] + Self::units(down)])
+    }
+
+    fn units(pixels: Q30) -> i64 {
+        pixels.to_bits() >> (Q30::FRAC_NBITS - POINT_BITS)
+    }
+}
+
+/// a·x + b·y + c, which is positive on the triangle's side.
+#[derive(Clone, Copy)]
+struct Edge {
+    a: i64,
+    b: i64,
+    c: i64,
+}
+
+impl Edge {
+    fn at(&self, Point([x, y]): Point) -> i64 {
+        self.a * x + self.b * y + self.c
+    }
+
+    /// The least value that counts as inside: a left or top edge owns the points on it.
+    fn threshold(&self) -> i64 {
+        i64::from(!(self.a > 0 || self.a == 0 && self.b > 0))
+    }
+}
+
+/// A triangle, ready to be asked about points.
+pub(super) struct Edges {
+    /// Each lies opposite the corner of the same index.
+    edges: [Edge; 3],
+    /// The sum of the three edge functions, anywhere.
+    area: i64,
+    depths: [i64; 3],
+}
+
+impl Edges {
+    /// `None` for a triangle without area.
+    pub(super) fn new(corners: [&Vertex; 3]) -> Option<Self> {
+        let points = corners.map(|vertex| vertex.position.map(|at| i64::from(at.to_bits())));
+        let edges = [(1, 2), (2, 0), (0, 1)].map(|(from, to)| {
+            let ([x0, y0], [x1, y1]) = (points[from], points[to]);
+            Edge {
+                a: y0 - y1,
+                b: x1 - x0,
+                c: (x0 * y1 - x1 * y0) << (POINT_BITS - Subpixel::FRAC_NBITS),
+            }
+        });
+        let area: i64 = edges.iter().map(|edge| edge.c).sum();
+        let sign = area.signum();
+        (area != 0).then(|| Self {
+            edges: edges.map(|Edge { a, b, c }| Edge { a: a * sign, b: b * sign, c: c * sign }),
+            area: area.abs(),
+            depths: corners.map(|vertex| i64::from(vertex.depth.to_bits())),
+        })
+    }
+
+    /// By the top-left rule.
+    pub(super) fn covers(&self, point: Point) -> bool {
+        self.edges.iter().all(|edge| edge.at(point) >= edge.threshold())
+    }
+
+    /// Whether it might cover a point up to `reach` pixels from this one along each axis.
+    pub(super) fn is_near(&self, point: Point, reach: Q30) -> bool {
+        let reach = Point::units(reach);
+        self.edges.iter().all(|edge| edge.at(point) + (edge.a.abs() + edge.b.abs()) * reach >= 0)
+    }
+
+    /// Those of `columns` in row `y` whose centres it covers.
+    pub(super) fn span(&self, y: u32, columns: std::ops::Range<u32>) -> std::ops::Range<u32> {
+        let (mut start, mut end) = (i64::from(columns.start), i64::from(columns.end));
+        for edge in &self.edges {
+            let margin = edge.at(Point::centre_of(Pixel { x: 0, y })) - edge.threshold();
+            let step = edge.a << POINT_BITS;
+            let (first_inside, last_inside) =
+                (margin + step * start >= 0, margin + step * (end - 1) >= 0);
+            match (first_inside, last_inside) {
+                (true, true) => {}
+                (false, false) => return 0..0,
+                (false, true) => start = (step - 1 - margin) / step,
+                (true, false) => end = margin / -step + 1,
+            }
+        }
+        start as u32..end as u32
+    }
+
+    /// The bits of the depth at a point that it covers, or of its plane's at any other.
+    pub(super) fn depth(&self, point: Point) -> i64 {
+        let weighted = |corner: usize| {
+            i128::from(self.edges[corner].at(point)) * i128::from(self.depths[corner])
+        };
+        ((weighted(0) + weighted(1) + weighted(2)) / i128::from(self.area)) as i64
+    }
+
+    /// The least and the greatest depth among its points within `reach` pixels of this one.
+    pub(super) fn depth_range(&self, point: Point, reach: Q30) -> [i64; 2] {
+        let [a, b, c] = self.depths;
+        let corners = [(-reach, -reach), (reach, -reach), (-reach, reach), (reach, reach)];
+        let depths = corners.map(|(right, down)| {
+            self.depth(point.moved(right, down)).clamp(a.min(b).min(c), a.max(b).max(c))
+        });
+        depths
+            .into_iter()
+            .fold([i64::MAX, i64::MIN], |[low, high], depth| [low.min(depth), high.max(depth)])
+    }
+}

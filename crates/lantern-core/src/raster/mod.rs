@@ -1,0 +1,136 @@
+//! The rasteriser: which triangle a pixel shows.
+
+mod edges;
+mod tiles;
+
+use std::ops::Range;
+
+use edges::{Edges, Point};
+pub(crate) use tiles::Tiles;
+
+use crate::{Depth, Fragment, Geometry, Mesh, Pixel, Q30, Scene};
+
+/// A triangle that some rasteriser might show at a pixel.
+#[derive(Clone, Copy, Debug)]
+pub struct Contender {
+    /// Which.
+    pub triangle: u32,
+    /// Whether it covers the pixel's centre, and each corner of the square around that.
+    pub covers: [bool; 5],
+    /// The least and greatest distance that it may have. Of two triangles, the nearer is seen.
+    pub distance: [Q30; 2],
+}
+
+/// A scene's triangles, ready to be asked about pixels.
+pub(crate) struct Raster<'a> {
+    pub(crate) scene: &'a Scene,
+    pub(crate) mesh: &'a Mesh,
+    pub(crate) tiles: &'a Tiles,
+}
+
+/// A fragment's claim to its pixel. The least wins: the nearest, and of equals the latest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Claim(u64);
+
+impl Claim {
+    const NONE: Self = Self(u64::MAX);
+
+    fn new(depth: i64, triangle: u32) -> Self {
+        Self((depth as u64) << 32 | u64::from(!triangle))
+    }
+
+    fn triangle(self) -> Option<u32> {
+        (self != Self::NONE).then_some(!(self.0 as u32))
+    }
+}
+
+impl Raster<'_> {
+    /// The fragments that are seen in the tile whose top-left pixel is `corner`, row by row.
+    ///
+    /// `alpha_test` says which of some masked fragments are drawn.
+    pub(crate) fn visible(
+        &self,
+        corner: Pixel,
+        alpha_test: impl Fn(&[Fragment]) -> Vec<bool>,
+    ) -> Vec<Fragment> {
+        let (side, size) = (self.tiles.side(), self.scene.size);
+        let columns = corner.x..size.width.min(corner.x + side);
+        let rows = corner.y..size.height.min(corner.y + side);
+        let place = |pixel: Pixel| {
+            (pixel.y - corner.y) as usize * columns.len() + (pixel.x - corner.x) as usize
+        };
+        let mut claims = vec![Claim::NONE; columns.len() * rows.len()];
+        let mut masked: Vec<(Fragment, Claim)> = Vec::new();
+        let settle = |masked: &mut Vec<(Fragment, Claim)>, claims: &mut [Claim]| {
+            let fragments: Vec<_> = masked.iter().map(|&(fragment, _)| fragment).collect();
+            for ((fragment, claim), drawn) in masked.drain(..).zip(alpha_test(&fragments)) {
+                if drawn {
+                    claims[place(fragment.pixel)] = claim.min(claims[place(fragment.pixel)]);
+                }
+            }
+        };
+
+        let tests_depth = self.tests_depth();
+        for entry in self.tiles.around(corner) {
+            let triangle = entry.triangle;
+            let Some(edges) = Edges::new(self.mesh.corners(triangle)) else { continue };
+            let is_masked = tests_depth && self.scene.material_of(triangle).alpha_cutoff.is_some();
+            for y in overlap(entry.along(1), &rows) {
+                for x in edges.span(y, overlap(entry.along(0), &columns)) {
+                    let pixel = Pixel { x, y };
+                    let depth = if tests_depth { edges.depth(Point::centre_of(pixel)) } else { 0 };
+                    let (claim, held) = (Claim::new(depth, triangle), &mut claims[place(pixel)]);
+                    match is_masked {
+                        false => *held = claim.min(*held),
+                        true if claim < *held => {
+                            masked.push((Fragment::new(pixel, triangle), claim))
+                        }
+                        true => {}
+                    }
+                }
+            }
+            if masked.len() >= claims.len() {
+                settle(&mut masked, &mut claims);
+            }
+        }
+        if !masked.is_empty() {
+            settle(&mut masked, &mut claims);
+        }
+
+        let mut fragments = Vec::with_capacity(claims.len());
+        for (y, claims) in rows.zip(claims.chunks(columns.len())) {
+            let seen =
+                |(x, claim): (u32, &Claim)| Some(Fragment::new(Pixel { x, y }, claim.triangle()?));
+            fragments.extend(columns.clone().zip(claims).filter_map(seen));
+        }
+        fragments
+    }
+
+    /// The triangles within `reach` pixels of a pixel's centre, hidden ones too.
+    pub(crate) fn contenders(self, pixel: Pixel, reach: Q30) -> Vec<Contender> {
+        let centre = Point::centre_of(pixel);
+        let offsets = [(0, 0), (-1, -1), (1, -1), (-1, 1), (1, 1)];
+        let contend = |triangle| {
+            let edges = Edges::new(self.mesh.corners(triangle))
+                .filter(|edges| edges.is_near(centre, reach))?;
+            let covers = offsets.map(|(x, y)| edges.covers(centre.moved(reach * x, reach * y)));
+            let distance = match self.tests_depth() {
+                true => edges
+                    .depth_range(centre, reach)
+                    .map(|bits| Depth::from_bits(bits as u32).into()),
+                false => [-Q30::from(triangle); 2],
+            };
+            Some(Contender { triangle, covers, distance })
+        };
+        let nearby = self.tiles.around(pixel).iter().filter(|entry| entry.contains(pixel));
+        nearby.filter_map(|entry| contend(entry.triangle)).collect()
+    }
+
+    fn tests_depth(&self) -> bool {
+        matches!(self.scene.geometry, Geometry::Model(_))
+    }
+}
+
+fn overlap(a: Range<u32>, b: &Range<u32>) -> Range<u32> {
+    a.start.max(b.start)..a.end.min(b.end)
+}

@@ -1,0 +1,209 @@
+//! The reference renderer: whole pictures, and single fragments under a variation.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::lanes::{Machine, on_machine};
+use crate::raster::{Raster, Tiles};
+use crate::shade::{Job, SPAN, Span};
+use crate::{
+    Contender, Encoding, Fragment, Geometry, Material, Pass, Picture, Pixel, Q30, Rgba, Scene,
+    Shaded, Trace, Variation, VectorLevel,
+};
+
+/// Rows of a screen or a sphere that one thread takes at a time.
+const BAND: u32 = 32;
+
+/// The picture that `scene` should give. Its bytes are the same on every machine.
+pub fn render(scene: &Scene) -> Picture {
+    Reference::new(scene.clone()).render()
+}
+
+/// A scene, ready to be drawn and to be asked about its pixels.
+#[derive(Clone)]
+pub struct Reference {
+    scene: Scene,
+    tiles: Option<Arc<Tiles>>,
+    level: VectorLevel,
+}
+
+impl Reference {
+    /// Sorts the scene's triangles by where they lie.
+    pub fn new(scene: Scene) -> Self {
+        let tiles = scene.geometry.mesh().map(|mesh| Arc::new(Tiles::new(mesh, scene.size)));
+        Self { scene, tiles, level: VectorLevel::best() }
+    }
+
+    /// The same reference on other instructions, which changes nothing but its speed.
+    #[must_use]
+    pub fn on(self, level: VectorLevel) -> Self {
+        Self { level, ..self }
+    }
+
+    /// The reference of an edited scene. It is cheap if the size and the mesh are left alone.
+    #[must_use]
+    pub fn edited(&self, edit: impl FnOnce(&mut Scene)) -> Self {
+        let mut scene = self.scene.clone();
+        edit(&mut scene);
+        let layout = |scene: &Scene| (scene.size, scene.geometry.mesh().map(Arc::as_ptr));
+        match layout(&scene) == layout(&self.scene) {
+            true => Self { scene, tiles: self.tiles.clone(), level: self.level },
+            false => Self::new(scene).on(self.level),
+        }
+    }
+
+    /// What it draws.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The whole picture.
+    pub fn render(&self) -> Picture {
+        let mut picture = Picture::blank(self.scene.size);
+        let rows = self.tiles.as_ref().map_or(BAND, |tiles| tiles.side());
+        let bands = picture.pixels_mut().par_chunks_mut((rows * self.scene.size.width) as usize);
+        bands.enumerate().for_each(|(band, pixels)| {
+            let top = band as u32 * rows;
+            on_machine!(self.level.0, self.scene.arithmetic, machine => match self.raster() {
+                Some(raster) => self.draw_triangles(machine, &raster, top, pixels),
+                None => self.draw_rows(machine, top, pixels),
+            });
+        });
+        picture
+    }
+
+    /// Shades fragments, drawn or not, under a variation. Classic arithmetic heeds only its `shift`.
+    ///
+    /// It is quickest when those of one material stand together.
+    pub fn shade(&self, fragments: &[Fragment], variation: &Variation) -> Vec<Shaded> {
+        self.shade_pass(self.scene.pass, fragments, variation)
+    }
+
+    /// The triangles within `reach` of a pixel's centre, at most 1/16 pixel; `None` if the shape has none.
+    pub fn contenders(&self, pixel: Pixel, reach: Q30) -> Option<Vec<Contender>> {
+        Some(self.raster()?.contenders(pixel, reach))
+    }
+
+    /// The fragment that the picture shows at `pixel`, and its steps; `None` where nothing is drawn.
+    pub fn trace(&self, pixel: Pixel) -> Option<(Fragment, Trace)> {
+        let fragment = match self.raster() {
+            Some(raster) => {
+                let side = raster.tiles.side();
+                let corner = Pixel { x: pixel.x / side * side, y: pixel.y / side * side };
+                self.visible(&raster, corner).into_iter().find(|seen| seen.pixel == pixel)?
+            }
+            None => Some(Fragment::new(pixel, 0)).filter(|&only| self.alpha_test(&[only])[0])?,
+        };
+        let job = self.job(self.scene.material_of(fragment.triangle));
+        let trace = on_machine!(self.level.0, self.scene.arithmetic, machine => {
+            let mut span = Span::new(machine, 1);
+            span.load(&[fragment]);
+            span.shade(&job);
+            span.trace(&job)
+        });
+        Some((fragment, trace))
+    }
+
+    fn draw_rows<M: Machine>(&self, machine: M, top: u32, pixels: &mut [Rgba]) {
+        let (job, width) = (self.job(&self.scene.materials[0]), self.scene.size.width as usize);
+        let mut span = Span::new(machine, width);
+        for (y, row) in (top..).zip(pixels.chunks_mut(width)) {
+            let columns = self.columns_to_shade(y);
+            for (x, pixels) in columns.clone().step_by(SPAN).zip(row[columns].chunks_mut(SPAN)) {
+                span.load_row(Pixel { x: x as u32, y }, pixels.len());
+                span.shade(&job);
+                span.store(Encoding::of(job.pass, job.material), pixels);
+            }
+        }
+    }
+
+    /// Leaves out the corners around a sphere, with room for any rounding of its rim.
+    fn columns_to_shade(&self, row: u32) -> Range<usize> {
+        let size = self.scene.size;
+        let mut margin = 0;
+        if let Geometry::Sphere = self.scene.geometry {
+            let y = Q30::from(2 * row + 1) / i64::from(size.height) - Q30::ONE;
+            let half_chord = Q30::sqrt(Q30::lit("1.001") - y * y);
+            margin = ((Q30::ONE - half_chord) * i64::from(size.width) / 2).saturating_to_num();
+        }
+        margin..size.width as usize - margin
+    }
+
+    fn draw_triangles<M: Machine>(
+        &self,
+        machine: M,
+        raster: &Raster,
+        top: u32,
+        pixels: &mut [Rgba],
+    ) {
+        let size = self.scene.size;
+        let (mut span, mut colors) = (Span::new(machine, SPAN), [[0; 4]; SPAN]);
+        for left in (0..size.width).step_by(raster.tiles.side() as usize) {
+            let mut fragments = self.visible(raster, Pixel { x: left, y: top });
+            if self.scene.materials.len() > 1 {
+                fragments.sort_by_key(|fragment| {
+                    raster.mesh.triangles[fragment.triangle as usize].material
+                });
+            }
+            for (material, fragments) in self.spans(&fragments) {
+                span.load(fragments);
+                span.shade(&self.job(material));
+                span.store(Encoding::of(self.scene.pass, material), &mut colors[..fragments.len()]);
+                for (Fragment { pixel, .. }, color) in fragments.iter().zip(colors) {
+                    pixels[size.index_of(Pixel { x: pixel.x, y: pixel.y - top })] = color;
+                }
+            }
+        }
+    }
+
+    fn visible(&self, raster: &Raster, corner: Pixel) -> Vec<Fragment> {
+        raster.visible(corner, |masked| self.alpha_test(masked))
+    }
+
+    /// Which fragments are drawn. The filter pass is the cheapest that can tell.
+    fn alpha_test(&self, fragments: &[Fragment]) -> Vec<bool> {
+        let shaded = self.shade_pass(Pass::Filter, fragments, &Variation::NONE);
+        shaded.iter().map(|shaded| shaded.presence >= 0).collect()
+    }
+
+    fn shade_pass(&self, pass: Pass, fragments: &[Fragment], variation: &Variation) -> Vec<Shaded> {
+        let mut shaded = Vec::with_capacity(fragments.len());
+        on_machine!(self.level.0, self.scene.arithmetic, machine => {
+            let mut span = Span::new(machine, fragments.len());
+            for (material, fragments) in self.spans(fragments) {
+                span.load(fragments);
+                span.shade(&Job { pass, variation, ..self.job(material) });
+                shaded.extend(span.read().take(fragments.len()));
+            }
+        });
+        shaded
+    }
+
+    /// Cuts fragments into spans of one material each.
+    fn spans<'a>(
+        &'a self,
+        fragments: &'a [Fragment],
+    ) -> impl Iterator<Item = (&'a Material, &'a [Fragment])> {
+        let material = |fragment: &Fragment| self.scene.material_of(fragment.triangle);
+        fragments
+            .chunk_by(move |a, b| {
+                a.triangle == b.triangle || std::ptr::eq(material(a), material(b))
+            })
+            .flat_map(|run| run.chunks(SPAN))
+            .map(move |span| (material(&span[0]), span))
+    }
+
+    fn job<'a>(&'a self, material: &'a Material) -> Job<'a> {
+        Job { scene: &self.scene, pass: self.scene.pass, material, variation: &Variation::NONE }
+    }
+
+    fn raster(&self) -> Option<Raster<'_>> {
+        Some(Raster {
+            scene: &self.scene,
+            mesh: self.scene.geometry.mesh()?,
+            tiles: self.tiles.as_ref()?,
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! From shaded colour to 8-bit codes: the precise arithmetic's one rounding.
+
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
+
+use super::{HALF, Packet};
+use crate::lanes::{Fx, LANES, Machine, stage};
+use crate::srgb::{self, Linear};
+use crate::{ColorSpace, Material, Pass, Q30, Rgba, Slot};
+
+/// How a pass stores its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// As it is.
+    Plain,
+    /// Through the sRGB curve.
+    Srgb,
+}
+
+impl Encoding {
+    /// The filter pass encodes again what it has decoded.
+    pub fn of(pass: Pass, material: &Material) -> Self {
+        match (pass, material.map(Slot::BaseColor).map(|map| map.color_space)) {
+            (Pass::Pbr, _) | (Pass::Filter, Some(ColorSpace::Srgb)) => Self::Srgb,
+            _ => Self::Plain,
+        }
+    }
+
+    /// The nearest code to one channel of a [`Shaded`](super::Shaded) colour.
+    #[inline]
+    pub fn code(self, value: Q30) -> u8 {
+        let value = value.clamp(Q30::ZERO, Q30::from(255));
+        match self {
+            Self::Plain => (value + HALF).to_num(),
+            Self::Srgb => srgb::TABLES.encode(Linear::from_num(value)),
+        }
+    }
+}
+
+pub(super) fn store<M: Machine>(
+    machine: M,
+    encoding: Encoding,
+    packets: &[Packet<M>],
+    pixels: &mut [Rgba],
+) {
+    let tables = &*srgb::TABLES;
+    stage!(machine, {
+        for (packet, pixels) in packets.iter().zip(pixels.chunks_mut(LANES)) {
+            let mut packed = u64x8::splat(machine.simd(), 0xff << 24);
+            for (channel, value) in packet.color.channels().into_iter().enumerate() {
+                packed |= codes(tables, encoding, value.clamp(0, 255)) << (8 * channel as u32);
+            }
+            let packed = packet.drawn().select(packed, u64x8::splat(machine.simd(), 0));
+            let mut colors = [[0; 4]; LANES];
+            for lane in 0..LANES {
+                colors[lane] = (packed[lane] as u32).to_le_bytes();
+            }
+            match pixels.as_mut_array() {
+                Some(whole) => *whole = colors,
+                None => pixels.copy_from_slice(&colors[..pixels.len()]),
+            }
+        }
+    });
+}
+
+#[inline(always)]
+fn codes<M: Machine>(tables: &srgb::Tables, encoding: Encoding, value: Fx<M>) -> u64x8<M::Simd> {
+    match encoding {
+        Encoding::Plain => (value + HALF).floor().to_wholes(),
+        Encoding::Srgb => {
+            let mut lanes = value.to_bits(Linear::FRAC_NBITS);
+            for lane in 0..LANES {
+                lanes[lane] = u64::from(tables.encode(Linear::from_bits(lanes[lane] as u32)));
+            }
+            lanes
+        }
+    }
+}

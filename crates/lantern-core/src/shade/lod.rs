@@ -1,0 +1,122 @@
+//! Which mip levels a pixel reads.
+
+use super::{HALF, Job, Packet};
+use crate::lanes::{Fx, Machine, Wide};
+use crate::{Map, Q30, Size, UvTransform};
+
+/// Footprints are measured in units of 2 to this power texels, so that their squares stay in range.
+const FOOTPRINT_UNIT: i32 = 4;
+
+/// The longer side of a pixel's footprint on a screen or a sphere, in texels.
+///
+/// It is the same at every pixel, so the integer twin receives it ready-made.
+pub fn flat_footprint(picture: Size, map: &Map) -> Q30 {
+    let (UvTransform([u, v]), texture) = (map.transform, map.texture.levels()[0].size());
+    let length = |axis: usize, pixels: u32| {
+        let texels = |scale, side: u32| i128::from(Q30::from(scale).to_bits()) * i128::from(side);
+        let (du, dv) = (texels(u[axis], texture.width), texels(v[axis], texture.height));
+        Q30::from_bits(((du * du + dv * dv).isqrt() / i128::from(pixels)) as i64)
+    };
+    length(0, picture.width).max(length(1, picture.height))
+}
+
+/// The derivatives of a map's own (u, v), along x and along y.
+#[inline(always)]
+pub(super) fn slopes<M: Machine>(map: &Map, packet: &Packet<M>) -> [[Fx<Wide<M>>; 2]; 2] {
+    let (UvTransform([u, v]), mut slopes) = (map.transform, packet.coordinates[map.uv_set].slopes);
+    for slope in &mut slopes {
+        *slope = [slope[0] * u[0] + slope[1] * u[1], slope[0] * v[0] + slope[1] * v[1]];
+    }
+    slopes
+}
+
+/// The longer of the two screen-space derivatives of (u · width, v · height).
+#[inline(always)]
+fn footprint<M: Machine>(map: &Map, packet: &Packet<M>) -> Fx<Wide<M>> {
+    let size = map.texture.levels()[0].size();
+    let width = Q30::from(size.width) >> FOOTPRINT_UNIT;
+    let height = Q30::from(size.height) >> FOOTPRINT_UNIT;
+    let [[ux, vx], [uy, vy]] = slopes(map, packet);
+    let along_x = (ux * width).squared() + (vx * height).squared();
+    let along_y = (uy * width).squared() + (vy * height).squared();
+    along_x.max(along_y).sqrt().shift(FOOTPRINT_UNIT)
+}
+
+/// log₂, which classic draws as straight lines between the powers of two.
+#[inline(always)]
+pub(crate) fn log2<M: Machine>(x: Fx<M>) -> Fx<M> {
+    let (exponent, mantissa) = x.max(Q30::ONE >> 16).split_exponent();
+    if M::CLASSIC {
+        return exponent + (mantissa - 1);
+    }
+    // ln m = 2·(z + z³/3 + z⁵/5 + …) with z = (m − 1)/(m + 1), at most ⅓.
+    let z = (mantissa - 1) / (mantissa + 1);
+    let mut series = Fx::new(x.machine(), 0);
+    for odd in [13, 11, 9, 7, 5, 3, 1] {
+        series = series * z.squared() + Q30::LOG2_E * 2 / odd;
+    }
+    exponent + series * z
+}
+
+/// The lod of every pixel, where the case gives it or the shape is flat.
+#[inline(always)]
+pub(super) fn uniform_lod<M: Machine>(machine: M, job: &Job, map: &Map) -> Option<Fx<M>> {
+    match map.lod {
+        Some(lod) => Some(Fx::new(machine, lod)),
+        // Such a filter does the same at any lod.
+        None if !map.filter.uses_mips() && map.magnify_bilinear == map.filter.is_bilinear() => {
+            Some(Fx::new(machine, 0))
+        }
+        None if job.scene.geometry.mesh().is_some() => None,
+        None => {
+            Some(log2(Fx::narrow(Fx::new(machine.wide(), flat_footprint(job.scene.size, map)))))
+        }
+    }
+}
+
+/// A packet's lod, not yet clamped to the chain.
+#[inline(always)]
+pub(super) fn lod<M: Machine>(
+    job: &Job,
+    map: &Map,
+    uniform: Option<Fx<M>>,
+    packet: &Packet<M>,
+) -> Fx<M> {
+    let exact = match uniform {
+        Some(lod) => lod,
+        None => log2(Fx::narrow(footprint(map, packet))),
+    } + job.scene.conventions.lod_bias;
+    let error = &job.variation.lod;
+    if M::CLASSIC || error.direction == 0 {
+        return exact;
+    }
+    let mut size = Fx::new(exact.machine(), error.rounding);
+    if map.lod.is_none() {
+        // A GPU takes differences across a 2×2 quad. Where 1/w changes by the share s across it,
+        // they lie within a factor (1 + s)/(1 − s)² of the derivative.
+        let share = Fx::<M>::narrow(packet.foreshortening + packet.thinness * error.pixels).min(1);
+        size = size + error.footprint + log2((share + 1) / share.complement().squared());
+    }
+    let moved = exact + size * error.direction;
+    if job.variation.stop_at_kinks { moved.clamp(exact.floor(), exact.floor() + 1) } else { moved }
+}
+
+/// The finer of the two levels that a pixel reads, and the weight of the next.
+///
+/// Level −1 stands for level 0 under a magnification filter of its own.
+#[inline(always)]
+pub(super) fn choose_levels<M: Machine>(job: &Job, map: &Map, lod: Fx<M>) -> (Fx<M>, Fx<M>) {
+    let within_chain = lod.clamp(0, map.last_level() as i32);
+    let (mut level, mut weight) = match map.filter.blends_mips() {
+        true => (within_chain.floor(), within_chain.fract()),
+        false => ((within_chain + HALF).floor(), Fx::new(lod.machine(), 0)),
+    };
+    let error = &job.variation.lod;
+    if !M::CLASSIC && error.direction != 0 {
+        weight = weight + weight * weight.complement() * (4 * error.blend * error.direction);
+    }
+    if map.magnify_bilinear != map.filter.is_bilinear() {
+        level = level.only(lod.above(0), -1);
+    }
+    (level, weight)
+}

@@ -1,0 +1,277 @@
+//! Texture filtering.
+
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
+
+use super::lod::{choose_levels, lod, slopes, uniform_lod};
+use super::{HALF, Job, Packet};
+use crate::lanes::{Fx, LANES, Machine, Vec3, Wide, stage};
+use crate::srgb::{self, Linear};
+use crate::{ColorSpace, Map, Picture, Q30, Slot, SrgbDecode, UvTransform, Wrap};
+
+/// Added to uv before a nearest filter rounds down: more than the precise arithmetic has lost by
+/// then, so a point exactly on a texel's border lands where it does in real numbers.
+pub(super) const TIE: Q30 = Q30::from_bits(1 << 5);
+
+/// Red, green, blue and alpha, from 0 to 255.
+type Texel<M> = [Fx<M>; 4];
+
+/// Filters one map into `packet.texels`.
+pub(super) fn sample<M: Machine>(
+    machine: M,
+    job: &Job,
+    slot: Slot,
+    map: &Map,
+    packets: &mut [Packet<M>],
+) {
+    let sampler = Sampler::new(job, slot, map);
+    stage!(machine, {
+        let uniform = uniform_lod(machine, job, map);
+        for packet in packets {
+            let point = sampler.point(packet);
+            let (finer, weight) = choose_levels(job, map, lod(job, map, uniform, packet));
+            let coarser = (finer + 1).only(weight.above(0), finer);
+
+            // Neighbouring pixels read the same few levels, so each is read for the whole packet.
+            let (mut near, mut far) = ([weight; 4], [weight; 4]);
+            for level in finer.extremes().0..coarser.extremes().1 + 1 {
+                let (is_near, is_far) = (finer.equals(level), coarser.equals(level));
+                if (is_near | is_far).any_true() {
+                    let texel = sampler.filter_level(level, &point);
+                    for channel in 0..4 {
+                        near[channel] = texel[channel].only(is_near, near[channel]);
+                        far[channel] = texel[channel].only(is_far, far[channel]);
+                    }
+                }
+            }
+            let texel = &mut packet.texels[slot as usize];
+            for channel in 0..4 {
+                texel[channel] = whole_if_classic(near[channel].lerp(far[channel], weight));
+            }
+            sampler.finish(slot, texel);
+        }
+    });
+}
+
+/// The filter pass: the base colour map as it is sampled.
+pub(super) fn show<M: Machine>(machine: M, job: &Job, packets: &mut [Packet<M>]) {
+    let has_map = job.reads(Slot::BaseColor);
+    stage!(machine, {
+        let white = Vec3::splat(machine, [255; 3]);
+        for packet in packets {
+            packet.color = if has_map { packet.codes(Slot::BaseColor) } else { white };
+        }
+    });
+}
+
+/// The alpha test.
+pub(super) fn mask<M: Machine>(machine: M, job: &Job, packets: &mut [Packet<M>]) {
+    let has_map = job.reads(Slot::BaseColor);
+    stage!(machine, {
+        for packet in packets {
+            packet.presence = Fx::new(machine, 0);
+            if let Some(cutoff) = job.material.alpha_cutoff {
+                let mut alpha = packet.vertex_color[3] * job.material.alpha;
+                if has_map {
+                    alpha = alpha * (packet.texels[Slot::BaseColor as usize][3] / 255);
+                }
+                packet.presence = alpha - cutoff;
+            }
+        }
+    });
+}
+
+/// Classic keeps 8-bit results between its steps.
+#[inline(always)]
+pub(super) fn whole_if_classic<M: Machine>(value: Fx<M>) -> Fx<M> {
+    if M::CLASSIC { value.floor() } else { value }
+}
+
+/// Where a map is sampled.
+pub(super) struct Point<M: Machine> {
+    pub(super) uv: [Fx<M>; 2],
+    /// The variation's drift in units of uv, if there is any.
+    drift: Option<[Fx<M>; 2]>,
+}
+
+/// The two texels along one axis, and the weight of the second.
+pub(super) struct Pair<M: Machine> {
+    /// Wide, so that the index after classic's last one does not saturate.
+    pub(super) indices: [Fx<Wide<M>>; 2],
+    pub(super) weight: Fx<M>,
+}
+
+pub(super) struct Sampler<'a> {
+    job: &'a Job<'a>,
+    map: &'a Map,
+    channels: usize,
+    tables: &'static srgb::Tables,
+    decode: Option<SrgbDecode>,
+}
+
+impl<'a> Sampler<'a> {
+    pub(super) fn new(job: &'a Job, slot: Slot, map: &'a Map) -> Self {
+        let reads_alpha = slot == Slot::BaseColor && job.material.alpha_cutoff.is_some();
+        let decode =
+            (map.color_space == ColorSpace::Srgb).then_some(job.scene.conventions.srgb_decode);
+        Self { job, map, channels: 3 + usize::from(reads_alpha), tables: &srgb::TABLES, decode }
+    }
+
+    #[inline(always)]
+    pub(super) fn point<M: Machine>(&self, packet: &Packet<M>) -> Point<M> {
+        let (UvTransform(rows), [u, v]) =
+            (self.map.transform, packet.coordinates[self.map.uv_set].uv);
+        let uv = [
+            u * rows[0][0] + v * rows[0][1] + rows[0][2],
+            u * rows[1][0] + v * rows[1][1] + rows[1][2],
+        ];
+        let given = &self.job.variation.drift;
+        if M::CLASSIC || given.direction == [0; 2] {
+            return Point { uv, drift: None };
+        }
+        let ([along_x, along_y], mut drift) = (slopes(self.map, packet), uv);
+        for axis in 0..2 {
+            let per_pixel = Fx::<M>::narrow(along_x[axis].abs() + along_y[axis].abs());
+            let largest_term =
+                (u * rows[axis][0]).abs() + (v * rows[axis][1]).abs() + uv[axis].abs();
+            drift[axis] = per_pixel * given.pixels + largest_term * given.relative + given.absolute;
+        }
+        Point { uv, drift: Some(drift) }
+    }
+
+    /// A level's texels, and whether they are filtered bilinearly.
+    #[inline(always)]
+    pub(super) fn level(&self, level: i32) -> (&'a Picture, bool) {
+        let bilinear =
+            if level < 0 { self.map.magnify_bilinear } else { self.map.filter.is_bilinear() };
+        (&self.map.texture.levels()[level.max(0) as usize], bilinear)
+    }
+
+    #[inline(always)]
+    pub(super) fn pair<M: Machine>(
+        &self,
+        point: &Point<M>,
+        axis: usize,
+        side: u32,
+        bilinear: bool,
+    ) -> Pair<M> {
+        let (conventions, variation) = (&self.job.scene.conventions, self.job.variation);
+        let mut position = match bilinear {
+            true => point.uv[axis] * side as i32 - conventions.texel_centre,
+            false => (point.uv[axis] + TIE) * side as i32,
+        };
+        if let Some(drift) = point.drift {
+            let texels = drift[axis] * side as i32 + variation.drift.texels;
+            let moved = position + texels * variation.drift.direction[axis];
+            position = match (variation.stop_at_kinks, bilinear) {
+                (false, _) => moved,
+                (true, true) => moved.clamp(position.floor(), position.floor() + 1),
+                (true, false) => moved.clamp(position - HALF, position + HALF),
+            };
+        }
+        let (mut first, weight) = (position.floor().widen(), position.fract());
+        if conventions.truncate_indices {
+            first = (first + 1).only(position.below(0) & weight.above(0), first);
+        }
+        let mode = self.map.wrap[axis];
+        let wrapped = wrap(first, side, mode);
+        Pair {
+            indices: [wrapped, if bilinear { wrap(first + 1, side, mode) } else { wrapped }],
+            weight,
+        }
+    }
+
+    #[inline(always)]
+    fn filter_level<M: Machine>(&self, level: i32, point: &Point<M>) -> Texel<M> {
+        let (texels, bilinear) = self.level(level);
+        let across = self.pair(point, 0, texels.size().width, bilinear);
+        let down = self.pair(point, 1, texels.size().height, bilinear);
+        let ([left, right], [top, bottom]) = (across.indices, down.indices);
+        let top_left = fetch(texels, left, top);
+        let mut texel = [across.weight; 4];
+        if !bilinear {
+            for (channel, value) in texel.iter_mut().enumerate().take(self.channels) {
+                *value = self.channel(top_left, channel);
+            }
+            return texel;
+        }
+        let top_right = fetch(texels, right, top);
+        let (bottom_left, bottom_right) =
+            (fetch(texels, left, bottom), fetch(texels, right, bottom));
+        for (channel, value) in texel.iter_mut().enumerate().take(self.channels) {
+            // In classic the first two blends are exact, so this equals the four-term sum `>> 32`.
+            let upper = self
+                .channel::<M>(top_left, channel)
+                .lerp(self.channel(top_right, channel), across.weight);
+            let lower = self
+                .channel::<M>(bottom_left, channel)
+                .lerp(self.channel(bottom_right, channel), across.weight);
+            *value = whole_if_classic(upper.lerp(lower, down.weight));
+        }
+        texel
+    }
+
+    #[inline(always)]
+    fn channel<M: Machine>(&self, texels: u64x8<M::Simd>, channel: usize) -> Fx<M> {
+        let codes = (texels >> (8 * channel as u32)) & 0xff;
+        match self.decode {
+            Some(SrgbDecode::BeforeFiltering) if channel < 3 => self.light_of(codes),
+            _ => Fx::from_wholes(codes),
+        }
+    }
+
+    #[inline(always)]
+    fn light_of<M: Machine>(&self, mut codes: u64x8<M::Simd>) -> Fx<M> {
+        let dropped_bits = Linear::FRAC_NBITS.saturating_sub(M::FRACTION_BITS);
+        for lane in 0..LANES {
+            codes[lane] = u64::from(self.tables.decoded[usize::from(codes[lane] as u8)].to_bits());
+        }
+        Fx::from_unsigned(codes >> dropped_bits, Linear::FRAC_NBITS - dropped_bits)
+    }
+
+    /// What happens to a texel once it is filtered.
+    #[inline(always)]
+    fn finish<M: Machine>(&self, slot: Slot, texel: &mut Texel<M>) {
+        if self.decode == Some(SrgbDecode::AfterFiltering) {
+            for code in &mut texel[..3] {
+                let above = self.light_of((code.floor() + 1).min(255).to_wholes());
+                *code = self.light_of::<M>(code.floor().to_wholes()).lerp(above, code.fract());
+            }
+        }
+        let (map, errors) = (self.map, &self.job.variation.texel_error[slot as usize]);
+        if M::CLASSIC || *errors == [0; 4] {
+            return;
+        }
+        let blends = map.filter.is_bilinear() || map.filter.blends_mips() || map.magnify_bilinear;
+        for (channel, value) in texel.iter_mut().enumerate() {
+            if self.decode.is_some() && channel < 3 {
+                // The light that one sRGB code adds is at most √light / 7 + 1/12.92.
+                *value = *value + (value.sqrt() / 7 + Q30::lit("0.0774")) * errors[channel];
+            } else if blends {
+                *value = *value + errors[channel];
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn wrap<M: Machine>(index: Fx<M>, side: u32, mode: Wrap) -> Fx<M> {
+    match mode {
+        Wrap::Repeat => index.modulo(side),
+        Wrap::Clamp => index.clamp(0, side as i32 - 1),
+        Wrap::Mirror => {
+            let forward = index.modulo(2 * side);
+            forward.min(Fx::new(index.machine(), 2 * side as i32 - 1) - forward)
+        }
+    }
+}
+
+/// Each lane's texel, packed with red in the low byte.
+#[inline(always)]
+fn fetch<M: Machine>(level: &Picture, x: Fx<M>, y: Fx<M>) -> u64x8<M::Simd> {
+    let (texels, mut lanes) = (level.pixels(), Fx::index(x, y, level.size().width));
+    for lane in 0..LANES {
+        lanes[lane] = u64::from(u32::from_le_bytes(texels[lanes[lane] as usize]));
+    }
+    lanes
+}

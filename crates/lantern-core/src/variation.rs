@@ -1,0 +1,57 @@
+//! The ways in which a correct GPU may differ from the reference, as data.
+
+use bytemuck::Zeroable;
+
+use crate::{Q30, Slot};
+
+/// One legal departure from exact shading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Zeroable)]
+pub struct Variation {
+    /// Moves the point that is shaded, in pixels.
+    pub shift: [Q30; 2],
+    /// Moves the point that is sampled.
+    pub drift: Drift,
+    /// Moves the lod.
+    pub lod: LodError,
+    /// Whether `drift` and `lod` stop at the next texel or level, where a filter has its extremes.
+    pub stop_at_kinks: bool,
+    /// Codes added to each channel of each [`Slot`]'s map, unless it reads one plain texel.
+    pub texel_error: [[Q30; 4]; Slot::ALL.len()],
+    /// Multiplies each fragment's `tilt`: −1 turns its normal toward every highlight, 1 away.
+    pub tilt: Q30,
+}
+
+impl Variation {
+    /// Exact shading.
+    pub const NONE: Self = bytemuck::zeroed();
+}
+
+/// An error in a texture coordinate: the sum of four sizes, in one direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Zeroable)]
+pub struct Drift {
+    /// From −1 to 1 along u and along v.
+    pub direction: [Q30; 2],
+    /// In texels of the level that is read.
+    pub texels: Q30,
+    /// In units of uv.
+    pub absolute: Q30,
+    /// As a share of the coordinate's own size.
+    pub relative: Q30,
+    /// In pixels on the screen.
+    pub pixels: Q30,
+}
+
+/// An error in the choice of levels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Zeroable)]
+pub struct LodError {
+    /// From −1 to 1; multiplies all of the rest.
+    pub direction: Q30,
+    /// Added to any lod.
+    pub rounding: Q30,
+    /// Added to a lod from the footprint, on top of what differences across a 2×2 quad may give.
+    pub footprint: Q30,
+    /// How far a triangle's vertices may move, in pixels, which changes its footprint.
+    pub pixels: Q30,
+    /// Added to the weight of the coarser level halfway between two. It fades toward each.
+    pub blend: Q30,
+}
