@@ -1,1 +1,61 @@
-//! The WGSL of Lantern's passes.
+//! The WGSL of Lantern's passes, embedded so that it travels with an installed binary.
+//!
+//! A pass is its family's [`Family::common`] files, one of its pass files and, for the float
+//! family, the seven [`terms`].
+
+/// The three passes in one kind of number.
+#[derive(Debug)]
+pub struct Family {
+    /// What every pass includes.
+    pub common: &'static str,
+    /// The filter pass.
+    pub filter: &'static str,
+    /// The normal-map pass.
+    pub normal_map: &'static str,
+    /// The PBR pass.
+    pub pbr: &'static str,
+}
+
+macro_rules! family {
+    ($folder:literal) => {
+        Family {
+            common: concat!(
+                include_str!("../scene.wgsl"),
+                include_str!("../probe.wgsl"),
+                include_str!(concat!("../", $folder, "/number.wgsl")),
+                include_str!(concat!("../", $folder, "/srgb.wgsl")),
+                include_str!(concat!("../", $folder, "/shape.wgsl")),
+                include_str!(concat!("../", $folder, "/sample.wgsl")),
+                include_str!(concat!("../", $folder, "/normal_map.wgsl")),
+                include_str!(concat!("../", $folder, "/brdf.wgsl")),
+            ),
+            filter: include_str!(concat!("../", $folder, "/filter_pass.wgsl")),
+            normal_map: include_str!(concat!("../", $folder, "/normal_map_pass.wgsl")),
+            pbr: include_str!(concat!("../", $folder, "/pbr_pass.wgsl")),
+        }
+    };
+}
+
+/// The passes as an engine would write them, in `f32` and through the adapter's samplers.
+pub const FLOAT: Family = family!("float");
+
+/// The bit-exact twin of the classic arithmetic.
+pub const INTEGER: Family = family!("integer");
+
+/// The functions of the float passes that a user's own can replace, one to a file.
+pub mod terms {
+    /// `distribution_term`.
+    pub const DISTRIBUTION: &str = include_str!("../float/terms/distribution.wgsl");
+    /// `visibility_term`.
+    pub const VISIBILITY: &str = include_str!("../float/terms/visibility.wgsl");
+    /// `fresnel_term`.
+    pub const FRESNEL: &str = include_str!("../float/terms/fresnel.wgsl");
+    /// `specular_term`.
+    pub const SPECULAR: &str = include_str!("../float/terms/specular.wgsl");
+    /// `brdf_term`.
+    pub const BRDF: &str = include_str!("../float/terms/brdf.wgsl");
+    /// `normal_term`.
+    pub const NORMAL: &str = include_str!("../float/terms/normal.wgsl");
+    /// `sample_term`.
+    pub const SAMPLE: &str = include_str!("../float/terms/sample.wgsl");
+}

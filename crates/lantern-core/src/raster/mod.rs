@@ -83,7 +83,7 @@ impl Raster<'_> {
                     match is_masked {
                         false => *held = claim.min(*held),
                         true if claim < *held => {
-                            masked.push((Fragment::new(pixel, triangle), claim))
+                            masked.push((Fragment::new(pixel, triangle), claim));
                         }
                         true => {}
                     }

@@ -96,9 +96,9 @@ pub struct Vertex {
     pub depth: Depth,
     /// Two sets of texture coordinates.
     pub uv: [[Q16; 2]; 2],
-    /// Of unit length.
+    /// No longer than 1. It is normalised once it is interpolated, like the other directions.
     pub normal: Triple,
-    /// Of unit length.
+    /// No longer than 1.
     pub tangent: Triple,
     /// ±1: the bitangent is cross(normal, tangent) times this.
     pub tangent_sign: Q16,

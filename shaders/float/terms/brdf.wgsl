@@ -1,0 +1,5 @@
+fn brdf_term(at: Shading, base_color: vec3f, metallic: f32) -> vec3f {
+    let f0 = vec3f(scene.conventions.dielectric_f0);
+    let diffuse = (1.0 - fresnel_term(at, f0)) * base_color / scene.conventions.diffuse_divisor;
+    return (1.0 - metallic) * (diffuse + specular_term(at, f0)) + metallic * specular_term(at, base_color);
+}
