@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::sample::{Pictures, Sample, TIE};
+use super::pictures::{Pictures, Residue};
+use super::sample::{Sample, TIE};
 use crate::channel::Channel;
 use crate::metrics::Tally;
 use crate::{Diagnosis, GainOn, PictureFault};
@@ -22,17 +23,17 @@ struct Suspect {
 /// Faults, and the difference that is left under them.
 struct Explanation {
     faults: Vec<PictureFault>,
-    left: Tally,
+    left: Residue,
 }
 
 /// Two faults are named only if they explain what the best single one leaves.
-pub(super) fn diagnose<C: Channel>(pictures: &Pictures<C>, before: Tally) -> Vec<Diagnosis> {
+pub(super) fn diagnose<C: Channel>(pictures: &Pictures<C>, before: &Tally) -> Vec<Diagnosis> {
     let mae_before = before.metrics().mae;
     let sample = Sample::new(pictures, before.differing());
     let gains: &[_] =
         if pictures.depth.is_float() { &[GainOn::Codes] } else { &[GainOn::Light, GainOn::Codes] };
 
-    let mut best = Explanation { faults: Vec::new(), left: before };
+    let mut best = Explanation { faults: Vec::new(), left: pictures.residue(&[], before) };
     for suspects in [suspects_after(&[], gains), pairs(gains)] {
         if best.left.absolute == 0.0 {
             break;
@@ -40,7 +41,7 @@ pub(super) fn diagnose<C: Channel>(pictures: &Pictures<C>, before: Tally) -> Vec
         best = improve(pictures, &sample, &best, &suspects).unwrap_or(best);
     }
 
-    let mae_after = best.left.metrics().mae;
+    let mae_after = best.left.mae;
     let entries = best.faults.iter().map(|fault| Diagnosis {
         fault: fault.name().into(),
         detail: fault.detail(),
@@ -55,7 +56,7 @@ pub(super) fn diagnose<C: Channel>(pictures: &Pictures<C>, before: Tally) -> Vec
 /// Whether going from one difference to another leaves no more than noise. Three quarters must go;
 /// and what stays must be rounding, or else a fiftieth of the squared error at most, which a fault
 /// that fits only part of the picture or only roughly does not reach.
-fn explains(before: &Tally, after: &Tally) -> bool {
+fn explains(before: &Residue, after: &Residue) -> bool {
     let is_rounding = after.squared <= 1.5 * after.absolute;
     after.absolute <= before.absolute / 4.0
         && (is_rounding || after.squared <= before.squared / 50.0)
@@ -85,7 +86,8 @@ fn improve<C: Channel>(
     let score = |found: &Explanation| handicap(&found.faults) * found.left.absolute;
     let mut winner: Option<Explanation> = None;
     for (_, faults) in finalists {
-        let found = Explanation { left: pictures.tally(&faults), faults };
+        let found =
+            Explanation { left: pictures.residue(&faults, &pictures.tally(&faults)), faults };
         let is_best = winner.as_ref().is_none_or(|winner| score(&found) < score(winner));
         if is_best && explains(&best.left, &found.left) {
             if found.left.absolute == 0.0 {

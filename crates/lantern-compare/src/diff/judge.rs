@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
+
 use super::diagnose::diagnose;
 use super::pairing::{Found, Pair, Side};
-use super::sample::Pictures;
+use super::pictures::Pictures;
 use super::{Limits, PairResult, Previews, Verdict};
 use crate::channel::{Channel, float_difference};
 use crate::fault::Layout;
@@ -119,12 +121,12 @@ impl Comparison<'_> {
             let Size { width, height } = self.actual.size;
             let layout = Layout { width, height, bytes_per_pixel: depths[1].bytes_per_pixel() };
             let pictures = Pictures { right, actual, layout, depth: depths[0].min(depths[1]) };
-            findings.diagnosis = diagnose(&pictures, tally);
+            findings.diagnosis = diagnose(&pictures, &tally);
         }
         findings.failures.extend(self.other_channel_failures());
         if let Some(differences) = self.differences {
-            let buckets = right.iter().zip(actual).map(|(a, b)| bucket(largest_difference(a, b)));
-            *differences = Some(buckets.collect());
+            let entry = |(a, b)| if a == b { 0 } else { bucket(largest_difference(a, b)) };
+            *differences = Some(right.par_iter().zip(actual).map(entry).collect());
         }
     }
 

@@ -3,6 +3,7 @@
 mod diagnose;
 mod judge;
 mod pairing;
+mod pictures;
 mod result;
 mod sample;
 

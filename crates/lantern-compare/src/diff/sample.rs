@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
+use super::pictures::Pictures;
 use crate::channel::Channel;
-use crate::fault::{Layout, Observation, fit_gain};
-use crate::image::Depth;
-use crate::metrics::{NON_FINITE_LEVELS, Tally};
+use crate::fault::{Observation, fit_gain};
+use crate::metrics::NON_FINITE_LEVELS;
 use crate::{GainOn, PictureFault};
 
 /// About how many differing pixels a sample holds, and how many more from all over the picture.
@@ -13,40 +13,6 @@ const SAMPLE: usize = 1024;
 
 /// Sums of errors that are closer than this are equal.
 pub(super) const TIE: f64 = 1e-9;
-
-/// Rows in one task when a fault is tried on the whole picture.
-const BAND: usize = 16;
-
-pub(super) struct Pictures<'a, C> {
-    pub(super) right: &'a [[C; 4]],
-    pub(super) actual: &'a [[C; 4]],
-    pub(super) layout: Layout,
-    /// The coarser of the two files' depths.
-    pub(super) depth: Depth,
-}
-
-impl<C: Channel> Pictures<'_, C> {
-    /// Measures the actual picture against the right one under `faults`.
-    pub(super) fn tally(&self, faults: &[PictureFault]) -> Tally {
-        let width = self.layout.width as usize;
-        let recolorers = recolorers(faults);
-        let bands = self.actual.par_chunks(BAND * width).enumerate();
-        let tally_band = |faulty: &mut Vec<_>, (band, actual): (usize, &[[C; 4]])| {
-            faulty.resize(actual.len(), [C::zeroed(); 4]);
-            for (y, row) in (band * BAND..).zip(faulty.chunks_mut(width)) {
-                self.layout.fill(faults, self.right, 0, y as u32, row);
-                recolorers.iter().for_each(|recolor| recolor(row));
-            }
-            C::tally(faulty, actual, 0.0)
-        };
-        let tallies: Vec<_> = bands.map_init(Vec::new, tally_band).collect();
-        tallies.iter().fold(Tally::EMPTY, Tally::add)
-    }
-}
-
-fn recolorers<C: Channel>(faults: &[PictureFault]) -> Vec<impl Fn(&mut [[C; 4]]) + Sync> {
-    faults.iter().filter(|fault| !fault.moves_pixels()).map(|&fault| C::recolorer(fault)).collect()
-}
 
 /// Some places in a pair of pictures. A fault must explain those that differ, and spare the rest.
 pub(super) struct Sample<'a, C> {
@@ -62,16 +28,18 @@ impl<'a, C: Channel> Sample<'a, C> {
         let stride = (right.len() / SAMPLE) | 1;
         // The rarer differences are, the more are taken from each stretch that has any.
         let quota = (right.len() / differing_pixels.max(1) as usize).min(stride);
+        let is_inner = |place: &usize| pictures.is_inner(*place);
         let stretches = right.par_chunks(stride).zip(actual.par_chunks(stride)).enumerate();
         let differing: Vec<_> = stretches
             .flat_map_iter(|(stretch, (a, b))| {
                 let [bytes_a, bytes_b] = [a, b].map(bytemuck::cast_slice::<_, u8>);
                 let length = if bytes_a == bytes_b { 0 } else { a.len() };
-                let places = (0..length).filter(|&at| a[at] != b[at]).take(quota);
-                places.map(move |at| stretch * stride + at)
+                let places =
+                    (0..length).filter(|&at| a[at] != b[at]).map(move |at| stretch * stride + at);
+                places.filter(is_inner).take(quota)
             })
             .collect();
-        let anywhere = (stride / 2..right.len()).step_by(stride).collect();
+        let anywhere = (stride / 2..right.len()).step_by(stride).filter(is_inner).collect();
         Self { pictures, differing: spread(&differing, SAMPLE), anywhere }
     }
 
@@ -83,15 +51,9 @@ impl<'a, C: Channel> Sample<'a, C> {
 
     /// Each R, G and B value of the right picture under `faults`, with the actual value.
     fn values(&self, faults: &[PictureFault]) -> Vec<(C, C)> {
-        let Pictures { right, actual, layout, .. } = *self.pictures;
-        let places = || self.differing.iter().chain(&self.anywhere);
-        let mut faulty = vec![[C::zeroed(); 4]; places().count()];
-        for (pixel, &place) in faulty.chunks_mut(1).zip(places()) {
-            let (x, y) = (place as u32 % layout.width, place as u32 / layout.width);
-            layout.fill(faults, right, x, y, pixel);
-        }
-        recolorers(faults).iter().for_each(|recolor| recolor(&mut faulty));
-        let pairs = faulty.into_iter().zip(places().map(|&place| actual[place]));
+        let places = [&self.differing[..], &self.anywhere].concat();
+        let (faulty, actual) = self.pictures.at(&places, faults);
+        let pairs = faulty.into_iter().zip(actual);
         pairs.flat_map(|(a, b)| a.into_iter().zip(b).take(3)).collect()
     }
 

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::io::{Read, Seek};
 
+use exr::block::UncompressedBlock;
+use exr::block::chunk::{Chunk, CompressedBlock, CompressedScanLineBlock, CompressedTileBlock};
 use exr::block::lines::LineRef;
 use exr::block::reader::ChunksReader;
 use exr::meta::attribute::{IntegerBounds, LevelMode, SampleType};
-use exr::meta::{BlockDescription, header::Header};
-use exr::prelude::{Error, Vec2, f16};
+use exr::meta::{BlockDescription, MetaData, header::Header};
+use exr::prelude::{Compression, Error, Vec2, f16};
 
 use crate::image::{Buffer, Depth, Image, Pixels, Size};
 use crate::{ImageError, MAX_SIDE};
@@ -39,25 +41,25 @@ pub(super) fn read(file: impl Read + Seek) -> Result<Image, ImageError> {
         pixels.iter_mut().for_each(|pixel| pixel[3] = 1.0);
     }
     let chunks = reader.filter_chunks(false, |_, _, block| block.level == Vec2(0, 0));
-    let decoded = chunks.map_err(refused)?.decompress_sequential(false, |_, block| {
+    let mut chunks = chunks.map_err(refused)?;
+    while let Some(chunk) = chunks.next() {
+        let block =
+            chunk.and_then(|chunk| decompress(chunk, chunks.meta_data())).map_err(refused)?;
         let header = &headers[block.index.layer];
-        let corner = (header.own_attributes.layer_position - origin).to_usize("data window")?;
+        let Vec2(left, top) = header.own_attributes.layer_position - origin;
         for line in block.lines(&header.channels) {
-            let Vec2(x, y) = corner + line.location.position;
-            let start = y * size.width as usize + x;
-            let span = start..start + line.location.sample_count;
+            let Vec2(x, y) = line.location.position;
+            let start = (top as usize + y) * size.width as usize + left as usize + x;
             let route = &mut parts[block.index.layer][line.location.channel];
-            let values = line_values(line, route.sample_type)?;
-            for (pixel, &value) in pixels[span.clone()].iter_mut().zip(&values) {
+            let values = line_values(line, route.sample_type).map_err(refused)?;
+            for (pixel, &value) in pixels[start..].iter_mut().zip(&values) {
                 route.slots.iter().for_each(|&slot| pixel[slot] = value as f32);
             }
             if let Some(kept) = &mut route.values {
-                kept[span].copy_from_slice(&values);
+                kept[start..][..values.len()].copy_from_slice(&values);
             }
         }
-        Ok(())
-    });
-    decoded.map_err(refused)?;
+    }
 
     let mut shown = parts.iter().flatten().filter(|route| !route.slots.is_empty());
     let all_half = shown.all(|route| route.sample_type == SampleType::F16);
@@ -135,6 +137,30 @@ fn slots(names: &[String]) -> Vec<&'static [usize]> {
         _ => &[],
     });
     slots.collect()
+}
+
+/// The DWA decoder allocates what the eleven counters at the start of a chunk ask for, so one
+/// damaged byte there would abort the process.
+fn decompress(chunk: Chunk, meta_data: &MetaData) -> Result<UncompressedBlock, Error> {
+    let header = &meta_data.headers[chunk.layer_index];
+    if let Compression::DWAA(_) | Compression::DWAB(_) = header.compression
+        && let CompressedBlock::ScanLine(CompressedScanLineBlock {
+            compressed_pixels_le: bytes,
+            ..
+        })
+        | CompressedBlock::Tile(CompressedTileBlock { compressed_pixels_le: bytes, .. }) =
+            &chunk.compressed_block
+    {
+        let place = header.get_block_data_indices(&chunk.compressed_block)?;
+        let area = header.get_absolute_block_pixel_coordinates(place)?.size.area();
+        let raw_length = area * header.channels.bytes_per_pixel;
+        // At worst each value is padded to a block of 8×8.
+        let is_too_high = |&counter| u64::from_le_bytes(counter) > 64 * raw_length as u64;
+        if bytes.len() != raw_length && bytes.as_chunks().0.iter().take(11).any(is_too_high) {
+            return Err(Error::Invalid("DWA counter".into()));
+        }
+    }
+    UncompressedBlock::decompress_chunk(chunk, meta_data, false)
 }
 
 fn line_values(line: LineRef, sample_type: SampleType) -> Result<Vec<f64>, Error> {

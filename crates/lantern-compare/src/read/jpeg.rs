@@ -14,7 +14,7 @@ pub(super) fn read(file: impl BufRead + Seek) -> Result<Image, ImageError> {
         .set_strict_mode(true)
         .set_max_width(usize::MAX)
         .set_max_height(usize::MAX)
-        .jpeg_set_out_colorspace(ColorSpace::RGBA);
+        .jpeg_set_out_colorspace(ColorSpace::RGB);
     let mut decoder = JpegDecoder::new_with_options(file, options);
     decoder.decode_headers().map_err(damaged)?;
     let (width, height) = decoder.dimensions().expect("the headers are decoded");
@@ -22,6 +22,7 @@ pub(super) fn read(file: impl BufRead + Seek) -> Result<Image, ImageError> {
 
     let mut pixels = Buffer::<[u8; 4]>::zeroed(size)?;
     decoder.decode_into(pixels.as_flattened_mut()).map_err(damaged)?;
+    super::widen(&mut pixels, |[r, g, b]| [r, g, b, u8::MAX]);
     let tags = decoder.icc_profile().as_deref().map(super::profile_tag).into_iter().collect();
     Ok(Image::new(size, Pixels::Eight(pixels), Depth::Eight, tags))
 }

@@ -43,3 +43,11 @@ fn read_png_or_jpeg(
 fn profile_tag(profile: &[u8]) -> String {
     format!("ICC profile {}", &sha256_hex(profile)[..8])
 }
+
+/// Spreads out the pixels of `N` channels that lie packed at the start. Going backwards never
+/// overwrites one that is still needed.
+fn widen<C: Copy, const N: usize>(pixels: &mut [[C; 4]], to_rgba: impl Fn([C; N]) -> [C; 4]) {
+    for index in (0..pixels.len()).rev() {
+        pixels[index] = to_rgba(pixels.as_flattened().as_chunks().0[index]);
+    }
+}

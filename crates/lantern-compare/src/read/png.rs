@@ -2,13 +2,14 @@ use std::io::{BufRead, Seek};
 
 use png::{BitDepth, ColorType, Decoder, DecodingError, Info, Reader, Transformations};
 
+use super::widen;
 use crate::ImageError;
 use crate::channel::Channel;
 use crate::image::{Buffer, Depth, Image, Pixels, Size};
 
 pub(super) fn read(file: impl BufRead + Seek) -> Result<Image, ImageError> {
     let mut decoder = Decoder::new(file);
-    decoder.set_transformations(Transformations::ALPHA);
+    decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
     let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
     let size = Size::checked(width.into(), height.into())?;
@@ -35,13 +36,13 @@ fn read_pixels<C: Channel>(
 ) -> Result<Buffer<[C; 4]>, ImageError> {
     let mut pixels = Buffer::<[C; 4]>::zeroed(size)?;
     let frame = reader.next_frame(bytemuck::cast_slice_mut(&mut pixels)).map_err(damaged)?;
-    if frame.color_type == ColorType::GrayscaleAlpha {
-        // The pairs fill the first half. Going backwards never overwrites one that is still needed.
-        let values = pixels.as_flattened_mut();
-        for index in (0..size.area()).rev() {
-            let (grey, alpha) = (values[2 * index], values[2 * index + 1]);
-            values[4 * index..][..4].copy_from_slice(&[grey, grey, grey, alpha]);
-        }
+    // The decoder could add alpha itself, but that takes a quarter of its time.
+    let opaque = C::from_unit(1.0);
+    match frame.color_type {
+        ColorType::Grayscale => widen(&mut pixels, |[grey]| [grey, grey, grey, opaque]),
+        ColorType::GrayscaleAlpha => widen(&mut pixels, |[grey, alpha]| [grey, grey, grey, alpha]),
+        ColorType::Rgb => widen(&mut pixels, |[r, g, b]| [r, g, b, opaque]),
+        ColorType::Rgba | ColorType::Indexed => {}
     }
     Ok(pixels)
 }

@@ -66,6 +66,17 @@ fn grey_and_cmyk_jpegs_become_opaque_rgb() {
 }
 
 #[test]
+fn a_jpeg_that_stores_rgb_is_read_as_rgb() {
+    let mut file = Vec::new();
+    let mut encoder = jpeg_encoder::Encoder::new(&mut file, 100);
+    encoder.add_app_segment(14, b"Adobe\0\x64\0\0\0\0\0").unwrap();
+    encoder.encode(&[200, 30, 90].repeat(64), 8, 8, jpeg_encoder::ColorType::Ycbcr).unwrap();
+    // A JFIF segment would say YCbCr, against the Adobe one.
+    file.drain(2..20);
+    assert_eq!(decode_rgba8(&file).unwrap().pixels(), [[200, 30, 90, 255]; 64]);
+}
+
+#[test]
 fn a_file_cut_off_anywhere_is_an_error() {
     let pixels = grid(24, 24, |x, y| quantize(scene(x, y)));
     let files = [rgba_png(24, &pixels), jpeg(24, &pixels, false), jpeg(24, &pixels, true)];

@@ -94,6 +94,22 @@ fn faults_are_named_in_a_jpeg_and_in_sixteen_bits() {
 }
 
 #[test]
+fn a_shift_is_named_whatever_fills_the_edge_that_it_uncovers() {
+    let smooth = |x: u32, y: u32| [f64::from(x) / 160.0, f64::from(y) / 120.0, 0.9];
+    let wrapped = picture(|x, y| smooth((x + WIDTH - 1) % WIDTH, y));
+    let black_edge = picture(|x, y| x.checked_sub(1).map_or([0.0; 3], |x| smooth(x, y)));
+    for actual in [wrapped, black_edge] {
+        let found = diagnosis(&picture(smooth), &actual);
+        assert_eq!(
+            (names(&found), found[0].detail.as_deref()),
+            (vec!["shifted"], Some("1 px right"))
+        );
+    }
+    let edge_alone = picture(|x, _| if x == 0 { [0.0; 3] } else { [0.5; 3] });
+    assert_eq!(diagnosis(&toned(|_| 0.5), &edge_alone), []);
+}
+
+#[test]
 fn two_faults_name_each_other() {
     use PictureFault::*;
     let right = picture(scene);

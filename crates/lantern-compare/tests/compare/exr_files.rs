@@ -166,6 +166,22 @@ fn a_file_cut_off_anywhere_is_an_error() {
 }
 
 #[test]
+fn a_damaged_size_in_a_dwa_chunk_is_an_error() {
+    let mut image = image(32, vec![("Y", FlatSamples::F16(vec![f16::ONE; 32 * 32]))]);
+    image.layer_data.encoding.compression = Compression::DWAA(None);
+    let whole = file(&image);
+    assert_eq!(compare(&whole, &whole).verdict, Verdict::Pass);
+
+    let points_past_itself = |&at: &usize| whole[at..].starts_with(&(at as u64 + 8).to_le_bytes());
+    let counters = (0..whole.len()).find(points_past_itself).unwrap() + 16;
+    for counter in 0..11 {
+        let mut damaged = whole.clone();
+        damaged[counters + 8 * counter + 6] = 1;
+        assert_eq!(compare(&whole, &damaged).verdict, Verdict::Error, "counter {counter}");
+    }
+}
+
+#[test]
 fn previews_are_encoded_as_srgb() {
     let exr = red(&[0.5, 9.0]);
     let (_, previews) = with_diff(&exr, &exr, Limits::default(), |diff| {
