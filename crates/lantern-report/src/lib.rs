@@ -16,6 +16,7 @@
 //! ```
 
 mod baseline;
+mod diff;
 mod error;
 mod folder;
 mod formats;

@@ -4,7 +4,7 @@ use maud::html;
 
 use super::terminal::block;
 use super::text::{counted, joined, one_line};
-use super::words::{self, COLUMNS, Lines, Urgency};
+use super::words::{self, Lines, Urgency};
 use crate::{CaseResult, Report, Status};
 
 // These keep the whole within the 65,536 characters of a GitHub comment.
@@ -35,14 +35,15 @@ pub(crate) fn markdown(report: &Report) -> String {
 
 fn table(results: &[&CaseResult]) -> String {
     let rows = within(TABLE_BYTES, results.iter().map(|result| row(result)));
+    let headings = words::headings();
     let rest = match results.len() - rows.len() {
         0 => String::new(),
         rest => format!("\n\nThe full report has {}.", counted(rest as u64, "more result")),
     };
     format!(
         "| verdict | case | adapter | {} | diagnosis |\n| --- | --- | --- |{} --- |\n{}{rest}",
-        COLUMNS.join(" | "),
-        " ---: |".repeat(COLUMNS.len()),
+        headings.join(" | "),
+        " ---: |".repeat(headings.len()),
         rows.join("\n"),
     )
 }

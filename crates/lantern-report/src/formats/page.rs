@@ -4,23 +4,25 @@ use maud::{DOCTYPE, PreEscaped, html};
 use serde::Serialize;
 
 use super::to_json;
-use super::words::{self, Lines, Urgency};
+use super::words::{self, FIGURES, Lines, Urgency};
 use crate::pictures::{SCALE, Scale};
 use crate::{Adapter, CaseResult, Report, Status};
 
 macro_rules! page_files {
-    ($($name:literal),+) => { concat!($(include_str!(concat!("../../page/", $name)), "\n"),+) };
+    ($($name:literal),+) => { &[$(include_str!(concat!("../../page/", $name))),+] };
 }
 
-const STYLE: &str = page_files!("base.css", "grid.css", "result.css");
-const BODY: &str = page_files!("body.html");
-/// A page opened from a file cannot import modules, so the scripts share one scope.
-const SCRIPT: &str = page_files!(
+const BODY: &str = include_str!("../../page/body.html");
+const STYLES: &[&str] = page_files!("base.css", "grid.css", "result.css", "viewer.css");
+/// Each comes after those that it imports.
+const MODULES: &[&str] = page_files!(
     "dom.js",
     "values.js",
     "grid.js",
-    "paint.js",
+    "pane.js",
     "inspector.js",
+    "camera.js",
+    "gestures.js",
     "viewer.js",
     "charts.js",
     "result.js",
@@ -31,7 +33,7 @@ const SCRIPT: &str = page_files!(
 const POLICY: &str = "default-src 'none'; img-src 'self' file: data:; \
                       script-src 'self' file: 'unsafe-inline'; style-src 'unsafe-inline'";
 
-/// The `Run` of `page/types.d.ts`.
+/// The `Run` of `page/types.ts`.
 #[derive(Serialize)]
 struct Run<'a> {
     passed: bool,
@@ -48,9 +50,17 @@ struct Entry<'a> {
     result: &'a CaseResult,
     outcome: String,
     urgency: u8,
+    figures: Vec<Figure>,
     findings: Lines,
     facts: Lines,
     commands: Lines,
+}
+
+#[derive(Serialize)]
+struct Figure {
+    label: &'static str,
+    now: String,
+    before: Option<String>,
 }
 
 pub(crate) fn page(report: &Report) -> String {
@@ -59,6 +69,7 @@ pub(crate) fn page(report: &Report) -> String {
         result,
         outcome: words::outcome(result),
         urgency: Urgency::of(result) as u8,
+        figures: figures(result),
         findings: words::findings(result),
         facts: words::facts(result),
         commands: words::commands(result),
@@ -82,14 +93,27 @@ pub(crate) fn page(report: &Report) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 link rel="icon" href="data:,";
                 title { "Lantern · " (headline) }
-                style { (PreEscaped(STYLE)) }
+                style { (PreEscaped(STYLES.concat())) }
             }
             body {
                 (PreEscaped(BODY))
                 script #run type="application/json" { (PreEscaped(data)) }
-                script type="module" { (PreEscaped(SCRIPT)) }
+                script type="module" { (PreEscaped(script())) }
             }
         }
     };
     page.into_string()
+}
+
+fn figures(result: &CaseResult) -> Vec<Figure> {
+    let before = result.before.as_ref().and_then(|before| before.metrics.as_ref());
+    let figures = result.metrics.iter().flat_map(|now| {
+        FIGURES.map(|(label, show)| Figure { label, now: show(now), before: before.map(show) })
+    });
+    figures.collect()
+}
+
+/// A page opened from a file cannot import, so the modules are joined, each less its imports.
+fn script() -> String {
+    MODULES.iter().filter_map(|module| module.rsplit(".js\";").next()).collect()
 }

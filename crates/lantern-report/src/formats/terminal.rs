@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::text::{joined, one_line, printable};
-use super::words::{self, COLUMNS, Line, Lines, Urgency};
+use super::words::{self, Line, Lines, Urgency};
 use crate::folder::PAGE;
 use crate::{CaseResult, Report};
 
@@ -38,7 +38,7 @@ impl Table {
 
     /// The line of headings.
     pub fn header(&self) -> String {
-        self.line("verdict", "1", ["case", "adapter"], COLUMNS.map(String::from))
+        self.line("verdict", "1", ["case", "adapter"], words::headings())
     }
 
     /// One result, on one line.
@@ -67,7 +67,7 @@ impl Table {
         format!("{}\n{more}", self.row(result)).trim_end().to_owned()
     }
 
-    fn line(&self, outcome: &str, style: &str, names: [&str; 2], cells: [String; 5]) -> String {
+    fn line(&self, outcome: &str, style: &str, names: [&str; 2], cells: Vec<String>) -> String {
         let Self { case_width, adapter_width, color } = *self;
         let [case, adapter] = names.map(one_line);
         let outcome = match color {

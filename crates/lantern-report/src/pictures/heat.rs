@@ -1,5 +1,6 @@
 //! The heat map: how far each pixel is off, and whether that is allowed.
 
+use lantern_compare::Rgba8;
 use serde::Serialize;
 
 use super::Pixels;
@@ -53,6 +54,22 @@ impl HeatMap {
         Self { width: pixels.width, height: pixels.height, classes }
     }
 
+    /// For differences measured elsewhere, the `significant` greatest of which are significant.
+    pub(super) fn of_differences(reference: &Rgba8, differences: &[u8], significant: u64) -> Self {
+        let mut counts = [0; 256];
+        differences.iter().for_each(|&difference| counts[usize::from(difference)] += 1);
+        let is_significant: [bool; 256] = std::array::from_fn(|difference| {
+            counts[difference + 1..].iter().sum::<u64>() < significant
+        });
+        let class = |(pixel, &difference): (&[u8; 4], &u8)| match difference.checked_ilog2() {
+            None => equal_class(pixel),
+            Some(band) if is_significant[usize::from(difference)] => FIRST_SIGNIFICANT + band as u8,
+            Some(band) => FIRST_ACCEPTED + band as u8,
+        };
+        let classes = std::iter::zip(reference.pixels(), differences).map(class).collect();
+        Self { width: reference.width, height: reference.height, classes }
+    }
+
     /// The indices of the pixels that differ or are significant.
     pub(super) fn marked(&self) -> impl Iterator<Item = usize> {
         let classes = self.classes.iter().enumerate();
@@ -76,8 +93,12 @@ impl HeatMap {
 
 fn class((reference, actual): (&[u8; 4], &[u8; 4])) -> u8 {
     if reference == actual {
-        return u8::from(reference[3] > 0);
+        return equal_class(reference);
     }
     let difference = (0..4).map(|c| reference[c].abs_diff(actual[c])).fold(1, u8::max);
     FIRST_ACCEPTED + difference.ilog2() as u8
+}
+
+fn equal_class(pixel: &[u8; 4]) -> u8 {
+    u8::from(pixel[3] > 0)
 }

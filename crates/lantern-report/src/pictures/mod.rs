@@ -6,7 +6,7 @@ mod values;
 
 use std::path::Path;
 
-use lantern_compare::encode_png;
+use lantern_compare::{Previews, Rgba8, encode_png};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use heat::{SCALE, Scale};
@@ -63,6 +63,45 @@ impl Pictures {
 ///
 /// If a picture does not have the size given, or a significant pixel lies outside it.
 pub fn store_pictures(out: &Path, case: &str, pixels: Pixels) -> Result<Pictures, Error> {
+    store_with_heat_map(out, case, pixels, &HeatMap::new(pixels))
+}
+
+/// Writes the pictures of a pair of images, if both could be read.
+pub(crate) fn store_previews(
+    out: &Path,
+    case: &str,
+    previews: &Previews,
+    significant: u64,
+) -> Result<Option<Pictures>, Error> {
+    let Previews { reference: Some(reference), actual: Some(actual), differences, .. } = previews
+    else {
+        return Ok(None);
+    };
+    let Some(differences) = differences else {
+        let store = |role, Rgba8 { width, height, bytes }: &Rgba8| {
+            PicturePath::store(out, case, role, "png", &encode_png(*width, *height, bytes))
+        };
+        let (reference, actual) = (store("reference", reference)?, store("actual", actual)?);
+        return Ok(Some(Pictures { reference, actual, heat_map: None, values: None }));
+    };
+    let pixels = Pixels {
+        width: reference.width,
+        height: reference.height,
+        reference: &reference.bytes,
+        actual: &actual.bytes,
+        bounds: None,
+        significant: &[],
+    };
+    let heat = HeatMap::of_differences(reference, differences, significant);
+    store_with_heat_map(out, case, pixels, &heat).map(Some)
+}
+
+fn store_with_heat_map(
+    out: &Path,
+    case: &str,
+    pixels: Pixels,
+    heat: &HeatMap,
+) -> Result<Pictures, Error> {
     let Pixels { width, height, reference, actual, .. } = pixels;
     let store =
         |role, extension, bytes: &[u8]| PicturePath::store(out, case, role, extension, bytes);
@@ -72,12 +111,11 @@ pub fn store_pictures(out: &Path, case: &str, pixels: Pixels) -> Result<Pictures
     } else {
         store("actual", "png", &encode_png(width, height, actual))?
     };
-    let heat = HeatMap::new(pixels);
     Ok(Pictures {
         reference: reference_file,
         actual: actual_file,
         heat_map: Some(store("heat", "png", &heat.to_png())?),
-        values: Some(store("values", "js", values::script(pixels, &heat).as_bytes())?),
+        values: Some(store("values", "js", values::script(pixels, heat).as_bytes())?),
     })
 }
 

@@ -8,21 +8,27 @@ use crate::{Bias, CaseResult, Timing};
 
 const HASH_DIGITS: usize = 12;
 
+type Figure = (&'static str, fn(&Metrics) -> String);
+
+/// The figures that sum a comparison up, each with its name.
+pub(in crate::formats) const FIGURES: [Figure; 4] = [
+    ("max", |it| levels(it.max)),
+    ("MAE", |it| levels(it.mae)),
+    ("PSNR", |it| decibels(it.psnr)),
+    ("outside", |it| grouped(it.significant_pixels)),
+];
+
 /// The headings of [`cells`].
-pub(in crate::formats) const COLUMNS: [&str; 5] = ["max", "MAE", "PSNR", "outside", "negatives"];
+pub(in crate::formats) fn headings() -> Vec<String> {
+    FIGURES.iter().map(|(name, _)| *name).chain(["negatives"]).map(String::from).collect()
+}
 
 /// A result's figures for a table.
-pub(in crate::formats) fn cells(result: &CaseResult) -> [String; 5] {
-    let metrics = result.metrics.as_ref();
-    let rejected = result.negatives.iter().filter(|it| it.rejected).count();
-    [
-        metrics.map(|it| levels(it.max)),
-        metrics.map(|it| levels(it.mae)),
-        metrics.map(|it| decibels(it.psnr)),
-        metrics.map(|it| grouped(it.significant_pixels)),
-        (!result.negatives.is_empty()).then(|| format!("{rejected}/{}", result.negatives.len())),
-    ]
-    .map(|cell| cell.unwrap_or_else(|| "-".to_owned()))
+pub(in crate::formats) fn cells(result: &CaseResult) -> Vec<String> {
+    let figures = FIGURES.iter().map(|(_, show)| result.metrics.as_ref().map(show));
+    let (rejected, all) = (result.negatives.iter().filter(|it| it.rejected), &result.negatives);
+    let negatives = (!all.is_empty()).then(|| format!("{}/{}", rejected.count(), all.len()));
+    figures.chain([negatives]).map(|cell| cell.unwrap_or_else(|| "-".to_owned())).collect()
 }
 
 pub(in crate::formats) fn facts(result: &CaseResult) -> Lines {

@@ -2,8 +2,8 @@
 
 use lantern_compare::{Diagnosis, Metrics};
 
-use super::Lines;
-use crate::formats::text::{counted, decibels, grouped, joined, levels, vector};
+use super::{FIGURES, Lines};
+use crate::formats::text::{counted, grouped, joined, levels, vector};
 use crate::{Before, CaseResult, Change, SweepSample, Verdict, WorstPixel};
 
 /// Most telling first. A plain pass has none.
@@ -45,12 +45,11 @@ pub(in crate::formats) fn findings(result: &CaseResult) -> Lines {
 
 fn mismatches(metrics: &Metrics) -> impl Iterator<Item = String> {
     let counts = [
-        (metrics.significant_pixels, "pixel", "outside the tolerance"),
-        (metrics.coverage_mismatch, "pixel", "drawn by one side only"),
-        (metrics.non_finite, "value", "NaN or infinite on one side only"),
+        (metrics.significant_pixels, "outside the tolerance"),
+        (metrics.coverage_mismatch, "drawn by one side only"),
     ];
-    let present = counts.into_iter().filter(|(count, ..)| *count > 0);
-    present.map(|(count, noun, what)| format!("{} {what}", counted(count, noun)))
+    let present = counts.into_iter().filter(|(count, _)| *count > 0);
+    present.map(|(count, what)| format!("{} {what}", counted(count, "pixel")))
 }
 
 fn diagnosis(found: &Diagnosis) -> String {
@@ -90,12 +89,6 @@ pub(super) fn sample(sample: &SweepSample) -> String {
 fn since(change: Change, before: &Before, now: Option<&Metrics>) -> String {
     let story = format!("{change}: {}", before.differences.join("; "));
     let Some((then, now)) = before.metrics.as_ref().zip(now) else { return story };
-    let step = |show: fn(&Metrics) -> String| format!("{} → {}", show(then), show(now));
-    format!(
-        "{story}\nmax {}, MAE {}, PSNR {}, outside {}",
-        step(|it| levels(it.max)),
-        step(|it| levels(it.mae)),
-        step(|it| decibels(it.psnr)),
-        step(|it| grouped(it.significant_pixels)),
-    )
+    let steps = FIGURES.map(|(name, show)| format!("{name} {} → {}", show(then), show(now)));
+    format!("{story}\n{}", steps.join(", "))
 }

@@ -8,7 +8,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-pub(super) use facts::{COLUMNS, cells, facts};
+pub(super) use facts::{FIGURES, cells, facts, headings};
 pub(super) use findings::findings;
 pub(super) use run::{headline, overview};
 

@@ -1,0 +1,154 @@
+import { clamp, element } from "./dom.js";
+
+/** @import { Camera, Layer, Point } from "./types.ts" */
+/** @import { Values } from "./values.js" */
+
+/**
+ * What every pane of a viewer shows.
+ * @typedef {object} Scene
+ * @property {Partial<Record<Layer, HTMLImageElement>>} images
+ * @property {Record<Layer, string>} names
+ * @property {Camera} camera
+ * @property {Point} cursor
+ * @property {Point | undefined} worst
+ * @property {Values | undefined} values
+ */
+
+/** The zoom from which single pixels are marked, and that from which their values fit. */
+const MARK_ZOOM = 12;
+export const NUMBER_ZOOM = 64;
+
+/** One canvas, showing a layer or a wipe between two. */
+export class Pane {
+  canvas = element("canvas");
+  caption = element("figcaption");
+  root = element("figure", { class: "pane" }, this.caption, this.canvas);
+  context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+
+  /**
+   * The point of the picture under a pointer.
+   * @param {MouseEvent} event
+   * @param {Camera} camera
+   */
+  pointUnder(event, camera) {
+    const box = this.canvas.getBoundingClientRect();
+    return {
+      x: camera.x + (event.clientX - box.left - box.width / 2) / camera.zoom,
+      y: camera.y + (event.clientY - box.top - box.height / 2) / camera.zoom,
+    };
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Layer[]} layers one, or those left and right of the wipe
+   * @param {number} wipe from 0 to 1 across the pane
+   */
+  draw(scene, layers, wipe) {
+    const { canvas, context } = this;
+    const { clientWidth: width, clientHeight: height } = canvas;
+    const { x, y, zoom } = scene.camera;
+    canvas.width = Math.round(width * devicePixelRatio);
+    canvas.height = Math.round(height * devicePixelRatio);
+    context.scale(devicePixelRatio, devicePixelRatio);
+    this.caption.replaceChildren(...layers.map((it) => element("span", {}, scene.names[it])));
+
+    const origin = { x: Math.round(width / 2 - x * zoom), y: Math.round(height / 2 - y * zoom) };
+    const edges = layers.length > 1 ? [0, Math.round(wipe * width), width] : [0, width];
+    layers.forEach((layer, side) => {
+      context.save();
+      context.beginPath();
+      context.rect(edges[side], 0, edges[side + 1] - edges[side], height);
+      context.clip();
+      context.translate(origin.x, origin.y);
+      this.drawLayer(scene, layer, origin);
+      context.restore();
+    });
+
+    const { cursor, worst, values } = scene;
+    if (zoom < MARK_ZOOM && worst && values?.at(worst).state === "significant") {
+      const [left, top] = [origin.x + (worst.x + 0.5) * zoom, origin.y + (worst.y + 0.5) * zoom];
+      this.outline(() => context.arc(left, top, 14, 0, 2 * Math.PI));
+    }
+    const side = Math.max(zoom, 5);
+    const corner = (/** @type {"x" | "y"} */ axis) =>
+      origin[axis] + (cursor[axis] + 0.5) * zoom - side / 2;
+    if (values) this.outline(() => context.rect(corner("x"), corner("y"), side, side));
+    if (layers.length > 1) this.outline(() => context.rect(edges[1], -2, 0, height + 4));
+  }
+
+  /**
+   * Draws only the pixels in view, since a whole picture at full zoom is too large for a canvas.
+   * @param {Scene} scene
+   * @param {Layer} layer
+   * @param {Point} origin
+   */
+  drawLayer({ images, values, camera: { zoom } }, layer, origin) {
+    const image = images[layer];
+    if (!image) return;
+    const { canvas, context } = this;
+    const left = clamp(Math.floor(-origin.x / zoom), 0, image.width);
+    const top = clamp(Math.floor(-origin.y / zoom), 0, image.height);
+    const columns = Math.min(Math.ceil(canvas.clientWidth / zoom) + 1, image.width - left);
+    const rows = Math.min(Math.ceil(canvas.clientHeight / zoom) + 1, image.height - top);
+    const [x, y, width, height] = [left, top, columns, rows].map((length) => length * zoom);
+    context.imageSmoothingEnabled = zoom < 1;
+    context.drawImage(image, left, top, columns, rows, x, y, width, height);
+    if (!values || zoom < MARK_ZOOM) return;
+    for (let y = top; y < top + rows; y++) {
+      for (let x = left; x < left + columns; x++) this.annotate(values, layer, { x, y }, zoom);
+    }
+  }
+
+  /**
+   * @param {Values} values
+   * @param {Layer} layer
+   * @param {Point} point
+   * @param {number} zoom
+   */
+  annotate(values, layer, point, zoom) {
+    const { context } = this;
+    const { state, reference, actual } = values.at(point);
+    const [left, top] = [point.x * zoom, point.y * zoom];
+    context.lineWidth = 1;
+    context.strokeStyle = "#8884";
+    context.strokeRect(left + 0.5, top + 0.5, zoom, zoom);
+    if (state === "significant" && layer === "heat_map") {
+      context.fillStyle = "#000";
+      context.fill(new Path2D(`M${left} ${top}h${zoom / 3}L${left} ${top + zoom / 3}z`));
+    }
+    if (zoom < NUMBER_ZOOM || (layer === "heat_map" && state === "equal")) return;
+
+    const differences = actual.map((value, channel) => value - reference[channel]);
+    const numbers = { reference, actual, heat_map: differences }[layer];
+    const [red, green, blue, alpha] = numbers;
+    const isLight =
+      layer === "heat_map"
+        ? state === "significant"
+        : (0.3 * red + 0.6 * green + 0.1 * blue) * (alpha / 255) > 128;
+    context.fillStyle = isLight ? "#000" : "#fff";
+    context.textAlign = "right";
+    context.textBaseline = "middle";
+    numbers.forEach((number, channel) => {
+      context.font = `${differences[channel] ? "bold " : ""}11px ui-monospace, monospace`;
+      const text = layer === "heat_map" ? signed(number) : String(number);
+      context.fillText(text, left + zoom / 2 + 12, top + zoom / 2 + 13 * (channel - 1.5));
+    });
+  }
+
+  /**
+   * Strokes a path in white on black, so that it shows on any picture.
+   * @param {() => void} trace
+   */
+  outline(trace) {
+    const { context } = this;
+    context.beginPath();
+    trace();
+    Object.assign(context, { strokeStyle: "#000", lineWidth: 3.5 }).stroke();
+    Object.assign(context, { strokeStyle: "#fff", lineWidth: 1.5 }).stroke();
+  }
+}
+
+/** @param {number} number */
+export function signed(number) {
+  return number > 0 ? `+${number}` : String(number).replace("-", "−");
+}
