@@ -59,3 +59,24 @@ pub mod terms {
     /// `sample_term`.
     pub const SAMPLE: &str = include_str!("../float/terms/sample.wgsl");
 }
+
+/// The same functions, each handing its arguments to `own_call`, which holds a case's `call`.
+pub mod own {
+    /// `distribution_term`.
+    pub const DISTRIBUTION: &str = include_str!("../own/distribution.wgsl");
+    /// `visibility_term`.
+    pub const VISIBILITY: &str = include_str!("../own/visibility.wgsl");
+    /// `fresnel_term`.
+    pub const FRESNEL: &str = include_str!("../own/fresnel.wgsl");
+    /// `specular_term`.
+    pub const SPECULAR: &str = include_str!("../own/specular.wgsl");
+    /// `brdf_term`.
+    pub const BRDF: &str = include_str!("../own/brdf.wgsl");
+    /// `normal_term`.
+    pub const NORMAL: &str = include_str!("../own/normal.wgsl");
+    /// `sample_term`.
+    pub const SAMPLE: &str = include_str!("../own/sample.wgsl");
+}
+
+/// Entry points that give one term's value at inputs from a buffer. It joins any float pass.
+pub const SWEEP: &str = include_str!("../sweep.wgsl");

@@ -1,1 +1,12 @@
-//! Links a user's WGSL into Lantern's passes, and sweeps its inputs.
+//! A user's own WGSL: [`link`] fits one of their functions into Lantern's passes, and [`sweep`]
+//! tries it on an adapter over its whole domain.
+//!
+//! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
+
+mod link;
+mod signature;
+mod sweep;
+mod syntax;
+
+pub use link::{Error, Part, Request, Sources, link};
+pub use sweep::{Domain, Sweep, Worst, sweep};

@@ -1,0 +1,74 @@
+//! What each term's `call` sees, and what it gives.
+
+use lantern_gpu::Term;
+use lantern_shaders::own;
+
+/// The type of an argument or a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Scalar,
+    Vec2,
+    Vec3,
+    Vec4,
+    Texture,
+    Sampler,
+}
+
+impl Kind {
+    pub(crate) fn wgsl(self) -> &'static str {
+        match self {
+            Self::Scalar => "f32",
+            Self::Vec2 => "vec2<f32>",
+            Self::Vec3 => "vec3<f32>",
+            Self::Vec4 => "vec4<f32>",
+            Self::Texture => "texture_2d<f32>",
+            Self::Sampler => "sampler",
+        }
+    }
+
+    /// How many floats it holds.
+    pub(crate) fn width(self) -> usize {
+        match self {
+            Self::Texture | Self::Sampler => 0,
+            Self::Scalar => 1,
+            Self::Vec2 => 2,
+            Self::Vec3 => 3,
+            Self::Vec4 => 4,
+        }
+    }
+}
+
+pub(crate) struct Signature {
+    /// The names in scope, in the order in which `adaptor` passes them.
+    pub(crate) scope: Vec<(&'static str, Kind)>,
+    pub(crate) result: Kind,
+    /// The term's function, which calls `own_call`.
+    pub(crate) adaptor: &'static str,
+}
+
+impl Signature {
+    pub(crate) fn of(term: Term) -> Self {
+        use Kind::{Sampler, Scalar, Texture, Vec2, Vec3, Vec4};
+        let directions = ["n", "v", "l", "h"].map(|name| (name, Vec3));
+        let cosines = ["n_dot_v", "n_dot_l", "n_dot_h", "v_dot_h", "l_dot_h"];
+        let cosines = cosines.map(|name| (name, Scalar));
+        let surface = ["roughness", "alpha", "alpha2"].map(|name| (name, Scalar));
+        let shading = |more: &[_]| [&directions[..], &cosines, &surface, more].concat();
+        let (scope, result, adaptor) = match term {
+            Term::Distribution => (shading(&[]), Scalar, own::DISTRIBUTION),
+            Term::Visibility => (shading(&[]), Scalar, own::VISIBILITY),
+            Term::Fresnel => (shading(&[("f0", Vec3)]), Vec3, own::FRESNEL),
+            Term::Specular => (shading(&[("f0", Vec3)]), Vec3, own::SPECULAR),
+            Term::Brdf => (shading(&[("base_color", Vec3), ("metallic", Scalar)]), Vec3, own::BRDF),
+            Term::Normal => {
+                let vectors = ["texel", "tangent", "bitangent", "normal"].map(|name| (name, Vec3));
+                ([&vectors[..], &[("scale", Scalar)]].concat(), Vec3, own::NORMAL)
+            }
+            Term::Sample => {
+                let scope = [("tex", Texture), ("samp", Sampler), ("uv", Vec2), ("lod", Scalar)];
+                (scope.into(), Vec4, own::SAMPLE)
+            }
+        };
+        Self { scope, result, adaptor }
+    }
+}

@@ -1,0 +1,74 @@
+//! The inputs over which a function must be right.
+
+use serde::Deserialize;
+
+/// A case's `[shader.domain]` table. Each key narrows one input, as `roughness = [0.089, 1]` does.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Domain {
+    pub(super) roughness: Range<0, 1>,
+    pub(super) n_dot_v: Range<0, 1>,
+    pub(super) n_dot_l: Range<0, 1>,
+    pub(super) n_dot_h: Range<0, 1>,
+    pub(super) v_dot_h: Range<0, 1>,
+    pub(super) f0: Range<0, 1>,
+    pub(super) base_color: Range<0, 1>,
+    pub(super) metallic: Range<0, 1>,
+    pub(super) scale: Range<-2, 2>,
+    pub(super) uv: Range<-2, 2>,
+    pub(super) lod: Range<0, 14>,
+    /// Whether a `normal` function takes z from x and y, and not from blue. Unset, either will do.
+    pub(super) rebuilds_z: Option<bool>,
+}
+
+/// A part of `MIN..=MAX`, by default all of it.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "Vec<f64>")]
+pub(super) struct Range<const MIN: i8, const MAX: i8> {
+    pub(super) low: f64,
+    pub(super) high: f64,
+}
+
+impl<const MIN: i8, const MAX: i8> Range<MIN, MAX> {
+    /// Compares as the adapter's `f32`, to which the ends are rounded like any input.
+    pub(super) fn contains(self, value: f64) -> bool {
+        (self.low as f32..=self.high as f32).contains(&(value as f32))
+    }
+
+    /// Its ends, and those of `usual` that lie between them, in order.
+    pub(super) fn points(self, usual: &[f64]) -> Vec<f64> {
+        let inside = usual.iter().copied().filter(|&value| self.contains(value));
+        let mut points: Vec<_> = inside.chain([self.low, self.high]).collect();
+        points.sort_by(f64::total_cmp);
+        points.dedup();
+        points
+    }
+
+    /// The value `share` of the way through it.
+    pub(super) fn at(self, share: f64) -> f64 {
+        self.low + (self.high - self.low) * share
+    }
+}
+
+impl<const MIN: i8, const MAX: i8> Default for Range<MIN, MAX> {
+    fn default() -> Self {
+        Self { low: MIN.into(), high: MAX.into() }
+    }
+}
+
+impl<const MIN: i8, const MAX: i8> TryFrom<Vec<f64>> for Range<MIN, MAX> {
+    type Error = String;
+
+    fn try_from(ends: Vec<f64>) -> Result<Self, String> {
+        let [low, high] = ends[..] else {
+            return Err(format!("a range is two numbers, such as [{MIN}, {MAX}]"));
+        };
+        if !ends.iter().all(|&end| Self::default().contains(end)) {
+            Err(format!("[{low}, {high}] does not lie within [{MIN}, {MAX}]"))
+        } else if low > high {
+            Err(format!("[{low}, {high}] is backwards; the lower end comes first"))
+        } else {
+            Ok(Self { low, high })
+        }
+    }
+}

@@ -1,0 +1,6 @@
+fn specular_term(at: Shading, f0: vec3f) -> vec3f {
+    return own_call(
+        at.n, at.v, at.l, at.h, at.n_dot_v, at.n_dot_l, at.n_dot_h, at.v_dot_h, at.l_dot_h,
+        at.roughness, at.alpha, at.alpha2, f0,
+    );
+}
