@@ -25,8 +25,17 @@ export function histogram(counts) {
   const label = `${grouped(counts[0] ?? 0)} pixels are equal, and the furthest is ${last} levels off`;
   return section(
     "Histogram",
-    element("div", { class: "histogram", role: "img", "aria-label": label }, ...bars),
-    element("p", { class: "muted" }, "Pixels by their largest difference in levels; log scale."),
+    element(
+      "div",
+      {
+        class: "histogram",
+        style: `gap: ${isLabelled ? 3 : 0}px`,
+        role: "img",
+        "aria-label": label,
+      },
+      ...bars,
+    ),
+    element("p", { class: "muted" }, "Pixels by levels off; log scale."),
   );
 }
 
@@ -41,7 +50,11 @@ export function legend({ accepted, significant }) {
   ];
   return section(
     "Heat map scale",
-    table("legend", ["From", ...starts], rows),
-    element("p", { class: "muted" }, "Levels off, within or outside the tolerance. Grey is equal."),
+    table("legend", ["", ...starts], rows),
+    element(
+      "p",
+      { class: "muted" },
+      "Levels off, within and outside the tolerance. Grey is equal.",
+    ),
   );
 }

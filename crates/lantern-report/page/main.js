@@ -54,7 +54,9 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   shortcut();
 });
-addEventListener("hashchange", () => grid.select(linkedResult()));
+addEventListener("hashchange", () => {
+  if (grid.selected && anchorOf(grid.selected) !== location.hash) grid.select(linkedResult());
+});
 byId("theme").addEventListener("click", () => {
   const { style } = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";

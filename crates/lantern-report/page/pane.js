@@ -10,7 +10,6 @@ import { clamp, element } from "./dom.js";
  * @property {Record<Layer, string>} names
  * @property {Camera} camera
  * @property {Point} cursor
- * @property {Point | undefined} worst
  * @property {Values | undefined} values
  */
 
@@ -64,16 +63,23 @@ export class Pane {
       context.restore();
     });
 
-    const { cursor, worst, values } = scene;
-    if (zoom < MARK_ZOOM && worst && values?.at(worst).state === "significant") {
-      const [left, top] = [origin.x + (worst.x + 0.5) * zoom, origin.y + (worst.y + 0.5) * zoom];
-      this.outline(() => context.arc(left, top, 14, 0, 2 * Math.PI));
-    }
-    const side = Math.max(zoom, 5);
-    const corner = (/** @type {"x" | "y"} */ axis) =>
-      origin[axis] + (cursor[axis] + 0.5) * zoom - side / 2;
-    if (values) this.outline(() => context.rect(corner("x"), corner("y"), side, side));
+    this.drawCursor(scene, origin);
     if (layers.length > 1) this.outline(() => context.rect(edges[1], -2, 0, height + 4));
+  }
+
+  /**
+   * From afar the cursor is a ring, which leaves its pixel in sight.
+   * @param {Scene} scene
+   * @param {Point} origin
+   */
+  drawCursor({ cursor, values, camera: { zoom } }, origin) {
+    const [left, top] = [origin.x + cursor.x * zoom, origin.y + cursor.y * zoom];
+    const isInUse = this.root.closest(".stage:hover, .stage:focus");
+    if (zoom >= MARK_ZOOM) {
+      this.outline(() => this.context.rect(left, top, zoom, zoom));
+    } else if (isInUse || values?.at(cursor).state === "significant") {
+      this.outline(() => this.context.arc(left + zoom / 2, top + zoom / 2, 14, 0, 2 * Math.PI));
+    }
   }
 
   /**

@@ -128,9 +128,9 @@ export class Viewer {
     if (width === 0) return;
 
     this.framing.pane = { width, height };
-    const { images, names, worst, values } = this;
+    const { images, names, values } = this;
     const { camera } = this.framing;
-    const scene = { images, names, worst, values, camera, cursor: this.hovered ?? this.pinned };
+    const scene = { images, names, values, camera, cursor: this.hovered ?? this.pinned };
     for (const [index, layers] of layout.entries())
       this.panes[index].draw(scene, layers, this.wipe);
     this.zoomLabel.textContent = `${Number(camera.zoom.toFixed(2))}×`;

@@ -8,7 +8,7 @@ use crate::pictures::store_previews;
 use crate::{CaseResult, Cause, Error, Report, Selection, Verdict};
 
 /// What stands in a result's `adapter` when none was used.
-const NO_ADAPTER: &str = "diff";
+pub(crate) const NO_ADAPTER: &str = "diff";
 
 impl Report {
     /// Compares every pair of a diff. Their pictures are stored in `out`, if it is given;

@@ -55,6 +55,8 @@ impl Report {
 
     /// Writes `report.json`, `index.html`, `junit.xml` and `summary.md`, and then removes the
     /// pictures of earlier runs. No file is replaced before all four are written in full.
+    ///
+    /// Two runs at once need two folders, or each would remove the other's pictures.
     pub fn write(&self, out: &Path) -> Result<(), Error> {
         let files = FILES.map(|(name, render)| Staged::new(out, name, render(self).as_bytes()));
         let files = files.into_iter().collect::<Result<Vec<_>, _>>()?;

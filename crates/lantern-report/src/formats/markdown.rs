@@ -19,7 +19,7 @@ pub(crate) fn markdown(report: &Report) -> String {
         results.split_at(results.partition_point(|it| Urgency::of(it) < Urgency::Routine));
 
     let sign = if report.status() == Status::Passed { "✅" } else { "❌" };
-    let mut parts = vec![format!("## {sign} Lantern · {}", words::headline(report))];
+    let mut parts = vec![format!("## {sign} Lantern: {}", words::headline(report))];
     parts.extend(preformatted(words::overview(report)));
     if !notable.is_empty() {
         parts.push(table(notable));

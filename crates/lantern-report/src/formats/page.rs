@@ -92,7 +92,7 @@ pub(crate) fn page(report: &Report) -> String {
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 link rel="icon" href="data:,";
-                title { "Lantern · " (headline) }
+                title { "Lantern: " (headline) }
                 style { (PreEscaped(STYLES.concat())) }
             }
             body {

@@ -11,7 +11,7 @@ use crate::{CaseResult, Report};
 const MAX_NAME_WIDTH: usize = 44;
 const OUTCOME_WIDTH: usize = "known-failure".len();
 const CELL_WIDTHS: [usize; 5] = [6, 7, 5, 9, 9];
-const LABEL_WIDTH: usize = 14;
+const LABEL_WIDTH: usize = 15;
 
 /// A table of results whose rows can be printed as they arrive.
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 use lantern_compare::{Diagnosis, Metrics};
 
 use super::{FIGURES, Lines};
+use crate::diff::NO_ADAPTER;
 use crate::formats::text::{counted, grouped, joined, levels, vector};
 use crate::{Before, CaseResult, Change, SweepSample, Verdict, WorstPixel};
 
@@ -10,7 +11,10 @@ use crate::{Before, CaseResult, Change, SweepSample, Verdict, WorstPixel};
 pub(in crate::formats) fn findings(result: &CaseResult) -> Lines {
     let mut lines = Lines::default();
     lines.add_each("reason", &result.message);
-    lines.add_each("reason", result.metrics.iter().flat_map(mismatches));
+    // The message of an image diff has these counts already.
+    if result.adapter != NO_ADAPTER {
+        lines.add_each("reason", result.metrics.iter().flat_map(mismatches));
+    }
     if let Some(sweep) = result.sweep.as_ref().filter(|it| it.wrong > 0 || it.non_finite > 0) {
         let [wrong, non_finite] = [sweep.wrong, sweep.non_finite].map(grouped);
         let inputs = counted(sweep.samples, "input");

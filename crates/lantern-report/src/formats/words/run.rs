@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Lines;
 use crate::formats::text::{counted, grouped, joined, one_line};
-use crate::{Report, Shard, Status, Verdict};
+use crate::{Report, Shard, Verdict};
 
-/// The outcome in one line, such as `Failed: 2 failed, 40 passed`.
+/// The outcome in one line, such as `2 failed, 40 passed`.
 pub(in crate::formats) fn headline(report: &Report) -> String {
     let kinds = [
         (Verdict::Fail, "failed"),
@@ -18,14 +18,14 @@ pub(in crate::formats) fn headline(report: &Report) -> String {
         let count = report.own_results().filter(|it| it.verdict == verdict).count();
         (count > 0).then(|| format!("{} {words}", grouped(count as u64)))
     });
-    let counts = joined(counts, ", ");
-    let status = match report.status() {
-        Status::Passed => "Passed",
-        Status::Failed => "Failed",
-        Status::BadInput => "Bad input",
-        Status::CouldNotRun => "Could not run",
-    };
-    format!("{status}: {}", if counts.is_empty() { "nothing was judged" } else { &counts })
+    let mut counts: Vec<_> = counts.collect();
+    if counts.is_empty() {
+        counts.push("nothing was judged".to_owned());
+    }
+    if !report.problems.is_empty() {
+        counts.insert(0, counted(report.problems.len() as u64, "error"));
+    }
+    counts.join(", ")
 }
 
 pub(in crate::formats) fn overview(report: &Report) -> Lines {

@@ -1,0 +1,13 @@
+//! Tests of reports, through the crate's public interface.
+#![expect(clippy::unwrap_used, reason = "the tests' helpers fail by panicking too")]
+
+mod baseline;
+mod diff;
+mod folder;
+mod json;
+#[cfg(unix)]
+mod page;
+mod sample;
+mod shards;
+mod status;
+mod text;
