@@ -80,6 +80,8 @@ impl Job<'_> {
 pub(crate) struct Coordinates<M: Machine> {
     uv: [Fx<M>; 2],
     slopes: [[Fx<Wide<M>>; 2]; 2],
+    /// How far short of its real value the precise arithmetic may have left `uv`.
+    loss: Fx<Wide<M>>,
 }
 
 /// Eight pixels on their way through the stages.
@@ -116,7 +118,7 @@ impl<M: Machine> Packet<M> {
             centre: [zero; 2],
             triangles: [0; LANES],
             tilt: zero,
-            coordinates: [Coordinates { uv: [zero; 2], slopes: [[wide; 2]; 2] }; 2],
+            coordinates: [Coordinates { uv: [zero; 2], slopes: [[wide; 2]; 2], loss: wide }; 2],
             foreshortening: wide,
             thinness: wide,
             tangent: origin,

@@ -4,14 +4,17 @@ use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
 
 use super::lod::{choose_levels, lod, slopes, uniform_lod};
-use super::{HALF, Job, Packet};
+use super::{Coordinates, HALF, Job, Packet};
 use crate::lanes::{Fx, LANES, Machine, Vec3, Wide, stage};
 use crate::srgb::{self, Linear};
 use crate::{ColorSpace, Map, Picture, Q30, Slot, SrgbDecode, UvTransform, Wrap};
 
-/// Added to uv before a nearest filter rounds down: more than the precise arithmetic has lost by
-/// then, so a point exactly on a texel's border lands where it does in real numbers.
+/// The least that is added to uv before a nearest filter rounds down. With what the precise
+/// arithmetic has lost made good, a point exactly on a texel's border lands as in real numbers.
 pub(super) const TIE: Q30 = Q30::from_bits(1 << 5);
+
+/// What the quotients that place a pixel within its shape may lose, as a share of that shape.
+pub(super) const LOSS: Q30 = Q30::from_bits(2);
 
 /// Red, green, blue and alpha, from 0 to 255.
 type Texel<M> = [Fx<M>; 4];
@@ -90,6 +93,8 @@ pub(super) fn whole_if_classic<M: Machine>(value: Fx<M>) -> Fx<M> {
 /// Where a map is sampled.
 pub(super) struct Point<M: Machine> {
     pub(super) uv: [Fx<M>; 2],
+    /// See [`TIE`].
+    tie: Fx<M>,
     /// The variation's drift in units of uv, if there is any.
     drift: Option<[Fx<M>; 2]>,
 }
@@ -105,6 +110,8 @@ pub(super) struct Sampler<'a> {
     job: &'a Job<'a>,
     map: &'a Map,
     channels: usize,
+    /// The most by which the map's transform multiplies an error in uv.
+    gain: Q30,
     tables: &'static srgb::Tables,
     decode: Option<SrgbDecode>,
 }
@@ -114,20 +121,26 @@ impl<'a> Sampler<'a> {
         let reads_alpha = slot == Slot::BaseColor && job.material.alpha_cutoff.is_some();
         let decode =
             (map.color_space == ColorSpace::Srgb).then_some(job.scene.conventions.srgb_decode);
-        Self { job, map, channels: 3 + usize::from(reads_alpha), tables: &srgb::TABLES, decode }
+        let gains = map.transform.0.map(|[u, v, _]| Q30::from(u).abs() + Q30::from(v).abs());
+        let (channels, gain) = (3 + usize::from(reads_alpha), gains[0].max(gains[1]));
+        Self { job, map, channels, gain, tables: &srgb::TABLES, decode }
     }
 
     #[inline(always)]
     pub(super) fn point<M: Machine>(&self, packet: &Packet<M>) -> Point<M> {
-        let (UvTransform(rows), [u, v]) =
-            (self.map.transform, packet.coordinates[self.map.uv_set].uv);
+        let UvTransform(rows) = self.map.transform;
+        let Coordinates { uv: [u, v], loss, .. } = packet.coordinates[self.map.uv_set];
+        let tie = match M::CLASSIC {
+            true => Fx::new(u.machine(), 0),
+            false => Fx::narrow((loss * self.gain).max(TIE)),
+        };
         let uv = [
             u * rows[0][0] + v * rows[0][1] + rows[0][2],
             u * rows[1][0] + v * rows[1][1] + rows[1][2],
         ];
         let given = &self.job.variation.drift;
         if M::CLASSIC || given.direction == [0; 2] {
-            return Point { uv, drift: None };
+            return Point { uv, tie, drift: None };
         }
         let ([along_x, along_y], mut drift) = (slopes(self.map, packet), uv);
         for axis in 0..2 {
@@ -136,7 +149,7 @@ impl<'a> Sampler<'a> {
                 (u * rows[axis][0]).abs() + (v * rows[axis][1]).abs() + uv[axis].abs();
             drift[axis] = per_pixel * given.pixels + largest_term * given.relative + given.absolute;
         }
-        Point { uv, drift: Some(drift) }
+        Point { uv, tie, drift: Some(drift) }
     }
 
     /// A level's texels, and whether they are filtered bilinearly.
@@ -158,7 +171,7 @@ impl<'a> Sampler<'a> {
         let (conventions, variation) = (&self.job.scene.conventions, self.job.variation);
         let mut position = match bilinear {
             true => point.uv[axis] * side as i32 - conventions.texel_centre,
-            false => (point.uv[axis] + TIE) * side as i32,
+            false => (point.uv[axis] + point.tie) * side as i32,
         };
         if let Some(drift) = point.drift {
             let texels = drift[axis] * side as i32 + variation.drift.texels;

@@ -1,6 +1,7 @@
 //! What a pixel sees of a screen or a sphere.
 
-use super::{Job, Packet};
+use super::sample::LOSS;
+use super::{Coordinates, Job, Packet};
 use crate::lanes::{Fx, Machine, Vec3, stage};
 use crate::{Frame, Pass, Q30, Slot};
 
@@ -13,8 +14,8 @@ pub(super) fn screen<M: Machine>(machine: M, job: &Job, packets: &mut [Packet<M>
         let slopes = [[(zero + 1) / width, zero], [zero, (zero + 1) / height]];
         for packet in packets {
             let [x, y] = packet.centre;
-            packet.coordinates[0].uv = [(x + right) / width, (y + down) / height];
-            packet.coordinates[0].slopes = slopes;
+            let uv = [(x + right) / width, (y + down) / height];
+            packet.coordinates[0] = Coordinates { uv, slopes, loss: zero + LOSS };
         }
     });
 }

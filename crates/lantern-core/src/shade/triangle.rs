@@ -1,9 +1,9 @@
 //! What a pixel sees of a triangle. Both arithmetics interpolate precisely, then round down.
 
-use super::sample::TIE;
+use super::sample::{LOSS, TIE};
 use super::{Coordinates, Job, Packet};
 use crate::lanes::{Fx, LANES, Machine, Vec3, Wide, stage};
-use crate::{Geometry, Interpolation, Mesh, Pass, Q16, Q30, Slot, Subpixel, Triple, Vertex};
+use crate::{Geometry, Interpolation, Mesh, Pass, Q16, Slot, Subpixel, Triple, Vertex};
 
 /// Edges are scaled by 2 to this power, which leaves every edge function exact and in range.
 const EDGE_SCALE: i32 = -14;
@@ -174,16 +174,24 @@ impl<M: Machine> Weights<M> {
         let u = corners.values(|vertex| vertex.uv[set][0]);
         let v = corners.values(|vertex| vertex.uv[set][1]);
         let [along_x, along_y] = self.slopes;
+        let loss = extent(u).max(extent(v)) * LOSS;
         // Classic rounds down here, so a value that is exact must not arrive a hair short.
-        let nudge = if M::CLASSIC { TIE } else { Q30::ZERO };
+        let nudge = if M::CLASSIC { loss.max(TIE) } else { Fx::new(corners.machine, 0) };
         Coordinates {
             uv: [Fx::narrow(self.blend(u) + nudge), Fx::narrow(self.blend(v) + nudge)],
             slopes: [
                 [change(along_x, u), change(along_x, v)],
                 [change(along_y, u), change(along_y, v)],
             ],
+            loss,
         }
     }
+}
+
+/// What an error of 1 in each weight adds at most.
+#[inline(always)]
+fn extent<M: Machine>([first, second, third]: [Fx<M>; 3]) -> Fx<M> {
+    (second - first).abs() + (third - first).abs()
 }
 
 /// What `weights` of the second and third value add to the first.
