@@ -20,7 +20,7 @@ pub enum Pattern {
     Coordinates,
     /// The normal map of rolling hills that tile every 32 texels.
     Terrain,
-    /// A white diagonal under a red row, on black. No flip or channel swap leaves it unchanged.
+    /// A white diagonal under a red row, on black. Any flip changes it, as does moving red.
     Card,
 }
 
