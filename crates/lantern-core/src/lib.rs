@@ -11,6 +11,7 @@ mod reference;
 mod scene;
 mod shade;
 pub mod srgb;
+pub mod study;
 mod terms;
 mod texture;
 mod variation;
