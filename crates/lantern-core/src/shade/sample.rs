@@ -16,6 +16,9 @@ pub(super) const TIE: Q30 = Q30::from_bits(1 << 5);
 /// What the quotients that place a pixel within its shape may lose, as a share of that shape.
 pub(super) const LOSS: Q30 = Q30::from_bits(2);
 
+/// In units of uv. A sliver's slopes could otherwise push an index past where wrapping is exact.
+const MAX_DRIFT: i32 = 1 << 30;
+
 /// Red, green, blue and alpha, from 0 to 255.
 type Texel<M> = [Fx<M>; 4];
 
@@ -147,7 +150,8 @@ impl<'a> Sampler<'a> {
             let per_pixel = Fx::<M>::narrow(along_x[axis].abs() + along_y[axis].abs());
             let largest_term =
                 (u * rows[axis][0]).abs() + (v * rows[axis][1]).abs() + uv[axis].abs();
-            drift[axis] = per_pixel * given.pixels + largest_term * given.relative + given.absolute;
+            let size = per_pixel * given.pixels + largest_term * given.relative + given.absolute;
+            drift[axis] = size.min(MAX_DRIFT);
         }
         Point { uv, tie, drift: Some(drift) }
     }

@@ -128,3 +128,18 @@ fn the_longest_pictures_show_every_texel_of_the_longest_textures() {
         }
     }
 }
+
+#[test]
+fn no_drift_leaves_the_texture() {
+    let texels = Picture::from_fn(Size::new(Texture::MAX_SIDE - 1, 1), |_| [7; 4]);
+    let mut map = Map::new(Texture::new(texels, MipRule::DropOdd), Filter::Bilinear);
+    map.transform = UvTransform([[Q16::MAX; 3]; 2]);
+    let reference = Reference::new(showing(Size::new(37, 1), map));
+    let fragments: Vec<_> = (0..37).map(|x| Fragment::new(Pixel { x, y: 0 }, 0)).collect();
+    for exponent in 0..33 {
+        let (direction, relative) = ([Q30::NEG_ONE; 2], Q30::ONE << exponent);
+        let drift = Drift { direction, relative, ..Variation::NONE.drift };
+        let shaded = reference.shade(&fragments, &Variation { drift, ..Variation::NONE });
+        assert!(shaded.iter().all(|shaded| shaded.color == [7; 3]));
+    }
+}
