@@ -61,6 +61,13 @@ fn strict_pow1(base: f32, exponent: f32) -> f32 {
     return strict_pow4(vec4f(base), vec4f(exponent)).x;
 }
 
+// The top-left half of a viewport twice the target's size. Clipping would cut quads in two, and
+// Mesa reads no buffer for the pixels that only help with derivatives.
+@vertex
+fn cover_unclipped(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4f(f32(index & 1u) * 2.0 - 1.0, 1.0 - f32(index >> 1u) * 2.0, 0.0, 1.0);
+}
+
 @fragment
 fn sweep_distribution(@builtin(position) position: vec4f) -> @location(0) vec4u {
     seek(position);

@@ -104,6 +104,11 @@ impl Gpu {
     }
 
     pub(crate) fn compile(&self, wgsl: &str) -> Result<wgpu::ShaderModule, Error> {
+        let has_f16 = self.device.features().contains(wgpu::Features::SHADER_F16);
+        if wgsl.starts_with("enable f16;") && !has_f16 {
+            let advice = "it computes in f16, which the adapter lacks; choose another adapter";
+            return Err(Error::Shader(advice.into()));
+        }
         let descriptor = wgpu::ShaderModuleDescriptor {
             label: None,
             source: wgpu::ShaderSource::Wgsl(wgsl.into()),

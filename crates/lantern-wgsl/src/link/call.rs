@@ -2,6 +2,7 @@
 
 use naga::common::wgsl::TypeContext;
 use naga::proc::TypeResolution;
+use naga::valid::ModuleInfo;
 use naga::{Module, TypeInner};
 
 use super::unit::{Problem, Unit, compile};
@@ -43,7 +44,7 @@ impl<'a> Call<'a> {
             return Err(self.refusal(format!("`call` is empty; it should give {wanted}")));
         }
         let probe = self.wrapped(&format!("{{ let {prefix}value = ({expression}\n); }}"));
-        let (module, info) = compile(&probe).map_err(|problem| self.blame(&problem))?;
+        let (module, info) = self.compile(&probe)?;
         let given = module.functions.iter().find_map(|(handle, function)| {
             let mut named = function.named_expressions.iter();
             let (&value, _) = named.find(|(_, name)| **name == format!("{prefix}value"))?;
@@ -77,7 +78,7 @@ impl<'a> Call<'a> {
             }
         }
         wgsl += &format!("@fragment fn {prefix}root() {{ _ = {prefix}call({arguments}); }}");
-        let (mut module, _) = compile(&wgsl).map_err(|problem| self.blame(&problem))?;
+        let (mut module, _) = self.compile(&wgsl)?;
         module.entry_points.retain(|entry| entry.name == format!("{prefix}root"));
         Ok(module)
     }
@@ -91,7 +92,17 @@ impl<'a> Call<'a> {
     }
 
     /// The user's WGSL is valid by itself, so any problem is the call's.
-    fn blame(&self, problem: &Problem) -> Error {
+    fn compile(&self, wgsl: &str) -> Result<(Module, ModuleInfo), Error> {
+        compile(wgsl).map_err(|problem| self.blame(problem, wgsl))
+    }
+
+    fn blame(&self, mut problem: Problem, wgsl: &str) -> Error {
+        let mut quoted = problem.labels.iter().filter_map(|(span, _)| wgsl.get(span.to_range()?));
+        if let Some(place) = quoted.find(|&text| !text.is_empty() && self.expression.contains(text))
+            && !problem.message.contains(&format!("`{place}`"))
+        {
+            problem.message += &format!(", at `{place}`");
+        }
         let mut message = problem.text();
         if message.starts_with("no definition in scope") {
             let names: Vec<_> = self.signature.scope.iter().map(|&(name, _)| name).collect();

@@ -3,7 +3,7 @@
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::wgsl::{WriterFlags, write_string};
 use naga::compact::{KeepUnused, compact};
-use naga::{Module, Span, Type};
+use naga::{AddressSpace, Module, Span, Type};
 
 use super::Error;
 use super::unit::{Problem, Unit, validate};
@@ -27,19 +27,28 @@ fn refuse_outside_values(unit: &Unit, module: &Module) -> Result<(), Problem> {
     for (handle, global) in module.global_variables.iter() {
         let span = module.global_variables.get_span(handle);
         let is_users = span.to_range().is_some_and(|range| range.start < unit.wgsl.len());
-        if let (true, Some(_), Some(name)) = (is_users, &global.binding, &global.name) {
-            let note = match global.space {
-                naga::AddressSpace::Handle => {
-                    "call a function that takes the texture and the sampler as arguments".into()
-                }
-                _ => format!(
+        let name = global.name.as_deref().unwrap_or_default();
+        let (what, note) = match global.space {
+            _ if !is_users => continue,
+            AddressSpace::Private => continue,
+            AddressSpace::Handle => (
+                "binding",
+                "call a function that takes the texture and the sampler as arguments".into(),
+            ),
+            AddressSpace::Uniform | AddressSpace::Storage { .. } => (
+                "binding",
+                format!(
                     "call a function that takes its values as arguments, or replace the binding \
                      in the case's `prelude`: `var<private> {name} = …;`"
                 ),
-            };
-            let message = format!("`call` needs the binding `{name}`, which only your engine has");
-            return problem(span, message, note);
-        }
+            ),
+            _ => ("variable", "call a function that takes its values as arguments".into()),
+        };
+        return problem(
+            span,
+            format!("`call` needs the {what} `{name}`, which only your engine has"),
+            note,
+        );
     }
     for (handle, constant) in module.overrides.iter() {
         if let (None, Some(name)) = (constant.init, &constant.name) {

@@ -49,8 +49,13 @@ pub(super) fn validate(module: &Module) -> Result<ModuleInfo, Problem> {
         let outermost: &dyn std::error::Error = error.as_inner();
         let causes = std::iter::successors(Some(outermost), |cause| cause.source());
         let narrowest = error.spans().map(|(span, _)| *span).last();
+        let mut causes: Vec<_> = causes.map(ToString::to_string).collect();
+        // The outer ones only number the function and the expression, which the label shows.
+        while causes.len() > 1 && causes[0].ends_with("is invalid") {
+            causes.remove(0);
+        }
         Problem {
-            message: causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
+            message: causes.join(": "),
             labels: narrowest.map(|span| (span, String::new())).into_iter().collect(),
             notes: Vec::new(),
         }

@@ -44,6 +44,10 @@ impl<const MIN: i8, const MAX: i8> Range<MIN, MAX> {
         points
     }
 
+    pub(super) fn nearest(self, value: f64) -> f64 {
+        value.clamp(self.low, self.high)
+    }
+
     /// The value `share` of the way through it.
     pub(super) fn at(self, share: f64) -> f64 {
         self.low + (self.high - self.low) * share

@@ -1,10 +1,17 @@
 //! A user's function on an adapter, against the reference, over its whole domain.
 
+mod bench;
+mod brdf;
 mod domain;
+mod normal;
+mod plot;
+mod sample;
+mod trial;
 
 use lantern_core::Scene;
-use lantern_gpu::{Error, Gpu, OwnTerm};
+use lantern_gpu::{Error, Gpu, OwnTerm, Term};
 
+use self::bench::Bench;
 pub use self::domain::Domain;
 
 /// What a sweep found.
@@ -54,6 +61,11 @@ pub struct Worst {
 /// # Errors
 ///
 /// If the adapter refuses the WGSL or a map, or its driver fails.
-pub fn sweep(_: &mut Gpu, _: &OwnTerm, _: &Scene, _: &Domain) -> Result<Sweep, Error> {
-    Err(Error::Driver("the sweep is not built yet".into()))
+pub fn sweep(gpu: &mut Gpu, own: &OwnTerm, scene: &Scene, domain: &Domain) -> Result<Sweep, Error> {
+    let bench = &mut Bench::new(gpu, own)?;
+    match own.term {
+        Term::Normal => normal::sweep(bench, scene, domain),
+        Term::Sample => sample::sweep(bench, scene, domain),
+        _ => brdf::sweep(bench, scene, domain),
+    }
 }

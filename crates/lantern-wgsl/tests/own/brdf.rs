@@ -1,0 +1,174 @@
+//! The sweep of the five terms of the BRDF.
+
+use lantern_core::{Scene, Visibility};
+use lantern_gpu::Term::{self, Brdf, Distribution, Fresnel, Specular};
+
+use crate::support::{Subject, on_every_adapter, says, worst_input};
+
+const D: &str = "ggx_stable(n, h, alpha)";
+const TEXTBOOK: &str = "ggx_textbook(n_dot_h, alpha2)";
+const V: &str = "correlated(n_dot_v, n_dot_l, alpha2)";
+const F: &str = "schlick(f0, v_dot_h)";
+
+fn brdf(function: &str, distribution: &str) -> Subject {
+    Subject::new(Brdf, &format!("{function}({distribution} * {V}, v_dot_h, base_color, metallic)"))
+}
+
+fn visibility(call: &str) -> Subject {
+    Subject::new(Term::Visibility, call)
+}
+
+fn separable(scene: &mut Scene) {
+    scene.conventions.visibility = Visibility::Separable;
+}
+
+#[test]
+fn right_terms_pass_without_a_warning() {
+    Subject::new(Distribution, D).passes();
+    Subject::new(Specular, &format!("{D} * {V} * {F}")).passes();
+    brdf("metallic_roughness", D).passes();
+    for function in ["schlick", "schlick_by_products", "schlick_by_select"] {
+        Subject::new(Fresnel, &format!("{function}(f0, l_dot_h)")).passes();
+    }
+}
+
+#[test]
+fn the_usual_guards_in_visibility_pass() {
+    visibility(V).passes();
+    visibility("correlated_or_zero(saturate(dot(n, v)), saturate(dot(n, l)), alpha2)").passes();
+    visibility("correlated(abs(dot(n, v)) + 1e-5, max(n_dot_l, 1e-4), alpha2)").passes();
+    visibility("0.5 / max(correlated_divisor(n_dot_v, n_dot_l, alpha2), 1e-5)").passes();
+    visibility("over_cosines(n_dot_v, n_dot_l, alpha2, 1e-6)").passes();
+}
+
+#[test]
+fn the_textbook_distribution_passes_with_the_stable_form_as_a_warning() {
+    for subject in [
+        Subject::new(Distribution, TEXTBOOK),
+        Subject::new(Distribution, "ggx_factored(n_dot_h, alpha2)"),
+        Subject::new(Distribution, "ggx_by_ratio(dot(normalize(n), normalize(h)), alpha)"),
+        Subject::new(Specular, "specular_from_vectors(n, v, l, f0, roughness)"),
+        brdf("metallic_roughness", TEXTBOOK),
+    ] {
+        subject.expect(|it| it.passed() && it.cancels && it.warnings[0].contains("cross(n, h)"));
+    }
+    Subject::new(Distribution, TEXTBOOK).within("roughness = [0.3, 1]").passes();
+}
+
+#[test]
+fn an_epsilon_flattens_the_peak() {
+    for epsilon in ["1e-4", "1e-7", "1e-10"] {
+        let call = format!("ggx_with_epsilon(n_dot_h, alpha2, {epsilon})");
+        Subject::new(Distribution, &call).is_wrong("epsilon");
+        brdf("metallic_roughness", &call).is_wrong("epsilon");
+    }
+    Subject::new(Distribution, "ggx_with_epsilon(n_dot_h, alpha2, 1e-4)").expect(|sweep| {
+        let peak = sweep.worst.as_ref().unwrap().expected[0];
+        let place = [worst_input(sweep, "roughness"), worst_input(sweep, "n_dot_h")];
+        place == [[0.045], [1.0]] && (peak / 77_625.0 - 1.0).abs() < 1e-3
+    });
+    Subject::new(Distribution, &format!("min({D}, 65504.0)")).is_wrong("flattened");
+}
+
+#[test]
+fn half_floats_lose_the_peak_or_are_refused() {
+    let half = |call| Subject::new(Distribution, call).in_file("half.wgsl");
+    let textbook = half("f32(textbook(f16(n_dot_h), f16(alpha)))");
+    let stable =
+        half("f32(stable(vec3h(n), vec3h(h), f16(alpha)))").within("roughness = [0.089, 1]");
+    on_every_adapter(|adapter, gpu| match textbook.sweep(gpu) {
+        Ok(sweep) => {
+            assert!(!sweep.passed() && says(&sweep, "f16"), "{:?}", sweep.cause);
+            let sweep = stable.sweep(gpu).unwrap();
+            assert!(sweep.passed(), "{:?}", sweep.worst);
+        }
+        Err(error) => {
+            assert!(error.to_string().contains("f16, which the adapter lacks"), "{error}");
+            assert!(!adapter.matches("lavapipe"));
+        }
+    });
+}
+
+#[test]
+fn zero_over_zero_at_grazing_angles_is_found() {
+    let call = "unguarded_separable(n_dot_v, n_dot_l, alpha2)";
+    visibility(call).with(separable).is_not_finite("0/0");
+    visibility(call).with(separable).within("n_dot_v = [1e-4, 1]").is_not_finite("0/0");
+    visibility(call).with(separable).within("n_dot_l = [1e-4, 1]").is_not_finite("0/0");
+    visibility(call).with(separable).within("n_dot_l = [1e-4, 1]\nn_dot_v = [1e-4, 1]").passes();
+    visibility("over_cosines(n_dot_v, n_dot_l, alpha2, 1e-4)").is_wrong("grazing");
+}
+
+#[test]
+fn pow_of_a_negative_is_found_on_any_adapter() {
+    for cosine in ["v_dot_h", "dot(v, h)", "dot(l, h)"] {
+        let subject = Subject::new(Fresnel, &format!("schlick_unclamped(f0, {cosine})"));
+        subject.is_not_finite("negative base");
+    }
+    Subject::new(Fresnel, "schlick_unclamped(f0, v_dot_h)").expect(|sweep| {
+        let is_f0 = sweep.worst.as_ref().unwrap().expected.iter().zip(worst_input(sweep, "f0"));
+        worst_input(sweep, "v_dot_h") == [1f32.next_up()]
+            && is_f0.into_iter().all(|(expected, f0)| (expected - f0).abs() < 1e-6)
+    });
+}
+
+#[test]
+fn normalising_a_zero_halfway_vector_is_found() {
+    let subject = Subject::new(Specular, "specular_unguarded_halfway(n, v, l, f0, alpha)");
+    subject.is_not_finite("l = −v");
+}
+
+#[test]
+fn wrong_formulas_fail_with_their_cause() {
+    let fourth_power = "schlick_fourth_power(f0, v_dot_h)";
+    Subject::new(Fresnel, fourth_power).is_wrong("power 4");
+    Subject::new(Specular, &format!("{TEXTBOOK} * {V} * {fourth_power}")).is_wrong("power 4");
+    Subject::new(Fresnel, "f0").is_wrong("stays at f0");
+    Subject::new(Distribution, &format!("{D} * PI")).is_wrong("not divided by π");
+    Subject::new(Distribution, &format!("{D} * 1.01")).is_wrong("1.010 times");
+    Subject::new(Distribution, "ggx_stable(n, h, roughness)").is_wrong("takes roughness for α");
+    Subject::new(Distribution, "ggx_stable(n, h, alpha2)").is_wrong("once too often");
+    visibility(&format!("{V} * 4.0 * n_dot_l * n_dot_v")).is_wrong("G where V is due");
+    brdf("lambert_plus_specular", D).is_wrong("plain Lambert");
+    brdf("blended_f0", D).is_wrong("their blend");
+}
+
+#[test]
+fn a_fault_in_a_narrow_band_is_found() {
+    let call = format!("{D} * select(1.0, 1.02, abs(roughness - 0.73) < 0.002)");
+    Subject::new(Distribution, &call).expect(|sweep| sweep.wrong > 0 && sweep.cause.is_none());
+}
+
+#[test]
+fn a_case_can_declare_its_choices() {
+    let other = "separable(n_dot_v, n_dot_l, alpha2)";
+    visibility(other).is_wrong("visibility = \"separable\"");
+    visibility(other).with(separable).passes();
+
+    let clamped = "ggx_stable(n, h, pow(max(roughness, 0.089), 2.0))";
+    Subject::new(Distribution, clamped).is_wrong("roughness = [0.089, 1]");
+    Subject::new(Distribution, clamped).within("roughness = [0.089, 1]").passes();
+
+    let shadowed = "schlick_with_f90(f0, l_dot_h)";
+    Subject::new(Fresnel, shadowed).is_wrong("f0 = [0.021, 1]");
+    Subject::new(Fresnel, shadowed).within("f0 = [0.021, 1]").passes();
+}
+
+#[test]
+fn a_domain_with_nothing_to_judge_is_no_pass() {
+    for domain in ["n_dot_l = [0, 0]", "n_dot_l = [1, 1]\nn_dot_v = [1, 1]\nn_dot_h = [0, 0.5]"] {
+        Subject::new(Distribution, D)
+            .within(domain)
+            .expect(|it| !it.passed() && says(it, "no input"));
+    }
+}
+
+#[test]
+fn the_plot_shows_both_curves_and_marks_gaps() {
+    let shows = |plot: &Option<String>, text| plot.as_ref().unwrap().contains(text);
+    Subject::new(Distribution, D).expect(|it| {
+        shows(&it.plot, "expected") && shows(&it.plot, "actual") && !shows(&it.plot, "not finite")
+    });
+    Subject::new(Distribution, "sqrt(n_dot_h - 0.9)").expect(|it| shows(&it.plot, "not finite"));
+    Subject::new(Fresnel, "f0 * 3e38 * sign(n_dot_l - 0.5)").expect(|it| shows(&it.plot, "actual"));
+}

@@ -1,0 +1,11 @@
+//! Linking users' WGSL, and judging it on every adapter of this machine.
+
+#![cfg(test)]
+
+mod brdf;
+mod command;
+mod domain;
+mod linking;
+mod maps;
+mod pictures;
+mod support;
