@@ -1,0 +1,29 @@
+//! `lantern bless`.
+
+use std::path::PathBuf;
+
+use lantern_parity::internal::{self as parity, Error, Settings, find_cases};
+use lantern_report::{Status, printable};
+
+use crate::terminal::{report_error, say};
+
+pub(crate) fn bless(paths: &[PathBuf], settings: &Settings) -> Result<Status, Error> {
+    let (mut status, mut blessed, mut unchanged) = (Status::Passed, 0, 0);
+    for file in find_cases(paths)? {
+        match parity::bless(&file, settings) {
+            Ok(Some(difference)) => {
+                say(printable(&format!("blessed {}: {difference}", file.name)));
+                blessed += 1;
+            }
+            Ok(None) => unchanged += 1,
+            // Without paths every case would fail in the same way.
+            Err(error) if paths.is_empty() => return Err(error),
+            Err(error) => status = report_error(&error),
+        }
+    }
+    say(format!("{blessed} blessed, {unchanged} unchanged"));
+    if paths.is_empty() && blessed > 0 {
+        say("The built-in goldens are part of the binary: `cargo xtask parity` builds it again.");
+    }
+    Ok(status)
+}

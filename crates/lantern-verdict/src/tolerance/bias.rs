@@ -1,0 +1,175 @@
+//! The bound on the mean error, which keeps a small bias from hiding inside the ranges.
+
+use lantern_core::{Encoding, Fragment, Picture, Rgba, Variation};
+use rayon::prelude::*;
+
+use super::Model;
+use super::precision::Cause;
+use crate::spread::spread;
+
+/// An error counts for this many levels at most, so that a few ties cannot outweigh the rest.
+const CLIP: i16 = 3;
+
+/// The mean error that is allowed without asking why.
+const FLOOR: f64 = 0.125;
+
+/// A float may round the wrong way from this far past a tie (Direct3D 11.3 §3.2.3.6 allows 0.6).
+const ROUNDING: f64 = 0.1;
+
+/// Texels err by a whole code, but not all in one direction: this is the share that may stay in a mean.
+const TEXEL_SHARE: f64 = 0.375;
+
+/// Pixels from which the effect of each variation on the mean is taken.
+const SAMPLE: usize = 4096;
+
+/// The mean of actual minus reference in red, green and blue, in levels, and its bounds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bias {
+    /// What was measured.
+    pub mean: [f64; 3],
+    /// The least allowed. The bounds are widened only as far as needed to accept `mean`.
+    pub low: [f64; 3],
+    /// The greatest allowed.
+    pub high: [f64; 3],
+}
+
+impl Bias {
+    /// Whether the mean lies within its bounds.
+    pub fn is_allowed(&self) -> bool {
+        (0..3).all(|c| (self.low[c]..=self.high[c]).contains(&self.mean[c]))
+    }
+}
+
+/// Clipped errors, and how many pixels could have erred each way.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    sum: [i64; 4],
+    could_rise: [i64; 4],
+    could_fall: [i64; 4],
+}
+
+impl Tally {
+    /// Short enough that 16-bit sums do, which the compiler turns into wide vectors.
+    const CHUNK: usize = 4096;
+
+    fn of(reference: &[Rgba], actual: &[Rgba]) -> Self {
+        let chunks = reference.par_chunks(Self::CHUNK).zip(actual.par_chunks(Self::CHUNK));
+        chunks
+            .with_min_len(32)
+            .map(|(reference, actual)| Self::of_chunk(reference, actual))
+            .reduce(Self::default, Self::plus)
+    }
+
+    fn of_chunk(reference: &[Rgba], actual: &[Rgba]) -> Self {
+        let count =
+            |term: &dyn Fn(usize) -> i16| std::array::from_fn(|channel| i64::from(term(channel)));
+        let (mut sum, mut could_rise, mut could_fall) = ([0i16; 4], [0i16; 4], [0i16; 4]);
+        for (reference, actual) in reference.iter().zip(actual) {
+            let both_drawn = i16::from(reference[3] & actual[3] == 255);
+            for c in 0..4 {
+                sum[c] += both_drawn
+                    * (i16::from(actual[c]) - i16::from(reference[c])).clamp(-CLIP, CLIP);
+                could_rise[c] += both_drawn & i16::from(reference[c] < 255);
+                could_fall[c] += both_drawn & i16::from(reference[c] > 0);
+            }
+        }
+        Self {
+            sum: count(&|c| sum[c]),
+            could_rise: count(&|c| could_rise[c]),
+            could_fall: count(&|c| could_fall[c]),
+        }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        let add = |a: [i64; 4], b: [i64; 4]| std::array::from_fn(|c| a[c] + b[c]);
+        Self {
+            sum: add(self.sum, other.sum),
+            could_rise: add(self.could_rise, other.could_rise),
+            could_fall: add(self.could_fall, other.could_fall),
+        }
+    }
+
+    /// Black cannot darken nor white brighten, so they do not water the mean down.
+    fn count(&self, channel: usize) -> f64 {
+        let counts = if self.sum[channel] < 0 { self.could_fall } else { self.could_rise };
+        counts[channel].max(1) as f64
+    }
+
+    fn mean(&self) -> [f64; 3] {
+        std::array::from_fn(|c| self.sum[c] as f64 / self.count(c))
+    }
+}
+
+impl Model {
+    pub(crate) fn bias(&self, reference: &Picture, actual: &Picture) -> Bias {
+        let tally = Tally::of(reference.pixels(), actual.pixels());
+        // The mean of a few pixels is noisy, whatever the adapter.
+        let high = std::array::from_fn(|c| FLOOR + f64::from(CLIP) / tally.count(c).sqrt());
+        let mut bias = Bias { mean: tally.mean(), low: high.map(|bound| -bound), high };
+        if !bias.is_allowed() {
+            let [low, high] = self.systematic_errors(reference);
+            for c in 0..3 {
+                bias.low[c] += low[c].min(0.0);
+                bias.high[c] += high[c].max(0.0);
+            }
+        }
+        bias
+    }
+
+    /// The mean error when every source pulls down, and when every source pulls up.
+    fn systematic_errors(&self, reference: &Picture) -> [[f64; 3]; 2] {
+        let size = reference.size();
+        let drawn: Vec<_> =
+            (0..size.area()).filter(|&index| reference.pixels()[index][3] == 255).collect();
+        let pixels: Vec<_> =
+            spread(drawn.len(), SAMPLE).map(|index| size.pixel_at(drawn[index])).collect();
+        let mut fragments = self.surfaces(&pixels).fragments;
+        fragments.dedup_by_key(|fragment| fragment.pixel);
+
+        let exact = self.unrounded_codes(&fragments, &Variation::NONE);
+        let mut pulls = [[-ROUNDING; 3], [ROUNDING; 3]];
+        for source in self.sources.iter().filter(|source| source.cause != Cause::Highlight) {
+            let share = if source.cause == Cause::Texel { TEXEL_SHARE } else { 1.0 };
+            let drift =
+                |variation| mean_change(&exact, &self.unrounded_codes(&fragments, variation));
+            let drifts: Vec<_> = source.variations.par_iter().map(drift).collect();
+            for c in 0..3 {
+                pulls[0][c] += share * drifts.iter().map(|drift| drift[c]).fold(0.0, f64::min);
+                pulls[1][c] += share * drifts.iter().map(|drift| drift[c]).fold(0.0, f64::max);
+            }
+        }
+
+        // Rounding comes last: a picture of one colour can move by a whole level, a varied one cannot.
+        let expected: Vec<_> = fragments.iter().map(|fragment| reference[fragment.pixel]).collect();
+        pulls.map(|pull| {
+            let pulled = |codes: &[f64; 3]| {
+                std::array::from_fn(
+                    |c| if c < 3 { (codes[c] + pull[c]).round() as u8 } else { 255 },
+                )
+            };
+            Tally::of(&expected, &exact.iter().map(pulled).collect::<Vec<_>>()).mean()
+        })
+    }
+
+    fn unrounded_codes(&self, fragments: &[Fragment], variation: &Variation) -> Vec<[f64; 3]> {
+        let scene = self.ideal.scene();
+        let shaded = self.ideal.shade(fragments, variation);
+        let encoding =
+            |fragment: &Fragment| Encoding::of(scene.pass, scene.material_of(fragment.triangle));
+        fragments
+            .iter()
+            .zip(shaded)
+            .map(|(fragment, shaded)| {
+                shaded.color.map(|value| encoding(fragment).unrounded_code(value).to_num())
+            })
+            .collect()
+    }
+}
+
+fn mean_change(from: &[[f64; 3]], to: &[[f64; 3]]) -> [f64; 3] {
+    let clip = f64::from(CLIP);
+    let total = |c: usize| {
+        from.iter().zip(to).map(|(from, to)| (to[c] - from[c]).clamp(-clip, clip)).sum::<f64>()
+    };
+    std::array::from_fn(|c| total(c) / from.len().max(1) as f64)
+}

@@ -1,0 +1,128 @@
+//! How far a fragment's colour moves when it is shaded again under each variation.
+
+use lantern_core::{Encoding, Fragment, Q30, Shaded, Variation};
+
+use super::precision::{Cause, Source, error};
+use super::{Model, Range};
+
+/// Red, green, blue and presence, before rounding.
+type Values = [Q30; 4];
+
+/// The extremes that a fragment has been seen to reach.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    encoding: Encoding,
+    exact: Shaded,
+    /// The sum of what the finished sources can do.
+    settled: Stray,
+    /// The most that the current source has done.
+    current: Stray,
+}
+
+/// A departure from exact shading.
+#[derive(Clone, Copy, Default)]
+struct Stray {
+    down: Values,
+    up: Values,
+    /// Of the normal, in radians or a little more.
+    tilt: Q30,
+}
+
+impl Extent {
+    pub(super) fn range(&self) -> Range {
+        let codes = |[red, green, blue, _]: Values| {
+            [self.encoding.code(red), self.encoding.code(green), self.encoding.code(blue), 255]
+        };
+        Range { low: codes(self.low()), high: codes(self.high()) }.widened(1)
+    }
+
+    pub(super) fn may_be_drawn(&self) -> bool {
+        self.high()[3] >= 0
+    }
+
+    pub(super) fn must_be_drawn(&self) -> bool {
+        self.low()[3] >= 0
+    }
+
+    fn low(&self) -> Values {
+        let exact = values(&self.exact);
+        std::array::from_fn(|c| exact[c] + self.settled.down[c] + self.current.down[c])
+    }
+
+    fn high(&self) -> Values {
+        let exact = values(&self.exact);
+        std::array::from_fn(|c| exact[c] + self.settled.up[c] + self.current.up[c])
+    }
+
+    fn include(&mut self, varied: &Shaded) {
+        for (channel, (varied, exact)) in
+            values(varied).into_iter().zip(values(&self.exact)).enumerate()
+        {
+            self.current.down[channel] = self.current.down[channel].min(varied - exact);
+            self.current.up[channel] = self.current.up[channel].max(varied - exact);
+        }
+        let tilt = (0..3).map(|axis| varied.normal[axis].dist(self.exact.normal[axis])).sum();
+        self.current.tilt = self.current.tilt.max(tilt);
+    }
+
+    /// Independent errors can fall together, so their extremes add up.
+    fn settle(&mut self) {
+        let finished = std::mem::take(&mut self.current);
+        for channel in 0..4 {
+            self.settled.down[channel] += finished.down[channel];
+            self.settled.up[channel] += finished.up[channel];
+        }
+        self.settled.tilt += finished.tilt;
+    }
+}
+
+fn values(shaded: &Shaded) -> Values {
+    let [red, green, blue] = shaded.color;
+    [red, green, blue, shaded.presence]
+}
+
+impl Model {
+    /// Each fragment's extent under the sources that `heeds` picks.
+    ///
+    /// An extent only grows, so a fragment is left alone once `enough` says so of its index.
+    pub(super) fn extents(
+        &self,
+        fragments: &[Fragment],
+        heeds: impl Fn(Cause) -> bool,
+        enough: impl Fn(usize, &Extent) -> bool,
+    ) -> Vec<Extent> {
+        let scene = self.ideal.scene();
+        let start = |(fragment, exact): (&Fragment, Shaded)| Extent {
+            encoding: Encoding::of(scene.pass, scene.material_of(fragment.triangle)),
+            exact,
+            settled: Stray { tilt: error(self.precision.float_bits), ..Stray::default() },
+            current: Stray::default(),
+        };
+        let mut extents: Vec<_> = fragments
+            .iter()
+            .zip(self.ideal.shade(fragments, &Variation::NONE))
+            .map(start)
+            .collect();
+
+        let mut open: Vec<_> = (0..fragments.len()).collect();
+        for Source { variations, .. } in self.sources.iter().filter(|source| heeds(source.cause)) {
+            for variation in variations {
+                open.retain(|&index| !enough(index, &extents[index]));
+                if open.is_empty() {
+                    return extents;
+                }
+                let tilted = |&index: &usize| Fragment {
+                    tilt: extents[index].settled.tilt,
+                    ..fragments[index]
+                };
+                let varied =
+                    self.ideal.shade(&open.iter().map(tilted).collect::<Vec<_>>(), variation);
+                open.iter()
+                    .zip(&varied)
+                    .for_each(|(&index, varied)| extents[index].include(varied));
+            }
+            open.iter().for_each(|&index| extents[index].settle());
+        }
+        extents
+    }
+}

@@ -1,0 +1,201 @@
+//! How far a correct GPU may stray, and the variations that follow from it.
+
+use lantern_core::{Drift, Geometry, LodError, Pass, Q30, Scene, Slot, Subpixel, Variation};
+
+/// What an adapter is held to. A field of `n` bits allows an error of 2⁻ⁿ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Precision {
+    /// Its name in a case.
+    pub name: &'static str,
+    /// Of a vertex's position, in pixels.
+    pub subpixel_bits: u32,
+    /// Of a filter's weights within a level, and of a lod once it is chosen.
+    pub weight_bits: u32,
+    /// Of a texture coordinate, which a sampler may hold in fixed point.
+    pub coordinate_bits: u32,
+    /// Of a float after a few operations, relative to its size.
+    pub float_bits: u32,
+    /// Of the weight of the coarser mip level, halfway between two.
+    pub blend_bits: u32,
+    /// Of a lod from the footprint: below the ideal one, and above it.
+    pub lod_bits: [u32; 2],
+    /// Of a filtered or sRGB-decoded texel, in 8-bit codes.
+    pub texel_bits: u32,
+    /// Whether GGX may take 1 − (n·h)² by subtraction, which cancels at the highlight.
+    pub cancels: bool,
+}
+
+impl Precision {
+    /// What real adapters do.
+    pub const TYPICAL: Self = Self {
+        name: "typical",
+        // Direct3D 11.3 §3.4.1 demands 8, and Mesa reports 8.
+        subpixel_bits: 8,
+        // Direct3D 11.3 §7.18.16.1 demands 8. Rounding and then truncating, as Mesa does, costs one.
+        weight_bits: 7,
+        // SwiftShader addresses texels with 16-bit fractions.
+        coordinate_bits: 16,
+        // f32 has 24, and WGSL allows 2.5 units of the last place in one division.
+        float_bits: 21,
+        // The WebGPU conformance suite has met 0.586 (Apple M1) and 0.606 (AMD) for an ideal 0.5.
+        blend_bits: 3,
+        // Mesa's lod lies up to 0.046 below log₂, SwiftShader's up to 0.022.
+        lod_bits: [4, 4],
+        // Mesa filters 8-bit textures in 8 bits. Direct3D 11.3 §3.2.3.7 allows half a code for sRGB.
+        texel_bits: 0,
+        cancels: false,
+    };
+
+    /// All that the specifications allow.
+    pub const CONFORMANT: Self = Self {
+        name: "conformant",
+        // Vulkan's least subPixelPrecisionBits, subTexelPrecisionBits and mipmapPrecisionBits.
+        subpixel_bits: 4,
+        weight_bits: 4,
+        // Vulkan asks of floats in fixed-function stages about 1 part in 10⁵.
+        float_bits: 17,
+        // Vulkan's bounds on the scale factor put the lod from ½ below the ideal one to 1 above.
+        lod_bits: [1, 0],
+        // WGSL leaves a shader free to use the textbook form.
+        cancels: true,
+        ..Self::TYPICAL
+    };
+
+    /// Both profiles, with their names in a case.
+    pub const NAMED: [(&str, Self); 2] =
+        [(Self::TYPICAL.name, Self::TYPICAL), (Self::CONFORMANT.name, Self::CONFORMANT)];
+
+    /// For a picture whose vertices were not snapped as the scene's are.
+    #[must_use]
+    pub fn with_own_vertices(self) -> Self {
+        Self { subpixel_bits: Self::CONFORMANT.subpixel_bits, ..self }
+    }
+
+    /// How far the point that a pixel shades may lie from its centre, in pixels.
+    pub(super) fn reach(&self, scene: &Scene) -> Q30 {
+        let size = scene.size;
+        let outside = |at: Subpixel, side: u32| at < 0 || at > side;
+        match &scene.geometry {
+            Geometry::Screen(_) | Geometry::Sphere => {
+                error(self.float_bits) * i64::from(size.width.max(size.height))
+            }
+            // An adapter that clips a triangle snaps the new vertices, SwiftShader to 4 bits.
+            Geometry::Mesh(mesh, _)
+                if mesh.vertices.iter().any(|vertex| {
+                    outside(vertex.position[0], size.width)
+                        || outside(vertex.position[1], size.height)
+                }) =>
+            {
+                error(Self::CONFORMANT.subpixel_bits)
+            }
+            Geometry::Mesh(..) | Geometry::Model(_) => error(self.subpixel_bits),
+        }
+    }
+
+    /// Each independent source of error in `scene`, likeliest first.
+    pub(super) fn sources(&self, scene: &Scene, reach: Q30) -> Vec<Source> {
+        let mut sources = self.texel_sources(scene);
+        if scene.maps().next().is_some() {
+            sources.push(self.sampling_source(scene, reach));
+        }
+        let shifted =
+            |[x, y]: [Q30; 2]| Variation { shift: [x * reach, y * reach], ..Variation::NONE };
+        sources.push(Source { cause: Cause::Position, variations: CORNERS.map(shifted).into() });
+        if scene.pass == Pass::Pbr {
+            let cancellation =
+                if self.cancels { error(Self::TYPICAL.float_bits) } else { Q30::ZERO };
+            let tilted = |sign: Q30| Variation {
+                tilt: sign,
+                cancellation: sign * cancellation,
+                ..Variation::NONE
+            };
+            sources.push(Source { cause: Cause::Highlight, variations: SIGNS.map(tilted).into() });
+        }
+        sources
+    }
+
+    fn texel_sources(&self, scene: &Scene) -> Vec<Source> {
+        let has_map = |slot| scene.materials.iter().any(|material| material.map(slot).is_some());
+        // Channels that never meet in one output channel can err together.
+        let groups = |slot| -> &[&[usize]] {
+            match slot {
+                Slot::Normal => &[&[0], &[1], &[2]],
+                Slot::MetallicRoughness => &[&[1], &[2]],
+                Slot::BaseColor | Slot::Occlusion | Slot::Emissive => &[&[0, 1, 2, 3]],
+            }
+        };
+        let source = |slot: Slot, channels: &[usize]| {
+            let erring = |sign: Q30| {
+                let mut variation = Variation::NONE;
+                for &channel in channels {
+                    variation.texel_error[slot as usize][channel] = sign * error(self.texel_bits);
+                }
+                variation
+            };
+            Source { cause: Cause::Texel, variations: SIGNS.map(erring).into() }
+        };
+        let slots = Slot::ALL.into_iter().filter(|&slot| has_map(slot));
+        slots
+            .flat_map(|slot| groups(slot).iter().map(move |channels| source(slot, channels)))
+            .collect()
+    }
+
+    /// A tie between texels and one between levels can fall together, so these vary jointly.
+    fn sampling_source(&self, scene: &Scene, reach: Q30) -> Source {
+        let varied = |direction: [Q30; 2], lod: Q30, stop_at_kinks| Variation {
+            drift: Drift {
+                direction,
+                texels: error(self.weight_bits),
+                absolute: error(self.coordinate_bits),
+                relative: error(self.float_bits),
+                pixels: reach,
+            },
+            lod: LodError {
+                direction: lod,
+                rounding: error(self.weight_bits),
+                footprint: error(self.lod_bits[usize::from(lod > 0)]),
+                pixels: reach,
+                blend: error(self.blend_bits),
+            },
+            stop_at_kinks,
+            ..Variation::NONE
+        };
+        let reads_lod = scene
+            .maps()
+            .any(|map| map.filter.uses_mips() || map.magnify_bilinear != map.filter.is_bilinear());
+        let lods: &[Q30] =
+            if reads_lod { &[Q30::NEG_ONE, Q30::ONE, Q30::ZERO] } else { &[Q30::ZERO] };
+        let mut variations = Vec::new();
+        for stop_at_kinks in [false, true] {
+            for direction in [[Q30::ZERO; 2]].into_iter().chain(CORNERS) {
+                let lods = lods.iter().filter(|&&lod| lod != 0 || direction != [0; 2]);
+                variations.extend(lods.map(|&lod| varied(direction, lod, stop_at_kinks)));
+            }
+        }
+        Source { cause: Cause::Sampling, variations }
+    }
+}
+
+/// One thing that a GPU may do differently, and the extremes to which it may take it.
+pub(super) struct Source {
+    pub(super) cause: Cause,
+    pub(super) variations: Vec<Variation>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Cause {
+    Texel,
+    Sampling,
+    Position,
+    /// A sharp highlight can lie between the extremes of every other source, so it is sought last.
+    Highlight,
+}
+
+/// The error that `bits` of precision allow.
+pub(super) fn error(bits: u32) -> Q30 {
+    Q30::ONE >> bits
+}
+
+const SIGNS: [Q30; 2] = [Q30::NEG_ONE, Q30::ONE];
+const CORNERS: [[Q30; 2]; 4] =
+    [[Q30::NEG_ONE; 2], [Q30::ONE; 2], [Q30::NEG_ONE, Q30::ONE], [Q30::ONE, Q30::NEG_ONE]];

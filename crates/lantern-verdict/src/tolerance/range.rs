@@ -1,0 +1,57 @@
+//! The values that one surface may give a pixel.
+
+use lantern_core::Rgba;
+
+/// The least and the greatest code of each channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Range {
+    /// The least.
+    pub low: Rgba,
+    /// The greatest.
+    pub high: Rgba,
+}
+
+impl Range {
+    /// Where nothing is drawn.
+    pub(crate) const BACKGROUND: Self = Self { low: [0; 4], high: [0; 4] };
+
+    pub(crate) const ANYTHING: Self = Self { low: [0; 4], high: [255; 4] };
+
+    /// What is allowed whatever else is: either neighbour, when a float becomes 8 bits.
+    pub(crate) fn around(pixel: Rgba) -> Self {
+        Self { low: pixel, high: pixel }.widened(1)
+    }
+
+    /// Wider by `levels` in red, green and blue. The background stays exact.
+    pub(crate) fn widened(self, levels: u8) -> Self {
+        let room = [levels, levels, levels, 0].map(|room| if self.high[3] == 0 { 0 } else { room });
+        Self {
+            low: std::array::from_fn(|channel| self.low[channel].saturating_sub(room[channel])),
+            high: std::array::from_fn(|channel| self.high[channel].saturating_add(room[channel])),
+        }
+    }
+
+    /// By how many levels `pixel` lies outside, in its worst channel.
+    pub fn excess(self, pixel: Rgba) -> u8 {
+        self.gap(Self { low: pixel, high: pixel })
+    }
+
+    /// How many levels lie between two ranges, in the channel where they are furthest apart.
+    pub(crate) fn gap(self, other: Self) -> u8 {
+        let apart = |c: usize| {
+            self.low[c].saturating_sub(other.high[c]).max(other.low[c].saturating_sub(self.high[c]))
+        };
+        (0..4).map(apart).fold(0, u8::max)
+    }
+
+    /// The middle of each channel, or the end at which it is cut off.
+    pub(crate) fn middle(self) -> Rgba {
+        std::array::from_fn(|c| {
+            if self.high[c] == 255 {
+                self.low[c].saturating_add(1)
+            } else {
+                self.low[c].midpoint(self.high[c])
+            }
+        })
+    }
+}

@@ -1,0 +1,246 @@
+//! Pictures that are wrong in a known way, or right in an unusual one.
+
+use std::sync::Arc;
+
+use lantern_compare::{GainOn, PictureFault};
+use lantern_core::{
+    Arithmetic, ColorSpace, Filter, Frame, Geometry, Light, Map, Material, Mesh, MipRule, Pass,
+    Pattern, Picture, Pixel, Q16, Q30, Rgba, Scene, Size, Slot, Subpixel, Texture, Triangle,
+    Vertex, Visibility, render,
+};
+use lantern_verdict::{Gate, Precision, Tolerance, fault_names, spoiled};
+
+use crate::{gate, typical};
+
+fn sphere() -> Scene {
+    let base_color = [0.7, 0.3, 0.2].map(Q16::from_num);
+    let material = Material {
+        base_color,
+        metallic: Q16::ZERO,
+        roughness: Q16::lit("0.5"),
+        ..Material::default()
+    };
+    let mut scene = Scene::new(Size::new(128, 128), Pass::Pbr, Geometry::Sphere, material);
+    let direction = [0.4, 0.5, 0.7].map(Q16::from_num);
+    scene.lights.push(Light { direction, color: [Q16::ONE; 3], intensity: Q16::lit("2") });
+    scene
+}
+
+fn textured(pass: Pass, pattern: Pattern, filter: Filter) -> Scene {
+    let slot = if pass == Pass::Filter { Slot::BaseColor } else { Slot::Normal };
+    let texture =
+        Texture::new(pattern.draw(pattern.default_size()), MipRule::Area(ColorSpace::Linear));
+    let material = Material::default().with_map(slot, Map::new(texture, filter));
+    Scene::new(Size::new(100, 100), pass, Geometry::Screen(Frame::default()), material)
+}
+
+/// A square from 10.5 to 90.5, whose sides and diagonal pass through pixel centres.
+fn square() -> Scene {
+    let vertex = |[u, v]: [f64; 2]| {
+        Vertex::new(
+            [u, v].map(|t| Subpixel::from_num(10.5 + 80.0 * t)),
+            Q16::ONE,
+            [u, v].map(Q16::from_num),
+        )
+    };
+    let vertices = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(vertex).into();
+    let triangles = [[0, 1, 2], [0, 2, 3]].map(|corners| Triangle { corners, material: 0 }).into();
+    let geometry =
+        Geometry::Mesh(Arc::new(Mesh { vertices, triangles, snapped: false }), Frame::default());
+    Scene { geometry, ..textured(Pass::NormalMap, Pattern::Terrain, Filter::Bilinear) }
+}
+
+fn changed(gate: &Gate, change: impl Fn(Pixel, Rgba) -> Rgba) -> Picture {
+    Picture::from_fn(gate.picture().size(), |pixel| change(pixel, gate.picture()[pixel]))
+}
+
+fn offset([red, green, blue, alpha]: Rgba, levels: i8) -> Rgba {
+    let moved = |code: u8| if alpha == 0 { 0 } else { code.saturating_add_signed(levels) };
+    [moved(red), moved(green), moved(blue), alpha]
+}
+
+fn passes(gate: &Gate, picture: &Picture) -> bool {
+    gate.judge(picture).objection.is_none()
+}
+
+fn named(gate: &Gate, picture: &Picture) -> Vec<String> {
+    let judgement = gate.judge(picture);
+    assert!(judgement.objection.is_some(), "the picture passes");
+    gate.diagnose(picture, &judgement).into_iter().map(|diagnosis| diagnosis.fault).collect()
+}
+
+#[test]
+fn nine_pixels_darkened_by_nine_levels_fail_and_no_fault_is_named() {
+    let ramp = textured(Pass::Filter, Pattern::Checker { cell: 32 }, Filter::Trilinear);
+    for scene in [sphere(), ramp, textured(Pass::NormalMap, Pattern::Terrain, Filter::Bilinear)] {
+        let gate = typical(&scene);
+        let in_spot = |Pixel { x, y }| (70..73).contains(&x) && (70..73).contains(&y);
+        let picture =
+            changed(&gate, |pixel, color| if in_spot(pixel) { offset(color, -9) } else { color });
+        assert_eq!(gate.judge(&picture).metrics.significant_pixels, 9);
+        assert_eq!(named(&gate, &picture), [""; 0]);
+    }
+}
+
+#[test]
+fn a_bias_of_one_level_fails_though_each_pixel_is_within_its_range() {
+    let noise = Pattern::Noise { seed: 1 };
+    let classic = Scene {
+        arithmetic: Arithmetic::Classic,
+        ..textured(Pass::NormalMap, Pattern::Terrain, Filter::Nearest)
+    };
+    let filtered = [(noise, Filter::Trilinear), (Pattern::Card, Filter::Nearest)];
+    for scene in filtered
+        .map(|(pattern, filter)| textured(Pass::Filter, pattern, filter))
+        .into_iter()
+        .chain([sphere(), classic])
+    {
+        let gate = typical(&scene);
+        for levels in [-1, 1] {
+            let picture = changed(&gate, |_, color| offset(color, levels));
+            assert_eq!(gate.judge(&picture).metrics.significant_pixels, 0);
+            assert_eq!(named(&gate, &picture), [""; 0]);
+        }
+    }
+}
+
+#[test]
+fn rounding_either_way_passes() {
+    let gate = typical(&sphere());
+    assert!(passes(
+        &gate,
+        &changed(&gate, |Pixel { x, y }, color| offset(color, ((x + y) % 3) as i8 - 1))
+    ));
+}
+
+#[test]
+fn floats_pass_against_a_classic_reference_that_is_far_off() {
+    let mut precise = sphere();
+    (precise.conventions.visibility, precise.materials[0].roughness) =
+        (Visibility::Separable, Q16::lit("0.1"));
+    precise.exposure = Q16::lit("0.05");
+    let gate = typical(&Scene { arithmetic: Arithmetic::Classic, ..precise.clone() });
+    let judgement = gate.judge(&render(&precise));
+    assert!(
+        judgement.metrics.max > 4.0 && judgement.objection.is_none(),
+        "{:?}",
+        judgement.objection
+    );
+}
+
+#[test]
+fn a_wrong_alpha_fails() {
+    let gate = typical(&sphere());
+    for (place, color) in [(Pixel { x: 64, y: 64 }, None), (Pixel::default(), Some([0, 0, 0, 255]))]
+    {
+        let wrong = |[red, green, blue, _]: Rgba| color.unwrap_or([red, green, blue, 254]);
+        assert!(!passes(
+            &gate,
+            &changed(&gate, |pixel, color| if pixel == place { wrong(color) } else { color })
+        ));
+    }
+}
+
+#[test]
+fn another_fill_rule_passes_but_a_crack_or_a_blended_edge_does_not() {
+    let gate = typical(&square());
+    let cleared = |test: fn(Pixel) -> bool| {
+        changed(&gate, |pixel, color| if test(pixel) { [0; 4] } else { color })
+    };
+    assert!(passes(&gate, &cleared(|Pixel { x, y }| x == 10 || y == 10)));
+    assert!(!passes(&gate, &cleared(|Pixel { x, y }| x == 50 && y == 50)));
+    assert!(!passes(&gate, &cleared(|Pixel { x, .. }| x == 11)));
+    let dimmed =
+        |pixel: Pixel, color: Rgba| if pixel.x == 10 { color.map(|code| code / 2) } else { color };
+    assert!(!passes(&gate, &changed(&gate, dimmed)));
+}
+
+#[test]
+fn only_the_conformant_profile_allows_a_lod_that_is_a_third_off() {
+    let scene = Scene {
+        size: Size::new(24, 24),
+        ..textured(Pass::Filter, Pattern::Noise { seed: 2 }, Filter::Trilinear)
+    };
+    let mut off = scene.clone();
+    off.conventions.lod_bias = Q30::ONE / 3;
+    assert!(!passes(&typical(&scene), &render(&off)));
+    assert!(passes(&gate(&scene, Tolerance::Derived, Precision::CONFORMANT), &render(&off)));
+}
+
+#[test]
+fn a_fixed_gate_takes_the_place_of_the_derived_one() {
+    let fixed = |max, mae| gate(&sphere(), Tolerance::Fixed { max, mae }, Precision::TYPICAL);
+    let picture = changed(&fixed(None, None), |_, color| offset(color, 3));
+    // The sphere covers π/4 of the picture, so its MAE is about 2.36.
+    for (max, mae, expected) in [
+        (Some(3), None, true),
+        (Some(2), None, false),
+        (None, Some(2.4), true),
+        (Some(3), Some(2.3), false),
+    ] {
+        assert_eq!(passes(&fixed(max, mae), &picture), expected, "{max:?} {mae:?}");
+    }
+    assert!(!fixed(Some(255), None).sight().sees_colors());
+}
+
+#[test]
+fn the_exact_gate_refuses_one_level_in_one_pixel() {
+    let gate = gate(&sphere(), Tolerance::Exact, Precision::TYPICAL);
+    let place = Pixel { x: 64, y: 64 };
+    assert!(!passes(
+        &gate,
+        &changed(&gate, |pixel, color| offset(color, i8::from(pixel == place)))
+    ));
+    assert!(passes(&gate, gate.picture()));
+}
+
+#[test]
+fn two_faults_at_once_are_both_named() {
+    let mut faulty = sphere();
+    (faulty.conventions.square_roughness, faulty.conventions.diffuse_divisor) = (false, Q30::ONE);
+    let gate = typical(&sphere());
+    assert_eq!(named(&gate, &render(&faulty)), ["roughness-not-squared", "missing-pi"]);
+
+    faulty.conventions.square_roughness = true;
+    assert_eq!(
+        named(&gate, &spoiled(&render(&faulty), PictureFault::YFlipped)),
+        ["missing-pi", "y-flipped"]
+    );
+}
+
+#[test]
+fn a_fault_with_a_parameter_is_named_with_it() {
+    let gate = typical(&sphere());
+    let mut shinier = sphere();
+    shinier.conventions.dielectric_f0 = Q30::lit("0.16");
+    let darker = spoiled(gate.picture(), PictureFault::Gain { factor: 0.7, on: GainOn::Codes });
+    for (picture, fault, detail) in
+        [(render(&shinier), "wrong-f0", "0.16"), (darker, "gain", "0.7")]
+    {
+        let best = gate.diagnose(&picture, &gate.judge(&picture)).remove(0);
+        assert!(best.fault == fault && best.detail.as_ref().unwrap().contains(detail), "{best:?}");
+        assert!(best.mae_after < best.mae_before / 10.0, "{best:?}");
+    }
+}
+
+#[test]
+fn a_shift_is_named_whatever_it_brings_in() {
+    let gate = typical(&textured(Pass::Filter, Pattern::Noise { seed: 3 }, Filter::Bilinear));
+    let rolled = changed(&gate, |Pixel { x, y }, _| gate.picture()[Pixel { x: (x + 1) % 100, y }]);
+    assert_eq!(named(&gate, &rolled), ["shifted"]);
+}
+
+#[test]
+fn sight_sorts_the_whole_catalogue() {
+    let mut metal = sphere();
+    metal.materials[0].metallic = Q16::ONE;
+    let sight = typical(&metal).sight();
+    let visible: Vec<_> = sight.visible.iter().map(|witness| witness.fault.name).collect();
+    assert!(visible.contains(&"distribution-missing-pi"));
+    // A metal has no diffuse term and no dielectric f0, and rows of 128 pixels need no padding.
+    for name in ["missing-pi", "wrong-f0", "row-padding", "green-flipped"] {
+        assert!(sight.unchanged.contains(&name), "{name}");
+    }
+    assert_eq!(fault_names().len(), 33);
+    assert_eq!(visible.len() + sight.faint.len() + sight.unchanged.len(), 33);
+}

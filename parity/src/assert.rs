@@ -1,0 +1,120 @@
+//! Judging from a user's own `#[test]`.
+
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use lantern_core::{Picture, Size};
+use lantern_report::{CaseResult, Status, Table};
+
+use crate::{CaseFile, Device, Error, Settings, check, find_cases, judge};
+
+/// One device for each adapter, shared by all tests: GL cannot create two at once.
+static DEVICES: LazyLock<Result<Mutex<Vec<Device>>, Error>> = LazyLock::new(|| {
+    let selectors: Vec<_> = std::env::var("LANTERN_ADAPTER")
+        .iter()
+        .flat_map(|list| list.split(','))
+        .map(str::to_owned)
+        .collect();
+    let mut found = Vec::new();
+    for source in lantern_drivers::sources() {
+        match source.open() {
+            Ok(opened) => found.extend(opened.into_iter().map(|(adapter, _)| adapter)),
+            Err(error) if selectors.is_empty() => return Err(Error::could_not_run(error)),
+            Err(error) => eprintln!("warning: {error}"),
+        }
+    }
+    let chosen = lantern_drivers::select(&found, &selectors).map_err(Error::could_not_run)?;
+    chosen
+        .iter()
+        .map(|adapter| Device::open(adapter, |_| {}))
+        .collect::<Result<_, _>>()
+        .map(Mutex::new)
+});
+
+/// Judges a case on every adapter of this machine, as `lantern run` does.
+///
+/// `case` is a case file, a folder of them, a glTF model or the name of a built-in case. Under
+/// Cargo, a relative path starts at your package's folder. To choose adapters, set
+/// `LANTERN_ADAPTER` to what `--adapter` takes, with commas between several.
+///
+/// ```
+/// lantern_parity::assert_case("examples/ggx/ggx.toml");
+/// ```
+///
+/// # Panics
+///
+/// Unless everything passes. The message holds the table, the diagnosis and the paths of the
+/// pictures. A bad case or the lack of an adapter is a failure too.
+#[track_caller]
+pub fn assert_case(case: impl AsRef<Path>) {
+    conclude(|out| {
+        let files = find_cases(&[case.as_ref().to_owned()])?;
+        let mut devices =
+            DEVICES.as_ref().map_err(Error::clone)?.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut results = Vec::new();
+        for file in &files {
+            results.extend(
+                devices.iter_mut().map(|device| judge(file, &Settings::default(), device, out)),
+            );
+        }
+        Ok(results)
+    });
+}
+
+/// Judges a picture that your own renderer made of a case, as `lantern check` does.
+/// It needs no adapter.
+///
+/// `rgba` holds four bytes a pixel, in rows from the top with no padding. Pixels that nothing
+/// covers are all zero, and the others have an alpha of 255.
+///
+/// ```
+/// # fn my_renderer() -> Vec<u8> {
+/// #     let is_light = |i: usize| (i % 64 / 8 + i / 64 / 8) % 2 == 0;
+/// #     (0..64 * 64).flat_map(|i| if is_light(i) { [240, 240, 240, 255] } else { [40, 40, 60, 255] }).collect()
+/// # }
+/// let rgba = my_renderer();
+/// lantern_parity::assert_picture("examples/checker.toml", 64, 64, &rgba);
+/// ```
+///
+/// # Panics
+///
+/// Unless the picture passes, with the same message as [`assert_case`].
+#[track_caller]
+pub fn assert_picture(case: impl AsRef<Path>, width: u32, height: u32, rgba: &[u8]) {
+    conclude(|out| {
+        let size = Size::new(width, height);
+        let picture = Picture::from_bytes(size, rgba.to_vec()).ok_or_else(|| {
+            Error::bad_input(format!("{} bytes are not an RGBA picture of {size}", rgba.len()))
+        })?;
+        Ok(vec![check(&CaseFile::new(case.as_ref()), &Settings::default(), &picture, Some(out))])
+    });
+}
+
+/// Prints the results if they all pass, and else panics with them.
+#[track_caller]
+fn conclude(judge: impl FnOnce(&Path) -> Result<Vec<CaseResult>, Error>) {
+    let out = picture_folder();
+    let results = match lantern_report::prepare_folder(&out)
+        .map_err(Error::from)
+        .and_then(|()| judge(&out))
+    {
+        Ok(results) => results,
+        Err(error) => panic!("{error}"),
+    };
+    let table = Table::new(
+        results.iter().map(|result| &*result.case),
+        results.iter().map(|result| &*result.adapter),
+    );
+    let entries = results.iter().map(|result| table.entry(result, Some(&out)));
+    let text = [table.header()].into_iter().chain(entries).collect::<Vec<_>>().join("\n");
+    assert!(
+        results.iter().all(|result| result.status() == Status::Passed),
+        "Lantern found a problem:\n{text}"
+    );
+    println!("{text}");
+}
+
+/// Beside the test's executable, where `cargo clean` finds it.
+fn picture_folder() -> PathBuf {
+    std::env::current_exe().unwrap_or_default().with_file_name("lantern-out")
+}

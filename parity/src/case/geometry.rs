@@ -1,0 +1,160 @@
+//! `[geometry]` and `[camera]`.
+
+use std::sync::Arc;
+
+use lantern_core::{
+    Arithmetic, Frame, Geometry, Interpolation, Material, Mesh, Pass, Q16, Scene, Size, Subpixel,
+    Triangle, UvTransform, Vertex,
+};
+use lantern_gltf::{Camera, Projection, View};
+
+use super::toml_value::{ANY, Result, Table, Value};
+use super::{Case, Reader, load_model};
+
+const KEYS: &[&str] = &[
+    "shape",
+    "uv_scale",
+    "uv_offset",
+    "tangent",
+    "bitangent",
+    "normal",
+    "vertices",
+    "triangles",
+    "interpolation",
+    "file",
+];
+
+/// The most vertices, and the most triangles, that a case may spell out.
+const MAX_MESH: usize = 100_000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Screen,
+    Sphere,
+    Mesh,
+    Gltf,
+}
+
+impl Reader<'_> {
+    /// The case as far as its shape decides it, and the transform that its maps take.
+    pub(super) fn geometry(
+        &mut self,
+        root: Table,
+        pass: Pass,
+        size: Size,
+    ) -> Result<(Case, UvTransform)> {
+        let table = root.table("geometry", KEYS)?;
+        let shapes = [
+            ("screen", Shape::Screen),
+            ("sphere", Shape::Sphere),
+            ("mesh", Shape::Mesh),
+            ("gltf", Shape::Gltf),
+        ];
+        let mut shape = if pass == Pass::Pbr { Shape::Sphere } else { Shape::Screen };
+        table.update("shape", &mut shape, |value| value.choice(&shapes))?;
+        let owned_keys = [
+            (table.get("vertices").or(table.get("triangles")), shapes[2]),
+            (table.get("file").or(root.get("camera")), shapes[3]),
+        ];
+        for (value, (name, owner)) in owned_keys {
+            if let Some(value) = value.filter(|_| shape != owner) {
+                return Err(value.remark(format!("this needs `shape = \"{name}\"` in [geometry]")));
+            }
+        }
+
+        let plain = |geometry| {
+            Case::plain(Scene::new(size, pass, geometry, Material::default()), Vec::new())
+        };
+        let mut case = match shape {
+            Shape::Screen => plain(Geometry::Screen(self.frame(table)?)),
+            Shape::Sphere => plain(Geometry::Sphere),
+            Shape::Mesh => plain(Geometry::Mesh(Arc::new(mesh(table)?), self.frame(table)?)),
+            Shape::Gltf => self.model(root, table, size)?,
+        };
+        if matches!(shape, Shape::Sphere | Shape::Gltf) {
+            self.unused(
+                table,
+                &["tangent", "bitangent", "normal"],
+                "on a shape that has its own tangents",
+            );
+        }
+        let interpolations =
+            [("perspective", Interpolation::Perspective), ("affine", Interpolation::Affine)];
+        table.update("interpolation", &mut case.scene.conventions.interpolation, |value| {
+            value.choice(&interpolations)
+        })?;
+
+        let scale = table.optional("uv_scale", |value| value.numbers(ANY))?;
+        let offset = table.optional("uv_offset", |value| value.numbers(ANY))?;
+        Ok((
+            case,
+            UvTransform::scale_offset(scale.unwrap_or([Q16::ONE; 2]), offset.unwrap_or_default()),
+        ))
+    }
+
+    fn frame(&self, table: Table) -> Result<Frame> {
+        let mut frame = Frame::default();
+        table.update("tangent", &mut frame.tangent, |value| self.direction(value))?;
+        table.update("bitangent", &mut frame.bitangent, |value| self.direction(value))?;
+        table.update("normal", &mut frame.normal, |value| self.direction(value))?;
+        Ok(frame)
+    }
+
+    fn model(&mut self, root: Table, table: Table, size: Size) -> Result<Case> {
+        if self.arithmetic == Arithmetic::Classic {
+            return Err(table
+                .require("shape")?
+                .remark("a glTF model needs `arithmetic = \"precise\"` and `gpu = \"float\"`"));
+        }
+        self.unused(table, &["uv_scale", "uv_offset"], "on a model");
+        let (file, view) = (table.require("file")?, View { size, camera: camera(root)? });
+        let loaded = load_model(self.file, &self.file.folder().join(file.path()?), &view)
+            .map_err(|cause| file.remark(cause))?;
+        Ok(Case::plain(loaded.scene, loaded.warnings))
+    }
+}
+
+fn camera(root: Table) -> Result<Camera> {
+    let table = root.table("camera", &["position", "target", "up", "fov_degrees", "height"])?;
+    let real = |value: Value| value.real(-1e30..=1e30);
+    let point = |key| table.optional(key, |value| value.array(real));
+    let projection = match (table.get("fov_degrees"), table.get("height")) {
+        (Some(_), Some(height)) => {
+            return Err(height.remark("a camera has `fov_degrees` or `height`, not both"));
+        }
+        (Some(fov), None) => Some(Projection::Perspective { fov_degrees: real(fov)? }),
+        (None, Some(height)) => Some(Projection::Orthographic { height: real(height)? }),
+        (None, None) => None,
+    };
+    Ok(Camera {
+        position: point("position")?,
+        target: point("target")?,
+        up: point("up")?,
+        projection,
+    })
+}
+
+fn mesh(table: Table) -> Result<Mesh> {
+    let (vertices, snapped): (Vec<_>, Vec<_>) =
+        table.require("vertices")?.list(MAX_MESH, vertex)?.into_iter().unzip();
+    let corner = |value: Value| match value.whole(0..=u32::MAX)? {
+        index if (index as usize) < vertices.len() => Ok(index),
+        index => Err(value.remark(format!(
+            "index {index} is out of range: there are {} vertices, counted from 0",
+            vertices.len()
+        ))),
+    };
+    let triangle = |value: Value| Ok(Triangle { corners: value.array(corner)?, material: 0 });
+    let triangles = table.require("triangles")?.list(MAX_MESH, triangle)?;
+    Ok(Mesh { vertices, triangles, snapped: snapped.contains(&true) })
+}
+
+/// A vertex, and whether snapping moved it.
+fn vertex(value: Value) -> Result<(Vertex, bool)> {
+    let table = value.table(&["position", "w", "uv"])?;
+    let given: [Q16; 2] = table.require("position")?.numbers(ANY)?;
+    let position = given.map(|at| Subpixel::from_num(at.to_num::<f64>()));
+    let w = table.optional("w", |value| value.number(0.001..=*ANY.end()))?;
+    let uv = table.optional("uv", |value| value.numbers(ANY))?;
+    Ok((Vertex::new(position, w.unwrap_or(Q16::ONE), uv.unwrap_or_default()), position != given))
+}

@@ -1,0 +1,67 @@
+//! How a case is judged: `gpu`, `[tolerance]` and `[[known_failure]]`.
+
+use lantern_core::Arithmetic;
+use lantern_gpu::Program;
+use lantern_verdict::{Precision, Tolerance};
+
+use super::Case;
+use super::toml_value::{Result, Table};
+
+/// Mesa silently ends a shader's loops after 65,535 turns, and each of the twin's divisions takes 16.
+const MAX_TWIN_LIGHTS: usize = 64;
+
+/// A failure that is expected on some adapters.
+pub(crate) struct KnownFailure {
+    /// As `--adapter` takes it.
+    pub(crate) adapter: String,
+    pub(crate) reason: String,
+}
+
+pub(super) fn integer_twin(root: Table, case: &mut Case) -> Result<()> {
+    let objection = match &case.scene {
+        scene if scene.arithmetic != Arithmetic::Classic => {
+            "is a twin of `arithmetic = \"classic\"` only".to_owned()
+        }
+        scene if scene.geometry.mesh().is_some() => {
+            "draws only the shapes `screen` and `sphere`".to_owned()
+        }
+        scene if scene.lights.len() > MAX_TWIN_LIGHTS => {
+            format!("has a limit of {MAX_TWIN_LIGHTS} lights")
+        }
+        _ if root.get("shader").is_some() => "cannot take a [shader]".to_owned(),
+        _ => {
+            (case.program, case.tolerance) = (Program::Integer, Tolerance::Exact);
+            return Ok(());
+        }
+    };
+    Err(root.require("gpu")?.remark(format!("the integer twin {objection}")))
+}
+
+pub(super) fn tolerance(root: Table, case: &mut Case) -> Result<()> {
+    let table = root.table("tolerance", &["max", "mae", "profile"])?;
+    let max = table.optional("max", |value| value.real(0.0..=255.0))?.map(|levels| levels as u8);
+    let mae = table.optional("mae", |value| value.real(0.0..=255.0))?;
+    if max.is_some() || mae.is_some() {
+        if let Some(profile) = table.get("profile") {
+            return Err(profile.remark(
+                "a profile belongs to the derived tolerance, which `max` and `mae` replace",
+            ));
+        }
+        case.tolerance = Tolerance::Fixed { max, mae };
+    }
+    table.update("profile", &mut case.precision, |value| value.choice(&Precision::NAMED))
+}
+
+pub(super) fn known_failures(root: Table) -> Result<Vec<KnownFailure>> {
+    let read = |table: Table| {
+        let (adapter, reason) = (table.require("adapter")?.text()?, table.require("reason")?);
+        match reason.text()?.trim() {
+            "" => Err(reason.remark("a known failure needs a reason")),
+            reason => Ok(KnownFailure { adapter: adapter.to_owned(), reason: reason.to_owned() }),
+        }
+    };
+    root.tables("known_failure", usize::MAX, &["adapter", "reason"])?
+        .into_iter()
+        .map(read)
+        .collect()
+}

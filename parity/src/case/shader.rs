@@ -1,0 +1,76 @@
+//! `[shader]`: the user's own WGSL in the place of one term.
+
+use lantern_core::{Pass, Scene, Slot};
+use lantern_gpu::{Program, Term};
+use lantern_wgsl::{Part, Request, Sources, link};
+
+use super::toml_value::{Remark, Result, Table, Value};
+use super::{Case, Purpose, Reader};
+
+/// The most files, or the most arguments of a command.
+const MAX_ITEMS: usize = 1024;
+
+impl Reader<'_> {
+    pub(super) fn shader(&self, root: Table, case: &mut Case) -> Result<()> {
+        let Some(value) = root.get("shader") else { return Ok(()) };
+        let table = value.table(&["term", "files", "command", "prelude", "call", "domain"])?;
+        let (term, call) = (table.require("term")?, table.require("call")?);
+        let request = Request {
+            term: term.choice(&Term::NAMED)?,
+            sources: self.sources(table)?,
+            prelude: table.optional("prelude", Value::text)?.unwrap_or_default().to_owned(),
+            call: call.text()?.to_owned(),
+        };
+        if let Some(need) = unmet_need(request.term, &case.scene) {
+            return Err(
+                term.remark(format!("this case would never call that term: it needs {need}"))
+            );
+        }
+        table.update("domain", &mut case.domain, Value::deserialize)?;
+        if self.purpose == Purpose::Adapter {
+            case.program = Program::Own(link(&request).map_err(|error| blame(table, error))?);
+        }
+        Ok(())
+    }
+
+    fn sources(&self, table: Table) -> Result<Sources> {
+        let folder = self.file.folder();
+        match (table.get("files"), table.get("command")) {
+            (Some(_), Some(command)) => {
+                Err(command.remark("a shader has `files` or `command`, not both"))
+            }
+            (None, Some(command)) => {
+                let arguments =
+                    command.list(MAX_ITEMS, |argument| Ok(argument.text()?.to_owned()))?;
+                Ok(Sources::Command { arguments, folder: folder.to_owned() })
+            }
+            (Some(files), None) => {
+                files.list(MAX_ITEMS, |file| Ok(folder.join(file.path()?))).map(Sources::Files)
+            }
+            (None, None) => Ok(Sources::Files(Vec::new())),
+        }
+    }
+}
+
+/// What `scene` lacks, if its picture would be the same whatever the term did.
+fn unmet_need(term: Term, scene: &Scene) -> Option<&'static str> {
+    let has_normal_map =
+        scene.materials.iter().any(|material| material.map(Slot::Normal).is_some());
+    let (is_met, need) = match term {
+        Term::Sample => (scene.maps().next().is_some(), "a map"),
+        Term::Normal => (scene.pass != Pass::Filter && has_normal_map, "a normal map"),
+        _ => (scene.pass == Pass::Pbr && !scene.lights.is_empty(), "the pbr pass and a light"),
+    };
+    (!is_met).then_some(need)
+}
+
+fn blame(table: Table, error: lantern_wgsl::Error) -> Remark {
+    let culprit = match error {
+        lantern_wgsl::Error::Case { part: Part::Call, .. } => table.get("call"),
+        lantern_wgsl::Error::Case { part: Part::Prelude, .. } => table.get("prelude"),
+        // It points at a line of the user's own file already.
+        lantern_wgsl::Error::Wgsl(message) => return Remark { span: None, message },
+        _ => table.get("files").or(table.get("command")),
+    };
+    culprit.map_or_else(|| table.remark(&error), |value| value.remark(&error))
+}

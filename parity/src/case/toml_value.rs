@@ -1,0 +1,217 @@
+//! Typed reading of TOML, where every value remembers its place in the file.
+
+use std::fmt::Display;
+use std::ops::{Range, RangeInclusive};
+use std::path::PathBuf;
+
+use lantern_core::Q16;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+/// Something to say about a part of the case file.
+#[derive(Debug)]
+pub(super) struct Remark {
+    pub(super) span: Option<Range<usize>>,
+    pub(super) message: String,
+}
+
+pub(super) type Result<T> = std::result::Result<T, Remark>;
+
+/// All that Q16.16 holds.
+pub(super) const ANY: RangeInclusive<f64> = -32_767.0..=32_767.0;
+pub(super) const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=32_767.0;
+pub(super) const UNIT: RangeInclusive<f64> = 0.0..=1.0;
+
+/// A table whose keys are all known.
+#[derive(Clone, Copy)]
+pub(super) struct Table<'a> {
+    /// `None` for a table that the case leaves out.
+    entries: Option<&'a DeTable<'a>>,
+    /// Where it starts.
+    span: (usize, usize),
+}
+
+/// The value of one key, or an item of it.
+#[derive(Clone, Copy)]
+pub(super) struct Value<'a> {
+    key: &'static str,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+impl<'a> Table<'a> {
+    pub(super) fn new(entries: &'a DeTable<'a>, span: Range<usize>, keys: &[&str]) -> Result<Self> {
+        let unknown = entries.keys().filter(|key| !keys.contains(&key.get_ref().as_ref()));
+        match unknown.min_by_key(|key| key.span().start) {
+            Some(key) => Err(Remark {
+                span: Some(key.span()),
+                message: unknown_name("key", key.get_ref(), keys),
+            }),
+            None => Ok(Self { entries: Some(entries), span: (span.start, span.end) }),
+        }
+    }
+
+    pub(super) fn get(self, key: &'static str) -> Option<Value<'a>> {
+        Some(Value { key, value: self.entries?.get(key)? })
+    }
+
+    pub(super) fn require(self, key: &'static str) -> Result<Value<'a>> {
+        self.get(key).ok_or_else(|| self.remark(format!("`{key}` is missing")))
+    }
+
+    /// Reads `key` if it is there.
+    pub(super) fn optional<T>(
+        self,
+        key: &'static str,
+        read: impl FnOnce(Value<'a>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.get(key).map(read).transpose()
+    }
+
+    /// Reads `key` over a default, if it is there.
+    pub(super) fn update<T>(
+        self,
+        key: &'static str,
+        slot: &mut T,
+        read: impl FnOnce(Value<'a>) -> Result<T>,
+    ) -> Result<()> {
+        if let Some(value) = self.optional(key, read)? {
+            *slot = value;
+        }
+        Ok(())
+    }
+
+    /// The table under `key`, or an empty one.
+    pub(super) fn table(self, key: &'static str, keys: &[&str]) -> Result<Self> {
+        self.get(key).map_or(Ok(Self { entries: None, ..self }), |value| value.table(keys))
+    }
+
+    /// The tables under `[[key]]`.
+    pub(super) fn tables(self, key: &'static str, most: usize, keys: &[&str]) -> Result<Vec<Self>> {
+        match self.get(key) {
+            Some(value) if value.value.get_ref().is_table() => {
+                Err(value.remark(format!("write `[[{key}]]`, since there may be several")))
+            }
+            Some(value) => value.list(most, |item| item.table(keys)),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    pub(super) fn remark(self, message: impl Display) -> Remark {
+        Remark { span: Some(self.span.0..self.span.1), message: message.to_string() }
+    }
+}
+
+impl<'a> Value<'a> {
+    pub(super) fn remark(self, message: impl Display) -> Remark {
+        Remark { span: Some(self.value.span()), message: message.to_string() }
+    }
+
+    fn wanted(self, what: impl Display) -> Remark {
+        self.remark(format!("`{}` takes {what}", self.key))
+    }
+
+    pub(super) fn table(self, keys: &[&str]) -> Result<Table<'a>> {
+        let entries = self.value.get_ref().as_table().ok_or_else(|| self.wanted("a table"))?;
+        Table::new(entries, self.value.span(), keys)
+    }
+
+    pub(super) fn text(self) -> Result<&'a str> {
+        self.value.get_ref().as_str().ok_or_else(|| self.wanted("text in quotes"))
+    }
+
+    /// A path, with either kind of slash.
+    pub(super) fn path(self) -> Result<PathBuf> {
+        match self.text()? {
+            text if text.contains(char::is_control) => Err(self.remark(
+                "in double quotes a backslash starts an escape: use `/`, or single quotes",
+            )),
+            text => Ok(text.replace('\\', "/").into()),
+        }
+    }
+
+    /// One of `named`, in any letter case.
+    pub(super) fn choice<T: Copy>(self, named: &[(&str, T)]) -> Result<T> {
+        let text = self.text()?;
+        let chosen = named.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
+        let names: Vec<_> = named.iter().map(|&(name, _)| name).collect();
+        chosen
+            .map(|&(_, value)| value)
+            .ok_or_else(|| self.remark(unknown_name(self.key, text, &names)))
+    }
+
+    pub(super) fn real(self, range: RangeInclusive<f64>) -> Result<f64> {
+        match self.deserialize::<f64>() {
+            Ok(number) if range.contains(&number) => Ok(number),
+            Ok(number) if !number.is_finite() => {
+                Err(self.wanted(format!("a finite number, not {number}")))
+            }
+            Ok(number) => Err(self.wanted(format!(
+                "a number from {} to {}, not {number}",
+                range.start(),
+                range.end()
+            ))),
+            Err(_) => Err(self.wanted("a number")),
+        }
+    }
+
+    /// A number, rounded to the nearest Q16.16.
+    pub(super) fn number(self, range: RangeInclusive<f64>) -> Result<Q16> {
+        self.real(range).map(Q16::saturating_from_num)
+    }
+
+    pub(super) fn numbers<const N: usize>(self, range: RangeInclusive<f64>) -> Result<[Q16; N]> {
+        self.array(|item| item.number(range.clone()))
+    }
+
+    pub(super) fn whole(self, range: RangeInclusive<u32>) -> Result<u32> {
+        let number = self.real(f64::from(*range.start())..=f64::from(*range.end()))?;
+        if number.fract() == 0.0 { Ok(number as u32) } else { Err(self.wanted("a whole number")) }
+    }
+
+    pub(super) fn array<T, const N: usize>(
+        self,
+        read: impl Fn(Self) -> Result<T>,
+    ) -> Result<[T; N]> {
+        let count = self.value.get_ref().as_array().map(|items| items.len());
+        let miscounted = || match count {
+            Some(count) if count > N => self.wanted(format!(
+                "{N} numbers, not {count}. Decimals are written with a point, not a comma"
+            )),
+            _ => self.wanted(format!("a list of {N} numbers")),
+        };
+        if count != Some(N) {
+            return Err(miscounted());
+        }
+        self.list(N, read)?.try_into().map_err(|_| miscounted())
+    }
+
+    pub(super) fn list<T>(self, most: usize, read: impl Fn(Self) -> Result<T>) -> Result<Vec<T>> {
+        let items = self.value.get_ref().as_array().ok_or_else(|| self.wanted("a list"))?;
+        if items.len() > most {
+            return Err(self.remark(format!(
+                "`{}` is given {} times, over the limit of {most}",
+                self.key,
+                items.len()
+            )));
+        }
+        items.iter().map(|value| read(Self { value, ..self })).collect()
+    }
+
+    pub(super) fn deserialize<T: serde::Deserialize<'a>>(self) -> Result<T> {
+        T::deserialize(toml::de::ValueDeserializer::from(self.value.clone())).map_err(|error| {
+            Remark {
+                span: error.span().or(Some(self.value.span())),
+                message: error.message().to_owned(),
+            }
+        })
+    }
+}
+
+fn unknown_name(what: &str, given: &str, known: &[&str]) -> String {
+    let likeness = |name: &&&str| (strsim::jaro_winkler(&given.to_lowercase(), name) * 1e6) as u32;
+    let nearest = known.iter().max_by_key(likeness).copied().unwrap_or_default();
+    format!(
+        "unknown {what} `{given}`: did you mean `{nearest}`? The choices are {}",
+        known.join(", ")
+    )
+}

@@ -1,0 +1,49 @@
+//! Why something could not be judged.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use lantern_report::Cause;
+use serde::{Deserialize, Serialize};
+
+/// Why something could not be judged, in words for the user.
+#[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]
+#[error("{message}")]
+pub struct Error {
+    /// What is at fault, which decides the exit code.
+    pub cause: Cause,
+    /// What went wrong.
+    pub message: String,
+}
+
+impl Error {
+    /// The user's input is at fault.
+    pub fn bad_input(message: impl Display) -> Self {
+        Self { cause: Cause::BadInput, message: message.to_string() }
+    }
+
+    /// An adapter is missing or has failed.
+    pub fn could_not_run(message: impl Display) -> Self {
+        Self { cause: Cause::CouldNotRun, message: message.to_string() }
+    }
+
+    /// A file that the user named cannot be read, understood or written.
+    pub fn in_file(path: &Path, cause: impl Display) -> Self {
+        Self::bad_input(format!("{}: {cause}", path.display()))
+    }
+}
+
+impl From<lantern_gpu::Error> for Error {
+    fn from(error: lantern_gpu::Error) -> Self {
+        match error {
+            lantern_gpu::Error::Driver(_) => Self::could_not_run(error),
+            _ => Self::bad_input(error),
+        }
+    }
+}
+
+impl From<lantern_report::Error> for Error {
+    fn from(error: lantern_report::Error) -> Self {
+        Self::bad_input(error)
+    }
+}

@@ -1,0 +1,36 @@
+//! What the command line may change about how any case is judged.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{CaseFile, command};
+
+/// What the command line may change about how any case is judged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// The profile of the derived tolerance, in place of each case's own.
+    pub profile: Option<String>,
+    /// The width and height at which a model with no case file is drawn.
+    pub model_size: [u32; 2],
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { profile: None, model_size: [512, 512] }
+    }
+}
+
+impl Settings {
+    /// `lantern VERB CASE REST…`, with the flags that give these settings.
+    pub(crate) fn command(&self, verb: &str, file: &CaseFile, rest: &[&str]) -> String {
+        let (case, size) =
+            (file.argument(), format!("{}x{}", self.model_size[0], self.model_size[1]));
+        let mut arguments = [&[verb, &case], rest].concat();
+        if let Some(profile) = &self.profile {
+            arguments.extend(["--profile", profile]);
+        }
+        if self.model_size != Self::default().model_size {
+            arguments.extend(["--size", &size]);
+        }
+        command::line(&arguments)
+    }
+}
