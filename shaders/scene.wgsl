@@ -43,6 +43,7 @@ struct Conventions {
     transpose_frame: u32,
     use_tangent_sign: u32,
     square_roughness: u32,
+    rebuild_z: u32,
 }
 
 struct Scene {

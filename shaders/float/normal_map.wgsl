@@ -12,7 +12,9 @@ fn shading_normal(fragment: Fragment) -> vec3f {
 }
 
 fn decode(texel: vec3f) -> vec3f {
-    return texel * scene.conventions.normal_gain + scene.conventions.normal_bias;
+    let decoded = texel * scene.conventions.normal_gain + scene.conventions.normal_bias;
+    let rebuilt = sqrt(max(1.0 - dot(decoded.xy, decoded.xy), 0.0));
+    return vec3f(decoded.xy, select(decoded.z, rebuilt, scene.conventions.rebuild_z != 0u));
 }
 
 fn orient(decoded: vec3f, scale: f32) -> vec3f {

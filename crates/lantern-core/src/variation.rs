@@ -19,6 +19,8 @@ pub struct Variation {
     pub texel_error: [[Q30; 4]; Slot::ALL.len()],
     /// Multiplies each fragment's `tilt`: −1 turns its normal toward every highlight, 1 away.
     pub tilt: Q30,
+    /// Added to 1 − (n·h)², as its cancellation in the textbook distribution does.
+    pub cancellation: Q30,
 }
 
 impl Variation {

@@ -28,7 +28,7 @@ pub(crate) struct Layouts {
 }
 
 impl Layouts {
-    pub(crate) fn new(device: &wgpu::Device) -> Self {
+    pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let buffer_of =
             |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let uniform = buffer_of(BufferBindingType::Uniform);
@@ -65,7 +65,7 @@ impl Layouts {
         });
         let tables = srgb::TABLES.decoded.iter().chain(&srgb::TABLES.thresholds);
         let tables: Vec<_> = tables.map(|light| light.to_bits()).collect();
-        let srgb_tables = buffer(device, BufferUsages::STORAGE, &tables);
+        let srgb_tables = buffer((device, queue), BufferUsages::STORAGE, &tables);
         Self { scene, material, pipeline, srgb_tables, samplers: HashMap::new() }
     }
 
@@ -102,13 +102,30 @@ impl Gpu {
         program: &Program,
         probe: u32,
     ) -> wgpu::BindGroup {
+        let lights = buffer(
+            (&self.device, &self.queue),
+            BufferUsages::STORAGE,
+            &Words::new(program).lights(scene),
+        );
+        self.scene_group_with(scene, program, probe, &lights)
+    }
+
+    /// The scene's group, with any buffer in the place of its lights.
+    pub(crate) fn scene_group_with(
+        &mut self,
+        scene: &Scene,
+        program: &Program,
+        probe: u32,
+        lights: &wgpu::Buffer,
+    ) -> wgpu::BindGroup {
         let maps = scene.maps().chain([&*NO_MAP]);
         self.uploads.sweep(&maps.map(|map| upload_of(scene, map)).collect::<Vec<_>>());
-        let uniform =
-            buffer(&self.device, BufferUsages::UNIFORM, &Words::new(program).scene(scene, probe));
-        let lights =
-            buffer(&self.device, BufferUsages::STORAGE, &Words::new(program).lights(scene));
-        let buffers = [&uniform, &lights, &self.layouts.srgb_tables];
+        let uniform = buffer(
+            (&self.device, &self.queue),
+            BufferUsages::UNIFORM,
+            &Words::new(program).scene(scene, probe),
+        );
+        let buffers = [&uniform, lights, &self.layouts.srgb_tables];
         bind(&self.device, &self.layouts.scene, buffers.map(wgpu::Buffer::as_entire_binding))
     }
 
@@ -126,7 +143,7 @@ impl Gpu {
             maps.push((view, self.layouts.sampler(&self.device, map)));
         }
         let uniform = buffer(
-            &self.device,
+            (&self.device, &self.queue),
             BufferUsages::UNIFORM,
             &Words::new(program).material(scene, material),
         );
@@ -160,7 +177,7 @@ impl Gpu {
             .flat_map(|level| level.pixels())
             .map(|&texel| u32::from_le_bytes(texel))
             .collect();
-        Ok(buffer(&self.device, BufferUsages::STORAGE, &texels))
+        Ok(buffer((&self.device, &self.queue), BufferUsages::STORAGE, &texels))
     }
 }
 

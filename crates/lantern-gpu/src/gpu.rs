@@ -40,7 +40,7 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             note.get_or_init(|| format!("the device was lost ({reason:?}) {message}"));
         });
-        let layouts = caught(&device, Error::Driver, || Ok(Layouts::new(&device)))?;
+        let layouts = caught(&device, Error::Driver, || Ok(Layouts::new(&device, &queue)))?;
         Ok(Self {
             device,
             queue,

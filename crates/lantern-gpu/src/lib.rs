@@ -5,6 +5,7 @@
 mod bindings;
 mod draw;
 mod error;
+mod evaluate;
 mod gpu;
 mod pipeline;
 mod probe;
@@ -15,6 +16,7 @@ mod upload;
 
 pub use draw::Drawn;
 pub use error::Error;
+pub use evaluate::{Evaluated, Evaluator};
 pub use gpu::Gpu;
 pub use probe::Step;
 pub use program::{OwnTerm, Program, Term};

@@ -6,6 +6,7 @@ use lantern_core::{Pixel, Size};
 use wgpu::{TextureFormat, TextureUsages};
 
 use crate::Error;
+use crate::upload::new_buffer;
 
 pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
@@ -49,13 +50,7 @@ impl Target {
             "max_buffer_size",
             device.limits().max_buffer_size,
         )?;
-        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-        let readback = device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size,
-            usage,
-            mapped_at_creation: false,
-        });
+        let readback = new_buffer(device, wgpu::BufferUsages::MAP_READ, size);
         Ok(Self { spec, color, depth, window, readback })
     }
 

@@ -38,7 +38,7 @@ impl Words {
         ]);
         self.wholes([it.interpolation == Interpolation::Perspective, it.truncate_indices]);
         self.wholes([it.renormalise, it.transpose_frame, it.use_tangent_sign, it.square_roughness]);
-        self.align().wholes([probe]).align();
+        self.wholes([it.rebuild_z]).align().wholes([probe]).align();
         self.words
     }
 

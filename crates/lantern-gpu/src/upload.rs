@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use lantern_core::{Mesh, Texture, Vertex};
-use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BufferUsages, TextureFormat};
 
 use crate::Error;
@@ -101,13 +100,20 @@ impl Uploads {
     }
 }
 
-/// A small buffer that holds `words`.
-pub(crate) fn buffer(device: &wgpu::Device, usage: BufferUsages, words: &[u32]) -> wgpu::Buffer {
-    device.create_buffer_init(&BufferInitDescriptor {
-        label: None,
-        contents: bytemuck::cast_slice(words),
-        usage,
-    })
+/// A small buffer that holds `words`. wgpu's own helper for this panics once the device is lost.
+pub(crate) fn buffer(
+    (device, queue): (&wgpu::Device, &wgpu::Queue),
+    usage: BufferUsages,
+    words: &[u32],
+) -> wgpu::Buffer {
+    let buffer = new_buffer(device, usage, size_of_val(words) as u64);
+    queue.write_buffer(&buffer, 0, bytemuck::cast_slice(words));
+    buffer
+}
+
+pub(crate) fn new_buffer(device: &wgpu::Device, usage: BufferUsages, size: u64) -> wgpu::Buffer {
+    let usage = usage | BufferUsages::COPY_DST;
+    device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
 }
 
 fn stream<T, P: bytemuck::Pod>(
@@ -123,13 +129,7 @@ fn stream<T, P: bytemuck::Pod>(
         "max_buffer_size",
         device.limits().max_buffer_size,
     )?;
-    let usage = usage | BufferUsages::COPY_DST;
-    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size,
-        usage,
-        mapped_at_creation: false,
-    });
+    let buffer = new_buffer(device, usage, size);
     let per_piece = PIECE / size_of::<P>();
     for (index, piece) in items.chunks(per_piece).enumerate() {
         let packed: Vec<P> = piece.iter().map(&pack).collect();

@@ -16,9 +16,14 @@ pub struct Contender {
     /// Which.
     pub triangle: u32,
     /// Whether it covers the pixel's centre, and each corner of the square around that.
-    pub covers: [bool; 5],
+    pub covers: [bool; Self::POINTS],
     /// The least and greatest distance that it may have. Of two triangles, the nearer is seen.
     pub distance: [Q30; 2],
+}
+
+impl Contender {
+    /// The centre and the four corners.
+    pub const POINTS: usize = 5;
 }
 
 /// A scene's triangles, ready to be asked about pixels.

@@ -21,6 +21,8 @@ pub struct Conventions {
     pub normal_bias: Q30,
     /// The signs of a normal map's red and green. Green is −1 for maps whose green points down.
     pub normal_signs: [Q30; 2],
+    /// Whether a normal map's z comes from its x and y, as in a two-channel format, and not from blue.
+    pub rebuild_z: bool,
     /// Whether a mapped normal is brought back to unit length.
     pub renormalise: bool,
     /// Whether the tangent frame's rows are taken for its columns.
@@ -56,6 +58,7 @@ impl Default for Conventions {
             normal_gain: Q30::lit("2"),
             normal_bias: Q30::NEG_ONE,
             normal_signs: [Q30::ONE; 2],
+            rebuild_z: false,
             renormalise: true,
             transpose_frame: false,
             use_tangent_sign: true,

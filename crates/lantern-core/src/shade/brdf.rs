@@ -97,14 +97,14 @@ pub(crate) struct Ratio<M: Machine> {
     pub(crate) divisor: Fx<M>,
 }
 
-/// The whole BRDF. `tilt` widens the angle between n and h, as a variation may ask.
+/// The whole BRDF. A variation may add `doubt` to the sine between n and h, and to its square.
 #[inline(always)]
 pub(crate) fn reflect<M: Machine>(
     conventions: &Conventions,
     surface: &Surface<M>,
     normal: Vec3<M>,
     incidence: &Incidence<M>,
-    tilt: Option<Fx<M>>,
+    doubt: Option<(Fx<M>, Q30)>,
 ) -> Reflection<M> {
     let Surface { base_color, metallic, alpha, .. } = *surface;
     let (n_dot_l, n_dot_h) = (normal.dot(incidence.light).max(0), normal.dot(incidence.halfway));
@@ -112,8 +112,8 @@ pub(crate) fn reflect<M: Machine>(
         textbook_distribution(conventions, alpha.squared(), n_dot_h)
     } else {
         let sine = normal.cross(incidence.halfway);
-        let sine_squared = match tilt {
-            Some(tilt) => (sine.length() + tilt).max(0).squared(),
+        let sine_squared = match doubt {
+            Some((tilt, cancellation)) => (sine.length() + tilt).max(0).squared() + cancellation,
             None => sine.dot(sine),
         };
         stable_distribution(conventions, alpha, n_dot_h, sine_squared)

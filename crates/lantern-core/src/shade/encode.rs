@@ -35,6 +35,17 @@ impl Encoding {
             Self::Srgb => srgb::TABLES.encode(Linear::from_num(value)),
         }
     }
+
+    /// That code before it is rounded, to about a hundredth of a level.
+    pub fn unrounded_code(self, value: Q30) -> Q30 {
+        let value = value.clamp(Q30::ZERO, Q30::from(255));
+        if self == Self::Plain {
+            return value;
+        }
+        let code = self.code(value).min(254);
+        let [from, to] = [code, code + 1].map(|code| Q30::from(srgb::TABLES.decoded[usize::from(code)]));
+        Q30::from(code) + (value - from) / (to - from)
+    }
 }
 
 pub(super) fn store<M: Machine>(

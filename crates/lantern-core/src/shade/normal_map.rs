@@ -37,7 +37,11 @@ pub(super) fn show<M: Machine>(machine: M, packets: &mut [Packet<M>]) {
 /// 2 · code / 255 − 1.
 #[inline(always)]
 pub(crate) fn decode<M: Machine>(conventions: &Conventions, codes: Vec3<M>) -> Vec3<M> {
-    codes * conventions.normal_gain / 255 + conventions.normal_bias
+    let mut decoded = codes * conventions.normal_gain / 255 + conventions.normal_bias;
+    if conventions.rebuild_z {
+        decoded.z = (decoded.x.squared() + decoded.y.squared()).complement().sqrt();
+    }
+    decoded
 }
 
 /// (N + 1) · 255 / 2.

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::brdf::{Incidence, Surface, reflect};
 use super::{Job, Packet};
 use crate::lanes::{Fx, Machine, Vec3, stage};
-use crate::{Geometry, Slot};
+use crate::{Geometry, Slot, Variation};
 
 /// Light is kept up to this many times white, so that a tolerance can see how far it is clipped.
 const HEADROOM: i32 = 64;
@@ -13,6 +13,8 @@ const HEADROOM: i32 = 64;
 pub(super) fn light<M: Machine>(machine: M, job: &Job, packets: &mut [Packet<M>]) {
     let (scene, conventions) = (job.scene, &job.scene.conventions);
     let view_varies = matches!(scene.geometry, Geometry::Model(_));
+    let Variation { tilt, cancellation, .. } = *job.variation;
+    let in_doubt = !M::CLASSIC && (tilt != 0 || cancellation != 0);
     prepare(machine, job, packets);
     for light in &scene.lights {
         stage!(machine, {
@@ -29,10 +31,9 @@ pub(super) fn light<M: Machine>(machine: M, job: &Job, packets: &mut [Packet<M>]
                     true => Incidence::new(conventions, direction, packet.view),
                     false => from_front,
                 };
-                let tilted = !M::CLASSIC && job.variation.tilt != 0;
-                let tilt = if tilted { Some(packet.tilt * job.variation.tilt) } else { None };
+                let doubt = if in_doubt { Some((packet.tilt * tilt, cancellation)) } else { None };
                 let reflection =
-                    reflect(conventions, &packet.surface, packet.normal, &incidence, tilt);
+                    reflect(conventions, &packet.surface, packet.normal, &incidence, doubt);
                 packet.color =
                     packet.color + reflection.brdf * reflection.n_dot_l * color * light.intensity;
             }
