@@ -62,24 +62,19 @@ fn schlick_weight(v_dot_h: Q16) -> Q16 {
     return mul(squared(squared(c)), c);
 }
 
-fn fresnel(f0: Q16, weight: Q16) -> Q16 {
-    return add(f0, mul(complement(f0), weight));
+fn fresnel(f0: Vec3, weight: Q16) -> Vec3 {
+    return add3(f0, times(ONE - f0, weight));
 }
 
 // D V F, or 0 where the divisor is.
-fn specular(d: Q16, v: Ratio, f: Q16) -> Q16 {
-    return select(0, div(mul(mul(d, v.numerator), f), v.divisor), v.divisor > 0);
+fn specular(d: Q16, v: Ratio, f: Vec3) -> Vec3 {
+    return select(Vec3(0), over(times(f, mul(d, v.numerator)), v.divisor), v.divisor > 0);
 }
 
 fn brdf(surface: Surface, d: Q16, v: Ratio, grazing: Q16) -> Vec3 {
-    let base = surface.base_color;
-    let f = fresnel(scene.conventions.dielectric_f0, grazing);
-    let diffuse = over(times(base, complement(f)), scene.conventions.diffuse_divisor);
-    let dielectric = add3(diffuse, Vec3(specular(d, v, f)));
-    let metal = Vec3(
-        specular(d, v, fresnel(base.r, grazing)),
-        specular(d, v, fresnel(base.g, grazing)),
-        specular(d, v, fresnel(base.b, grazing)),
-    );
+    let f = fresnel(Vec3(scene.conventions.dielectric_f0), grazing).x;
+    let diffuse = over(times(surface.base_color, complement(f)), scene.conventions.diffuse_divisor);
+    let dielectric = add3(diffuse, Vec3(specular(d, v, Vec3(f)).x));
+    let metal = specular(d, v, fresnel(surface.base_color, grazing));
     return add3(times(dielectric, complement(surface.metallic)), times(metal, surface.metallic));
 }

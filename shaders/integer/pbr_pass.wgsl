@@ -16,7 +16,7 @@ fn shade(fragment: Fragment) -> vec3u {
         let reflected = times(brdf(surface, d, v, grazing), cosines.x);
         color = add3(color, times(mul3(reflected, light.color), light.intensity));
         if PROBING {
-            let f = fresnel(scene.conventions.dielectric_f0, grazing);
+            let f = fresnel(Vec3(scene.conventions.dielectric_f0), grazing).x;
             note(STEP_COSINES + 2u * index, cosines);
             note(STEP_TERMS + 2u * index, Vec3(d, div(v.numerator, v.divisor), f));
         }

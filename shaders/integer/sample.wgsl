@@ -64,7 +64,7 @@ fn filter_level(map: Map, within: Level, uv: vec2<Q16>) -> Vec3 {
     // The first two blends are exact, so this equals the four-term sum `>> 32`.
     let upper = blend_row(within, across, down.indices.x);
     let lower = blend_row(within, across, down.indices.y);
-    return whole3(lerp3(upper, lower, down.weight));
+    return select(upper, whole3(lerp3(upper, lower, down.weight)), map.bilinear != 0u);
 }
 
 fn blend_row(within: Level, across: Pair, y: u32) -> Vec3 {
@@ -72,7 +72,7 @@ fn blend_row(within: Level, across: Pair, y: u32) -> Vec3 {
 }
 
 fn pair(coordinate: Q16, side: u32, mode: u32, bilinear: bool) -> Pair {
-    let position = sub(mul(coordinate, from_whole(side)), select(0, scene.conventions.texel_centre, bilinear));
+    let position = add(mul(coordinate, from_whole(side)), select(0, -scene.conventions.texel_centre, bilinear));
     let weight = position & 0xffff;
     let truncates = scene.conventions.truncate_indices != 0u && position < 0 && weight > 0;
     let first = (position >> 16u) + i32(truncates);

@@ -7,9 +7,6 @@ use lantern_verdict::{Precision, Tolerance};
 use super::Case;
 use super::toml_value::{Result, Table};
 
-/// Mesa silently ends a shader's loops after 65,535 turns, and each of the twin's divisions takes 16.
-const MAX_TWIN_LIGHTS: usize = 64;
-
 /// A failure that is expected on some adapters.
 pub(crate) struct KnownFailure {
     /// As `--adapter` takes it.
@@ -20,15 +17,10 @@ pub(crate) struct KnownFailure {
 pub(super) fn integer_twin(root: Table, case: &mut Case) -> Result<()> {
     let objection = match &case.scene {
         scene if scene.arithmetic != Arithmetic::Classic => {
-            "is a twin of `arithmetic = \"classic\"` only".to_owned()
+            "is a twin of `arithmetic = \"classic\"` only"
         }
-        scene if scene.geometry.mesh().is_some() => {
-            "draws only the shapes `screen` and `sphere`".to_owned()
-        }
-        scene if scene.lights.len() > MAX_TWIN_LIGHTS => {
-            format!("has a limit of {MAX_TWIN_LIGHTS} lights")
-        }
-        _ if root.get("shader").is_some() => "cannot take a [shader]".to_owned(),
+        scene if scene.geometry.mesh().is_some() => "draws only the shapes `screen` and `sphere`",
+        _ if root.get("shader").is_some() => "cannot take a [shader]",
         _ => {
             (case.program, case.tolerance) = (Program::Integer, Tolerance::Exact);
             return Ok(());
