@@ -56,4 +56,6 @@ pub struct LodError {
     pub pixels: Q30,
     /// Added to the weight of the coarser level halfway between two. It fades toward each.
     pub blend: Q30,
+    /// How many whole levels it passes before [`Variation::stop_at_kinks`] stops it.
+    pub levels_passed: i32,
 }

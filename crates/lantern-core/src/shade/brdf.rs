@@ -107,7 +107,12 @@ pub(crate) fn reflect<M: Machine>(
     doubt: Option<(Fx<M>, Q30)>,
 ) -> Reflection<M> {
     let Surface { base_color, metallic, alpha, .. } = *surface;
-    let (n_dot_l, n_dot_h) = (normal.dot(incidence.light).max(0), normal.dot(incidence.halfway));
+    let (mut facing, n_dot_h) = (normal.dot(incidence.light), normal.dot(incidence.halfway));
+    if let Some((tilt, _)) = doubt {
+        // Errors that each leave a pixel in the dark may together take it across the terminator.
+        facing = (facing - tilt).only(facing.below(tilt.abs()), facing);
+    }
+    let n_dot_l = facing.max(0);
     let distribution = if M::CLASSIC {
         textbook_distribution(conventions, alpha.squared(), n_dot_h)
     } else {

@@ -43,7 +43,8 @@ impl Encoding {
             return value;
         }
         let code = self.code(value).min(254);
-        let [from, to] = [code, code + 1].map(|code| Q30::from(srgb::TABLES.decoded[usize::from(code)]));
+        let [from, to] =
+            [code, code + 1].map(|code| Q30::from(srgb::TABLES.decoded[usize::from(code)]));
         Q30::from(code) + (value - from) / (to - from)
     }
 }

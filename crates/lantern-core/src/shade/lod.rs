@@ -98,7 +98,12 @@ pub(super) fn lod<M: Machine>(
         size = size + error.footprint + log2((share + 1) / share.complement().squared());
     }
     let moved = exact + size * error.direction;
-    if job.variation.stop_at_kinks { moved.clamp(exact.floor(), exact.floor() + 1) } else { moved }
+    if !job.variation.stop_at_kinks {
+        return moved;
+    }
+    // A hair above a whole level, because at exactly 0 the magnification filter would take over.
+    let level = exact.floor() + (Q30::ONE >> 16);
+    moved.clamp(level - error.levels_passed, level + 1 + error.levels_passed)
 }
 
 /// The finer of the two levels that a pixel reads, and the weight of the next.

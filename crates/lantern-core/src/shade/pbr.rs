@@ -24,7 +24,7 @@ pub(super) fn light<M: Machine>(machine: M, job: &Job, packets: &mut [Packet<M>]
             let color = Vec3::splat(machine, light.color);
             for packet in &mut *packets {
                 let lit = packet.normal.dot(direction).above(0);
-                if !lit.any_true() {
+                if !lit.any_true() && !in_doubt {
                     continue;
                 }
                 let incidence = match view_varies {

@@ -76,8 +76,14 @@ fn variation(dice: &mut Dice) -> Variation {
     let (shift, direction) = ([signed(), signed()], [signed(), signed()]);
     let (tilt, lod_direction, texel_error) = (signed(), signed(), [[signed() * 8; 4]; 5]);
     let [texels, absolute, relative, pixels, rounding, footprint] = [1.0; 6].map(&mut up_to);
-    let lod =
-        LodError { direction: lod_direction, rounding, footprint, pixels, blend: up_to(0.25) };
+    let lod = LodError {
+        direction: lod_direction,
+        rounding,
+        footprint,
+        pixels,
+        blend: up_to(0.25),
+        levels_passed: 1,
+    };
     let drift = Drift { direction, texels, absolute, relative, pixels };
     let cancellation = tilt >> 20;
     Variation { shift, drift, lod, stop_at_kinks, texel_error, tilt, cancellation }

@@ -1,6 +1,6 @@
 //! How far a correct GPU may stray, and the variations that follow from it.
 
-use lantern_core::{Drift, Geometry, LodError, Pass, Q30, Scene, Slot, Subpixel, Variation};
+use lantern_core::{Drift, Geometry, LodError, Map, Pass, Q30, Scene, Slot, Subpixel, Variation};
 
 /// What an adapter is held to. A field of `n` bits allows an error of 2⁻ⁿ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,6 +156,7 @@ impl Precision {
                 footprint: error(self.lod_bits[usize::from(lod > 0)]),
                 pixels: reach,
                 blend: error(self.blend_bits),
+                levels_passed: 0,
             },
             stop_at_kinks,
             ..Variation::NONE
@@ -171,6 +172,15 @@ impl Precision {
                 let lods = lods.iter().filter(|&&lod| lod != 0 || direction != [0; 2]);
                 variations.extend(lods.map(|&lod| varied(direction, lod, stop_at_kinks)));
             }
+        }
+        // On a sliver the lod may be several levels off, and any level on the way may be read.
+        let last_level = scene.geometry.mesh().and(scene.maps().map(Map::last_level).max());
+        for levels_passed in 1..=last_level.unwrap_or(0) as i32 {
+            variations.extend(SIGNS.map(|sign| {
+                let mut variation = varied([Q30::ZERO; 2], sign, true);
+                variation.lod.levels_passed = levels_passed;
+                variation
+            }));
         }
         Source { cause: Cause::Sampling, variations }
     }
