@@ -3,7 +3,6 @@
 use lantern_compare::{Diagnosis, Metrics};
 
 use super::{FIGURES, Lines};
-use crate::diff::NO_ADAPTER;
 use crate::formats::text::{counted, grouped, joined, levels, vector};
 use crate::{Before, CaseResult, Change, SweepSample, Verdict, WorstPixel};
 
@@ -11,8 +10,8 @@ use crate::{Before, CaseResult, Change, SweepSample, Verdict, WorstPixel};
 pub(in crate::formats) fn findings(result: &CaseResult) -> Lines {
     let mut lines = Lines::default();
     lines.add_each("reason", &result.message);
-    // The message of an image diff has these counts already.
-    if result.adapter != NO_ADAPTER {
+    // A message has these counts already, if they are the reason.
+    if result.message.is_none() {
         lines.add_each("reason", result.metrics.iter().flat_map(mismatches));
     }
     if let Some(sweep) = result.sweep.as_ref().filter(|it| it.wrong > 0 || it.non_finite > 0) {
