@@ -113,7 +113,12 @@ pub(crate) fn buffer(
 
 pub(crate) fn new_buffer(device: &wgpu::Device, usage: BufferUsages, size: u64) -> wgpu::Buffer {
     let usage = usage | BufferUsages::COPY_DST;
-    device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size,
+        usage,
+        mapped_at_creation: false,
+    })
 }
 
 fn stream<T, P: bytemuck::Pod>(
