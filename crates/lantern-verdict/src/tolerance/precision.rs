@@ -29,7 +29,7 @@ impl Precision {
     /// What real adapters do.
     pub const TYPICAL: Self = Self {
         name: "typical",
-        // Direct3D 11.3 §3.4.1 demands 8, and Mesa reports 8.
+        // D3D11_SUBPIXEL_FRACTIONAL_BIT_COUNT is 8, and Mesa reports 8.
         subpixel_bits: 8,
         // Direct3D 11.3 §7.18.16.1 demands 8. Rounding and then truncating, as Mesa does, costs one.
         weight_bits: 7,
@@ -41,7 +41,7 @@ impl Precision {
         blend_bits: 3,
         // Mesa's lod lies up to 0.046 below log₂, SwiftShader's up to 0.022.
         lod_bits: [4, 4],
-        // Mesa filters 8-bit textures in 8 bits. Direct3D 11.3 §3.2.3.7 allows half a code for sRGB.
+        // Mesa filters 8-bit textures in 8 bits. D3D11_SRGB_TO_FLOAT_TOLERANCE_IN_ULP is 0.5.
         texel_bits: 0,
         cancels: false,
     };
@@ -52,7 +52,7 @@ impl Precision {
         // Vulkan's least subPixelPrecisionBits, subTexelPrecisionBits and mipmapPrecisionBits.
         subpixel_bits: 4,
         weight_bits: 4,
-        // Vulkan asks of floats in fixed-function stages about 1 part in 10⁵.
+        // OpenGL ("Floating-Point Computation") asks only for about 1 part in 10⁵.
         float_bits: 17,
         // Vulkan's bounds on the scale factor put the lod from ½ below the ideal one to 1 above.
         lod_bits: [1, 0],
