@@ -93,7 +93,9 @@ fn a_stored_format_1_run_opens_merges_and_serves_as_a_baseline() {
     let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1");
     let baseline = Report::load(&stored).unwrap();
     let has = |verdict| baseline.results().iter().any(|result| result.verdict == verdict);
-    assert!(has(Verdict::Pass) && has(Verdict::Fail) && has(Verdict::Error));
+    assert!(
+        [Verdict::Pass, Verdict::Fail, Verdict::KnownFailure, Verdict::Error].into_iter().all(has)
+    );
 
     let out = tempdir().unwrap();
     let mut merged = Report::merge(&[&stored], out.path()).unwrap();
