@@ -4,9 +4,11 @@
 //! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
 mod link;
+mod quote;
 mod signature;
 mod sweep;
 mod syntax;
 
 pub use link::{Error, Part, Request, Sources, link};
+pub use quote::quote;
 pub use sweep::{Domain, Sweep, Worst, sweep};

@@ -6,7 +6,7 @@ use naga::compact::{KeepUnused, compact};
 use naga::{AddressSpace, Module, Span, Type};
 
 use super::Error;
-use super::unit::{Problem, Unit, validate};
+use super::unit::{Problem, Unit, compile, validate};
 use crate::syntax::tokens;
 
 /// No name in Lantern's shaders, and none of WGSL's own, begins with this.
@@ -63,7 +63,7 @@ fn refuse_outside_values(unit: &Unit, module: &Module) -> Result<(), Problem> {
 }
 
 fn write(module: &Module) -> Result<String, Problem> {
-    let problem = |cause: &dyn std::error::Error| Problem {
+    let problem = |cause: &dyn std::fmt::Display| Problem {
         message: format!("the function cannot be linked: {cause}"),
         ..Problem::default()
     };
@@ -78,7 +78,10 @@ fn write(module: &Module) -> Result<String, Problem> {
     // The writer overlooks an f16 that occurs only inside expressions.
     let overlooked =
         !wgsl.starts_with("enable f16;") && tokens(&wgsl).iter().any(|token| token.text == "f16");
-    Ok(if overlooked { format!("enable f16;\n{wgsl}") } else { wgsl })
+    let wgsl = if overlooked { format!("enable f16;\n{wgsl}") } else { wgsl };
+    // It brackets every operation, so a long sum can nest deeper than naga reads.
+    compile(&wgsl).map_err(|it| problem(&it.text()))?;
+    Ok(wgsl)
 }
 
 fn drop_entry_point(module: &mut Module) {

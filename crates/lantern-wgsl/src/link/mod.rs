@@ -6,12 +6,16 @@ mod sources;
 mod unit;
 
 use std::path::PathBuf;
+use std::thread;
 
 use lantern_gpu::{OwnTerm, Term};
 
 use self::call::Call;
 use self::unit::Unit;
 use crate::signature::Signature;
+
+const LEAST_STACK: usize = 16 << 20;
+const STACK_PER_BYTE: usize = 256;
 
 /// A case's `[shader]` table.
 #[derive(Clone, Debug)]
@@ -84,10 +88,26 @@ pub enum Error {
 /// something that only the user's engine could provide.
 pub fn link(request: &Request) -> Result<OwnTerm, Error> {
     let unit = Unit::new(&request.prelude, sources::read(&request.sources)?);
+    // naga recurses once for each link of a chain such as `a + b + …` or `else if`.
+    let stack = LEAST_STACK + STACK_PER_BYTE * (unit.wgsl.len() + request.call.len());
+    thread::scope(|scope| {
+        let linking = thread::Builder::new().stack_size(stack);
+        let linking =
+            linking.spawn_scoped(scope, || link_unit(request, &unit)).map_err(|cause| {
+                Error::Case {
+                    part: Part::Sources,
+                    message: format!("cannot compile this much WGSL: {cause}"),
+                }
+            })?;
+        linking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn link_unit(request: &Request, unit: &Unit) -> Result<OwnTerm, Error> {
     unit.check()?;
     let signature = Signature::of(request.term);
-    let call = Call::new(&unit, &signature, &request.call);
+    let call = Call::new(unit, &signature, &request.call);
     call.check()?;
-    let wgsl = isolate::isolate(&unit, call.module()?)?;
+    let wgsl = isolate::isolate(unit, call.module()?)?;
     Ok(OwnTerm { term: request.term, wgsl: wgsl + signature.adaptor })
 }

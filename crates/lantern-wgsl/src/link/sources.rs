@@ -21,9 +21,17 @@ pub(super) struct Source {
 pub(super) fn read(sources: &Sources) -> Result<Vec<Source>, Error> {
     match sources {
         Sources::Files(paths) => {
-            paths.iter().map(|path| source(path.display().to_string(), File::open(path))).collect()
+            paths.iter().map(|path| source(path.display().to_string(), open(path))).collect()
         }
         Sources::Command { arguments, folder } => Ok(vec![run(arguments, folder, TIME_LIMIT)?]),
+    }
+}
+
+/// Opening a pipe would wait for ever.
+fn open(path: &Path) -> io::Result<File> {
+    match path.metadata()?.is_file() {
+        true => File::open(path),
+        false => Err(io::Error::other("this is not a file")),
     }
 }
 

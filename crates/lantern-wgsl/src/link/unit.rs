@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use codespan_reporting::diagnostic::{Diagnostic, Label};
 use codespan_reporting::files::SimpleFiles;
-use codespan_reporting::term;
 use naga::front::wgsl::parse_str;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, Span};
 
 use super::sources::Source;
 use super::{Error, Part};
+use crate::quote;
 use crate::syntax::{Declaration, declarations};
 
 /// The index of the prelude among a unit's pieces.
@@ -142,10 +142,7 @@ impl Unit {
             .with_message(&problem.message)
             .with_labels(labels)
             .with_notes(problem.notes.clone());
-        match term::emit_into_string(&term::Config::default(), &files, &diagnostic) {
-            Ok(text) => text.trim_start_matches("error: ").trim_end().into(),
-            Err(_) => problem.text(),
-        }
+        quote(&files, &diagnostic)
     }
 }
 

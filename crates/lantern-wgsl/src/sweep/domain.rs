@@ -18,7 +18,25 @@ pub struct Domain {
     pub(super) uv: Range<-2, 2>,
     pub(super) lod: Range<0, 14>,
     /// Whether a `normal` function takes z from x and y, and not from blue. Unset, either will do.
-    pub(super) rebuilds_z: Option<bool>,
+    pub rebuilds_z: Option<bool>,
+}
+
+impl Domain {
+    /// The table's keys.
+    pub const KEYS: &[&str] = &[
+        "roughness",
+        "n_dot_v",
+        "n_dot_l",
+        "n_dot_h",
+        "v_dot_h",
+        "f0",
+        "base_color",
+        "metallic",
+        "scale",
+        "uv",
+        "lod",
+        "rebuilds_z",
+    ];
 }
 
 /// A part of `MIN..=MAX`, by default all of it.
