@@ -13,7 +13,8 @@ static DEVICES: LazyLock<Result<Mutex<Vec<Device>>, Error>> = LazyLock::new(|| {
     let selectors: Vec<_> = std::env::var("LANTERN_ADAPTER")
         .iter()
         .flat_map(|list| list.split(','))
-        .map(str::to_owned)
+        .map(|selector| selector.trim().to_owned())
+        .filter(|selector| !selector.is_empty())
         .collect();
     let mut found = Vec::new();
     for source in lantern_drivers::sources() {
@@ -48,7 +49,8 @@ static DEVICES: LazyLock<Result<Mutex<Vec<Device>>, Error>> = LazyLock::new(|| {
 #[track_caller]
 pub fn assert_case(case: impl AsRef<Path>) {
     conclude(|out| {
-        let files = find_cases(&[case.as_ref().to_owned()])?;
+        let (files, errors) = find_cases(&[case.as_ref().to_owned()]);
+        errors.into_iter().next().map_or(Ok(()), Err)?;
         let mut devices =
             DEVICES.as_ref().map_err(Error::clone)?.lock().unwrap_or_else(PoisonError::into_inner);
         let mut results = Vec::new();

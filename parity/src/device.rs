@@ -44,13 +44,15 @@ impl Device {
             .into_iter()
             .find(|(found, _)| found.id == adapter.id)
             .ok_or_else(|| Error::could_not_run(format!("{} is no longer there", adapter.id)))?;
-        Ok(Self {
+        let mut device = Self {
             adapter: adapter.clone(),
             gpu: Gpu::new(&handle)?,
             observer: Box::new(observer),
             share: 0.0,
             busy: Duration::ZERO,
-        })
+        };
+        device.announce("loading", 0.0);
+        Ok(device)
     }
 
     /// Its adapter.

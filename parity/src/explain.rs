@@ -7,6 +7,7 @@ use lantern_gpu::Step;
 use lantern_verdict::Gate;
 
 use crate::case::{Case, Purpose};
+use crate::judge::sweep;
 use crate::{CaseFile, Device, Error, Settings};
 
 /// Every value on the way to `pixel`, and the range that it may take, as a table.
@@ -14,9 +15,9 @@ pub fn explain(
     file: &CaseFile,
     settings: &Settings,
     pixel: Pixel,
-    device: Option<&mut Device>,
+    mut device: Option<&mut Device>,
 ) -> Result<String, Error> {
-    let case = Case::load(
+    let mut case = Case::load(
         file,
         settings,
         if device.is_some() { Purpose::Adapter } else { Purpose::ReferenceOnly },
@@ -26,6 +27,9 @@ pub fn explain(
             "pixel {pixel} lies outside the picture, which is {}",
             case.scene.size
         )));
+    }
+    if let Some(device) = &mut device {
+        sweep(&mut case, device)?;
     }
     let reference = Reference::new(case.scene.clone());
     let (trace, picture) = (reference.trace(pixel), reference.render());

@@ -1,6 +1,5 @@
-//! Reading and writing the user's files.
+//! Reading the user's files.
 
-use std::io::Write;
 use std::path::Path;
 
 use lantern_compare::decode_rgba8;
@@ -13,9 +12,10 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
     let metadata = path.metadata().map_err(|cause| Error::in_file(path, cause))?;
     match metadata.len() {
         _ if !metadata.is_file() => Err(Error::in_file(path, "this is not a file")),
-        length if length > limit => {
-            Err(Error::in_file(path, format!("{length} bytes is over the limit of {limit}")))
-        }
+        length if length > limit => Err(Error::in_file(
+            path,
+            format!("{length} bytes is over the limit of {} MiB", limit >> 20),
+        )),
         _ => std::fs::read(path).map_err(|cause| Error::in_file(path, cause)),
     }
 }
@@ -32,18 +32,4 @@ pub(crate) fn decode_picture(bytes: &[u8]) -> Result<Picture, Error> {
     let image = decode_rgba8(bytes).map_err(Error::bad_input)?;
     Picture::from_bytes(Size::new(image.width, image.height), image.bytes)
         .ok_or_else(|| Error::bad_input("the image has no pixels"))
-}
-
-/// Replaces a file in one step, so that a kill leaves the old one whole. Makes its folder if need be.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let write = || {
-        let folder = std::path::absolute(path)?.with_file_name("");
-        std::fs::create_dir_all(&folder)?;
-        // Unlike a temporary file's own, these permissions follow the user's umask.
-        let mut staged =
-            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        staged.write_all(bytes)?;
-        staged.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(|cause| Error::in_file(path, format!("cannot write: {cause}")))
 }

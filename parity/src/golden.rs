@@ -4,14 +4,16 @@
 //! folder beside them.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
 use lantern_compare::{Metrics, encode_png_small, sha256_hex};
 use lantern_core::{Picture, render};
+use lantern_report::write_whole;
 use serde::{Deserialize, Serialize};
 
 use crate::case::{Case, Purpose};
-use crate::files::{decode_picture, write_whole};
+use crate::files::decode_picture;
 use crate::{CaseFile, Error, Settings};
 
 const HASHES: &str = "hashes.json";
@@ -36,7 +38,7 @@ impl Store {
             Self::Embedded => Ok(lantern_golden::file(name).map(<[u8]>::to_vec)),
             Self::Folder(folder) => match std::fs::read(folder.join(name)) {
                 Ok(bytes) => Ok(Some(bytes)),
-                Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(None),
+                Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Ok(None),
                 Err(cause) => Err(Error::in_file(&folder.join(name), cause)),
             },
         }
@@ -60,15 +62,9 @@ impl Store {
     }
 
     /// How the golden of the case `name` differs from `reference`, if it does.
-    fn difference(
-        &self,
-        name: &str,
-        reference: &Picture,
-        hash: &str,
-    ) -> Result<Option<String>, Error> {
+    fn difference(&self, name: &str, reference: &Picture) -> Result<Option<String>, Error> {
         let stored_hash = self.hashes()?.and_then(|mut hashes| hashes.remove(name));
-        let (Some(stored_hash), Some(png)) = (stored_hash, self.read(&format!("{name}.png"))?)
-        else {
+        let (Some(stored_hash), Some(png)) = (stored_hash, self.read(&picture_name(name))?) else {
             return Ok(Some("the golden is missing".to_owned()));
         };
         Ok(match decode_picture(&png) {
@@ -85,7 +81,7 @@ impl Store {
                     "the reference has moved: {differing_pixels} pixels differ from its golden, by up to {max} levels"
                 ))
             }
-            Ok(_) => (stored_hash != hash)
+            Ok(_) => (stored_hash != sha256_hex(reference.bytes()))
                 .then(|| "the reference has moved: its hash is not the golden one".to_owned()),
         })
     }
@@ -95,20 +91,22 @@ impl Store {
 /// or if the case's folder has never been blessed.
 pub(crate) fn objection(
     file: &CaseFile,
+    settings: &Settings,
     reference: &Picture,
-    hash: &str,
 ) -> Result<Option<String>, Error> {
     let (store, command) = match file.is_built_in {
         true => (Store::Embedded, "cargo xtask lantern bless".to_owned()),
-        false => (
-            Store::Folder(file.folder().join("golden")),
-            crate::command::line(&["bless", &file.argument()]),
-        ),
+        false => {
+            (Store::Folder(file.folder().join("golden")), settings.command("bless", file, &[]))
+        }
     };
-    if !file.is_built_in && store.hashes()?.is_none() {
+    if !file.is_built_in
+        && store.hashes()?.is_none()
+        && store.read(&picture_name(&file.name))?.is_none()
+    {
         return Ok(None);
     }
-    let difference = store.difference(&file.name, reference, hash)?;
+    let difference = store.difference(&file.name, reference)?;
     Ok(difference
         .map(|difference| format!("{difference}. If the new reference is right, run `{command}`")))
 }
@@ -118,21 +116,24 @@ pub fn bless(file: &CaseFile, settings: &Settings) -> Result<Option<String>, Err
     let folder =
         if file.is_built_in { folder_in_checkout()? } else { file.folder().join("golden") };
     let reference = render(&Case::load(file, settings, Purpose::ReferenceOnly)?.scene);
-    let (store, hash, size) =
-        (Store::Folder(folder.clone()), sha256_hex(reference.bytes()), reference.size());
-    let difference = store.difference(&file.name, &reference, &hash)?;
+    let (store, size) = (Store::Folder(folder.clone()), reference.size());
+    let difference = store.difference(&file.name, &reference)?;
     if difference.is_some() {
         let mut hashes = store.hashes()?.unwrap_or_default();
-        hashes.insert(file.name.clone(), hash);
+        hashes.insert(file.name.clone(), sha256_hex(reference.bytes()));
         let json = serde_json::to_string_pretty(&Hashes { format: FORMAT, hashes })
             .map_err(Error::bad_input)?;
         write_whole(
-            &folder.join(format!("{}.png", file.name)),
+            &folder.join(picture_name(&file.name)),
             &encode_png_small(size.width, size.height, reference.bytes()),
         )?;
         write_whole(&folder.join(HASHES), (json + "\n").as_bytes())?;
     }
     Ok(difference)
+}
+
+fn picture_name(case: &str) -> String {
+    format!("{case}.png")
 }
 
 fn folder_in_checkout() -> Result<PathBuf, Error> {

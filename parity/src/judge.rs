@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::time::Instant;
 
-use lantern_core::{Picture, Scene, render};
+use lantern_core::{Arithmetic, Picture, Scene, render};
 use lantern_gpu::Program;
 use lantern_report::{CaseResult, Verdict};
+use lantern_wgsl::Sweep;
 
 use crate::case::{Case, Purpose};
 use crate::trial::{Trial, milliseconds};
@@ -19,7 +20,7 @@ pub fn judge(file: &CaseFile, settings: &Settings, device: &mut Device, out: &Pa
     let (start, id) = (Instant::now(), device.adapter().id.clone());
     let mut result = try_judge(file, settings, device, out)
         .unwrap_or_else(|error| error_result(file, &id, error));
-    result.reproduce = Some(settings.command("run", file, &["--adapter", &id]));
+    result.reproduce = Some(settings.run_command(file, &id));
     result.explain = explain_command(file, settings, &result, &["--adapter", &id]);
     result.timing.adapter_ms = Some(milliseconds(device.take_busy_time()));
     result.timing.total_ms = Some(milliseconds(start.elapsed()));
@@ -71,22 +72,20 @@ fn try_judge(
     device.announce("drawing", 0.1);
     let first = device.run("drawing", |gpu| gpu.draw(scene, program))?.picture;
     let second = device.run("drawing again", |gpu| gpu.draw(scene, program))?;
-    let sweep = match program {
-        Program::Own(own) => Some(device.run("sweeping the function", |gpu| {
-            lantern_wgsl::sweep(gpu, own, scene, &case.domain)
-        })?),
-        Program::Float | Program::Integer => None,
-    };
-    // What the sweep has found to be legitimate, the picture must allow too.
-    if let Some(sweep) = &sweep {
-        case.precision.cancels |= sweep.cancels;
-        case.scene.conventions.rebuild_z = sweep.rebuilds_z;
-    }
+    let declared = case.scene.clone();
+    let sweep = sweep(&mut case, device)?;
 
     device.announce("shading the reference", 0.2);
     let mut trial = Trial::new(&file.name, &device.adapter().id, &case)?;
     trial.result.timing.gpu_ms = Some(milliseconds(second.elapsed));
-    trial.object(golden::objection(file, trial.reference(), trial.reference_hash())?);
+    // A golden is of the case as it is written, whatever the sweep has found.
+    let moved = match declared.conventions.rebuild_z == case.scene.conventions.rebuild_z {
+        true => golden::objection(file, settings, trial.reference())?,
+        false => golden::objection(file, settings, &render(&declared))?,
+    };
+    // A reference that has moved is no fault of one adapter, so no declaration excuses it.
+    let is_excusable = moved.is_none();
+    trial.object(moved);
     device.announce("judging", 0.3);
     trial.judge_twice(&first, second.picture, out)?;
     if let Some(sweep) = sweep {
@@ -101,12 +100,23 @@ fn try_judge(
     })?;
 
     let mut result = trial.finish();
-    if let Some(known) =
-        case.known_failures.iter().find(|known| device.adapter().matches(&known.adapter))
-    {
+    let known = case.known_failures.iter().find(|known| device.adapter().matches(&known.adapter));
+    if let Some(known) = known.filter(|_| is_excusable) {
         result.declare_known_failure(&known.reason);
     }
     Ok(result)
+}
+
+/// Sweeps the case's own function, if it has one. What that finds to be legitimate, the picture
+/// must allow too, so the case is changed to match.
+pub(crate) fn sweep(case: &mut Case, device: &mut Device) -> Result<Option<Sweep>, Error> {
+    let Program::Own(own) = &case.program else { return Ok(None) };
+    let sweep = device.run("sweeping the function", |gpu| {
+        lantern_wgsl::sweep(gpu, own, &case.scene, &case.domain)
+    })?;
+    case.precision.cancels |= sweep.cancels;
+    case.scene.conventions.rebuild_z = sweep.rebuilds_z;
+    Ok(Some(sweep))
 }
 
 fn try_check(
@@ -129,8 +139,15 @@ fn try_check(
     }
     let mut trial = Trial::new(&file.name, FOREIGN, &case)?;
     trial.judge(picture, out)?;
-    let reference = trial.reference().clone();
-    trial.try_negatives(&reference, |faulty, _, _| Ok(render(faulty)))?;
+
+    // The reference stands in for the engine, whose floats are nearest to precise arithmetic.
+    let arithmetic = match case.program {
+        Program::Integer => Arithmetic::Classic,
+        Program::Float | Program::Own(_) => Arithmetic::Precise,
+    };
+    let draw = |scene: &Scene| render(&Scene { arithmetic, ..scene.clone() });
+    let stand_in = (arithmetic != case.scene.arithmetic).then(|| draw(&case.scene));
+    trial.try_negatives(stand_in.as_ref().unwrap_or(picture), |faulty, _, _| Ok(draw(faulty)))?;
     Ok(trial.finish())
 }
 

@@ -46,7 +46,7 @@ pub mod internal {
     pub use crate::device::{Device, Progress};
     pub use crate::error::Error;
     pub use crate::explain::explain;
-    pub use crate::files::{read_picture, write_whole};
+    pub use crate::files::read_picture;
     pub use crate::golden::bless;
     pub use crate::init::init;
     pub use crate::judge::{FOREIGN, check, draw, error_result, judge};

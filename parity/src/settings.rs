@@ -20,6 +20,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The command that judges one case on one adapter.
+    pub fn run_command(&self, file: &CaseFile, adapter: &str) -> String {
+        self.command("run", file, &["--adapter", adapter])
+    }
+
     /// `lantern VERB CASE REST…`, with the flags that give these settings.
     pub(crate) fn command(&self, verb: &str, file: &CaseFile, rest: &[&str]) -> String {
         let (case, size) =

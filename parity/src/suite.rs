@@ -68,29 +68,39 @@ impl CaseFile {
 }
 
 /// The cases that `paths` name, by name: files, folders with all below them, or built-in cases.
-/// No path means the whole built-in suite.
-pub fn find_cases(paths: &[PathBuf]) -> Result<Vec<CaseFile>, Error> {
-    let mut found = if paths.is_empty() { built_in_suite() } else { Vec::new() };
+/// No path means the whole built-in suite. The errors say what was left out, and why.
+pub fn find_cases(paths: &[PathBuf]) -> (Vec<CaseFile>, Vec<Error>) {
+    let mut found = Vec::new();
+    if paths.is_empty() {
+        found.extend(built_in_suite().into_iter().map(Ok));
+    }
     for path in paths {
-        found.extend(if path.is_dir() { cases_below(path)? } else { vec![CaseFile::new(path)] });
+        found.extend(if path.is_dir() { cases_below(path) } else { vec![Ok(CaseFile::new(path))] });
     }
-    let mut by_name: BTreeMap<String, CaseFile> = BTreeMap::new();
-    for case in found {
-        if case.path.to_str().is_none() {
-            return Err(Error::in_file(&case.path, "the path is not UTF-8"));
-        }
-        let first = by_name.entry(case.name.clone()).or_insert_with(|| case.clone());
-        let real_path =
-            |case: &CaseFile| case.path.canonicalize().unwrap_or_else(|_| case.path.clone());
-        if real_path(first) != real_path(&case) {
-            let (first, second) = (first.argument(), case.argument());
-            return Err(Error::bad_input(format!(
-                "two cases are named `{}`: {first} and {second}. Rename one",
-                case.name
-            )));
-        }
+    let mut by_name = BTreeMap::new();
+    let errors =
+        found.into_iter().filter_map(|case| case.and_then(|case| admit(case, &mut by_name)).err());
+    let errors = errors.collect();
+    (by_name.into_values().collect(), errors)
+}
+
+/// Files `case` under its name. One file that is named twice counts once.
+fn admit(case: CaseFile, by_name: &mut BTreeMap<String, CaseFile>) -> Result<(), Error> {
+    if case.path.to_str().is_none() {
+        return Err(Error::in_file(&case.path, "the path is not UTF-8"));
     }
-    Ok(by_name.into_values().collect())
+    let first = by_name.entry(case.name.clone()).or_insert_with(|| case.clone());
+    let real_path =
+        |case: &CaseFile| case.path.canonicalize().unwrap_or_else(|_| case.path.clone());
+    if real_path(first) == real_path(&case) {
+        return Ok(());
+    }
+    Err(Error::bad_input(format!(
+        "two cases are named `{}`: {} and {}, which is left out. Rename one",
+        case.name,
+        first.argument(),
+        case.argument()
+    )))
 }
 
 fn built_in_suite() -> Vec<CaseFile> {
@@ -101,26 +111,32 @@ fn built_in_suite() -> Vec<CaseFile> {
         .collect()
 }
 
-fn cases_below(folder: &Path) -> Result<Vec<CaseFile>, Error> {
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "Cargo.toml")
+fn cases_below(folder: &Path) -> Vec<Result<CaseFile, Error>> {
+    let is_wanted = |path: &Path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        path == folder || !(name.starts_with('.') || name == "target" || name == "Cargo.toml")
     };
-    let mut cases = Vec::new();
-    for entry in WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_wanted)
-    {
-        let entry = entry.map_err(Error::bad_input)?;
-        if entry.file_type().is_file() && has_extension(entry.path(), "toml") {
-            cases.push(CaseFile::at(entry.path(), false));
+    let case = |entry: walkdir::Result<walkdir::DirEntry>| {
+        let path = match &entry {
+            Ok(entry) => entry.path(),
+            // All that a loop of links leads to is found anyway.
+            Err(error) if error.loop_ancestor().is_some() => return None,
+            Err(error) => error.path().unwrap_or(folder),
+        };
+        match &entry {
+            _ if !is_wanted(path) => None,
+            Err(error) if path.is_dir() => Some(Err(Error::bad_input(error))),
+            // A link to nothing counts too: reading it gives the error.
+            _ => (has_extension(path, "toml") && !path.is_dir())
+                .then(|| Ok(CaseFile::at(path, false))),
         }
-    }
+    };
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let cases: Vec<_> =
+        walk.filter_entry(|entry| is_wanted(entry.path())).filter_map(case).collect();
     match cases.is_empty() {
-        true => Err(Error::in_file(folder, "this folder holds no case (*.toml)")),
-        false => Ok(cases),
+        true => vec![Err(Error::in_file(folder, "this folder holds no case (*.toml)"))],
+        false => cases,
     }
 }
 

@@ -48,10 +48,6 @@ impl Trial {
         self.gate.picture()
     }
 
-    pub(crate) fn reference_hash(&self) -> &str {
-        self.result.reference_sha256.as_deref().unwrap_or_default()
-    }
-
     pub(crate) fn object(&mut self, objection: Option<String>) {
         self.objections.extend(objection);
     }
@@ -102,15 +98,9 @@ impl Trial {
         sweep: lantern_wgsl::Sweep,
         out: &Path,
     ) -> Result<(), Error> {
-        let objection = (!sweep.passed()).then(|| {
-            let counts = format!(
-                "of {} inputs, {} gave NaN or infinity and {} a wrong value",
-                sweep.samples, sweep.non_finite, sweep.wrong
-            );
-            format!(
-                "the sweep failed: {counts}{}",
-                sweep.cause.map(|cause| format!(". {cause}")).unwrap_or_default()
-            )
+        let objection = (!sweep.passed()).then(|| match &sweep.cause {
+            Some(cause) => format!("the sweep failed. {cause}"),
+            None => "the sweep failed".to_owned(),
         });
         self.object(objection);
         self.result.warnings.extend(sweep.warnings);
@@ -136,12 +126,14 @@ impl Trial {
     /// Shows the gate each fault that the case can see.
     ///
     /// `draw` makes a faulty scene's picture, given also the fault's name and the share of them that
-    /// is done. Faults of the picture are applied to `right`.
+    /// is done. Faults of the picture are applied to `judged` if it passed, and else to the
+    /// reference, since a second fault could undo the first.
     pub(crate) fn try_negatives(
         &mut self,
-        right: &Picture,
+        judged: &Picture,
         mut draw: impl FnMut(&Scene, &str, f32) -> Result<Picture, Error>,
     ) -> Result<(), Error> {
+        let right = if self.result.worst.is_some() { self.gate.picture() } else { judged };
         for (index, Witness { fault, pixel }) in self.sight.visible.iter().enumerate() {
             let picture = match fault.edit {
                 Edit::Picture(fault) => spoiled(right, fault),

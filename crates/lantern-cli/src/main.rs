@@ -2,37 +2,32 @@
 
 mod arguments;
 mod commands;
+mod meter;
+mod survey;
 mod terminal;
 mod worker;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use lantern_parity::internal::Error;
-use lantern_report::Status;
 
 use arguments::Command;
-use commands::{adapters, bless, compare, one_case, run, study};
+use commands::{adapters, bless, check, diff, explain, init, render, report, run, study};
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(arguments) => run::run(&arguments),
-        Command::Render(arguments) => one_case::render(&arguments),
-        Command::Check(arguments) => one_case::check(&arguments),
-        Command::Explain(arguments) => one_case::explain(&arguments),
-        Command::Diff(arguments) => compare::diff(&arguments),
-        Command::Report(arguments) => compare::report(&arguments),
+        Command::Render(arguments) => render::render(&arguments),
+        Command::Check(arguments) => check::check(&arguments),
+        Command::Explain(arguments) => explain::explain(&arguments),
+        Command::Diff(arguments) => diff::diff(&arguments),
+        Command::Report(arguments) => report::report(&arguments),
         Command::Bless { paths, judging } => bless::bless(&paths, &judging.settings()),
         Command::Study { name, out } => study::study(name, &out),
         Command::Adapters { json } => adapters::list(json),
         Command::Setup => adapters::set_up(),
-        Command::Init { folder } => init(&folder),
+        Command::Init { folder } => init::init(&folder),
         Command::Worker => worker::serve(),
     };
     outcome.unwrap_or_else(|error| terminal::report_error(&error)).into()
-}
-
-fn init(folder: &std::path::Path) -> Result<Status, Error> {
-    terminal::say(lantern_parity::internal::init(folder)?);
-    Ok(Status::Passed)
 }

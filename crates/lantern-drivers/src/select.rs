@@ -16,8 +16,9 @@ pub fn select(found: &[Adapter], selectors: &[String]) -> Result<Vec<Adapter>, E
     let unmatched =
         selectors.iter().find(|selector| !found.iter().any(|adapter| adapter.matches(selector)));
     if found.is_empty() || unmatched.is_some() {
+        let selector = unmatched.filter(|selector| !selector.eq_ignore_ascii_case("all")).cloned();
         let found = distinct.iter().map(|adapter| adapter.id.clone()).collect();
-        return Err(Error::NoAdapter { selector: unmatched.cloned(), found });
+        return Err(Error::NoAdapter { selector, found });
     }
     let wanted = |adapter: &&Adapter| {
         selectors.is_empty() || selectors.iter().any(|selector| adapter.matches(selector))

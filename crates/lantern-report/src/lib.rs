@@ -33,3 +33,4 @@ pub use model::{
     Score, Selection, Shard, Status, Sweep, SweepSample, Timing, Unseen, Verdict, WorstPixel,
 };
 pub use pictures::{PicturePath, Pictures, Pixels, store_pictures, store_plot};
+pub use staged::write_whole;

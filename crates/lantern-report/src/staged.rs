@@ -18,7 +18,7 @@ pub(crate) struct Staged {
 }
 
 impl Staged {
-    pub(crate) fn new(folder: &Path, name: &str, bytes: &[u8]) -> Result<Self, Error> {
+    pub(crate) fn new(folder: &Path, name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self, Error> {
         fs::create_dir_all(folder).map_err(Error::writing(folder))?;
         let destination = folder.join(name);
         let write = || {
@@ -39,6 +39,17 @@ impl Staged {
     pub(crate) fn commit(self) -> Result<(), Error> {
         let persisted = self.file.persist(&self.destination);
         persisted.map(drop).map_err(|failure| Error::writing(&self.destination)(failure.error))
+    }
+}
+
+/// Replaces a file in one step, so that a kill leaves the old one whole. Makes its folder if need be.
+///
+/// A link, a pipe or a device such as `/dev/null` is written to, and not replaced.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let is_special = path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file());
+    match path.parent().zip(path.file_name()) {
+        Some((folder, name)) if !is_special => Staged::new(folder, name, bytes)?.commit(),
+        _ => fs::write(path, bytes).map_err(Error::writing(path)),
     }
 }
 

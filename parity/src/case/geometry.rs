@@ -24,9 +24,6 @@ const KEYS: &[&str] = &[
     "file",
 ];
 
-/// The most vertices, and the most triangles, that a case may spell out.
-const MAX_MESH: usize = 100_000;
-
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
     Screen,
@@ -77,6 +74,9 @@ impl Reader<'_> {
                 &["tangent", "bitangent", "normal"],
                 "on a shape that has its own tangents",
             );
+        }
+        if matches!(shape, Shape::Screen | Shape::Sphere) {
+            self.unused(table, &["interpolation"], "on a shape without triangles");
         }
         let interpolations =
             [("perspective", Interpolation::Perspective), ("affine", Interpolation::Affine)];
@@ -136,7 +136,7 @@ fn camera(root: Table) -> Result<Camera> {
 
 fn mesh(table: Table) -> Result<Mesh> {
     let (vertices, snapped): (Vec<_>, Vec<_>) =
-        table.require("vertices")?.list(MAX_MESH, vertex)?.into_iter().unzip();
+        table.require("vertices")?.list(vertex)?.into_iter().unzip();
     let corner = |value: Value| match value.whole(0..=u32::MAX)? {
         index if (index as usize) < vertices.len() => Ok(index),
         index => Err(value.remark(format!(
@@ -145,7 +145,7 @@ fn mesh(table: Table) -> Result<Mesh> {
         ))),
     };
     let triangle = |value: Value| Ok(Triangle { corners: value.array(corner)?, material: 0 });
-    let triangles = table.require("triangles")?.list(MAX_MESH, triangle)?;
+    let triangles = table.require("triangles")?.list(triangle)?;
     Ok(Mesh { vertices, triangles, snapped: snapped.contains(&true) })
 }
 

@@ -25,6 +25,10 @@ const MAPS: [(&str, Slot, &[Pass]); 4] = [
     ("metallic_roughness_map", Slot::MetallicRoughness, &[Pass::Pbr]),
 ];
 
+fn map_keys(slot: Slot) -> Vec<&'static str> {
+    [MAP_KEYS, if slot == Slot::Normal { NORMAL_MAP_KEYS } else { &[] }].concat()
+}
+
 impl Reader<'_> {
     pub(super) fn material(
         &mut self,
@@ -34,6 +38,10 @@ impl Reader<'_> {
     ) -> Result<()> {
         let table = root.table("material", &[FACTOR_KEYS, &["visibility"]].concat())?;
         self.visibility(table, scene)?;
+        // A misspelt key is an error even in a map that is not used.
+        for (key, slot, _) in MAPS {
+            root.table(key, &map_keys(slot))?;
+        }
         if is_model(scene) {
             self.unused(table, FACTOR_KEYS, "on a model, which has its own materials");
             self.unused(root, &MAPS.map(|(key, ..)| key), "on a model, which has its own maps");
@@ -99,9 +107,7 @@ impl Reader<'_> {
         scene: &mut Scene,
         transform: UvTransform,
     ) -> Result<()> {
-        let table = value.table(
-            &[MAP_KEYS, if slot == Slot::Normal { NORMAL_MAP_KEYS } else { &[] }].concat(),
-        )?;
+        let table = value.table(&map_keys(slot))?;
         let is_base_color = scene.pass == Pass::Pbr && slot == Slot::BaseColor;
         let mut color_space = if is_base_color { ColorSpace::Srgb } else { ColorSpace::Linear };
         let spaces = [("linear", ColorSpace::Linear), ("srgb", ColorSpace::Srgb)];
@@ -148,15 +154,18 @@ impl Reader<'_> {
             }
             (None, Some(pattern)) => {
                 let mut pattern = pattern.choice(&Pattern::NAMED)?;
-                match &mut pattern {
+                let unused: &[_] = match &mut pattern {
                     Pattern::Noise { seed } => {
-                        table.update("seed", seed, |value| value.whole(0..=u32::MAX))?
+                        table.update("seed", seed, |value| value.whole(0..=u32::MAX))?;
+                        &["cell"]
                     }
                     Pattern::Checker { cell } => {
-                        table.update("cell", cell, |value| value.whole(1..=MAX_PATTERN_SIDE))?
+                        table.update("cell", cell, |value| value.whole(1..=MAX_PATTERN_SIDE))?;
+                        &["seed"]
                     }
-                    _ => self.unused(table, &["seed", "cell"], "on this pattern"),
-                }
+                    _ => &["seed", "cell"],
+                };
+                self.unused(table, unused, "on this pattern");
                 let size = table.optional("size", |value| {
                     value.array(|side| side.whole(1..=MAX_PATTERN_SIDE))
                 })?;
@@ -186,8 +195,7 @@ impl Reader<'_> {
         }
     }
 
-    /// A case's own lights take the place of a model's default lighting.
-    pub(super) fn lights(&self, root: Table, scene: &mut Scene) -> Result<()> {
+    pub(super) fn lights(&self, root: Table) -> Result<Vec<Light>> {
         let light = |table: Table| {
             Ok(Light {
                 direction: self.direction(table.require("direction")?)?,
@@ -199,11 +207,8 @@ impl Reader<'_> {
                     .unwrap_or(Q16::ONE),
             })
         };
-        let tables = root.tables("light", MAX_LIGHTS, &["direction", "color", "intensity"])?;
-        if !tables.is_empty() {
-            scene.lights = tables.into_iter().map(light).collect::<Result<_>>()?;
-            (scene.ambient, scene.exposure) = ([Q16::ZERO; 3], Q16::ONE);
-        }
-        Ok(())
+        root.optional("light", |value| value.at_most(MAX_LIGHTS))?;
+        let tables = root.tables("light", &["direction", "color", "intensity"])?;
+        tables.into_iter().map(light).collect()
     }
 }

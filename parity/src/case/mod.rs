@@ -4,25 +4,25 @@ mod geometry;
 mod material;
 mod rules;
 mod shader;
+mod source;
 mod toml_value;
 
 use std::path::Path;
 
-use codespan_reporting::diagnostic::{Diagnostic, Label};
-use codespan_reporting::files::{Files, SimpleFile};
 use lantern_core::{Arithmetic, Geometry, Pass, Scene, Size, Triple};
 use lantern_gltf::{Camera, View};
 use lantern_gpu::Program;
 use lantern_verdict::{Precision, Tolerance};
 use lantern_wgsl::Domain;
-use toml::de::DeTable;
 
 pub(crate) use rules::KnownFailure;
+use source::Source;
 use toml_value::{ANY, NOT_NEGATIVE, Remark, Result, Table, Value};
 
 use crate::files::MAX_ASSET_BYTES;
 use crate::{CaseFile, Error, Settings};
 
+/// This also bounds a mesh, to about 150,000 triangles, before any of it is parsed.
 const MAX_CASE_BYTES: u64 = 8 << 20;
 
 /// The longest side of a picture.
@@ -112,23 +112,14 @@ impl Case {
         let text = str::from_utf8(&bytes).map_err(|cause| {
             Error::in_file(&file.path, format!("a case must be UTF-8 text: {cause}"))
         })?;
-        let source = SimpleFile::new(file.path.display().to_string(), text);
-        let document =
-            DeTable::parse(text).map_err(|error| point_at(&source, syntax_remark(text, &error)))?;
+        let source = Source::new(&file.path, text);
+        let document = source.parse()?;
         let mut reader =
             Reader { file, purpose, arithmetic: Arithmetic::Precise, remarks: Vec::new() };
         let mut case = Table::new(document.get_ref(), 0..0, KEYS)
             .and_then(|root| reader.case(root))
-            .map_err(|remark| point_at(&source, remark))?;
-        let located = |remark: Remark| {
-            format!(
-                "line {}: {}",
-                source.line_index((), remark.span.unwrap_or_default().start).unwrap_or_default()
-                    + 1,
-                remark.message
-            )
-        };
-        case.warnings.extend(reader.remarks.into_iter().map(located));
+            .map_err(|remark| source.error(remark))?;
+        case.warnings.extend(reader.remarks.iter().map(|remark| source.warning(remark)));
         Ok(case)
     }
 }
@@ -164,13 +155,18 @@ impl Reader<'_> {
             self.geometry(root, pass, size.unwrap_or(Size::new(256, 256)))?;
         let scene = &mut case.scene;
         (scene.pass, scene.arithmetic) = (pass, self.arithmetic);
-        self.material(root, scene, transform)?;
+        let lights = self.lights(root)?;
+        let exposure = root.optional("exposure", |value| value.number(NOT_NEGATIVE))?;
         if pass == Pass::Pbr {
-            self.lights(root, scene)?;
-            root.update("exposure", &mut scene.exposure, |value| value.number(NOT_NEGATIVE))?;
+            // A case's own lights take the place of a model's default lighting.
+            if !lights.is_empty() {
+                (scene.lights, scene.ambient) = (lights, Triple::default());
+            }
+            scene.exposure = exposure.unwrap_or(scene.exposure);
         } else {
             self.unused(root, &["light", "exposure", "material"], "outside the pbr pass");
         }
+        self.material(root, scene, transform)?;
         if is_twin {
             rules::integer_twin(root, &mut case)?;
         }
@@ -223,24 +219,4 @@ fn load_model(
     let folder = path.parent().filter(|_| !case.is_built_in);
     lantern_gltf::load(&case.read(path, MAX_ASSET_BYTES)?, folder, view)
         .map_err(|cause| Error::in_file(path, cause))
-}
-
-fn syntax_remark(text: &str, error: &toml::de::Error) -> Remark {
-    let span = error.span().unwrap_or_default();
-    let around = text.as_bytes().get(span.start.saturating_sub(1)..span.start + 2);
-    let message = match around {
-        Some([b'0'..=b'9', b',', b'0'..=b'9']) => "decimals are written with a point, not a comma",
-        _ => error.message(),
-    };
-    Remark { span: Some(span), message: message.to_owned() }
-}
-
-/// The remark, above the line that it concerns.
-fn point_at(source: &SimpleFile<String, &str>, Remark { span, message }: Remark) -> Error {
-    let Some(span) = span else { return Error::bad_input(message) };
-    let diagnostic =
-        Diagnostic::error().with_message(&message).with_label(Label::primary((), span));
-    let shown =
-        codespan_reporting::term::emit_into_string(&Default::default(), source, &diagnostic);
-    Error::bad_input(shown.as_deref().unwrap_or(&message).trim_start_matches("error: ").trim_end())
 }

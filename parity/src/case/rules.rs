@@ -52,8 +52,5 @@ pub(super) fn known_failures(root: Table) -> Result<Vec<KnownFailure>> {
             reason => Ok(KnownFailure { adapter: adapter.to_owned(), reason: reason.to_owned() }),
         }
     };
-    root.tables("known_failure", usize::MAX, &["adapter", "reason"])?
-        .into_iter()
-        .map(read)
-        .collect()
+    root.tables("known_failure", &["adapter", "reason"])?.into_iter().map(read).collect()
 }

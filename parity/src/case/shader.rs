@@ -2,13 +2,13 @@
 
 use lantern_core::{Pass, Scene, Slot};
 use lantern_gpu::{Program, Term};
-use lantern_wgsl::{Part, Request, Sources, link};
+use lantern_report::Cause;
+use lantern_wgsl::{Domain, Part, Request, Sources, link};
 
 use super::toml_value::{Remark, Result, Table, Value};
 use super::{Case, Purpose, Reader};
 
-/// The most files, or the most arguments of a command.
-const MAX_ITEMS: usize = 1024;
+const MAX_FILES: usize = 1024;
 
 impl Reader<'_> {
     pub(super) fn shader(&self, root: Table, case: &mut Case) -> Result<()> {
@@ -26,7 +26,10 @@ impl Reader<'_> {
                 term.remark(format!("this case would never call that term: it needs {need}"))
             );
         }
+        table.table("domain", Domain::KEYS)?;
         table.update("domain", &mut case.domain, Value::deserialize)?;
+        case.scene.conventions.rebuild_z =
+            request.term == Term::Normal && case.domain.rebuilds_z == Some(true);
         if self.purpose == Purpose::Adapter {
             case.program = Program::Own(link(&request).map_err(|error| blame(table, error))?);
         }
@@ -40,13 +43,13 @@ impl Reader<'_> {
                 Err(command.remark("a shader has `files` or `command`, not both"))
             }
             (None, Some(command)) => {
-                let arguments =
-                    command.list(MAX_ITEMS, |argument| Ok(argument.text()?.to_owned()))?;
+                let arguments = command.list(|argument| Ok(argument.text()?.to_owned()))?;
                 Ok(Sources::Command { arguments, folder: folder.to_owned() })
             }
-            (Some(files), None) => {
-                files.list(MAX_ITEMS, |file| Ok(folder.join(file.path()?))).map(Sources::Files)
-            }
+            (Some(files), None) => files
+                .at_most(MAX_FILES)?
+                .list(|file| Ok(folder.join(file.path()?)))
+                .map(Sources::Files),
             (None, None) => Ok(Sources::Files(Vec::new())),
         }
     }
@@ -69,7 +72,10 @@ fn blame(table: Table, error: lantern_wgsl::Error) -> Remark {
         lantern_wgsl::Error::Case { part: Part::Call, .. } => table.get("call"),
         lantern_wgsl::Error::Case { part: Part::Prelude, .. } => table.get("prelude"),
         // It points at a line of the user's own file already.
-        lantern_wgsl::Error::Wgsl(message) => return Remark { span: None, message },
+        lantern_wgsl::Error::Wgsl(message) => return Remark::new(None, message),
+        lantern_wgsl::Error::TimedOut { .. } => {
+            return Remark { cause: Cause::CouldNotRun, ..table.remark(error) };
+        }
         _ => table.get("files").or(table.get("command")),
     };
     culprit.map_or_else(|| table.remark(&error), |value| value.remark(&error))

@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 
 use lantern_core::Q16;
+use lantern_report::Cause;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -13,6 +14,13 @@ use toml::de::{DeTable, DeValue};
 pub(super) struct Remark {
     pub(super) span: Option<Range<usize>>,
     pub(super) message: String,
+    pub(super) cause: Cause,
+}
+
+impl Remark {
+    pub(super) fn new(span: Option<Range<usize>>, message: impl Display) -> Self {
+        Self { span, message: message.to_string(), cause: Cause::BadInput }
+    }
 }
 
 pub(super) type Result<T> = std::result::Result<T, Remark>;
@@ -21,6 +29,9 @@ pub(super) type Result<T> = std::result::Result<T, Remark>;
 pub(super) const ANY: RangeInclusive<f64> = -32_767.0..=32_767.0;
 pub(super) const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=32_767.0;
 pub(super) const UNIT: RangeInclusive<f64> = 0.0..=1.0;
+
+pub(super) const BACKSLASH_ADVICE: &str =
+    "in double quotes a backslash starts an escape: use `/`, or single quotes";
 
 /// A table whose keys are all known.
 #[derive(Clone, Copy)]
@@ -42,10 +53,9 @@ impl<'a> Table<'a> {
     pub(super) fn new(entries: &'a DeTable<'a>, span: Range<usize>, keys: &[&str]) -> Result<Self> {
         let unknown = entries.keys().filter(|key| !keys.contains(&key.get_ref().as_ref()));
         match unknown.min_by_key(|key| key.span().start) {
-            Some(key) => Err(Remark {
-                span: Some(key.span()),
-                message: unknown_name("key", key.get_ref(), keys),
-            }),
+            Some(key) => {
+                Err(Remark::new(Some(key.span()), unknown_name("key", key.get_ref(), keys)))
+            }
             None => Ok(Self { entries: Some(entries), span: (span.start, span.end) }),
         }
     }
@@ -86,24 +96,24 @@ impl<'a> Table<'a> {
     }
 
     /// The tables under `[[key]]`.
-    pub(super) fn tables(self, key: &'static str, most: usize, keys: &[&str]) -> Result<Vec<Self>> {
+    pub(super) fn tables(self, key: &'static str, keys: &[&str]) -> Result<Vec<Self>> {
         match self.get(key) {
             Some(value) if value.value.get_ref().is_table() => {
                 Err(value.remark(format!("write `[[{key}]]`, since there may be several")))
             }
-            Some(value) => value.list(most, |item| item.table(keys)),
+            Some(value) => value.list(|item| item.table(keys)),
             None => Ok(Vec::new()),
         }
     }
 
     pub(super) fn remark(self, message: impl Display) -> Remark {
-        Remark { span: Some(self.span.0..self.span.1), message: message.to_string() }
+        Remark::new(Some(self.span.0..self.span.1), message)
     }
 }
 
 impl<'a> Value<'a> {
     pub(super) fn remark(self, message: impl Display) -> Remark {
-        Remark { span: Some(self.value.span()), message: message.to_string() }
+        Remark::new(Some(self.value.span()), message)
     }
 
     fn wanted(self, what: impl Display) -> Remark {
@@ -122,9 +132,7 @@ impl<'a> Value<'a> {
     /// A path, with either kind of slash.
     pub(super) fn path(self) -> Result<PathBuf> {
         match self.text()? {
-            text if text.contains(char::is_control) => Err(self.remark(
-                "in double quotes a backslash starts an escape: use `/`, or single quotes",
-            )),
+            text if text.contains(char::is_control) => Err(self.remark(BACKSLASH_ADVICE)),
             text => Ok(text.replace('\\', "/").into()),
         }
     }
@@ -182,28 +190,26 @@ impl<'a> Value<'a> {
         if count != Some(N) {
             return Err(miscounted());
         }
-        self.list(N, read)?.try_into().map_err(|_| miscounted())
+        self.list(read)?.try_into().map_err(|_| miscounted())
     }
 
-    pub(super) fn list<T>(self, most: usize, read: impl Fn(Self) -> Result<T>) -> Result<Vec<T>> {
+    pub(super) fn list<T>(self, read: impl Fn(Self) -> Result<T>) -> Result<Vec<T>> {
         let items = self.value.get_ref().as_array().ok_or_else(|| self.wanted("a list"))?;
-        if items.len() > most {
-            return Err(self.remark(format!(
-                "`{}` is given {} times, over the limit of {most}",
-                self.key,
-                items.len()
-            )));
-        }
         items.iter().map(|value| read(Self { value, ..self })).collect()
     }
 
+    /// Refuses a list of more than `most` items.
+    pub(super) fn at_most(self, most: usize) -> Result<Self> {
+        match self.value.get_ref().as_array().map(|items| items.len()) {
+            Some(count) if count > most => Err(self
+                .remark(format!("`{}` has {count} entries, over the limit of {most}", self.key))),
+            _ => Ok(self),
+        }
+    }
+
     pub(super) fn deserialize<T: serde::Deserialize<'a>>(self) -> Result<T> {
-        T::deserialize(toml::de::ValueDeserializer::from(self.value.clone())).map_err(|error| {
-            Remark {
-                span: error.span().or(Some(self.value.span())),
-                message: error.message().to_owned(),
-            }
-        })
+        T::deserialize(toml::de::ValueDeserializer::from(self.value.clone()))
+            .map_err(|error| Remark::new(error.span().or(Some(self.value.span())), error.message()))
     }
 }
 

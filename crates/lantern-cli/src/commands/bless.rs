@@ -8,11 +8,13 @@ use lantern_report::{Status, printable};
 use crate::terminal::{report_error, say};
 
 pub(crate) fn bless(paths: &[PathBuf], settings: &Settings) -> Result<Status, Error> {
-    let (mut status, mut blessed, mut unchanged) = (Status::Passed, 0, 0);
-    for file in find_cases(paths)? {
+    let (files, errors) = find_cases(paths);
+    let mut status = errors.iter().map(report_error).fold(Status::Passed, Status::max);
+    let (mut blessed, mut unchanged) = (0, 0);
+    for file in files {
         match parity::bless(&file, settings) {
             Ok(Some(difference)) => {
-                say(printable(&format!("blessed {}: {difference}", file.name)));
+                say(printable(&format!("blessed {}, because {difference}", file.name)));
                 blessed += 1;
             }
             Ok(None) => unchanged += 1,

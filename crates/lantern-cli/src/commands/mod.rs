@@ -2,7 +2,11 @@
 
 pub(crate) mod adapters;
 pub(crate) mod bless;
-pub(crate) mod compare;
-pub(crate) mod one_case;
+pub(crate) mod check;
+pub(crate) mod diff;
+pub(crate) mod explain;
+pub(crate) mod init;
+pub(crate) mod render;
+pub(crate) mod report;
 pub(crate) mod run;
 pub(crate) mod study;

@@ -1,23 +1,28 @@
 //! `lantern run`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use lantern_drivers::Adapter;
 use lantern_parity::internal::{CaseFile, Error, error_result, find_cases};
 use lantern_report::{
-    CaseResult, Cause, Report, Selection, Status, Table, details, prepare_folder,
+    CaseResult, Cause, Change, Report, Selection, Status, Table, Verdict, details, prepare_folder,
 };
 use lantern_verdict::fault_names;
 
-use super::adapters::Survey;
-use super::compare::conclude;
+use super::report::{compare_with, conclude};
 use crate::arguments::Run;
-use crate::terminal::{self, Meter, note, say};
+use crate::meter::Meter;
+use crate::survey::Survey;
+use crate::terminal::{self, note, report_error, say};
 use crate::worker::{Request, Task, Worker};
 
 pub(crate) fn run(arguments: &Run) -> Result<Status, Error> {
-    let (files, selection) = choose_cases(arguments)?;
-    let baseline = arguments.baseline.as_deref().map(Report::load).transpose()?;
+    let (found, left_out) = find_cases(&arguments.paths);
+    let (files, selection) = match choose_cases(arguments, found) {
+        Ok(chosen) => chosen,
+        Err(error) if left_out.is_empty() => return Err(error),
+        Err(_) => return Ok(left_out.iter().map(report_error).fold(Status::BadInput, Status::max)),
+    };
     prepare_folder(&arguments.out)?;
 
     let survey = Survey::take(arguments.patience);
@@ -26,26 +31,31 @@ pub(crate) fn run(arguments: &Run) -> Result<Status, Error> {
     for (source, error) in &survey.broken {
         // A broken driver may be the very one that was asked for.
         if selection.every_adapter || !missing.is_empty() {
-            note(format!("error: {source}: {error}"));
+            note(format!("error: {error}"));
             results.extend(
                 files.iter().map(|file| error_result(file, &source.to_string(), error.clone())),
             );
         } else {
-            note(format!("warning: {source}: {error}"));
+            note(format!("warning: {error}"));
         }
     }
 
     let mut report =
         Report::new(adapters.iter().map(describe).collect(), selection, results, fault_names());
-    for error in missing {
+    for error in left_out.into_iter().chain(missing) {
         report.add_problem(error.cause, error.message);
     }
-    conclude(report, baseline.as_ref(), &arguments.out)
+    compare_with(&mut report, arguments.baseline.as_deref());
+    list_changes(&report);
+    Ok(conclude(&report, &arguments.out))
 }
 
-fn choose_cases(arguments: &Run) -> Result<(Vec<CaseFile>, Selection), Error> {
+fn choose_cases(
+    arguments: &Run,
+    found: Vec<CaseFile>,
+) -> Result<(Vec<CaseFile>, Selection), Error> {
     let filter = arguments.filter.as_deref().unwrap_or_default();
-    let (mut files, left_out): (Vec<_>, Vec<_>) = find_cases(&arguments.paths)?
+    let (mut files, left_out): (Vec<_>, Vec<_>) = found
         .into_iter()
         .partition(|file| file.name.to_lowercase().contains(&filter.to_lowercase()));
     if files.is_empty() {
@@ -73,7 +83,7 @@ fn choose_adapters(survey: &Survey, selectors: &[String]) -> (Vec<Adapter>, Vec<
     let all = ["all".to_owned()];
     let (mut adapters, mut missing) = (Vec::<Adapter>::new(), Vec::new());
     for selector in if selectors.is_empty() { &all } else { selectors } {
-        match survey.select(std::slice::from_ref(selector)) {
+        match survey.select(selector) {
             Ok(mut chosen) => {
                 chosen.retain(|new| adapters.iter().all(|old| old.id != new.id));
                 adapters.extend(chosen);
@@ -92,36 +102,58 @@ fn judge_all(arguments: &Run, files: &[CaseFile], adapters: &[Adapter]) -> Vec<C
     if !adapters.is_empty() {
         say(table.header());
     }
+    let settings = arguments.judging.settings();
     let mut meter = Meter::new(files.len() * adapters.len());
-    let mut results = Vec::new();
+    let (mut results, mut said) = (Vec::new(), HashSet::new());
     for adapter in adapters {
         let mut worker = Worker::new(&adapter.source, arguments.patience);
         for file in files {
-            let (settings, task) =
-                (arguments.judging.settings(), Task::Judge { out: arguments.out.clone() });
             let request = Request::Case {
                 adapter: adapter.clone().into(),
                 file: file.clone(),
-                settings,
-                task,
+                settings: settings.clone(),
+                task: Task::Judge { out: arguments.out.clone() },
             };
             let answer = worker.ask(&request, |progress| meter.step(&file.name, progress));
-            let result: CaseResult =
-                answer.unwrap_or_else(|error| error_result(file, &adapter.id, error));
+            let result = answer.unwrap_or_else(|error| CaseResult {
+                reproduce: Some(settings.run_command(file, &adapter.id)),
+                ..error_result(file, &adapter.id, error)
+            });
             if result.cause == Some(Cause::CouldNotRun) {
                 worker.retire();
             }
-            meter.finish_case(&entry(arguments, &table, &result));
+            meter.finish_case(&entry(arguments, &table, &result, &mut said));
             results.push(result);
         }
     }
     results
 }
 
-fn entry(arguments: &Run, table: &Table, result: &CaseResult) -> String {
-    match arguments.verbose {
-        true => format!("{}\n{}", table.row(result), details(result, Some(&arguments.out))),
-        false => table.entry(result, Some(&arguments.out)),
+/// A case's error or warnings are the same on most adapters, and are spelled out only once.
+fn entry(
+    arguments: &Run,
+    table: &Table,
+    result: &CaseResult,
+    said: &mut HashSet<String>,
+) -> String {
+    let (row, out) = (table.row(result), Some(&*arguments.out));
+    let CaseResult { case, verdict, message, warnings, known_failure, .. } = result;
+    let is_new = said.insert(format!("{:?}", (case, verdict, message, warnings, known_failure)));
+    match verdict {
+        _ if arguments.verbose => format!("{row}\n{}", details(result, out)),
+        Verdict::Error if !is_new => format!("{row}  as above"),
+        Verdict::Pass if !is_new => row,
+        _ => table.entry(result, out),
+    }
+}
+
+/// The rows printed during the run could not say how each result compares with the baseline.
+fn list_changes(report: &Report) {
+    let is_changed = |result: &&CaseResult| result.change.is_some_and(|it| it != Change::Identical);
+    let table = terminal::table_of(report.results());
+    let rows: Vec<_> = report.results().iter().filter(is_changed).map(|it| table.row(it)).collect();
+    if !rows.is_empty() {
+        say(format!("\nchanged since the baseline:\n{}", rows.join("\n")));
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use lantern_parity::internal::{Error, write_whole};
-use lantern_report::{Status, printable};
+use lantern_parity::internal::Error;
+use lantern_report::{Status, printable, write_whole};
 use lantern_studies::Study;
 
 use crate::terminal::say;

@@ -8,8 +8,8 @@ use lantern_parity::internal::{Device, Error, Progress, explain, judge};
 use lantern_report::Status;
 use serde_json::{Value, to_value};
 
-use super::{Reply, Request, Task};
-use crate::commands::one_case::render_to;
+use super::{Reply, Request, Task, group};
+use crate::commands::render::render_to;
 
 /// Answers requests until the parent goes away.
 pub(crate) fn serve() -> Result<Status, Error> {
@@ -36,7 +36,11 @@ fn answer(request: Request, device: &mut Option<Device>) -> Result<Value, Error>
                 in_adapter: true,
                 share: 0.0,
             });
-            let opened = source.open().map_err(Error::could_not_run)?;
+            // The parent names the driver, as it must for a crash or a time-out too.
+            let opened = source.open().map_err(|error| match error {
+                lantern_drivers::Error::Load { cause, .. } => Error::could_not_run(cause),
+                other => Error::could_not_run(other),
+            })?;
             to_value(opened.iter().map(|(adapter, _)| adapter).collect::<Vec<_>>())
         }
         Request::Case { adapter, file, settings, task } => {
@@ -68,7 +72,6 @@ fn send(reply: &Reply) {
 
 /// Ends the process without running a driver's exit handlers, which wait for a hung shader.
 fn die() -> ! {
-    #[cfg(unix)]
-    let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL);
+    group::kill(std::process::id());
     std::process::abort()
 }

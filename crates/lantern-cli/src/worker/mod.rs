@@ -3,6 +3,7 @@
 //! Parent and worker exchange JSON, one message to a line.
 
 mod child;
+mod group;
 mod parent;
 
 use std::path::PathBuf;

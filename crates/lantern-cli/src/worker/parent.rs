@@ -10,7 +10,7 @@ use lantern_drivers::Source;
 use lantern_parity::internal::{Error, Progress};
 use serde::de::DeserializeOwned;
 
-use super::{Reply, Request};
+use super::{Reply, Request, group};
 use crate::arguments::Patience;
 
 /// How many of a dead worker's last lines are shown.
@@ -60,7 +60,7 @@ struct Process {
 impl Process {
     fn start(source: &Source) -> io::Result<Self> {
         let ((output, to_output), (errors, to_errors)) = (io::pipe()?, io::pipe()?);
-        let child = Command::new(std::env::current_exe()?)
+        let child = group::lead(&mut Command::new(std::env::current_exe()?))
             .arg("worker")
             .envs(source.child_environment())
             .stdin(Stdio::piped())
@@ -127,6 +127,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         // Asking politely would not do: some drivers hang at shutdown.
+        group::kill(self.child.id());
         let _ = self.child.kill();
         let _ = self.child.wait();
     }

@@ -46,9 +46,13 @@ pub(in crate::formats) fn overview(report: &Report) -> Lines {
     }
     let score = &report.score;
     let catalogue = score.catalogue().count() as u64;
-    if catalogue > 0 {
+    if score.caught.len() + score.escaped.len() > 0 {
         let (caught, faults) = (score.caught.len(), counted(catalogue, "fault"));
-        lines.add("score", format!("{caught} of {faults} caught"));
+        let unseen = match score.unseen.len() {
+            0 => String::new(),
+            count => format!("; {count} cannot show in these cases"),
+        };
+        lines.add("score", format!("{caught} of {faults} caught{unseen}"));
     }
     if !score.escaped.is_empty() {
         lines.add("not rejected", joined(&score.escaped, ", "));
