@@ -1,0 +1,138 @@
+//! A driver that fails costs one result: the run goes on, writes its report and exits with 3.
+
+#![cfg(target_os = "linux")]
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::support::cases::{CHECKER, GGX, own_ball, own_ball_from};
+use crate::support::{ADAPTERS, Outcome, Project, text};
+
+/// `trouble` between two good cases.
+fn project(trouble: &str) -> Project {
+    Project::new(&[
+        ("a.toml", CHECKER),
+        ("b.toml", trouble),
+        ("c.toml", CHECKER),
+        ("ggx.wgsl", GGX),
+    ])
+}
+
+#[track_caller]
+fn assert_survived(project: &Project, outcome: Outcome, words: &str) {
+    outcome.exits(3).says(words);
+    assert_eq!(project.each("verdict"), ["a pass", "b error", "c pass"]);
+    let result = &project.results()[1];
+    assert_eq!(result["cause"], "could-not-run");
+    assert!(text(&result["reproduce"]).starts_with("lantern run ./b.toml --adapter"));
+}
+
+fn swiftshader() -> PathBuf {
+    let adapter = ADAPTERS.iter().find(|it| it["kind"] == "swiftshader").expect("SwiftShader");
+    let source = adapter["source"].as_object().and_then(|source| source.values().next());
+    // Its manifest, if it has one, lies beside it.
+    Path::new(text(source.expect("a path"))).with_file_name("libvk_swiftshader.so")
+}
+
+/// Builds `driver.so` from C, and gives a runner of commands that have it as their Vulkan driver.
+fn with_driver(project: &Project, source: &str) -> impl Fn(&str) -> Outcome {
+    project.write("driver.c", source);
+    project.write("driver.json", r#"{"ICD": {"library_path": "./driver.so"}}"#);
+    let compile = ["-shared", "-fPIC", "-o", "driver.so", "driver.c", "-ldl"];
+    Outcome::of(Command::new("cc").args(compile).current_dir(project.path(""))).exits(0);
+    |arguments| {
+        let libraries = swiftshader().with_file_name("lib");
+        let variables =
+            [("VK_DRIVER_FILES", project.path("driver.json")), ("LD_LIBRARY_PATH", libraries)];
+        Outcome::of(project.command(arguments).envs(variables))
+    }
+}
+
+/// Runs the project on a SwiftShader that does `fault`, a C statement, while it draws `b`.
+#[track_caller]
+fn assert_survives(fault: &str, words: &str) {
+    let project = project(&own_ball_from("command = ['sh', '-c', 'touch trigger; cat ggx.wgsl']"));
+    let (real, driver) = (swiftshader(), include_str!("faulty_driver.c"));
+    let source = format!(
+        "#define REAL {real:?}\n#define TRIGGER \"trigger\"\n#define FAULT {fault}\n{driver}"
+    );
+    let outcome = with_driver(&project, &source)("run . --adapter swiftshader");
+    assert_survived(&project, outcome, words);
+}
+
+#[test]
+fn a_lost_device() {
+    assert_survives("return VK_ERROR_DEVICE_LOST", "lost");
+}
+
+#[test]
+fn a_device_that_is_out_of_memory() {
+    assert_survives("return VK_ERROR_OUT_OF_DEVICE_MEMORY", "the adapter failed");
+}
+
+#[test]
+fn a_driver_that_crashes_is_quoted() {
+    assert_survives(r#"write(2, "bad register", 12); abort()"#, "bad register");
+}
+
+#[test]
+fn a_driver_that_exits_as_if_all_were_well() {
+    assert_survives("_exit(0)", "died while drawing");
+}
+
+#[test]
+fn a_worker_that_is_killed() {
+    let project = project(&own_ball_from("command = ['sh', '-c', 'kill -KILL $PPID']"));
+    assert_survived(&project, project.run("."), "SIGKILL");
+}
+
+#[test]
+fn a_shader_that_never_returns() {
+    let project = project(&own_ball());
+    project.edit(
+        "ggx.wgsl",
+        "let k =",
+        "var k = alpha;\nwhile k < 2.0 { k = fract(k + alpha); }\nk +=",
+    );
+    // Lavapipe ends a long loop by itself.
+    let outcome = project.lantern("run . --adapter swiftshader --timeout 10");
+    assert_survived(&project, outcome, "timed out after 10 s while drawing");
+}
+
+#[test]
+fn a_driver_that_does_not_load() {
+    let project = Project::new(&[("a.toml", CHECKER)]);
+    let on_load = |code| {
+        format!("#include <unistd.h>\n__attribute__((constructor)) void f(void) {{ {code} }}")
+    };
+    let drivers = [
+        (String::new(), "vk_icdGetInstanceProcAddr", 30),
+        (on_load("__builtin_trap();"), "died while loading the driver", 30),
+        (on_load("pause();"), "timed out", 1),
+    ];
+    for (source, words, timeout) in drivers {
+        let lantern = with_driver(&project, &source);
+        lantern(&format!("run . --timeout {timeout} --adapter lavapipe"))
+            .exits(3)
+            .says("cannot load")
+            .says(words);
+        assert_eq!(project.results()[0]["verdict"], "error");
+    }
+}
+
+#[test]
+fn a_broken_driver_fails_only_a_run_that_wants_it() {
+    let project = Project::new(&[("a.toml", CHECKER), ("drivers/broken.json", "{")]);
+    let manifest = serde_json::json!({"ICD": {"library_path": swiftshader()}});
+    project.write("drivers/good.json", manifest.to_string());
+    let libraries = swiftshader().with_file_name("lib");
+    let lantern = |arguments| {
+        let variables =
+            [("VK_DRIVER_FILES", &project.path("drivers")), ("LD_LIBRARY_PATH", &libraries)];
+        Outcome::of(project.command(arguments).envs(variables))
+    };
+    lantern("run . --adapter swiftshader").exits(0).says("warning: cannot load");
+    lantern("run .").exits(3).says("broken.json");
+    let verdicts = project.each("verdict");
+    assert!(verdicts.contains(&"a error".into()) && verdicts.contains(&"a pass".into()));
+}

@@ -1,0 +1,35 @@
+//! `lantern render`.
+
+use crate::support::cases::{CHECKER, own_ball_from, wrong_ball};
+use crate::support::image::Image;
+use crate::support::{Project, adapter};
+
+#[test]
+fn both_sides_draw_the_checker() {
+    let project = Project::new(&[("a.toml", CHECKER)]);
+    let cells = [[240, 240, 240, 255], [40, 40, 60, 255]];
+    let expected = Image::new(16, 16, |x, y| cells[(x / 4 + y / 4) as usize % 2]);
+    assert_eq!(project.reference("a.toml"), expected);
+    project.lantern(&format!("render a.toml --out new/gpu.png --adapter {}", adapter())).exits(0);
+    assert_eq!(Image::decode(&project.read("new/gpu.png")), expected);
+}
+
+#[test]
+fn only_an_adapter_draws_with_the_users_function() {
+    let absent = own_ball_from("command = ['no-such-program']");
+    let project = Project::new(&[("wrong.toml", &wrong_ball()), ("absent.toml", &absent)]);
+    let reference = project.reference("absent.toml");
+    assert_eq!(project.reference("wrong.toml"), reference);
+
+    let on_adapter = format!("--out gpu.png --adapter {}", adapter());
+    project.lantern(&format!("render absent.toml {on_adapter}")).exits(2).says("no-such-program");
+    project.lantern(&format!("render wrong.toml {on_adapter}")).exits(0);
+    assert!(Image::decode(&project.read("gpu.png")).at(28, 20)[0] > reference.at(28, 20)[0] + 5);
+}
+
+#[test]
+fn a_key_without_effect_gets_a_warning() {
+    let project = Project::new(&[("a.toml", &format!("exposure = 2\n{CHECKER}"))]);
+    let outcome = project.lantern("render a.toml --out a.png").exits(0);
+    outcome.says("warning: line 1: `exposure` has no effect");
+}
