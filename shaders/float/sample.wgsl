@@ -39,7 +39,7 @@ fn sample_map(slot: u32, tex: texture_2d<f32>, samp: sampler, fragment: Fragment
 
     var texel: vec4f;
     if LEVEL_BY_LEVEL {
-        texel = sample_level_by_level(map, tex, samp, uv, within_chain);
+        texel = sample_level_by_level(map, tex, samp, uv, within_chain, lod > 0.0);
     } else if OWN_SAMPLE || has_given_lod(slot) {
         texel = sample_term(tex, samp, uv, within_chain);
     } else {
@@ -60,10 +60,12 @@ fn footprint_lod(texels: vec2f) -> f32 {
     return 0.5 * log2(max(max(dot(along_x, along_x), dot(along_y, along_y)), 1e-10));
 }
 
-fn sample_level_by_level(map: Map, tex: texture_2d<f32>, samp: sampler, uv: vec2f, lod: f32) -> vec4f {
+fn sample_level_by_level(map: Map, tex: texture_2d<f32>, samp: sampler, uv: vec2f, lod: f32, minified: bool) -> vec4f {
     let blends = map.blends_mips != 0u;
     let finer = floor(select(lod + 0.5, lod, blends));
-    let near = sample_level(map, tex, samp, uv, finer);
+    // At a level of exactly 0 the magnification filter would take over.
+    let least = select(0.0, 1.0 / 256.0, minified && map.bilinear != map.magnify_bilinear);
+    let near = sample_level(map, tex, samp, uv, max(finer, least));
     let far = sample_level(map, tex, samp, uv, finer + 1.0);
     return mix(near, far, select(0.0, lod - finer, blends));
 }

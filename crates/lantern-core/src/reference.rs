@@ -125,7 +125,7 @@ impl Reference {
         let mut margin = 0;
         if let Geometry::Sphere = self.scene.geometry {
             let y = Q30::from(2 * row + 1) / i64::from(size.height) - Q30::ONE;
-            let half_chord = Q30::sqrt(Q30::lit("1.001") - y * y);
+            let half_chord = Q30::sqrt(const { Q30::lit("1.001") } - y * y);
             margin = ((Q30::ONE - half_chord) * i64::from(size.width) / 2).saturating_to_num();
         }
         margin..size.width as usize - margin

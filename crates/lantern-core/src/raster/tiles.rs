@@ -16,7 +16,8 @@ impl Entry {
     fn new(mesh: &Mesh, triangle: u32, size: Size) -> Option<Self> {
         let corners = mesh.corners(triangle);
         let bounds = |axis: usize, side: u32| {
-            let [a, b, c] = corners.map(|vertex| vertex.position[axis] - Subpixel::lit("0.5"));
+            let [a, b, c] =
+                corners.map(|vertex| vertex.position[axis] - const { Subpixel::lit("0.5") });
             let (low, high) =
                 (a.min(b).min(c) - Subpixel::DELTA, a.max(b).max(c) + Subpixel::DELTA);
             [low.ceil().to_num(), high.to_num::<i32>() + 1]

@@ -97,7 +97,10 @@ pub(super) fn lod<M: Machine>(
         let share = Fx::<M>::narrow(packet.foreshortening + packet.thinness * error.pixels).min(1);
         size = size + error.footprint + log2((share + 1) / share.complement().squared());
     }
-    let moved = exact + size * error.direction;
+    // Past either end of the chain nothing changes, so a direction is a share of the way there.
+    let furthest = exact + size * error.direction.signum();
+    let furthest = furthest.clamp(exact.min(-HALF), exact.max(map.last_level() as i32 + 1));
+    let moved = exact.lerp(furthest, Fx::new(exact.machine(), error.direction.abs()));
     if !job.variation.stop_at_kinks {
         return moved;
     }

@@ -47,7 +47,7 @@ pub(crate) fn decode<M: Machine>(conventions: &Conventions, codes: Vec3<M>) -> V
 /// (N + 1) · 255 / 2.
 #[inline(always)]
 pub(crate) fn encode<M: Machine>(normal: Vec3<M>) -> Vec3<M> {
-    let codes = (normal + 1) * Q16::lit("127.5");
+    let codes = (normal + 1) * const { Q16::lit("127.5") };
     Vec3::new(whole_if_classic(codes.x), whole_if_classic(codes.y), whole_if_classic(codes.z))
 }
 

@@ -262,13 +262,22 @@ impl<'a> Sampler<'a> {
         let blends = map.filter.is_bilinear() || map.filter.blends_mips() || map.magnify_bilinear;
         for (channel, value) in texel.iter_mut().enumerate() {
             if self.decode.is_some() && channel < 3 {
-                // The light that one sRGB code adds is at most √light / 7 + 1/12.92.
-                *value = *value + (value.sqrt() / 7 + Q30::lit("0.0774")) * errors[channel];
+                *value = *value + light_per_code(*value) * errors[channel];
             } else if blends {
                 *value = *value + errors[channel];
             }
         }
     }
+}
+
+/// The slope of the sRGB curve, 0.0898·light^(7/12) but at least 1/12.92, up to 6% too steep.
+#[inline(always)]
+fn light_per_code<M: Machine>(light: Fx<M>) -> Fx<M> {
+    // 0.0898·∛q lies under this line, which touches it at q = light^¼ = 2.
+    const TANGENT: [Q30; 2] = [Q30::lit("0.0755"), Q30::lit("0.0189")];
+    const LEAST: Q30 = Q30::lit("0.0774");
+    let root = light.sqrt();
+    (root * (root.sqrt() * TANGENT[1] + TANGENT[0])).max(LEAST)
 }
 
 #[inline(always)]

@@ -22,10 +22,15 @@ pub(super) fn interpolate<M: Machine>(
     };
     let sets = [reads_set(0), reads_set(1)];
     stage!(machine, {
+        let mut corners = Corners::new(machine, mesh, &packets[0].triangles);
+        let mut plane = Plane::new(job, &corners);
         for packet in packets {
-            let corners = Corners::new(machine, mesh, &packet.triangles);
-            let weights = Weights::new(job, &corners, packet.centre);
-            (packet.foreshortening, packet.thinness) = (weights.foreshortening, weights.thinness);
+            if packet.triangles != corners.triangles {
+                corners = Corners::new(machine, mesh, &packet.triangles);
+                plane = Plane::new(job, &corners);
+            }
+            let weights = Weights::new(job, &plane, packet.centre);
+            (packet.foreshortening, packet.thinness) = (weights.foreshortening, plane.thinness);
             for set in (0..2).filter(|&set| sets[set]) {
                 packet.coordinates[set] = weights.coordinates(&corners, set);
             }
@@ -59,6 +64,7 @@ pub(super) fn interpolate<M: Machine>(
 /// The vertices of each lane's triangle.
 struct Corners<'a, M: Machine> {
     machine: Wide<M>,
+    triangles: [u32; LANES],
     vertices: [[&'a Vertex; 3]; LANES],
     one_triangle: bool,
 }
@@ -73,7 +79,7 @@ impl<'a, M: Machine> Corners<'a, M> {
                 vertices[lane] = mesh.corners(triangles[lane]);
             }
         }
-        Self { machine: machine.wide(), vertices, one_triangle }
+        Self { machine: machine.wide(), triangles: *triangles, vertices, one_triangle }
     }
 
     #[inline(always)]
@@ -102,47 +108,71 @@ impl<'a, M: Machine> Corners<'a, M> {
     }
 }
 
-/// How much of the second and third corner a pixel takes; the first has the rest.
-struct Weights<M: Machine> {
-    at_pixel: [Fx<Wide<M>>; 2],
-    /// Their derivatives along x and along y.
+/// What is the same for every pixel of a triangle.
+struct Plane<M: Machine> {
+    first_corner: [Fx<Wide<M>>; 2],
+    /// From there to the second and third corner, scaled by [`EDGE_SCALE`].
+    edges: [[Fx<Wide<M>>; 2]; 2],
+    area: Fx<Wide<M>>,
+    /// The derivatives of the weights on the screen, along x and along y.
     slopes: [[Fx<Wide<M>>; 2]; 2],
-    foreshortening: Fx<Wide<M>>,
     thinness: Fx<Wide<M>>,
+    /// 1/w, scaled so that the largest is 1. Affine interpolation is that of equal w.
+    nearness: [Fx<Wide<M>>; 3],
 }
 
-impl<M: Machine> Weights<M> {
+impl<M: Machine> Plane<M> {
     #[inline(always)]
-    fn new(job: &Job, corners: &Corners<M>, centre: [Fx<M>; 2]) -> Self {
+    fn new(job: &Job, corners: &Corners<M>) -> Self {
         let ([x0, x1, x2], [y0, y1, y2]) = (corners.positions(0), corners.positions(1));
-        let x = centre[0].widen() + job.variation.shift[0] - x0;
-        let y = centre[1].widen() + job.variation.shift[1] - y0;
         let (x1, y1) = ((x1 - x0).shift(EDGE_SCALE), (y1 - y0).shift(EDGE_SCALE));
         let area = x1 * (y2 - y0) - y1 * (x2 - x0);
         let (x2, y2) = ((x2 - x0).shift(EDGE_SCALE), (y2 - y0).shift(EDGE_SCALE));
+        let (along_x, along_y) = ([y2 / area, -y1 / area], [-x2 / area, x1 / area]);
 
-        let (second, third) = ((x * y2 - y * x2) / area, (y * x1 - x * y1) / area);
-        let along_x = [y2 / area, -y1 / area];
-        let along_y = [-x2 / area, x1 / area];
-        let thinness =
-            (along_x[0].abs() + along_x[1].abs()).max(along_y[0].abs() + along_y[1].abs());
-
-        // 1/w, scaled so that the largest is 1. Affine interpolation is that of equal w.
         let mut nearness = [Fx::new(corners.machine, 1); 3];
         if job.scene.conventions.interpolation == Interpolation::Perspective {
             let [w0, w1, w2] = corners.values(|vertex| vertex.w);
             let least = w0.min(w1).min(w2);
             nearness = [least / w0, least / w1, least / w2];
         }
+        Self {
+            first_corner: [x0, y0],
+            edges: [[x1, y1], [x2, y2]],
+            area,
+            slopes: [along_x, along_y],
+            thinness: (along_x[0].abs() + along_x[1].abs())
+                .max(along_y[0].abs() + along_y[1].abs()),
+            nearness,
+        }
+    }
+}
+
+/// How much of the second and third corner a pixel takes; the first has the rest.
+struct Weights<M: Machine> {
+    at_pixel: [Fx<Wide<M>>; 2],
+    /// Their derivatives along x and along y.
+    slopes: [[Fx<Wide<M>>; 2]; 2],
+    foreshortening: Fx<Wide<M>>,
+}
+
+impl<M: Machine> Weights<M> {
+    #[inline(always)]
+    fn new(job: &Job, plane: &Plane<M>, centre: [Fx<M>; 2]) -> Self {
+        let Plane { first_corner, edges: [[x1, y1], [x2, y2]], area, nearness, .. } = *plane;
+        let x = centre[0].widen() + job.variation.shift[0] - first_corner[0];
+        let y = centre[1].widen() + job.variation.shift[1] - first_corner[1];
+        let (second, third) = ((x * y2 - y * x2) / area, (y * x1 - x * y1) / area);
+
         // A point just outside, which a variation may ask for, takes the nearest edge's values.
         let first = (second + third).complement().max(0) * nearness[0];
         let (second, third) = (second.max(0) * nearness[1], third.max(0) * nearness[2]);
         let total = first + second + third;
         let at_pixel = [second / total, third / total];
 
-        let mut slopes = [along_x, along_y];
-        let mut foreshortening = Fx::new(corners.machine, 0);
-        let reciprocal = Fx::new(corners.machine, 1) / total;
+        let mut slopes = plane.slopes;
+        let mut foreshortening = Fx::new(x.machine(), 0);
+        let reciprocal = Fx::new(x.machine(), 1) / total;
         for slope in &mut slopes {
             // The quotient rule.
             let growth = reciprocal
@@ -151,7 +181,7 @@ impl<M: Machine> Weights<M> {
             slope[1] = slope[1] * (nearness[2] * reciprocal) - at_pixel[1] * growth;
             foreshortening = foreshortening + growth.abs();
         }
-        Self { at_pixel, slopes, foreshortening, thinness }
+        Self { at_pixel, slopes, foreshortening }
     }
 
     #[inline(always)]
