@@ -1,13 +1,16 @@
 //! Finds the faults under which the reference would match a picture.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use lantern_compare::{Diagnosis, Metrics, PictureFault};
 use lantern_core::{Picture, Pixel};
 use rayon::prelude::*;
 
 use crate::fault::Hypothesis;
-use crate::gate::{BATCH, suspects};
+use crate::gate::BATCH;
+use crate::slack::Slack;
 use crate::spread::{sample, spread};
-use crate::{Edit, Fault, Gate, Judgement, Range};
+use crate::{Edit, Fault, Gate, Judgement};
 
 /// How many wrong pixels a hypothesis must explain before more time is spent on it.
 const SIEVES: [usize; 2] = [8, 256];
@@ -15,7 +18,10 @@ const SIEVES: [usize; 2] = [8, 256];
 /// Pixels from all over the picture. They are the last sieve, and gains are fitted to them.
 const SURVEY: usize = 1024;
 
-/// Faults under which every pixel is allowed, and the error that is left.
+/// Of this many wrong pixels a fault may leave one unexplained, so that a stray one cannot hide it.
+const PER_STRAY: usize = 500;
+
+/// Faults that explain the wrong pixels, and the error that is left.
 struct Fit {
     faults: Vec<Fault>,
     mae: f64,
@@ -25,6 +31,8 @@ struct Inquiry<'a> {
     gate: &'a Gate,
     actual: &'a Picture,
     mae: f64,
+    /// How many pixels a hypothesis may leave outside its tolerance.
+    strays: usize,
     sieves: [Vec<Pixel>; 2],
     survey: Vec<Pixel>,
 }
@@ -32,21 +40,22 @@ struct Inquiry<'a> {
 impl Gate {
     /// The faults that explain the whole of a failure, best first. Pairs are tried if no one does.
     ///
-    /// Whatever the gate's tolerance, a fault is named only if it leaves no pixel outside the derived one.
+    /// Whatever the gate's tolerance, a fault is tested against the derived one.
     pub fn diagnose(&self, actual: &Picture, judgement: &Judgement) -> Vec<Diagnosis> {
         let wrong: Vec<_> = judgement.significant.iter().map(|&(pixel, _)| pixel).collect();
         let wrong =
-            if wrong.is_empty() { suspects(&self.picture, actual, Range::around) } else { wrong };
+            if wrong.is_empty() { Slack::ROUNDING.suspects(&self.picture, actual) } else { wrong };
         let size = actual.size();
         let inquiry = Inquiry {
             gate: self,
             actual,
             mae: judgement.metrics.mae,
+            strays: wrong.len() / PER_STRAY,
             sieves: SIEVES.map(|count| sample(&wrong, count)),
             survey: spread(size.area(), SURVEY).map(|index| size.pixel_at(index)).collect(),
         };
         // A picture that a correct GPU could draw needs no explanation, and any would be a guess.
-        if inquiry.admits_all(&self.right, &self.picture) {
+        if inquiry.admits(&self.right, &self.picture, 0) {
             return Vec::new();
         }
 
@@ -99,24 +108,27 @@ impl Inquiry<'_> {
 
     fn fit(&self, faults: Vec<Fault>) -> Option<Fit> {
         let hypothesis = self.hypothesis(&faults.iter().collect::<Vec<_>>());
-        if !self
-            .sieves
-            .iter()
-            .chain([&self.survey])
-            .all(|pixels| hypothesis.admits(pixels, self.actual))
-        {
+        let passes = |pixels: &Vec<Pixel>| {
+            hypothesis.refusals(pixels, self.actual) <= self.strays.min(pixels.len() / 128)
+        };
+        if !self.sieves.iter().chain([&self.survey]).all(passes) {
             return None;
         }
         let picture = hypothesis.picture(&self.gate.picture);
         let mae = Metrics::of_rgba8(picture.pixels(), self.actual.pixels()).mae;
         // A fault that only widens the ranges explains nothing.
         let is_closer = mae < self.mae || picture == *self.actual;
-        (is_closer && self.admits_all(&hypothesis, &picture)).then_some(Fit { faults, mae })
+        (is_closer && self.admits(&hypothesis, &picture, self.strays))
+            .then_some(Fit { faults, mae })
     }
 
-    fn admits_all(&self, hypothesis: &Hypothesis, expected: &Picture) -> bool {
-        let suspects = suspects(expected, self.actual, Range::around);
-        suspects.par_chunks(BATCH).all(|pixels| hypothesis.admits(pixels, self.actual))
+    /// Whether the picture lies within the tolerance of `hypothesis`, but for `strays` pixels.
+    fn admits(&self, hypothesis: &Hypothesis, expected: &Picture, strays: usize) -> bool {
+        let refused = AtomicUsize::new(0);
+        Slack::ROUNDING.suspects(expected, self.actual).par_chunks(BATCH).all(|pixels| {
+            let more = hypothesis.refusals(pixels, self.actual);
+            refused.fetch_add(more, Ordering::Relaxed) + more <= strays
+        })
     }
 
     /// One entry for each kind, with the forms of it that fit best.

@@ -7,6 +7,7 @@ use lantern_core::{Picture, Pixel, Reference, Rgba};
 use rayon::prelude::*;
 
 use crate::fault::Hypothesis;
+use crate::slack::Slack;
 use crate::{Bias, Precision, Range};
 
 /// Pixels that one thread shades again at a time.
@@ -78,7 +79,7 @@ impl Gate {
     /// Judges a picture of the reference's size.
     pub fn judge(&self, actual: &Picture) -> Judgement {
         let mut metrics = Metrics::of_rgba8(self.picture.pixels(), actual.pixels());
-        let suspects = suspects(&self.picture, actual, |expected| self.always_allowed(expected));
+        let suspects = self.slack().suspects(&self.picture, actual);
         let examined: Vec<_> = suspects
             .par_chunks(BATCH)
             .flat_map_iter(|pixels| pixels.iter().copied().zip(self.nearest_ranges(pixels, actual)))
@@ -134,14 +135,15 @@ impl Gate {
     /// What a pixel may hold without being shaded again, given its value in the reference.
     #[inline]
     pub fn always_allowed(&self, expected: Rgba) -> Range {
-        let room = match self.tolerance {
-            Tolerance::Derived => return Range::around(expected),
-            Tolerance::Fixed { max, .. } => max.unwrap_or(u8::MAX),
-            Tolerance::Exact => 0,
-        };
-        Range {
-            low: expected.map(|code| code.saturating_sub(room)),
-            high: expected.map(|code| code.saturating_add(room)),
+        self.slack().around(Range::only(expected))
+    }
+
+    #[inline]
+    pub(crate) fn slack(&self) -> Slack {
+        match self.tolerance {
+            Tolerance::Derived => Slack::ROUNDING,
+            Tolerance::Fixed { max, .. } => Slack::even(max.unwrap_or(u8::MAX)),
+            Tolerance::Exact => Slack::even(0),
         }
     }
 
@@ -168,24 +170,4 @@ impl fmt::Display for Gate {
             }
         }
     }
-}
-
-/// The pixels of `actual` that lie outside `allowed` of their value in `expected`, in row order.
-pub(crate) fn suspects(
-    expected: &Picture,
-    actual: &Picture,
-    allowed: impl Fn(Rgba) -> Range + Sync,
-) -> Vec<Pixel> {
-    let width = expected.size().width as usize;
-    let rows =
-        expected.pixels().par_chunks(width).zip(actual.pixels().par_chunks(width)).enumerate();
-    let allowed = &allowed;
-    rows.with_min_len(64)
-        .flat_map_iter(|(y, (expected, actual))| {
-            let differs = move |&x: &usize| {
-                expected[x] != actual[x] && allowed(expected[x]).excess(actual[x]) > 0
-            };
-            (0..width).filter(differs).map(move |x| Pixel { x: x as u32, y: y as u32 })
-        })
-        .collect()
 }

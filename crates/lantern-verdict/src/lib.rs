@@ -7,6 +7,7 @@ mod diagnose;
 mod fault;
 mod gate;
 mod sight;
+mod slack;
 mod spread;
 mod tolerance;
 

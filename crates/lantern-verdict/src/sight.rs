@@ -7,7 +7,6 @@ use lantern_core::{Pixel, Rgba};
 use rayon::prelude::*;
 
 use crate::fault::Hypothesis;
-use crate::gate::suspects;
 use crate::spread::{sample, spread};
 use crate::{Edit, Fault, Gate, Range, Tolerance, fault_names};
 
@@ -96,7 +95,7 @@ impl Gate {
         if picture == self.picture {
             return Seen::Unchanged;
         }
-        let changed = suspects(&self.picture, &picture, |expected| self.always_allowed(expected));
+        let changed = self.slack().suspects(&self.picture, &picture);
         let witness = match self.tolerance {
             Tolerance::Exact => changed.first().copied(),
             // The largest changes are often ties, where anything goes, so fair samples follow them.

@@ -4,6 +4,7 @@ use lantern_compare::PictureFault;
 use lantern_core::{Picture, Pixel, Reference, Rgba};
 
 use super::{Edit, Fault};
+use crate::slack::Slack;
 use crate::tolerance::{Allowed, Model};
 use crate::{Precision, Range};
 
@@ -55,7 +56,7 @@ impl Hypothesis {
         let recolored = |range| {
             // A recoloured value is rounded once more.
             recolorings.iter().fold(range, |Range { low, high }, recolor| {
-                Range { low: recolor(low), high: recolor(high) }.widened(1)
+                Slack::ROUNDING.around(Range { low: recolor(low), high: recolor(high) })
             })
         };
 
@@ -102,12 +103,13 @@ impl Hypothesis {
         allowed.iter().zip(&values).filter_map(nearest).collect()
     }
 
-    /// Whether every one of `pixels` may hold what it does in `actual`.
-    pub(crate) fn admits(&self, pixels: &[Pixel], actual: &Picture) -> bool {
+    /// How many of `pixels` may not hold what they do in `actual`.
+    pub(crate) fn refusals(&self, pixels: &[Pixel], actual: &Picture) -> usize {
         self.nearest_ranges(pixels, actual)
             .iter()
             .zip(pixels)
-            .all(|(range, &pixel)| range.excess(actual[pixel]) == 0)
+            .filter(|&(range, &pixel)| range.excess(actual[pixel]) > 0)
+            .count()
     }
 }
 

@@ -1,5 +1,6 @@
 //! The bound on the mean error, which keeps a small bias from hiding inside the ranges.
 
+use fearless_simd::{Level, dispatch};
 use lantern_core::{Encoding, Fragment, Picture, Rgba, Variation};
 use rayon::prelude::*;
 
@@ -8,7 +9,7 @@ use super::precision::Cause;
 use crate::spread::spread;
 
 /// An error counts for this many levels at most, so that a few ties cannot outweigh the rest.
-const CLIP: i16 = 3;
+const CLIP: i32 = 3;
 
 /// The mean error that is allowed without asking why.
 const FLOOR: f64 = 0.125;
@@ -17,7 +18,7 @@ const FLOOR: f64 = 0.125;
 const ROUNDING: f64 = 0.1;
 
 /// Texels err by a whole code, but not all in one direction: this is the share that may stay in a mean.
-const TEXEL_SHARE: f64 = 0.375;
+const TEXEL_SHARE: f64 = 0.35;
 
 /// Pixels from which the effect of each variation on the mean is taken.
 const SAMPLE: usize = 4096;
@@ -43,45 +44,42 @@ impl Bias {
 /// Clipped errors, and how many pixels could have erred each way.
 #[derive(Clone, Copy, Default)]
 struct Tally {
-    sum: [i64; 4],
-    could_rise: [i64; 4],
-    could_fall: [i64; 4],
+    sum: [i32; 3],
+    could_rise: [i32; 3],
+    could_fall: [i32; 3],
 }
 
 impl Tally {
-    /// Short enough that 16-bit sums do, which the compiler turns into wide vectors.
-    const CHUNK: usize = 4096;
+    /// Pixels in one task.
+    const CHUNK: usize = 1 << 17;
 
     fn of(reference: &[Rgba], actual: &[Rgba]) -> Self {
         let chunks = reference.par_chunks(Self::CHUNK).zip(actual.par_chunks(Self::CHUNK));
         chunks
-            .with_min_len(32)
-            .map(|(reference, actual)| Self::of_chunk(reference, actual))
+            .map(|(reference, actual)| dispatch!(Level::new(), _ => Self::of_chunk(reference, actual)))
             .reduce(Self::default, Self::plus)
     }
 
+    /// Each pixel is one word and nothing branches, so it vectorises.
+    #[inline(always)]
     fn of_chunk(reference: &[Rgba], actual: &[Rgba]) -> Self {
-        let count =
-            |term: &dyn Fn(usize) -> i16| std::array::from_fn(|channel| i64::from(term(channel)));
-        let (mut sum, mut could_rise, mut could_fall) = ([0i16; 4], [0i16; 4], [0i16; 4]);
+        let mut tally = Self::default();
         for (reference, actual) in reference.iter().zip(actual) {
-            let both_drawn = i16::from(reference[3] & actual[3] == 255);
-            for c in 0..4 {
-                sum[c] += both_drawn
-                    * (i16::from(actual[c]) - i16::from(reference[c])).clamp(-CLIP, CLIP);
-                could_rise[c] += both_drawn & i16::from(reference[c] < 255);
-                could_fall[c] += both_drawn & i16::from(reference[c] > 0);
+            let (reference, actual) = (u32::from_le_bytes(*reference), u32::from_le_bytes(*actual));
+            let both_drawn = (reference & actual) >> 24 == 255;
+            for c in 0..3 {
+                let code = |pixel: u32| (pixel >> (8 * c) & 255) as i32;
+                let error = (code(actual) - code(reference)).clamp(-CLIP, CLIP);
+                tally.sum[c] += if both_drawn { error } else { 0 };
+                tally.could_rise[c] += i32::from(both_drawn & (code(reference) < 255));
+                tally.could_fall[c] += i32::from(both_drawn & (code(reference) > 0));
             }
         }
-        Self {
-            sum: count(&|c| sum[c]),
-            could_rise: count(&|c| could_rise[c]),
-            could_fall: count(&|c| could_fall[c]),
-        }
+        tally
     }
 
     fn plus(self, other: Self) -> Self {
-        let add = |a: [i64; 4], b: [i64; 4]| std::array::from_fn(|c| a[c] + b[c]);
+        let add = |a: [i32; 3], b: [i32; 3]| std::array::from_fn(|c| a[c] + b[c]);
         Self {
             sum: add(self.sum, other.sum),
             could_rise: add(self.could_rise, other.could_rise),
@@ -92,11 +90,11 @@ impl Tally {
     /// Black cannot darken nor white brighten, so they do not water the mean down.
     fn count(&self, channel: usize) -> f64 {
         let counts = if self.sum[channel] < 0 { self.could_fall } else { self.could_rise };
-        counts[channel].max(1) as f64
+        counts[channel].max(1).into()
     }
 
     fn mean(&self) -> [f64; 3] {
-        std::array::from_fn(|c| self.sum[c] as f64 / self.count(c))
+        std::array::from_fn(|c| f64::from(self.sum[c]) / self.count(c))
     }
 }
 
@@ -132,7 +130,7 @@ impl Model {
             let share = if source.cause == Cause::Texel { TEXEL_SHARE } else { 1.0 };
             let drift =
                 |variation| mean_change(&exact, &self.unrounded_codes(&fragments, variation));
-            let drifts: Vec<_> = source.variations.par_iter().map(drift).collect();
+            let drifts: Vec<_> = source.extremes.par_iter().map(drift).collect();
             for c in 0..3 {
                 pulls[0][c] += share * drifts.iter().map(|drift| drift[c]).fold(0.0, f64::min);
                 pulls[1][c] += share * drifts.iter().map(|drift| drift[c]).fold(0.0, f64::max);

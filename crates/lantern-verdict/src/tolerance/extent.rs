@@ -2,11 +2,15 @@
 
 use lantern_core::{Encoding, Fragment, Q30, Shaded, Variation};
 
-use super::precision::{Cause, Source, error};
+use super::precision::{Cause, error};
 use super::{Model, Range};
+use crate::slack::Slack;
 
 /// Red, green, blue and presence, before rounding.
 type Values = [Q30; 4];
+
+/// Up to this many levels, a colour or a normal is taken to move in a straight line.
+const WILD: u8 = 3;
 
 /// The extremes that a fragment has been seen to reach.
 #[derive(Clone, Copy)]
@@ -33,7 +37,7 @@ impl Extent {
         let codes = |[red, green, blue, _]: Values| {
             [self.encoding.code(red), self.encoding.code(green), self.encoding.code(blue), 255]
         };
-        Range { low: codes(self.low()), high: codes(self.high()) }.widened(1)
+        Slack::ROUNDING.around(Range { low: codes(self.low()), high: codes(self.high()) })
     }
 
     pub(super) fn may_be_drawn(&self) -> bool {
@@ -63,6 +67,13 @@ impl Extent {
         }
         let tilt = (0..3).map(|axis| varied.normal[axis].dist(self.exact.normal[axis])).sum();
         self.current.tilt = self.current.tilt.max(tilt);
+    }
+
+    /// Whether the current source moves it so far that its path need not be straight.
+    fn is_wild(&self) -> bool {
+        let Stray { down, up, tilt } = self.current;
+        let code = |stray: Values, c: usize| self.encoding.code(self.exact.color[c] + stray[c]);
+        tilt * 128 > WILD || (0..3).any(|c| code(up, c) - code(down, c) > WILD)
     }
 
     /// Independent errors can fall together, so their extremes add up.
@@ -105,11 +116,11 @@ impl Model {
             .collect();
 
         let mut open: Vec<_> = (0..fragments.len()).collect();
-        for Source { variations, .. } in self.sources.iter().filter(|source| heeds(source.cause)) {
+        let vary = |open: &mut Vec<usize>, extents: &mut [Extent], variations: &[Variation]| {
             for variation in variations {
                 open.retain(|&index| !enough(index, &extents[index]));
                 if open.is_empty() {
-                    return extents;
+                    return;
                 }
                 let tilted = |&index: &usize| Fragment {
                     tilt: extents[index].settled.tilt,
@@ -121,6 +132,11 @@ impl Model {
                     .zip(&varied)
                     .for_each(|(&index, varied)| extents[index].include(varied));
             }
+        };
+        for source in self.sources.iter().filter(|source| heeds(source.cause)) {
+            vary(&mut open, &mut extents, &source.extremes);
+            let mut wild = open.iter().copied().filter(|&index| extents[index].is_wild()).collect();
+            vary(&mut wild, &mut extents, &source.between);
             open.iter().for_each(|&index| extents[index].settle());
         }
         extents

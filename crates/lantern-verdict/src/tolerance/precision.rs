@@ -100,7 +100,7 @@ impl Precision {
         }
         let shifted =
             |[x, y]: [Q30; 2]| Variation { shift: [x * reach, y * reach], ..Variation::NONE };
-        sources.push(Source { cause: Cause::Position, variations: CORNERS.map(shifted).into() });
+        sources.push(Source::new(Cause::Position, CORNERS.map(shifted)));
         if scene.pass == Pass::Pbr {
             let cancellation =
                 if self.cancels { error(Self::TYPICAL.float_bits) } else { Q30::ZERO };
@@ -109,7 +109,7 @@ impl Precision {
                 cancellation: sign * cancellation,
                 ..Variation::NONE
             };
-            sources.push(Source { cause: Cause::Highlight, variations: SIGNS.map(tilted).into() });
+            sources.push(Source::new(Cause::Highlight, SIGNS.map(tilted)));
         }
         sources
     }
@@ -132,7 +132,7 @@ impl Precision {
                 }
                 variation
             };
-            Source { cause: Cause::Texel, variations: SIGNS.map(erring).into() }
+            Source::new(Cause::Texel, SIGNS.map(erring))
         };
         let slots = Slot::ALL.into_iter().filter(|&slot| has_map(slot));
         slots
@@ -182,14 +182,27 @@ impl Precision {
                 variation
             }));
         }
-        Source { cause: Cause::Sampling, variations }
+        let between = (1..=BETWEEN).map(|index| {
+            let [u, v, lod] = scattered(index);
+            varied([u, v], lod, false)
+        });
+        Source { between: between.collect(), ..Source::new(Cause::Sampling, variations) }
     }
 }
 
-/// One thing that a GPU may do differently, and the extremes to which it may take it.
+/// One thing that a GPU may do differently.
 pub(super) struct Source {
     pub(super) cause: Cause,
-    pub(super) variations: Vec<Variation>,
+    /// The furthest that it may take it.
+    pub(super) extremes: Vec<Variation>,
+    /// Lesser errors. Where the extremes give very different colours, these can give yet others.
+    pub(super) between: Vec<Variation>,
+}
+
+impl Source {
+    fn new(cause: Cause, extremes: impl Into<Vec<Variation>>) -> Self {
+        Self { cause, extremes: extremes.into(), between: Vec::new() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -205,6 +218,15 @@ pub(super) enum Cause {
 pub(super) fn error(bits: u32) -> Q30 {
     Q30::ONE >> bits
 }
+
+/// Points that fill the cube from −1 to 1 evenly: steps of 1/g, 1/g² and 1/g³, where g⁴ = g + 1.
+fn scattered(index: i64) -> [Q30; 3] {
+    const STEPS: [Q30; 3] = [Q30::lit("0.8191725"), Q30::lit("0.6710436"), Q30::lit("0.5497005")];
+    STEPS.map(|step| 2 * (step * index).frac() - Q30::ONE)
+}
+
+/// How many samples are tried between the extremes.
+const BETWEEN: i64 = 96;
 
 const SIGNS: [Q30; 2] = [Q30::NEG_ONE, Q30::ONE];
 const CORNERS: [[Q30; 2]; 4] =

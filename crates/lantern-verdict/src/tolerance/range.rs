@@ -17,23 +17,13 @@ impl Range {
 
     pub(crate) const ANYTHING: Self = Self { low: [0; 4], high: [255; 4] };
 
-    /// What is allowed whatever else is: either neighbour, when a float becomes 8 bits.
-    pub(crate) fn around(pixel: Rgba) -> Self {
-        Self { low: pixel, high: pixel }.widened(1)
-    }
-
-    /// Wider by `levels` in red, green and blue. The background stays exact.
-    pub(crate) fn widened(self, levels: u8) -> Self {
-        let room = [levels, levels, levels, 0].map(|room| if self.high[3] == 0 { 0 } else { room });
-        Self {
-            low: std::array::from_fn(|channel| self.low[channel].saturating_sub(room[channel])),
-            high: std::array::from_fn(|channel| self.high[channel].saturating_add(room[channel])),
-        }
+    pub(crate) fn only(pixel: Rgba) -> Self {
+        Self { low: pixel, high: pixel }
     }
 
     /// By how many levels `pixel` lies outside, in its worst channel.
     pub fn excess(self, pixel: Rgba) -> u8 {
-        self.gap(Self { low: pixel, high: pixel })
+        self.gap(Self::only(pixel))
     }
 
     /// How many levels lie between two ranges, in the channel where they are furthest apart.
