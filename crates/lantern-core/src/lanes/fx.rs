@@ -179,6 +179,12 @@ impl<M: Machine> Fx<M> {
         Self(self.0 + Self::product(end.0 - self.0, weight.0))
     }
 
+    /// [`Self::lerp`] between whole numbers, which needs no rounding.
+    #[inline(always)]
+    pub(crate) fn lerp_wholes(self, end: Self, weight: Self) -> Self {
+        Self((end.0 - self.0).mul_add(weight.0, self.0))
+    }
+
     /// The b and m for which a positive x is 2^b · m, with m from 1 up to 2.
     #[inline(always)]
     pub(crate) fn split_exponent(self) -> (Self, Self) {

@@ -190,12 +190,7 @@ impl<'a> Sampler<'a> {
         if conventions.truncate_indices {
             first = (first + 1).only(position.below(0) & weight.above(0), first);
         }
-        let mode = self.map.wrap[axis];
-        let wrapped = wrap(first, side, mode);
-        Pair {
-            indices: [wrapped, if bilinear { wrap(first + 1, side, mode) } else { wrapped }],
-            weight,
-        }
+        Pair { indices: wrap(first, side, self.map.wrap[axis]), weight }
     }
 
     #[inline(always)]
@@ -203,38 +198,46 @@ impl<'a> Sampler<'a> {
         let (texels, bilinear) = self.level(level);
         let across = self.pair(point, 0, texels.size().width, bilinear);
         let down = self.pair(point, 1, texels.size().height, bilinear);
-        let ([left, right], [top, bottom]) = (across.indices, down.indices);
-        let top_left = fetch(texels, left, top);
+        let [top, bottom] = down.indices;
         let mut texel = [across.weight; 4];
         if !bilinear {
+            let nearest = fetch::<_, 4>(texels, across.indices[0], top);
             for (channel, value) in texel.iter_mut().enumerate().take(self.channels) {
-                *value = self.channel(top_left, channel);
+                *value = self.channel(nearest, channel);
             }
             return texel;
         }
-        let top_right = fetch(texels, right, top);
-        let (bottom_left, bottom_right) =
-            (fetch(texels, left, bottom), fetch(texels, right, bottom));
+        let upper = fetch_both(texels, across.indices, top);
+        let lower = fetch_both(texels, across.indices, bottom);
         for (channel, value) in texel.iter_mut().enumerate().take(self.channels) {
-            // In classic the first two blends are exact, so this equals the four-term sum `>> 32`.
-            let upper = self
-                .channel::<M>(top_left, channel)
-                .lerp(self.channel(top_right, channel), across.weight);
-            let lower = self
-                .channel::<M>(bottom_left, channel)
-                .lerp(self.channel(bottom_right, channel), across.weight);
+            let upper = self.blend(upper, channel, across.weight);
+            let lower = self.blend(lower, channel, across.weight);
             *value = whole_if_classic(upper.lerp(lower, down.weight));
         }
         texel
     }
 
+    /// One channel of two texels side by side. A blend of codes is exact, so classic's bilinear
+    /// filter equals the four-term sum `>> 32`.
+    #[inline(always)]
+    fn blend<M: Machine>(&self, both: u64x8<M::Simd>, channel: usize, weight: Fx<M>) -> Fx<M> {
+        let (left, right) = (self.channel::<M>(both, channel), self.channel(both >> 32, channel));
+        if self.decodes(channel) {
+            left.lerp(right, weight)
+        } else {
+            left.lerp_wholes(right, weight)
+        }
+    }
+
     #[inline(always)]
     fn channel<M: Machine>(&self, texels: u64x8<M::Simd>, channel: usize) -> Fx<M> {
         let codes = (texels >> (8 * channel as u32)) & 0xff;
-        match self.decode {
-            Some(SrgbDecode::BeforeFiltering) if channel < 3 => self.light_of(codes),
-            _ => Fx::from_wholes(codes),
-        }
+        if self.decodes(channel) { self.light_of(codes) } else { Fx::from_wholes(codes) }
+    }
+
+    #[inline(always)]
+    fn decodes(&self, channel: usize) -> bool {
+        self.decode == Some(SrgbDecode::BeforeFiltering) && channel < 3
     }
 
     #[inline(always)]
@@ -280,24 +283,39 @@ fn light_per_code<M: Machine>(light: Fx<M>) -> Fx<M> {
     (root * (root.sqrt() * TANGENT[1] + TANGENT[0])).max(LEAST)
 }
 
+/// Where `index` lands, and where the index after it does.
 #[inline(always)]
-fn wrap<M: Machine>(index: Fx<M>, side: u32, mode: Wrap) -> Fx<M> {
+fn wrap<M: Machine>(index: Fx<M>, side: u32, mode: Wrap) -> [Fx<M>; 2] {
+    let last = side as i32 - 1;
+    if mode == Wrap::Clamp {
+        return [index.clamp(0, last), (index + 1).clamp(0, last)];
+    }
+    let period = if mode == Wrap::Mirror { 2 * side } else { side };
+    let (first, end) = (index.modulo(period), Fx::new(index.machine(), period as i32 - 1));
+    let second = (first + 1).only(first.below(end), 0);
     match mode {
-        Wrap::Repeat => index.modulo(side),
-        Wrap::Clamp => index.clamp(0, side as i32 - 1),
-        Wrap::Mirror => {
-            let forward = index.modulo(2 * side);
-            forward.min(Fx::new(index.machine(), 2 * side as i32 - 1) - forward)
-        }
+        Wrap::Mirror => [first.min(end - first), second.min(end - second)],
+        _ => [first, second],
     }
 }
 
-/// Each lane's texel, packed with red in the low byte.
+/// The texels in two columns of row `y`, the first in each lane's low half.
 #[inline(always)]
-fn fetch<M: Machine>(level: &Picture, x: Fx<M>, y: Fx<M>) -> u64x8<M::Simd> {
-    let (texels, mut lanes) = (level.pixels(), Fx::index(x, y, level.size().width));
+fn fetch_both<M: Machine>(level: &Picture, [left, right]: [Fx<M>; 2], y: Fx<M>) -> u64x8<M::Simd> {
+    match right.equals(left + 1).all_true() {
+        true => fetch::<_, 8>(level, left, y),
+        false => fetch::<_, 4>(level, left, y) | fetch::<_, 4>(level, right, y) << 32,
+    }
+}
+
+/// `BYTES` from each lane's texel onward, with its red in the low byte.
+#[inline(always)]
+fn fetch<M: Machine, const BYTES: usize>(level: &Picture, x: Fx<M>, y: Fx<M>) -> u64x8<M::Simd> {
+    let (bytes, mut lanes) = (level.bytes(), Fx::index(x, y, level.size().width));
     for lane in 0..LANES {
-        lanes[lane] = u64::from(u32::from_le_bytes(texels[lanes[lane] as usize]));
+        let (start, mut word) = (4 * lanes[lane] as u32 as usize, [0; 8]);
+        word[..BYTES].copy_from_slice(&bytes[start..start + BYTES]);
+        lanes[lane] = u64::from_le_bytes(word);
     }
     lanes
 }
