@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 use lantern_core::Pixel;
 use lantern_parity::internal::Settings;
@@ -68,7 +68,7 @@ pub(crate) struct Run {
     /// Cases, folders of them, glTF models or names of built-in cases [default: the built-in suite]
     pub(crate) paths: Vec<PathBuf>,
     /// lavapipe, swiftshader, llvmpipe, hardware, all, or an id; may be repeated [default: all]
-    #[arg(long = "adapter", value_name = "ADAPTER")]
+    #[arg(long = "adapter", value_name = "ADAPTER", value_delimiter = ',')]
     pub(crate) adapters: Vec<String>,
     /// Only the cases whose names hold this text
     #[arg(long, value_name = "TEXT")]
@@ -96,7 +96,7 @@ pub(crate) struct Render {
     /// A case, a glTF model or the name of a built-in case
     pub(crate) case: PathBuf,
     /// The PNG to write
-    #[arg(long, value_name = "FILE.png")]
+    #[arg(long, value_name = "FILE.png", value_parser = PathBufValueParser::new().try_map(png))]
     pub(crate) out: PathBuf,
     /// Draw on this adapter instead of in the reference
     #[arg(long)]
@@ -211,6 +211,14 @@ fn pair(text: &str, separators: &[char]) -> Result<[u32; 2], String> {
     text.split_once(separators)
         .and_then(parse)
         .ok_or_else(|| format!("expected two whole numbers, as in 64{}32", separators[0]))
+}
+
+/// Another extension would mislead, and may be that of the case itself.
+fn png(path: PathBuf) -> Result<PathBuf, &'static str> {
+    match path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png")) {
+        true => Ok(path),
+        false => Err("the picture is a PNG, so its name must end in .png"),
+    }
 }
 
 fn one_of<T: Copy + Send + Sync>(named: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {

@@ -19,7 +19,8 @@ fn a_run_uses_every_adapter_that_is_listed() {
     let listed = project.lantern("adapters").exits(0).stdout;
     assert_eq!(listed.lines().count(), ids.len());
     assert!(ids.iter().all(|id| listed.contains(id)), "{listed}");
-    for flags in ["", "--adapter ALL", &format!("--adapter {} --adapter all", adapter())] {
+    for flags in ["", "--adapter ALL", &format!("--adapter {} --adapter {}", ids[0], ids.join(","))]
+    {
         project.lantern(&format!("run a.toml {flags}")).exits(0);
         assert_eq!(used(&project), ids);
     }

@@ -174,6 +174,7 @@ fn wrong_usage_is_bad_input() {
         ("run --profile lax", "conformant"),
         ("run --size 64", "two whole numbers"),
         ("render card-nearest", "--out"),
+        ("render card-nearest --out card.jpg", "end in .png"),
         ("explain card-nearest 1.5,2", "two whole numbers"),
         ("report --out all", "<DIR>"),
         ("study fog --out fog", "microfacet"),
