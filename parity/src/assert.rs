@@ -39,7 +39,7 @@ static DEVICES: LazyLock<Result<Mutex<Vec<Device>>, Error>> = LazyLock::new(|| {
 /// `LANTERN_ADAPTER` to what `--adapter` takes, with commas between several.
 ///
 /// ```
-/// lantern_parity::assert_case("examples/ggx/ggx.toml");
+/// lantern_parity::assert_case("examples/checker.toml");
 /// ```
 ///
 /// # Panics

@@ -6,11 +6,10 @@
 //! - [`assert_case`] draws a case, with your own WGSL function in it, on this machine's adapters.
 //! - [`assert_picture`] judges a picture from your own renderer.
 //!
-//! ```no_run
-//! # #[cfg(any())]
+//! ```test_harness
 //! #[test]
 //! fn my_distribution_is_right() {
-//!     lantern_parity::assert_case("tests/ggx.toml");
+//!     lantern_parity::assert_case("examples/ggx/ggx.toml");
 //! }
 //! ```
 //!
@@ -25,8 +24,10 @@
 
 mod assert;
 mod case;
+mod check;
 mod command;
 mod device;
+mod draw;
 mod error;
 mod explain;
 mod files;
@@ -43,13 +44,15 @@ use internal::{CaseFile, Device, Error, Settings, check, find_cases, judge};
 /// What the `lantern` command is built from. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::check::{FOREIGN, check};
     pub use crate::device::{Device, Progress};
+    pub use crate::draw::draw;
     pub use crate::error::Error;
     pub use crate::explain::explain;
     pub use crate::files::read_picture;
     pub use crate::golden::bless;
     pub use crate::init::init;
-    pub use crate::judge::{FOREIGN, check, draw, error_result, judge};
+    pub use crate::judge::{error_result, judge};
     pub use crate::settings::Settings;
     pub use crate::suite::{CaseFile, find_cases};
 }

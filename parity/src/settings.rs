@@ -1,5 +1,6 @@
 //! What the command line may change about how any case is judged.
 
+use lantern_report::CaseResult;
 use serde::{Deserialize, Serialize};
 
 use crate::{CaseFile, command};
@@ -23,6 +24,17 @@ impl Settings {
     /// The command that judges one case on one adapter.
     pub fn run_command(&self, file: &CaseFile, adapter: &str) -> String {
         self.command("run", file, &["--adapter", adapter])
+    }
+
+    /// The command that explains a result's worst pixel, if it has one.
+    pub(crate) fn explain_command(
+        &self,
+        file: &CaseFile,
+        result: &CaseResult,
+        flags: &[&str],
+    ) -> Option<String> {
+        let pixel = result.worst.map(|worst| format!("{},{}", worst.x, worst.y))?;
+        Some(self.command("explain", file, &[&[pixel.as_str()], flags].concat()))
     }
 
     /// `lantern VERB CASE REST…`, with the flags that give these settings.

@@ -36,7 +36,7 @@ pub enum ImageError {
         /// The most values that are read.
         limit: u64,
     },
-    /// A side is longer than [`MAX_SIDE`].
+    /// A side is too long.
     #[error("the image is {width}×{height}, and the limit is {MAX_SIDE} pixels a side")]
     TooLarge {
         /// The width in the file's header.

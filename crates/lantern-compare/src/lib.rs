@@ -2,15 +2,7 @@
 //!
 //! Differences are given in *levels*: 255ths of the range from black to white.
 //!
-//! ```no_run
-//! use lantern_compare::{Diff, Limits, Verdict};
-//!
-//! let diff = Diff::new("expected".as_ref(), "actual".as_ref(), Limits::default())?;
-//! for result in diff.results().filter(|result| result.verdict != Verdict::Pass) {
-//!     println!("{}: {}", result.name, result.message.unwrap_or_default());
-//! }
-//! # Ok::<(), lantern_compare::DiffError>(())
-//! ```
+//! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
 mod channel;
 mod diff;
@@ -27,5 +19,6 @@ pub use error::ImageError;
 pub use fault::{Diagnosis, GainOn, PictureFault};
 pub use image::Rgba8;
 pub use metrics::Metrics;
-pub use read::{MAX_SIDE, decode_rgba8};
+use read::MAX_SIDE;
+pub use read::decode_rgba8;
 pub use write::{encode_png, encode_png_small, sha256_hex};

@@ -3,6 +3,8 @@
 //! [`sources`] lists the places that adapters come from, [`Source::open`] loads one of them, and
 //! [`select`] picks among the adapters. [`fetch`] gets lavapipe and SwiftShader on Linux. None of
 //! this needs or changes an environment variable, so it is safe in parallel tests.
+//!
+//! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
 mod adapter;
 mod error;

@@ -2,6 +2,8 @@
 //!
 //! The node tree, projection, clipping, snapping and culling all happen here, once, so that the
 //! renderers differ in shading alone. One file gives the same scene on every platform.
+//!
+//! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
 mod accessor;
 mod camera;

@@ -1,19 +1,7 @@
 //! Turns verdicts into reports: `report.json`, a page, JUnit XML, Markdown and terminal text.
 //! It also merges shards and compares a run with a baseline.
 //!
-//! ```
-//! use lantern_report::{CaseResult, Report, Selection, Status, Verdict};
-//!
-//! let out = tempfile::tempdir()?;
-//! lantern_report::prepare_folder(out.path())?;
-//!
-//! let result = CaseResult::new("gold-sphere", "my-engine", Verdict::Pass);
-//! let report = Report::new(vec![], Selection::default(), vec![result], ["missing-pi"]);
-//! report.write(out.path())?;
-//!
-//! assert_eq!(Report::load(out.path())?.status(), Status::Passed);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
 mod baseline;
 mod diff;

@@ -1,6 +1,8 @@
 //! A case file, read into a scene and the rules for judging it.
 
 mod geometry;
+mod lights;
+mod maps;
 mod material;
 mod rules;
 mod shader;
@@ -166,7 +168,8 @@ impl Reader<'_> {
         } else {
             self.unused(root, &["light", "exposure", "material"], "outside the pbr pass");
         }
-        self.material(root, scene, transform)?;
+        self.material(root, scene)?;
+        self.maps(root, scene, transform)?;
         if is_twin {
             rules::integer_twin(root, &mut case)?;
         }

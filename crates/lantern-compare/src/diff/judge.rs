@@ -67,8 +67,6 @@ pub(super) fn judge(
         diagnosis,
         message: (verdict != Verdict::Pass).then(|| [errors, failures].concat().join("; ")),
         notes,
-        reference_path: pair.reference.path.clone(),
-        actual_path: pair.actual.path.clone(),
     }
 }
 

@@ -1,12 +1,7 @@
-use std::path::PathBuf;
-
-use serde::Serialize;
-
 use crate::{Diagnosis, Metrics, Rgba8};
 
 /// How a pair of images fared. The worse verdict is the greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     /// The images are equal, or within the limits.
     Pass,
@@ -17,7 +12,7 @@ pub enum Verdict {
 }
 
 /// What comparing one pair of images found.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PairResult {
     /// The path below the two folders, with `/` between its parts; or the second file's name.
@@ -29,17 +24,9 @@ pub struct PairResult {
     /// The fault, or the two faults, that explain a failure. Empty if nothing fits.
     pub diagnosis: Vec<Diagnosis>,
     /// Why the verdict is not a pass.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     /// What is worth knowing and does not bear on the verdict, such as differing colour tags.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
-    /// Where the reference image is, or would be.
-    #[serde(skip)]
-    pub reference_path: PathBuf,
-    /// Where the actual image is, or would be.
-    #[serde(skip)]
-    pub actual_path: PathBuf,
 }
 
 /// 8-bit pictures of a pair. An EXR is shown clamped and encoded as sRGB.

@@ -12,7 +12,7 @@ use crate::image::Image;
 use crate::{ImageError, Rgba8, sha256_hex};
 
 /// The longest side of an image that is read.
-pub const MAX_SIDE: u32 = 16_384;
+pub(crate) const MAX_SIDE: u32 = 16_384;
 
 /// Decodes a PNG or a JPEG, whichever the content is. 16-bit samples go to the nearest level.
 /// Gamma and colour profiles are not applied.

@@ -55,11 +55,6 @@ impl Report {
         &self.results
     }
 
-    /// The adapters, ordered by id.
-    pub fn adapters(&self) -> &[Adapter] {
-        &self.adapters
-    }
-
     /// The errors that belong to no one result.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
@@ -139,7 +134,7 @@ impl Score {
     }
 
     /// Every fault, whatever became of it.
-    pub fn catalogue(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn catalogue(&self) -> impl Iterator<Item = &String> {
         self.caught.iter().chain(&self.escaped).chain(&self.unseen)
     }
 }

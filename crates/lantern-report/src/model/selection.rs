@@ -43,7 +43,7 @@ pub struct Shard {
 
 impl Shard {
     /// The only part of a suite that is not split.
-    pub const WHOLE: Self = Self { number: 1, count: 1 };
+    pub(crate) const WHOLE: Self = Self { number: 1, count: 1 };
 }
 
 impl Default for Shard {

@@ -1,0 +1,153 @@
+//! `[texture]` and the three maps of a material.
+
+use lantern_core::{
+    Arithmetic, ColorSpace, Filter, Map, MipRule, Pass, Pattern, Picture, Q16, Q30, Scene, Size,
+    Slot, Texture, UvTransform, Wrap,
+};
+
+use super::toml_value::{ANY, Result, Table, Value};
+use super::{Reader, is_model};
+use crate::files::{MAX_ASSET_BYTES, decode_picture};
+
+const MAP_KEYS: &[&str] =
+    &["file", "pattern", "size", "seed", "cell", "filter", "wrap", "lod", "color_space"];
+const NORMAL_MAP_KEYS: &[&str] = &["green", "scale"];
+
+const MAX_PATTERN_SIDE: u32 = 8192;
+
+/// Each map's table, its slot, and the passes that read it.
+const MAPS: [(&str, Slot, &[Pass]); 4] = [
+    ("texture", Slot::BaseColor, &[Pass::Filter]),
+    ("normal_map", Slot::Normal, &[Pass::NormalMap, Pass::Pbr]),
+    ("base_color_map", Slot::BaseColor, &[Pass::Pbr]),
+    ("metallic_roughness_map", Slot::MetallicRoughness, &[Pass::Pbr]),
+];
+
+fn map_keys(slot: Slot) -> Vec<&'static str> {
+    [MAP_KEYS, if slot == Slot::Normal { NORMAL_MAP_KEYS } else { &[] }].concat()
+}
+
+impl Reader<'_> {
+    pub(super) fn maps(
+        &mut self,
+        root: Table,
+        scene: &mut Scene,
+        transform: UvTransform,
+    ) -> Result<()> {
+        // A misspelt key is an error even in a map that is not used, and may be why one is missing.
+        for (key, slot, _) in MAPS {
+            root.table(key, &map_keys(slot))?;
+        }
+        for (key, slot, passes) in MAPS {
+            let is_read = passes.contains(&scene.pass);
+            match root.get(key) {
+                _ if is_model(scene) => {
+                    self.unused(root, &[key], "on a model, which has its own maps")
+                }
+                Some(value) if is_read => self.map(value, slot, scene, transform)?,
+                None if is_read && scene.pass != Pass::Pbr => {
+                    return Err(root
+                        .require("pass")?
+                        .remark(format!("this pass needs a [{key}] table")));
+                }
+                _ => self.unused(root, &[key], "in this pass"),
+            }
+        }
+        Ok(())
+    }
+
+    fn map(
+        &mut self,
+        value: Value,
+        slot: Slot,
+        scene: &mut Scene,
+        transform: UvTransform,
+    ) -> Result<()> {
+        let table = value.table(&map_keys(slot))?;
+        let is_base_color = scene.pass == Pass::Pbr && slot == Slot::BaseColor;
+        let mut color_space = if is_base_color { ColorSpace::Srgb } else { ColorSpace::Linear };
+        let spaces = [("linear", ColorSpace::Linear), ("srgb", ColorSpace::Srgb)];
+        table.update("color_space", &mut color_space, |value| value.choice(&spaces))?;
+        let rule = match (self.arithmetic, color_space) {
+            (Arithmetic::Precise, _) => MipRule::Area(color_space),
+            (Arithmetic::Classic, ColorSpace::Linear) => MipRule::DropOdd,
+            (Arithmetic::Classic, ColorSpace::Srgb) => {
+                let culprit = table.get("color_space").unwrap_or(value);
+                return Err(culprit.remark("classic arithmetic has no sRGB textures: set `color_space = \"linear\"`, or use precise"));
+            }
+        };
+
+        let filter = table.optional("filter", |value| value.choice(&Filter::NAMED))?;
+        let mut map =
+            Map::new(Texture::new(self.texels(table)?, rule), filter.unwrap_or(Filter::Trilinear));
+        map.transform = transform;
+        map.lod = table.optional("lod", |value| value.number(ANY))?;
+        table.update("wrap", &mut map.wrap, |value| Ok([value.choice(&Wrap::NAMED)?; 2]))?;
+        if !self.can_address(scene, &map) {
+            return Err(value.remark("uv reaches too far: texel positions must stay within ±32767 in classic arithmetic, and ±2097151 in precise"));
+        }
+
+        let greens = [("up", Q30::ONE), ("down", Q30::NEG_ONE)];
+        table.update("green", &mut scene.conventions.normal_signs[1], |value| {
+            value.choice(&greens)
+        })?;
+        table.update("scale", &mut scene.materials[0].normal_scale, |value| {
+            value.number(-100.0..=100.0)
+        })?;
+        scene.materials[0].maps[slot as usize] = Some(map);
+        Ok(())
+    }
+
+    fn texels(&mut self, table: Table) -> Result<Picture> {
+        match (table.get("file"), table.get("pattern")) {
+            (Some(file), None) => {
+                self.unused(table, &["size", "seed", "cell"], "on a file");
+                let path = self.file.folder().join(file.path()?);
+                let bytes =
+                    self.file.read(&path, MAX_ASSET_BYTES).map_err(|cause| file.remark(cause))?;
+                decode_picture(&bytes)
+                    .map_err(|cause| file.remark(format!("{}: {cause}", path.display())))
+            }
+            (None, Some(pattern)) => {
+                let mut pattern = pattern.choice(&Pattern::NAMED)?;
+                let unused: &[_] = match &mut pattern {
+                    Pattern::Noise { seed } => {
+                        table.update("seed", seed, |value| value.whole(0..=u32::MAX))?;
+                        &["cell"]
+                    }
+                    Pattern::Checker { cell } => {
+                        table.update("cell", cell, |value| value.whole(1..=MAX_PATTERN_SIDE))?;
+                        &["seed"]
+                    }
+                    _ => &["seed", "cell"],
+                };
+                self.unused(table, unused, "on this pattern");
+                let size = table.optional("size", |value| {
+                    value.array(|side| side.whole(1..=MAX_PATTERN_SIDE))
+                })?;
+                Ok(pattern.draw(
+                    size.map_or(pattern.default_size(), |[width, height]| Size::new(width, height)),
+                ))
+            }
+            _ => Err(table.remark("a map needs either `file` or `pattern`")),
+        }
+    }
+
+    /// Whether every texel position that the shape can ask of `map` fits the arithmetic.
+    fn can_address(&self, scene: &Scene, map: &Map) -> bool {
+        let limit = if self.arithmetic == Arithmetic::Classic { 32_767.0 } else { 2_097_151.0 };
+        let size = map.texture.levels()[0].size();
+        let fits = |uv: [Q16; 2]| {
+            map.transform.0.iter().zip([size.width, size.height]).all(|(row, side)| {
+                let [from_u, from_v, offset] = row.map(Q16::to_num::<f64>);
+                (from_u * uv[0].to_num::<f64>() + from_v * uv[1].to_num::<f64>() + offset).abs()
+                    * f64::from(side)
+                    <= limit
+            })
+        };
+        match scene.geometry.mesh() {
+            Some(mesh) => mesh.vertices.iter().all(|vertex| fits(vertex.uv[0])),
+            None => fits([Q16::ZERO; 2]) && fits([Q16::ONE; 2]),
+        }
+    }
+}
