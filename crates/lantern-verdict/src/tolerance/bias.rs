@@ -23,6 +23,9 @@ const TEXEL_SHARE: f64 = 0.35;
 /// Pixels from which the effect of each variation on the mean is taken.
 const SAMPLE: usize = 4096;
 
+/// Red, green and blue of some fragments, in levels, not yet rounded.
+type Codes = Vec<[f64; 3]>;
+
 /// The mean of actual minus reference in red, green and blue, in levels, and its bounds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bias {
@@ -123,33 +126,37 @@ impl Model {
             spread(drawn.len(), SAMPLE).map(|index| size.pixel_at(drawn[index])).collect();
         let mut fragments = self.surfaces(&pixels).fragments;
         fragments.dedup_by_key(|fragment| fragment.pixel);
+        let expected: Vec<_> = fragments.iter().map(|fragment| reference[fragment.pixel]).collect();
 
         let exact = self.unrounded_codes(&fragments, &Variation::NONE);
-        let mut pulls = [[-ROUNDING; 3], [ROUNDING; 3]];
-        for source in self.sources.iter().filter(|source| source.cause != Cause::Highlight) {
-            let share = if source.cause == Cause::Texel { TEXEL_SHARE } else { 1.0 };
-            let drift =
-                |variation| mean_change(&exact, &self.unrounded_codes(&fragments, variation));
-            let drifts: Vec<_> = source.extremes.par_iter().map(drift).collect();
-            for c in 0..3 {
-                pulls[0][c] += share * drifts.iter().map(|drift| drift[c]).fold(0.0, f64::min);
-                pulls[1][c] += share * drifts.iter().map(|drift| drift[c]).fold(0.0, f64::max);
-            }
-        }
-
-        // Rounding comes last: a picture of one colour can move by a whole level, a varied one cannot.
-        let expected: Vec<_> = fragments.iter().map(|fragment| reference[fragment.pixel]).collect();
-        pulls.map(|pull| {
-            let pulled = |codes: &[f64; 3]| {
-                std::array::from_fn(
-                    |c| if c < 3 { (codes[c] + pull[c]).round() as u8 } else { 255 },
-                )
+        let varied = |causes: &[Cause]| -> Vec<Vec<Codes>> {
+            let shade = |variation| self.unrounded_codes(&fragments, variation);
+            let sources = self.sources.iter().filter(|source| causes.contains(&source.cause));
+            sources.map(|source| source.extremes.par_iter().map(shade).collect()).collect()
+        };
+        let (erring, moved) =
+            (varied(&[Cause::Texel]), varied(&[Cause::Sampling, Cause::Position]));
+        [-1.0, 1.0].map(|sign| {
+            let drift = furthest(sign, &erring, |codes| mean_change(&exact, codes));
+            let pull = drift.map(|drift| sign * ROUNDING + TEXEL_SHARE * drift);
+            // Rounding comes last: a picture of one colour can move by a whole level, a varied one cannot.
+            let bias_of = |codes: &Codes| {
+                let pulled = |codes: &[f64; 3]| {
+                    let [r, g, b] = std::array::from_fn(|c| (codes[c] + pull[c]).round() as u8);
+                    [r, g, b, 255]
+                };
+                Tally::of(&expected, &codes.iter().map(pulled).collect::<Vec<_>>()).mean()
             };
-            Tally::of(&expected, &exact.iter().map(pulled).collect::<Vec<_>>()).mean()
+            let at_rest = bias_of(&exact);
+            let more = furthest(sign, &moved, |codes| {
+                let bias = bias_of(codes);
+                std::array::from_fn(|c| bias[c] - at_rest[c])
+            });
+            std::array::from_fn(|c| at_rest[c] + more[c])
         })
     }
 
-    fn unrounded_codes(&self, fragments: &[Fragment], variation: &Variation) -> Vec<[f64; 3]> {
+    fn unrounded_codes(&self, fragments: &[Fragment], variation: &Variation) -> Codes {
         let scene = self.ideal.scene();
         let shaded = self.ideal.shade(fragments, variation);
         let encoding =
@@ -162,6 +169,18 @@ impl Model {
             })
             .collect()
     }
+}
+
+/// The sum, over the sources, of the `effect` that goes furthest in the direction of `sign`.
+fn furthest(sign: f64, sources: &[Vec<Codes>], effect: impl Fn(&Codes) -> [f64; 3]) -> [f64; 3] {
+    let mut total = [0.0; 3];
+    for source in sources {
+        let effects: Vec<_> = source.iter().map(&effect).collect();
+        for (c, total) in total.iter_mut().enumerate() {
+            *total += sign * effects.iter().map(|effect| sign * effect[c]).fold(0.0, f64::max);
+        }
+    }
+    total
 }
 
 fn mean_change(from: &[[f64; 3]], to: &[[f64; 3]]) -> [f64; 3] {

@@ -96,7 +96,13 @@ impl Precision {
     pub(super) fn sources(&self, scene: &Scene, reach: Q30) -> Vec<Source> {
         let mut sources = self.texel_sources(scene);
         if scene.maps().next().is_some() {
-            sources.push(self.sampling_source(scene, reach));
+            let mut sampling = self.sampling_source(scene, reach);
+            // Samples spread over larger errors could miss what those of the smaller ones find.
+            if self.subpixel_bits < Self::TYPICAL.subpixel_bits {
+                let typical = Self::TYPICAL.sampling_source(scene, Self::TYPICAL.reach(scene));
+                sampling.between.extend([typical.extremes, typical.between].concat());
+            }
+            sources.push(sampling);
         }
         let shifted =
             |[x, y]: [Q30; 2]| Variation { shift: [x * reach, y * reach], ..Variation::NONE };

@@ -209,6 +209,34 @@ fn two_faults_at_once_are_both_named() {
 }
 
 #[test]
+fn a_stray_pixel_does_not_hide_a_fault_but_a_blotch_does() {
+    let (gate, mut faulty) = (typical(&sphere()), sphere());
+    faulty.conventions.diffuse_divisor = Q30::ONE;
+    let faulty = render(&faulty);
+    let blotched = |side: u32| {
+        let is_inside = |at: u32| (64..64 + side).contains(&at);
+        changed(&gate, |pixel, _| match is_inside(pixel.x) && is_inside(pixel.y) {
+            true => [0, 255, 0, 255],
+            false => faulty[pixel],
+        })
+    };
+    assert_eq!(named(&gate, &blotched(1)), ["missing-pi"]);
+    assert_eq!(named(&gate, &blotched(12)), [""; 0]);
+}
+
+#[test]
+fn either_side_of_a_tie_between_levels_passes_on_a_mostly_black_picture() {
+    let at_lod = |lod| {
+        let mut scene = textured(Pass::Filter, Pattern::Card, Filter::NearestMip);
+        scene.maps_mut().for_each(|map| map.lod = Some(Q16::lit(lod)));
+        scene
+    };
+    let gate = typical(&at_lod("2.5"));
+    assert_eq!(gate.judge(&render(&at_lod("2"))).objection, None);
+    assert!(gate.judge(&render(&at_lod("1"))).objection.is_some());
+}
+
+#[test]
 fn a_fault_with_a_parameter_is_named_with_it() {
     let gate = typical(&sphere());
     let mut shinier = sphere();
