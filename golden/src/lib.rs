@@ -1,4 +1,6 @@
 //! The reference pictures of Lantern's built-in cases, and their hashes. `lantern bless` writes them.
+//!
+//! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
 use include_dir::{Dir, include_dir};
 

@@ -2,6 +2,8 @@
 //!
 //! A pass is its family's [`Family::common`] files, one of its pass files and, for the float
 //! family, the seven [`terms`].
+//!
+//! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
 /// The three passes in one kind of number.
 #[derive(Debug)]

@@ -1,6 +1,8 @@
 //! Lantern's four studies of fixed-point shading.
 //!
 //! Each runs in classic arithmetic, through the same functions as the passes.
+//!
+//! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
 mod filtering;
 mod microfacet;
