@@ -34,6 +34,7 @@ struct Conventions {
     distribution_divisor: Number,
     fresnel_weight: Number,
     dielectric_f0: Number,
+    least_roughness: Number,
     visibility: u32,
     roughness_channel: u32,
     metallic_channel: u32,
@@ -57,7 +58,7 @@ struct Scene {
     exposure: Number,
     conventions: Conventions,
     // Which step of a pixel `note` keeps.
-    probe: u32,
+    @align(16) probe: u32,
 }
 
 struct Light {

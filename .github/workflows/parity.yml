@@ -80,7 +80,7 @@ jobs:
           chmod +x lantern
           baseline=()
           if [ -f baseline/report.json ]; then baseline=(--baseline baseline); fi
-          ./lantern report shards/* --out report "${baseline[@]}"
+          ./lantern report shards/* --adapter lavapipe,swiftshader --out report "${baseline[@]}"
       - if: ${{ !cancelled() }}
         run: cat report/summary.md >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}

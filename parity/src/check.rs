@@ -42,11 +42,14 @@ fn try_check(
             ..CaseResult::new(&file.name, FOREIGN, Verdict::Fail)
         });
     }
-    if case.scene.geometry.mesh().is_some_and(|mesh| mesh.snapped) {
-        case.precision = case.precision.with_own_vertices();
-    }
+    case.allow_own_vertices();
     let mut trial = Trial::new(&file.name, FOREIGN, &case)?;
     trial.judge(picture, out)?;
+    let is_opaque = |picture: &Picture| picture.pixels().iter().all(|pixel| pixel[3] == u8::MAX);
+    if trial.result.worst.is_some() && is_opaque(picture) && !is_opaque(trial.reference()) {
+        let advice = "the background is opaque: clear to transparent black, and save the alpha";
+        trial.object(Some(advice.to_owned()));
+    }
 
     // The reference stands in for the engine, whose floats are nearest to precise arithmetic.
     let arithmetic = match case.program {

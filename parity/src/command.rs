@@ -1,11 +1,20 @@
 //! Command lines that a user can paste.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 /// `lantern` with `arguments`, quoted for a shell.
 pub(crate) fn line(arguments: &[&str]) -> String {
     let words: Vec<_> = arguments.iter().copied().map(quote).collect();
     format!("lantern {}", words.join(" "))
+}
+
+/// A path as an argument that cannot be taken for a flag.
+pub(crate) fn path(path: &Path) -> String {
+    match path.to_string_lossy() {
+        path if path.starts_with('-') => format!("./{path}"),
+        path => path.into_owned(),
+    }
 }
 
 fn quote(argument: &str) -> Cow<'_, str> {

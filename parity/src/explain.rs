@@ -28,8 +28,9 @@ pub fn explain(
             case.scene.size
         )));
     }
-    if let Some(device) = &mut device {
-        sweep(&mut case, device)?;
+    match &mut device {
+        Some(device) => _ = sweep(&mut case, device)?,
+        None => case.allow_own_vertices(),
     }
     let reference = Reference::new(case.scene.clone());
     let (trace, picture) = (reference.trace(pixel), reference.render());

@@ -4,10 +4,12 @@
 //! folder beside them.
 
 use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
-use lantern_compare::{Metrics, encode_png_small, sha256_hex};
+use lantern_compare::{Metrics, encode_png_small, grouped, sha256_hex};
 use lantern_core::{Picture, render};
 use lantern_report::write_whole;
 use serde::{Deserialize, Serialize};
@@ -36,7 +38,7 @@ impl Store {
     fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
         match self {
             Self::Embedded => Ok(lantern_golden::file(name).map(<[u8]>::to_vec)),
-            Self::Folder(folder) => match std::fs::read(folder.join(name)) {
+            Self::Folder(folder) => match fs::read(folder.join(name)) {
                 Ok(bytes) => Ok(Some(bytes)),
                 Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Ok(None),
                 Err(cause) => Err(Error::in_file(&folder.join(name), cause)),
@@ -64,8 +66,14 @@ impl Store {
     /// How the golden of the case `name` differs from `reference`, if it does.
     fn difference(&self, name: &str, reference: &Picture) -> Result<Option<String>, Error> {
         let stored_hash = self.hashes()?.and_then(|mut hashes| hashes.remove(name));
-        let (Some(stored_hash), Some(png)) = (stored_hash, self.read(&picture_name(name))?) else {
+        let Some(png) = self.read(&picture_name(name))? else {
             return Ok(Some("the golden is missing".to_owned()));
+        };
+        let Some(stored_hash) = stored_hash else {
+            let picture = picture_name(name);
+            return Ok(Some(format!(
+                "the golden has no hash, and blessing replaces its {picture}"
+            )));
         };
         Ok(match decode_picture(&png) {
             Err(cause) => Some(format!("the golden is damaged ({cause})")),
@@ -78,7 +86,8 @@ impl Store {
                 let Metrics { differing_pixels, max, .. } =
                     Metrics::of_rgba8(golden.pixels(), reference.pixels());
                 Some(format!(
-                    "the reference has moved: {differing_pixels} pixels differ from its golden, by up to {max} levels"
+                    "the reference has moved: {} pixels differ from its golden, by up to {max} levels",
+                    grouped(differing_pixels)
                 ))
             }
             Ok(_) => (stored_hash != sha256_hex(reference.bytes()))
@@ -116,6 +125,7 @@ pub fn bless(file: &CaseFile, settings: &Settings) -> Result<Option<String>, Err
     let folder =
         if file.is_built_in { folder_in_checkout()? } else { file.folder().join("golden") };
     let reference = render(&Case::load(file, settings, Purpose::ReferenceOnly)?.scene);
+    let _turn = lock(&folder);
     let (store, size) = (Store::Folder(folder.clone()), reference.size());
     let difference = store.difference(&file.name, &reference)?;
     if difference.is_some() {
@@ -130,6 +140,12 @@ pub fn bless(file: &CaseFile, settings: &Settings) -> Result<Option<String>, Err
         write_whole(&folder.join(HASHES), (json + "\n").as_bytes())?;
     }
     Ok(difference)
+}
+
+/// Makes blesses that share `hashes.json` take turns, where a folder can be locked: on Unix.
+fn lock(folder: &Path) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    File::open(folder).and_then(|folder| folder.lock().map(|()| folder))
 }
 
 fn picture_name(case: &str) -> String {

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use lantern_core::{Scene, render};
 use lantern_gpu::Program;
-use lantern_report::CaseResult;
+use lantern_report::{CaseResult, Verdict};
 use lantern_wgsl::Sweep;
 
-use crate::case::{Case, Purpose};
+use crate::case::{Case, KnownFailure, Purpose};
 use crate::trial::{Trial, milliseconds};
 use crate::{CaseFile, Device, Error, Settings, golden};
 
@@ -69,9 +69,16 @@ fn try_judge(
     })?;
 
     let mut result = trial.finish();
-    let known = case.known_failures.iter().find(|known| device.adapter().matches(&known.adapter));
-    if let Some(known) = known.filter(|_| is_excusable) {
-        result.declare_known_failure(&known.reason);
+    match case.known_failures.iter().find(|known| known.is_for(device.adapter())) {
+        Some(known) if is_excusable => result.declare_known_failure(&known.reason),
+        // The adapter's name may be misspelt.
+        None if result.verdict == Verdict::Fail => {
+            let hint = |known: &KnownFailure| {
+                format!("a failure is declared only for `{}`", known.adapter)
+            };
+            result.warnings.extend(case.known_failures.iter().map(hint));
+        }
+        _ => {}
     }
     Ok(result)
 }

@@ -1,5 +1,7 @@
 //! What the command line may change about how any case is judged.
 
+use std::path::Path;
+
 use lantern_report::CaseResult;
 use serde::{Deserialize, Serialize};
 
@@ -21,9 +23,14 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The command that judges one case on one adapter.
+    /// The command that judges one case on one adapter, and leaves the usual report as it is.
     pub fn run_command(&self, file: &CaseFile, adapter: &str) -> String {
-        self.command("run", file, &["--adapter", adapter])
+        self.command("run", file, &["--adapter", adapter, "--out", "lantern-out/again"])
+    }
+
+    /// The command that judges an image against a case.
+    pub fn check_command(&self, file: &CaseFile, image: &Path) -> String {
+        self.command("check", file, &[&command::path(image)])
     }
 
     /// The command that explains a result's worst pixel, if it has one.

@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use crate::{Error, files};
+use crate::{Error, command, files};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
@@ -36,11 +36,13 @@ impl CaseFile {
 
     /// What names this case on a command line.
     pub(crate) fn argument(&self) -> String {
-        match self.path.to_string_lossy() {
-            _ if self.is_built_in => self.name.clone(),
-            path if path.starts_with('-') => format!("./{path}"),
-            path => path.into_owned(),
-        }
+        if self.is_built_in { self.name.clone() } else { command::path(&self.path) }
+    }
+
+    /// Whether its name holds `filter`. A path to nothing does too, so that its error is not lost.
+    pub fn is_selected_by(&self, filter: &str) -> bool {
+        self.name.to_lowercase().contains(&filter.to_lowercase())
+            || !(self.is_built_in || self.path.exists())
     }
 
     pub(crate) fn is_model(&self) -> bool {

@@ -36,7 +36,7 @@ impl Trial {
         let gate = Gate::new(reference, picture, case.tolerance, case.precision);
         let sight = gate.sight();
         if !sight.sees_colors() {
-            return Err(proves_nothing(&gate));
+            return Err(proves_nothing(&gate, &case.warnings));
         }
         let names = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
         result.unseen = Unseen { unchanged: names(&sight.unchanged), faint: names(&sight.faint) };
@@ -224,7 +224,7 @@ impl Trial {
     }
 }
 
-fn proves_nothing(gate: &Gate) -> Error {
+fn proves_nothing(gate: &Gate, warnings: &[String]) -> Error {
     let pixels = gate.picture().pixels();
     let reason = if pixels.iter().all(|pixel| pixel[3] == 0) {
         "nothing is drawn in it".to_owned()
@@ -233,7 +233,8 @@ fn proves_nothing(gate: &Gate) -> Error {
     } else {
         format!("no fault takes its colours outside the tolerance ({gate})")
     };
-    Error::bad_input(format!("this case can see no fault, so it proves nothing: {reason}"))
+    let message = format!("this case can see no fault, so it proves nothing: {reason}");
+    Error::bad_input([&[message], warnings].concat().join("\n"))
 }
 
 pub(crate) fn milliseconds(duration: Duration) -> f64 {

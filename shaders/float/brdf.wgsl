@@ -1,7 +1,5 @@
 // The terms of glTF's metallic-roughness BRDF.
 
-// Below this, alpha squared would vanish in 16-bit floats (Lagarde and de Rousiers 2014).
-const MIN_ROUGHNESS = 0.045;
 // Keeps the visibility term finite at a silhouette.
 const MIN_N_DOT_V = 1e-4;
 
@@ -23,7 +21,7 @@ struct Shading {
 
 fn shading(n: vec3f, v: vec3f, l: vec3f, given_roughness: f32) -> Shading {
     let h = normalised(l + v);
-    let roughness = clamp(given_roughness, MIN_ROUGHNESS, 1.0);
+    let roughness = clamp(given_roughness, scene.conventions.least_roughness, 1.0);
     let alpha = roughness * select(1.0, roughness, scene.conventions.square_roughness != 0u);
     let n_dot_v = max(dot(n, v), MIN_N_DOT_V);
     let n_dot_l = max(dot(n, l), 0.0);

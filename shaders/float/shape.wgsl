@@ -83,11 +83,19 @@ fn on_triangle(varyings: Varyings) -> Fragment {
     return Fragment(varyings.uv, t, cross(n, t) * handedness, n, view, varyings.color, true);
 }
 
+// An alpha that equals the cutoff is drawn, though filtering or interpolation leave it a hair short.
+fn passes_cutoff(fragment: Fragment) -> bool {
+    const SOLID = 1.0 - 1.0 / 1024.0;
+    const HAIR = 1.0 / 262144.0;
+    let texel = base_color_texel(fragment).a;
+    return fragment.color.a * material.alpha * select(texel, 1.0, texel > SOLID) + HAIR >= material.alpha_cutoff;
+}
+
 fn draw(fragment: Fragment) -> vec4f {
     let color = shade(fragment);
     var drawn = fragment.covered;
     if MASKED {
-        drawn = fragment.color.a * material.alpha * base_color_texel(fragment).a >= material.alpha_cutoff;
+        drawn = passes_cutoff(fragment);
     }
     // Last, because derivatives need the pixels beside this one.
     if MASKED || SHAPE == SPHERE {

@@ -1,7 +1,6 @@
 // The terms of the classic BRDF, each step in the reference's order.
 
-// 0.045 and 0.0001, rounded down.
-const MIN_ROUGHNESS: Q16 = 2949;
+// 0.0001, rounded down.
 const MIN_N_DOT_V: Q16 = 6;
 
 struct Surface {

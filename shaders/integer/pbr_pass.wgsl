@@ -38,7 +38,7 @@ fn prepare(fragment: Fragment, n_dot_v: Q16) -> Surface {
         metallic = mul(metallic, texel[scene.conventions.metallic_channel]);
         roughness = mul(roughness, texel[scene.conventions.roughness_channel]);
     }
-    roughness = clamp(roughness, MIN_ROUGHNESS, ONE);
+    roughness = clamp(roughness, scene.conventions.least_roughness, ONE);
     let alpha = select(roughness, squared(roughness), scene.conventions.square_roughness != 0u);
     let surface = Surface(base_color, metallic, roughness, alpha, max(n_dot_v, MIN_N_DOT_V));
     note(STEP_BASE_COLOR, base_color);

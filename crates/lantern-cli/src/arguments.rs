@@ -164,6 +164,9 @@ pub(crate) struct Report {
     /// The folders of runs or shards
     #[arg(value_name = "DIR", required = true)]
     pub(crate) folders: Vec<PathBuf>,
+    /// An adapter that must be among them: its kind, family or id; may be repeated
+    #[arg(long = "adapter", value_name = "ADAPTER", value_delimiter = ',')]
+    pub(crate) adapters: Vec<String>,
     /// The folder for the merged report
     #[arg(long, value_name = "DIR")]
     pub(crate) out: PathBuf,

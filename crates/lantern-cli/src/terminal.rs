@@ -1,7 +1,7 @@
 //! What the command prints.
 
 use std::fmt::Display;
-use std::io::{IsTerminal, Write, stderr, stdout};
+use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 use std::path::Path;
 
 use lantern_parity::internal::Error;
@@ -17,8 +17,15 @@ pub(crate) fn note(line: impl Display) {
     let _ = writeln!(stderr(), "{}", printable(&line.to_string()));
 }
 
+/// JSON is all that its command gives, so it is an error if it cannot be written.
 pub(crate) fn say_json(value: &impl serde::Serialize) -> Result<(), Error> {
-    serde_json::to_string_pretty(value).map(say).map_err(Error::bad_input)
+    let json = serde_json::to_string_pretty(value).map_err(Error::bad_input)?;
+    match writeln!(stdout(), "{json}") {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::bad_input(format!("cannot write to standard output: {cause}")))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub(crate) fn report_error(error: &Error) -> Status {

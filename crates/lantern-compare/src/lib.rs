@@ -18,7 +18,7 @@ pub use diff::{Diff, DiffError, Limits, PairResult, Previews, Verdict};
 pub use error::ImageError;
 pub use fault::{Diagnosis, GainOn, PictureFault};
 pub use image::Rgba8;
-pub use metrics::Metrics;
+pub use metrics::{Metrics, grouped};
 use read::MAX_SIDE;
 pub use read::decode_rgba8;
 pub use write::{encode_png, encode_png_small, sha256_hex};

@@ -91,7 +91,7 @@ impl Demands {
         if missing.is_empty() {
             return Ok(());
         }
-        Err(Error::Unsupported(format!("the required extension {}", missing.join(" with "))))
+        Err(Error::Unsupported(format!("the required extension {}", missing.join(" or "))))
     }
 }
 

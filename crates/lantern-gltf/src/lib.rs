@@ -25,7 +25,7 @@ mod tangents;
 mod vertex;
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lantern_core::{Geometry, Material, Pass, Scene};
@@ -46,6 +46,8 @@ pub struct Loaded {
     pub scene: Scene,
     /// One sentence for each thing in the file that is not drawn as it asks.
     pub warnings: Vec<String>,
+    /// The image files that the model names.
+    pub images: Vec<PathBuf>,
 }
 
 /// Sorted, and without repeats.
@@ -77,10 +79,13 @@ pub fn load(bytes: &[u8], folder: Option<&Path>, view: &View) -> Result<Loaded, 
     let geometry = Geometry::Model(Arc::new(mesh));
     let mut scene = Scene::new(view.size, Pass::Pbr, geometry, Material::default());
     if sides.is_empty() {
-        warnings.insert("nothing is drawn: every triangle is out of view or faces away".into());
+        warnings.insert(
+            "every triangle is out of view or faces away: a case's [camera] chooses the view"
+                .into(),
+        );
     } else {
         scene.materials = materials.collect();
     }
     lighting::light(&mut scene, &eye);
-    Ok(Loaded { scene, warnings: warnings.into_iter().collect() })
+    Ok(Loaded { scene, warnings: warnings.into_iter().collect(), images: storage.image_files() })
 }

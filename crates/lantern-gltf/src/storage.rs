@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use data_url::DataUrl;
 use gltf::json::{self, Index};
@@ -72,6 +72,12 @@ impl<'a> Storage<'a> {
         }
         .within(format_args!("image {index}"))
     }
+
+    /// The images that lie in files of their own.
+    pub(crate) fn image_files(&self) -> Vec<PathBuf> {
+        let uris = self.document.images.iter().filter_map(|image| image.uri.as_ref());
+        uris.filter_map(|uri| locate(uri, self.folder).ok()).collect()
+    }
 }
 
 /// `length` bytes from `offset`, if they are all there.
@@ -84,18 +90,25 @@ fn resolve(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>> {
         let decoded = data.decode_to_vec().map_err(|cause| broken!("its data URI: {cause}"))?;
         return Ok(decoded.0);
     }
-    let refuse = |cause: &dyn Display| Error::File { uri: uri.into(), cause: cause.to_string() };
-    let path = percent_decode_str(uri).decode_utf8().map_err(|cause| refuse(&cause))?;
+    let path = locate(uri, folder)?;
+    let metadata = fs::metadata(&path).map_err(|cause| refuse(uri, cause))?;
+    if !metadata.is_file() {
+        return Err(refuse(uri, "it is not a regular file"));
+    }
+    limits::FILE_BYTES.check(metadata.len())?;
+    fs::read(&path).map_err(|cause| refuse(uri, cause))
+}
+
+fn locate(uri: &str, folder: Option<&Path>) -> Result<PathBuf> {
+    let path = percent_decode_str(uri).decode_utf8().map_err(|cause| refuse(uri, cause))?;
     let path = path.replace('\\', "/");
     // A colon in the first segment ends a scheme (RFC 3986, section 4.2) or a drive letter.
     if path.split('/').next().is_some_and(|first| first.is_empty() || first.contains(':')) {
-        return Err(refuse(&"only relative paths and data URIs are read; nothing is fetched"));
+        return Err(refuse(uri, "only relative paths and data URIs are read; nothing is fetched"));
     }
-    let path = folder.ok_or_else(|| refuse(&"this model must be self-contained"))?.join(path);
-    let metadata = fs::metadata(&path).map_err(|cause| refuse(&cause))?;
-    if !metadata.is_file() {
-        return Err(refuse(&"it is not a regular file"));
-    }
-    limits::FILE_BYTES.check(metadata.len())?;
-    fs::read(&path).map_err(|cause| refuse(&cause))
+    Ok(folder.ok_or_else(|| refuse(uri, "this model must be self-contained"))?.join(path))
+}
+
+fn refuse(uri: &str, cause: impl Display) -> Error {
+    Error::File { uri: uri.into(), cause: cause.to_string() }
 }

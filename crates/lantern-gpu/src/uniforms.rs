@@ -30,7 +30,7 @@ impl Words {
         let it = &scene.conventions;
         self.numbers(it.normal_signs).numbers([it.normal_gain, it.normal_bias]);
         self.numbers([it.texel_centre, it.lod_bias, it.diffuse_divisor, it.distribution_divisor]);
-        self.numbers([it.fresnel_weight, it.dielectric_f0]);
+        self.numbers([it.fresnel_weight, it.dielectric_f0, it.least_roughness]);
         self.wholes([
             it.visibility as u32,
             it.roughness_channel as u32,

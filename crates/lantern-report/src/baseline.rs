@@ -81,7 +81,7 @@ fn predecessor<'a>(
 fn change(earlier: &CaseResult, now: &CaseResult) -> Change {
     use Verdict::{Error, Fail, KnownFailure, Pass};
     match (earlier.verdict, now.verdict) {
-        (Pass, Fail | KnownFailure | Error) | (KnownFailure, Fail | Error) => Change::Regressed,
+        (Pass | KnownFailure, Fail | Error) => Change::Regressed,
         (Fail | KnownFailure | Error, Pass) => Change::Improved,
         _ if differences(earlier, now).is_empty() => Change::Identical,
         _ => Change::Drifted,

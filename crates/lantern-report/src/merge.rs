@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use crate::{CaseResult, Error, Report, Selection, Shard};
+use crate::{CaseResult, Cause, Error, Report, Selection, Shard};
 
 /// A report, and the folder that it came from.
 struct Part<'a> {
@@ -14,6 +14,11 @@ struct Part<'a> {
 impl Part<'_> {
     fn selection(&self) -> &Selection {
         &self.report.selection
+    }
+
+    /// Whether it lacks an adapter that it was asked for, which fails the merged report anyway.
+    fn is_stranded(&self) -> bool {
+        self.report.problems.iter().any(|problem| problem.cause == Cause::CouldNotRun)
     }
 }
 
@@ -54,6 +59,15 @@ impl Report {
         problems.into_iter().for_each(|it| merged.add_problem(it.cause, it.message));
         Ok(merged)
     }
+
+    /// Records a problem unless an adapter is of this kind, family or id. The shards themselves
+    /// cannot tell that all those of one adapter are lost.
+    pub fn require_adapter(&mut self, selector: &str) {
+        let is_named = |name: &String| name.eq_ignore_ascii_case(selector);
+        if !self.adapters.iter().flat_map(|it| [&it.kind, &it.family, &it.id]).any(is_named) {
+            self.add_problem(Cause::BadInput, format!("every shard of {selector:?} is missing"));
+        }
+    }
 }
 
 fn key(result: &CaseResult) -> (&str, &str) {
@@ -69,14 +83,17 @@ fn check_shards(parts: &[Part]) -> Result<(), Error> {
     let mut by_adapter = BTreeMap::<&str, Vec<&Part>>::new();
     for part in parts.iter().filter(|part| part.selection().shard != Shard::WHOLE) {
         for adapter in &part.report.adapters {
+            check_whole(&adapter.id, part)?;
             by_adapter.entry(&adapter.id).or_default().push(part);
         }
     }
+    let stranded: Vec<_> =
+        parts.iter().filter(|part| part.is_stranded()).map(|part| part.selection().shard).collect();
     for (adapter, mut parts) in by_adapter {
         parts.sort_by_key(|part| (split(part), part.selection().shard.number));
         let sets: Vec<_> = parts.chunk_by(|a, b| split(a) == split(b)).collect();
         let mut faulty =
-            sets.iter().filter_map(|set| Some((set[0], check_set(adapter, set).err()?)));
+            sets.iter().filter_map(|set| Some((set[0], check_set(adapter, set, &stranded).err()?)));
         let Some((part, fault)) = faulty.next() else { continue };
         // Two sets that each lack a shard are most likely one set, with a stranger in it.
         return Err(match (&fault, faulty.next()) {
@@ -92,8 +109,20 @@ fn split<'a>(part: &'a Part) -> (usize, &'a BTreeSet<String>) {
     (part.selection().shard.count, &part.selection().cases)
 }
 
-/// `set` is ordered by shard.
-fn check_set(adapter: &str, set: &[&Part]) -> Result<(), Error> {
+fn check_whole(adapter: &str, part: &Part) -> Result<(), Error> {
+    let present: BTreeSet<_> = part.report.own_results().map(key).collect();
+    let cases = part.selection().cases_in_shard();
+    match cases.into_iter().find(|&case| !present.contains(&(case, adapter))) {
+        Some(case) => Err(Error::Damaged {
+            path: part.folder.to_owned(),
+            reason: format!("it lacks case {case:?} on adapter {adapter:?}"),
+        }),
+        None => Ok(()),
+    }
+}
+
+/// `set` is ordered by shard. One of those `stranded` may have been meant for this adapter.
+fn check_set(adapter: &str, set: &[&Part], stranded: &[Shard]) -> Result<(), Error> {
     let shard = |part: &Part| part.selection().shard;
     if let Some([first, second]) = set.array_windows().find(|[a, b]| shard(a) == shard(b)) {
         return Err(Error::DoubledShard {
@@ -105,7 +134,7 @@ fn check_set(adapter: &str, set: &[&Part]) -> Result<(), Error> {
     }
     let count = shard(set[0]).count;
     let mut wanted = (1..=count).map(|number| Shard { number, count });
-    match wanted.find(|it| set.get(it.number - 1).is_none_or(|part| shard(part) != *it)) {
+    match wanted.find(|it| !stranded.contains(it) && set.iter().all(|part| shard(part) != *it)) {
         Some(shard) => Err(Error::MissingShard { adapter: adapter.to_owned(), shard }),
         None => Ok(()),
     }
@@ -122,14 +151,13 @@ fn foreign(first: &Part, second: &Part) -> Error {
 
 fn check_results(parts: &[Part]) -> Result<(), Error> {
     let mut owners = HashMap::new();
-    for (index, part) in parts.iter().enumerate() {
+    for part in parts {
         for result in part.report.own_results() {
-            let owner = *owners.entry(key(result)).or_insert(index);
-            if owner != index {
+            if let Some(first) = owners.insert(key(result), part.folder) {
                 return Err(Error::DoubledResult {
                     case: result.case.clone(),
                     adapter: result.adapter.clone(),
-                    first: parts[owner].folder.to_owned(),
+                    first: first.to_owned(),
                     second: part.folder.to_owned(),
                 });
             }

@@ -10,7 +10,7 @@ use crate::fault::Hypothesis;
 use crate::gate::BATCH;
 use crate::slack::Slack;
 use crate::spread::{sample, spread};
-use crate::{Edit, Fault, Gate, Judgement};
+use crate::{Edit, Fault, Gate, Judgement, Range};
 
 /// How many wrong pixels a hypothesis must explain before more time is spent on it.
 const SIEVES: [usize; 2] = [8, 256];
@@ -33,6 +33,7 @@ struct Inquiry<'a> {
     mae: f64,
     /// How many pixels a hypothesis may leave outside its tolerance.
     strays: usize,
+    wrong: &'a [Pixel],
     sieves: [Vec<Pixel>; 2],
     survey: Vec<Pixel>,
 }
@@ -51,16 +52,15 @@ impl Gate {
             actual,
             mae: judgement.metrics.mae,
             strays: wrong.len() / PER_STRAY,
+            wrong: &wrong,
             sieves: SIEVES.map(|count| sample(&wrong, count)),
             survey: spread(size.area(), SURVEY).map(|index| size.pixel_at(index)).collect(),
         };
         // A picture that a correct GPU could draw needs no explanation, and any would be a guess.
-        if inquiry.admits(&self.right, &self.picture, 0) {
+        if wrong.is_empty() || inquiry.admits(&self.right, &self.picture, 0) {
             return Vec::new();
         }
 
-        let is_gain =
-            |fault: &Fault| matches!(fault.edit, Edit::Picture(PictureFault::Gain { .. }));
         let faults: Vec<_> = Fault::all(self.reference.scene())
             .into_iter()
             .filter(|fault| !is_gain(fault))
@@ -116,19 +116,29 @@ impl Inquiry<'_> {
         }
         let picture = hypothesis.picture(&self.gate.picture);
         let mae = Metrics::of_rgba8(picture.pixels(), self.actual.pixels()).mae;
-        // A fault that only widens the ranges explains nothing.
-        let is_closer = mae < self.mae || picture == *self.actual;
+        // A fault that only widens the ranges explains nothing. A fitted gain always helps a little.
+        let shrinkage = if faults.iter().any(is_gain) { 4 } else { 2 };
+        let is_closer = (mae < self.mae || picture == *self.actual)
+            && shrinkage * self.error(&picture) <= self.error(&self.gate.picture);
         (is_closer && self.admits(&hypothesis, &picture, self.strays))
             .then_some(Fit { faults, mae })
+    }
+
+    /// How far the wrong pixels lie from `picture`, in levels in all.
+    fn error(&self, picture: &Picture) -> u64 {
+        let excess = |&pixel: &Pixel| Range::only(picture[pixel]).excess(self.actual[pixel]);
+        self.wrong.iter().map(excess).map(u64::from).sum()
     }
 
     /// Whether the picture lies within the tolerance of `hypothesis`, but for `strays` pixels.
     fn admits(&self, hypothesis: &Hypothesis, expected: &Picture, strays: usize) -> bool {
         let refused = AtomicUsize::new(0);
-        Slack::ROUNDING.suspects(expected, self.actual).par_chunks(BATCH).all(|pixels| {
+        let admits_batch = |pixels: &[Pixel]| {
             let more = hypothesis.refusals(pixels, self.actual);
             refused.fetch_add(more, Ordering::Relaxed) + more <= strays
-        })
+        };
+        Slack::ROUNDING.suspects(expected, self.actual).par_chunks(BATCH).all(admits_batch)
+            && hypothesis.allows_mean(expected, self.actual)
     }
 
     /// One entry for each kind, with the forms of it that fit best.
@@ -166,4 +176,8 @@ impl Inquiry<'_> {
             advice: fault.advice.to_owned(),
         }
     }
+}
+
+fn is_gain(fault: &Fault) -> bool {
+    matches!(fault.edit, Edit::Picture(PictureFault::Gain { .. }))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use lantern_compare::Metrics;
+use lantern_compare::{Metrics, grouped};
 use lantern_core::{Picture, Pixel, Reference, Rgba};
 use rayon::prelude::*;
 
@@ -22,7 +22,7 @@ pub enum Tolerance {
     Fixed {
         /// On any channel of any pixel.
         max: Option<u8>,
-        /// On the mean absolute error.
+        /// On the mean absolute error, of the colours and of alpha.
         mae: Option<f64>,
     },
     /// None: the integer twin computes the reference's own bytes.
@@ -92,9 +92,14 @@ impl Gate {
             .then(|| self.right.model.bias(&self.picture, actual));
         let objection = match (self.tolerance, significant.len()) {
             (_, 1) => Some("1 pixel lies outside the tolerance".to_owned()),
-            (_, count @ 2..) => Some(format!("{count} pixels lie outside the tolerance")),
+            (_, count @ 2..) => Some(format!("{} pixels lie outside the tolerance", grouped(count as u64))),
             (Tolerance::Fixed { mae: Some(limit), .. }, _) if metrics.mae > limit => {
                 Some(format!("the mean error of {:.3} levels is over the limit of {limit}", metrics.mae))
+            }
+            (Tolerance::Fixed { mae: Some(limit), .. }, _)
+                if Metrics::alpha_mae(self.picture.pixels(), actual.pixels()) > limit =>
+            {
+                Some(format!("the mean error in alpha is over the limit of {limit}"))
             }
             _ => bias.filter(|bias| !bias.is_allowed()).map(|Bias { mean: [r, g, b], .. }| {
                 format!("every pixel is within its range, but together they are biased by {r:+.2}, {g:+.2}, {b:+.2} levels")

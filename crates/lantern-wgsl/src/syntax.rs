@@ -77,10 +77,11 @@ impl<'a> Declaration<'a> {
         words.take_while(|word| !matches!(*word, ":" | "=")).last()
     }
 
-    /// Whether a pipeline gives its value: an `override` or a binding.
+    /// Whether a pipeline gives its value: an `override`, a binding or an immediate.
     pub(crate) fn is_set_from_outside(&self) -> bool {
         let mut head = self.words().take_while(|word| !matches!(*word, "const" | "var" | "{"));
         head.any(|word| matches!(word, "override" | "binding"))
+            || self.words().take(3).eq(["var", "<", "immediate"])
     }
 
     pub(crate) fn words(&self) -> impl Iterator<Item = &'a str> {

@@ -59,9 +59,7 @@ impl Reader<'_> {
             }
         }
 
-        let plain = |geometry| {
-            Case::plain(Scene::new(size, pass, geometry, Material::default()), Vec::new())
-        };
+        let plain = |geometry| Case::plain(Scene::new(size, pass, geometry, Material::default()));
         let mut case = match shape {
             Shape::Screen => plain(Geometry::Screen(self.frame(table)?)),
             Shape::Sphere => plain(Geometry::Sphere),
@@ -108,9 +106,8 @@ impl Reader<'_> {
         }
         self.unused(table, &["uv_scale", "uv_offset"], "on a model");
         let (file, view) = (table.require("file")?, View { size, camera: camera(root)? });
-        let loaded = load_model(self.file, &self.file.folder().join(file.path()?), &view)
-            .map_err(|cause| file.remark(cause))?;
-        Ok(Case::plain(loaded.scene, loaded.warnings))
+        load_model(self.file, &self.file.folder().join(file.path()?), &view)
+            .map_err(|cause| file.remark(cause))
     }
 }
 

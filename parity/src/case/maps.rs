@@ -42,7 +42,7 @@ impl Reader<'_> {
             let is_read = passes.contains(&scene.pass);
             match root.get(key) {
                 _ if is_model(scene) => {
-                    self.unused(root, &[key], "on a model, which has its own maps")
+                    self.unused(root, &[key], "on a model, which has its own maps");
                 }
                 Some(value) if is_read => self.map(value, slot, scene, transform)?,
                 None if is_read && scene.pass != Pass::Pbr => {
@@ -82,6 +82,9 @@ impl Reader<'_> {
             Map::new(Texture::new(self.texels(table)?, rule), filter.unwrap_or(Filter::Trilinear));
         map.transform = transform;
         map.lod = table.optional("lod", |value| value.number(ANY))?;
+        if !map.filter.uses_mips() {
+            self.unused(table, &["lod"], "on a filter that reads only level 0");
+        }
         table.update("wrap", &mut map.wrap, |value| Ok([value.choice(&Wrap::NAMED)?; 2]))?;
         if !self.can_address(scene, &map) {
             return Err(value.remark("uv reaches too far: texel positions must stay within ±32767 in classic arithmetic, and ±2097151 in precise"));
@@ -105,6 +108,7 @@ impl Reader<'_> {
                 let path = self.file.folder().join(file.path()?);
                 let bytes =
                     self.file.read(&path, MAX_ASSET_BYTES).map_err(|cause| file.remark(cause))?;
+                self.images.extend((!self.file.is_built_in).then(|| path.clone()));
                 decode_picture(&bytes)
                     .map_err(|cause| file.remark(format!("{}: {cause}", path.display())))
             }

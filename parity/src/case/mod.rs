@@ -9,10 +9,10 @@ mod shader;
 mod source;
 mod toml_value;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use lantern_core::{Arithmetic, Geometry, Pass, Scene, Size, Triple};
-use lantern_gltf::{Camera, View};
+use lantern_gltf::{Camera, Loaded, View};
 use lantern_gpu::Program;
 use lantern_verdict::{Precision, Tolerance};
 use lantern_wgsl::Domain;
@@ -24,8 +24,8 @@ use toml_value::{ANY, NOT_NEGATIVE, Remark, Result, Table, Value};
 use crate::files::MAX_ASSET_BYTES;
 use crate::{CaseFile, Error, Settings};
 
-/// This also bounds a mesh, to about 150,000 triangles, before any of it is parsed.
-const MAX_CASE_BYTES: u64 = 8 << 20;
+/// This also bounds a mesh, to about 75,000 triangles. Parsing can take 250 times its size.
+const MAX_CASE_BYTES: u64 = 4 << 20;
 
 /// The longest side of a picture.
 const MAX_SIDE: u32 = 16_384;
@@ -62,6 +62,8 @@ pub(crate) struct Case {
     pub(crate) precision: Precision,
     pub(crate) known_failures: Vec<KnownFailure>,
     pub(crate) warnings: Vec<String>,
+    /// The image files that it reads.
+    pub(crate) images: Vec<PathBuf>,
 }
 
 /// Whether a case's own shader is needed. Loading it may run the user's preprocessor.
@@ -91,7 +93,14 @@ impl Case {
         Ok(case)
     }
 
-    fn plain(scene: Scene, warnings: Vec<String>) -> Self {
+    /// For a picture from another engine, which did not get the vertices as they are snapped here.
+    pub(crate) fn allow_own_vertices(&mut self) {
+        if self.scene.geometry.mesh().is_some_and(|mesh| mesh.snapped) {
+            self.precision = self.precision.with_own_vertices();
+        }
+    }
+
+    fn plain(scene: Scene) -> Self {
         Self {
             scene,
             program: Program::Float,
@@ -99,14 +108,14 @@ impl Case {
             tolerance: Tolerance::Derived,
             precision: Precision::TYPICAL,
             known_failures: Vec::new(),
-            warnings,
+            warnings: Vec::new(),
+            images: Vec::new(),
         }
     }
 
     fn of_model(file: &CaseFile, settings: &Settings) -> std::result::Result<Self, Error> {
         let size = checked_size(settings.model_size).map_err(Error::bad_input)?;
-        let loaded = load_model(file, &file.path, &View { size, camera: Camera::default() })?;
-        Ok(Self::plain(loaded.scene, loaded.warnings))
+        load_model(file, &file.path, &View { size, camera: Camera::default() })
     }
 
     fn of_toml(file: &CaseFile, purpose: Purpose) -> std::result::Result<Self, Error> {
@@ -116,22 +125,29 @@ impl Case {
         })?;
         let source = Source::new(&file.path, text);
         let document = source.parse()?;
-        let mut reader =
-            Reader { file, purpose, arithmetic: Arithmetic::Precise, remarks: Vec::new() };
+        let mut reader = Reader {
+            file,
+            purpose,
+            arithmetic: Arithmetic::Precise,
+            remarks: Vec::new(),
+            images: Vec::new(),
+        };
         let mut case = Table::new(document.get_ref(), 0..0, KEYS)
             .and_then(|root| reader.case(root))
             .map_err(|remark| source.error(remark))?;
         case.warnings.extend(reader.remarks.iter().map(|remark| source.warning(remark)));
+        case.images.extend(reader.images);
         Ok(case)
     }
 }
 
-/// What every part of a case needs to know, and the warnings that the parts give.
+/// What every part of a case needs to know, and the warnings and files that the parts add.
 struct Reader<'a> {
     file: &'a CaseFile,
     purpose: Purpose,
     arithmetic: Arithmetic,
     remarks: Vec<Remark>,
+    images: Vec<PathBuf>,
 }
 
 impl Reader<'_> {
@@ -170,10 +186,11 @@ impl Reader<'_> {
         }
         self.material(root, scene)?;
         self.maps(root, scene, transform)?;
+        rules::tolerance(root, &mut case)?;
         if is_twin {
             rules::integer_twin(root, &mut case)?;
+            self.unused(root, &["tolerance"], "on the integer twin, which must be exact");
         }
-        rules::tolerance(root, &mut case)?;
         case.known_failures = rules::known_failures(root)?;
         self.shader(root, &mut case)?;
         Ok(case)
@@ -214,12 +231,10 @@ fn checked_size([width, height]: [u32; 2]) -> std::result::Result<Size, String> 
     }
 }
 
-fn load_model(
-    case: &CaseFile,
-    path: &Path,
-    view: &View,
-) -> std::result::Result<lantern_gltf::Loaded, Error> {
+fn load_model(case: &CaseFile, path: &Path, view: &View) -> std::result::Result<Case, Error> {
     let folder = path.parent().filter(|_| !case.is_built_in);
-    lantern_gltf::load(&case.read(path, MAX_ASSET_BYTES)?, folder, view)
-        .map_err(|cause| Error::in_file(path, cause))
+    let loaded = lantern_gltf::load(&case.read(path, MAX_ASSET_BYTES)?, folder, view);
+    let Loaded { scene, warnings, images, .. } =
+        loaded.map_err(|cause| Error::in_file(path, cause))?;
+    Ok(Case { warnings, images, ..Case::plain(scene) })
 }

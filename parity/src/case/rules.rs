@@ -1,6 +1,7 @@
 //! How a case is judged: `gpu`, `[tolerance]` and `[[known_failure]]`.
 
 use lantern_core::Arithmetic;
+use lantern_drivers::Adapter;
 use lantern_gpu::Program;
 use lantern_verdict::{Precision, Tolerance};
 
@@ -12,6 +13,12 @@ pub(crate) struct KnownFailure {
     /// As `--adapter` takes it.
     pub(crate) adapter: String,
     pub(crate) reason: String,
+}
+
+impl KnownFailure {
+    pub(crate) fn is_for(&self, adapter: &Adapter) -> bool {
+        self.adapter.split(',').any(|selector| adapter.matches(selector.trim()))
+    }
 }
 
 pub(super) fn integer_twin(root: Table, case: &mut Case) -> Result<()> {

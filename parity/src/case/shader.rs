@@ -11,7 +11,7 @@ use super::{Case, Purpose, Reader};
 const MAX_FILES: usize = 1024;
 
 impl Reader<'_> {
-    pub(super) fn shader(&self, root: Table, case: &mut Case) -> Result<()> {
+    pub(super) fn shader(&mut self, root: Table, case: &mut Case) -> Result<()> {
         let Some(value) = root.get("shader") else { return Ok(()) };
         let table = value.table(&["term", "files", "command", "prelude", "call", "domain"])?;
         let (term, call) = (table.require("term")?, table.require("call")?);
@@ -26,8 +26,16 @@ impl Reader<'_> {
                 term.remark(format!("this case would never call that term: it needs {need}"))
             );
         }
-        table.table("domain", Domain::KEYS)?;
+        let idle: Vec<_> = Domain::KEYS
+            .iter()
+            .copied()
+            .filter(|key| !Domain::applies(key, request.term))
+            .collect();
+        self.unused(table.table("domain", Domain::KEYS)?, &idle, "on this term");
         table.update("domain", &mut case.domain, Value::deserialize)?;
+        if Domain::applies("roughness", request.term) {
+            case.scene.conventions.least_roughness = case.domain.least_roughness();
+        }
         case.scene.conventions.rebuild_z =
             request.term == Term::Normal && case.domain.rebuilds_z == Some(true);
         if self.purpose == Purpose::Adapter {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fs;
 
 use lantern_core::{Picture, Pixel};
-use lantern_parity::internal::{CaseFile, Settings, check, draw, explain};
+use lantern_parity::internal::{CaseFile, Settings, check, draw, explain, read_picture};
 use lantern_report::Verdict;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -136,7 +136,9 @@ fn a_case_that_loads_is_drawn_explained_and_judged() {
     let outcome = TestRunner::new(config).run(&case(), |case| {
         fs::write(&path, case).unwrap();
         let file = CaseFile::new(&path);
-        let Ok((reference, _)) = draw(&file, &settings, None) else { return Ok(()) };
+        let png = path.with_extension("png");
+        let Ok(_) = draw(&file, &settings, None, &png) else { return Ok(()) };
+        let reference = read_picture(&png).unwrap();
         let size = reference.size();
         explain(&file, &settings, Pixel { x: size.width / 2, y: size.height / 2 }, None).unwrap();
 

@@ -10,10 +10,12 @@ use crate::terminal::{say, say_json, table_of};
 pub(crate) fn check(arguments: &Check) -> Result<Status, Error> {
     let (file, out) = (CaseFile::new(&arguments.case), arguments.out.as_deref());
     out.map(prepare_folder).transpose()?;
-    let result = match read_picture(&arguments.image) {
-        Ok(picture) => parity::check(&file, &arguments.judging.settings(), &picture, out),
+    let settings = arguments.judging.settings();
+    let mut result = match read_picture(&arguments.image) {
+        Ok(picture) => parity::check(&file, &settings, &picture, out),
         Err(error) => parity::error_result(&file, parity::FOREIGN, error),
     };
+    result.reproduce = Some(settings.check_command(&file, &arguments.image));
     if let Some(out) = out {
         Report::new(Vec::new(), Selection::default(), vec![result.clone()], fault_names())
             .write(out)?;

@@ -1,10 +1,7 @@
 //! `lantern render`.
 
-use std::path::Path;
-
-use lantern_compare::encode_png;
-use lantern_parity::internal::{CaseFile, Device, Error, Settings, draw};
-use lantern_report::{Status, write_whole};
+use lantern_parity::internal::{CaseFile, Error, draw};
+use lantern_report::Status;
 
 use crate::arguments::Render;
 use crate::survey::first_adapter;
@@ -19,20 +16,8 @@ pub(crate) fn render(arguments: &Render) -> Result<Status, Error> {
             let task = Task::Render { out: arguments.out.clone() };
             worker.ask(&Request::Case { adapter: adapter.into(), file, settings, task }, |_| {})?
         }
-        None => render_to(&arguments.out, &file, &settings, None)?,
+        None => draw(&file, &settings, None, &arguments.out)?,
     };
     warnings.iter().for_each(|warning| note(format!("warning: {warning}")));
     Ok(Status::Passed)
-}
-
-/// Writes a case's picture, and gives the case's warnings.
-pub(crate) fn render_to(
-    out: &Path,
-    file: &CaseFile,
-    settings: &Settings,
-    device: Option<&mut Device>,
-) -> Result<Vec<String>, Error> {
-    let (picture, warnings) = draw(file, settings, device)?;
-    write_whole(out, &encode_png(picture.size().width, picture.size().height, picture.bytes()))?;
-    Ok(warnings)
 }

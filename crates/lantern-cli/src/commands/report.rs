@@ -11,6 +11,7 @@ use crate::terminal::{report_error, say, say_results};
 pub(crate) fn report(arguments: &arguments::Report) -> Result<Status, Error> {
     prepare_folder(&arguments.out)?;
     let mut report = Report::merge(&arguments.folders, &arguments.out)?;
+    arguments.adapters.iter().for_each(|selector| report.require_adapter(selector));
     compare_with(&mut report, arguments.baseline.as_deref());
     say_results(report.results(), Some(&arguments.out));
     Ok(conclude(&report, &arguments.out))

@@ -55,9 +55,8 @@ fn choose_cases(
     found: Vec<CaseFile>,
 ) -> Result<(Vec<CaseFile>, Selection), Error> {
     let filter = arguments.filter.as_deref().unwrap_or_default();
-    let (mut files, left_out): (Vec<_>, Vec<_>) = found
-        .into_iter()
-        .partition(|file| file.name.to_lowercase().contains(&filter.to_lowercase()));
+    let (mut files, left_out): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|file| file.is_selected_by(filter));
     if files.is_empty() {
         return Err(Error::bad_input(format!(
             "the filter `{filter}` selects none of the {} cases",
@@ -158,6 +157,6 @@ fn list_changes(report: &Report) {
 }
 
 fn describe(adapter: &Adapter) -> lantern_report::Adapter {
-    let Adapter { id, family, name, backend, driver, .. } = adapter.clone();
-    lantern_report::Adapter { id, family, name, backend, driver }
+    let Adapter { id, family, kind, name, backend, driver, .. } = adapter.clone();
+    lantern_report::Adapter { id, family, kind: kind.name().to_owned(), name, backend, driver }
 }

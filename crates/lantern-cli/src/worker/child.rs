@@ -4,12 +4,11 @@ use std::io::{Write, stdin, stdout};
 use std::sync::mpsc;
 
 use lantern_core::Pixel;
-use lantern_parity::internal::{Device, Error, Progress, explain, judge};
+use lantern_parity::internal::{Device, Error, Progress, draw, explain, judge};
 use lantern_report::Status;
 use serde_json::{Value, to_value};
 
 use super::{Reply, Request, Task, group};
-use crate::commands::render::render_to;
 
 /// Answers requests until the parent goes away.
 pub(crate) fn serve() -> Result<Status, Error> {
@@ -50,7 +49,7 @@ fn answer(request: Request, device: &mut Option<Device>) -> Result<Value, Error>
             };
             match task {
                 Task::Judge { out } => to_value(judge(&file, &settings, device, &out)),
-                Task::Render { out } => to_value(render_to(&out, &file, &settings, Some(device))?),
+                Task::Render { out } => to_value(draw(&file, &settings, Some(device), &out)?),
                 Task::Explain { x, y } => {
                     to_value(explain(&file, &settings, Pixel { x, y }, Some(device))?)
                 }

@@ -27,7 +27,7 @@ fn cases_come_go_and_drift() {
     project.edit("a.toml", "intensity = 2", "intensity = 3");
     project.remove("b.toml");
     project.write("c.toml", CHECKER);
-    project.run(". --baseline main").exits(0);
+    project.run(". --baseline main").exits(0).says("2 passed, 1 missing");
     assert_eq!(project.each("change"), ["a drifted", "b missing", "c new"]);
 }
 

@@ -47,6 +47,7 @@ fn a_fault_is_named() {
         assert_eq!(check(&project, &picture, 1)["diagnosis"][0]["fault"], fault);
     }
     let outcome = project.lantern("check ball.toml engine.png --out report").exits(1);
+    project.paste(&outcome.after("reproduce")).exits(1);
     project.paste(&outcome.says("red-blue-swapped").after("explain")).exits(0);
     assert_eq!(project.report_in("report")["results"][0]["verdict"], "fail");
 }
@@ -83,6 +84,29 @@ fn a_fixed_tolerance_replaces_the_derived_one() {
         project.write("ball.toml", format!("{BALL}[tolerance]\n{tolerance}"));
         check(&project, &picture, code);
     }
+}
+
+#[test]
+fn a_limit_on_the_mean_does_not_pass_an_invisible_picture() {
+    let (project, reference) = project();
+    project.write("ball.toml", format!("{BALL}[tolerance]\nmae = 1"));
+    let result = check(&project, &reference.map(|_, _, [r, g, b, _]| [r, g, b, 0]), 1);
+    assert!(text(&result["message"]).contains("alpha"), "{result}");
+}
+
+#[test]
+fn the_integer_twin_stays_exact_under_a_fixed_tolerance() {
+    let project =
+        Project::new(&[("ball.toml", &format!("gpu = 'integer'\n{BALL}[tolerance]\nmax = 9"))]);
+    let picture = darkened(&project.reference("ball.toml"), 1, |x, y| (x, y) == (24, 24));
+    assert!(text(&check(&project, &picture, 1)["warnings"][0]).contains("no effect"));
+}
+
+#[test]
+fn an_opaque_background_is_pointed_out() {
+    let (project, reference) = project();
+    let result = check(&project, &reference.map(|_, _, [r, g, b, _]| [r, g, b, 255]), 1);
+    assert!(text(&result["message"]).contains("transparent black"), "{result}");
 }
 
 #[test]

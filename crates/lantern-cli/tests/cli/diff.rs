@@ -49,6 +49,13 @@ fn every_pair_of_two_folders_is_judged() {
     let report = project.lantern("diff old new --json --out lantern-out").exits(2).json();
     assert_eq!(report, project.report_in("lantern-out"));
     assert_eq!(project.each("verdict"), ["cut.png error", "gone.png fail", "same.png pass"]);
+    project.lantern("diff old new --out new/report").exits(2).says("would join its images");
     project.lantern("diff old a.png").exits(2).says("two images or two folders");
     project.lantern("diff a.png absent.png").exits(2).says("absent.png");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn json_that_cannot_be_written_is_no_pass() {
+    project().limited(&[], "diff a.png a.png --json > /dev/full").exits(2).says("standard output");
 }

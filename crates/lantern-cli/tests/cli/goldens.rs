@@ -42,14 +42,27 @@ fn a_missing_or_damaged_golden_says_how_to_bless_it() {
     project.write("cases/new.toml", CHECKER);
     assert_needs_blessing(&project, "the golden is missing");
     project.remove("cases/new.toml");
-    for file in ["ball.png", "hashes.json"] {
+    for (file, words) in [("ball.png", "the golden is missing"), ("hashes.json", "has no hash")] {
         project.remove(&format!("cases/golden/{file}"));
-        assert_needs_blessing(&project, "the golden is missing");
+        assert_needs_blessing(&project, words);
     }
     project.write("cases/golden/ball.png", "version 1");
     assert_needs_blessing(&project, "the golden is damaged");
     project.write("cases/golden/hashes.json", "<<<<<<< HEAD");
     project.run("cases").exits(2).says("hashes.json").says("bless again");
+}
+
+#[cfg(unix)]
+#[test]
+fn blesses_that_run_at_once_lose_no_hash() {
+    let project = &Project::new(&[]);
+    std::thread::scope(|scope| {
+        for case in 0..16 {
+            project.write(format!("{case}.toml"), CHECKER);
+            scope.spawn(move || project.lantern(&format!("bless {case}.toml")).exits(0));
+        }
+    });
+    project.lantern("bless .").exits(0).says("0 blessed, 16 unchanged");
 }
 
 #[test]

@@ -4,13 +4,13 @@
 
 use std::fs;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::support::cases::{BALL, CHECKER, own_ball_from};
-use crate::support::{Project, adapter};
+use crate::support::{LANTERN, Project, adapter};
 
 /// The kernel kills the process in the middle of writing a file's 513th byte.
 const KILL_WHILE_WRITING: &[&str] = &["-c 0", "-f 1"];
@@ -32,7 +32,10 @@ fn a_signal_ends_the_worker_and_the_preprocessor() {
     for signal in [Signal::INT, Signal::KILL] {
         let case = own_ball_from(&format!("command = ['sh', '-c', '{script}']"));
         let project = Project::new(&[("a.toml", &case)]);
-        let mut command = project.command(&format!("run a.toml --adapter {}", adapter()));
+        // A job in a shell's background inherits an ignored Ctrl-C, which `env` undoes.
+        let mut command = Command::new("env");
+        command.args(["--default-signal=INT", LANTERN, "run", "a.toml", "--adapter", adapter()]);
+        command.current_dir(project.path(""));
         // A terminal sends Ctrl-C to the command's process group.
         let mut lantern = command.process_group(0).stdout(Stdio::null()).spawn().unwrap();
         wait_until("the preprocessor starts", || project.path("processes").exists());

@@ -35,7 +35,7 @@ fn a_case_that_asks_too_much_is_refused() {
         (BALL.to_owned() + &"[[light]]\ndirection = [0, 0, 1]\n".repeat(4096), "limit of 4096"),
         (format!("size = {}", "[".repeat(100_000)), "a.toml:1"),
         (format!("{} = 1", ["a"; 100_000].join(".")), "a.toml:1"),
-        (format!("geometry.triangles = [{}]", "[0, 1, 2],".repeat(1_000_000)), "limit of 8 MiB"),
+        (format!("geometry.triangles = [{}]", "[0, 1, 2],".repeat(1_000_000)), "limit of 4 MiB"),
     ];
     let project = Project::new(&[]);
     project.write("wide.png", png_header(100_000, 100_000));

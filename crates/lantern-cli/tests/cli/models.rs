@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::cases::CHECKER;
+use crate::support::image::{Image, speckle};
 use crate::support::{Project, faults, text};
 
 /// A project whose `model.gltf` is one triangle, which faces +Z, after `edit`.
@@ -36,7 +37,8 @@ fn a_model_needs_no_case() {
     assert_eq!(result["case"], "Mirrored UV");
     assert!(faults(&result["negatives"]).contains(&"tangent-sign-ignored"));
     project.paste(text(&result["reproduce"])).exits(0);
-    assert_eq!(project.results()[0]["gpu_sha256"], result["gpu_sha256"]);
+    let again = project.report_in("lantern-out/again");
+    assert_eq!(again["results"][0]["gpu_sha256"], result["gpu_sha256"]);
     assert_eq!(project.reference("floor.glb").width, 512);
 }
 
@@ -56,6 +58,41 @@ fn a_case_chooses_the_view() {
         }
     }
     project.run("cases").exits(0);
+}
+
+#[test]
+fn an_alpha_that_equals_its_cutoff_is_solid() {
+    for cutoff in [0.5, 1.0] {
+        let project = triangle(|model| {
+            let material = &mut model["materials"][0];
+            (material["alphaMode"], material["alphaCutoff"]) = (json!("MASK"), json!(cutoff));
+            material["pbrMetallicRoughness"]["baseColorFactor"][3] = json!(cutoff);
+            material["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": 0});
+            model["textures"] = json!([{"source": 0}]);
+            model["images"] = json!([{"uri": "solid.png"}]);
+        });
+        project.write("solid.png", Image::new(5, 3, speckle).png());
+        project.lantern("run model.gltf --size 64x64").exits(0);
+        for result in project.results() {
+            assert!(result["metrics"]["coverage_mismatch"].as_u64() < Some(8), "{result}");
+        }
+        project.write("empty.png", Image::new(64, 64, |_, _| [0; 4]).png());
+        project.lantern("check model.gltf empty.png --size 64x64").exits(1);
+    }
+}
+
+#[test]
+fn extras_may_be_of_any_type() {
+    for extras in [json!("made by hand"), json!([1, 2]), Value::Null] {
+        let project = triangle(|model| model["nodes"][0]["extras"] = extras);
+        project.lantern("render model.gltf --size 8x8 --out a.png").exits(0);
+    }
+}
+
+#[test]
+fn a_model_that_faces_away_is_an_error_that_says_so() {
+    let project = triangle(|model| model["nodes"][0]["rotation"] = json!([0, 1, 0, 0]));
+    project.run("model.gltf --size 8x8").exits(2).says("faces away").says("[camera]");
 }
 
 #[test]

@@ -156,3 +156,19 @@ fn a_preprocessor_runs_in_the_cases_folder() {
     project.remove("cases/ggx.in");
     project.run("cases").exits(2).says("`sed` failed").says("No such file");
 }
+
+#[test]
+fn a_declared_clamp_on_roughness_holds_in_the_picture_too() {
+    let shiny = BALL.replace("roughness = 0.5", "roughness = 0.1");
+    let clamped = case(&shiny, "distribution", "ggx(n, h, max(alpha, 0.09))");
+    let project = project();
+    project.write("a.toml", format!("{clamped}domain = {{ roughness = [0.3, 1], lod = [0, 1] }}"));
+    project.run("a.toml").exits(0).says("`lod` has no effect on this term");
+}
+
+#[test]
+fn roughness_for_alpha_in_one_term_is_named() {
+    let project = project();
+    project.write("a.toml", case(BALL, "distribution", "ggx(n, h, roughness)"));
+    project.run("a.toml").exits(1).says("roughness-not-squared (in the distribution alone)");
+}

@@ -1,7 +1,10 @@
 //! `lantern render`.
 
-use crate::support::cases::{CHECKER, own_ball_from, wrong_ball};
-use crate::support::image::Image;
+use serde_json::json;
+
+use crate::models::triangle;
+use crate::support::cases::{CHECKER, own_ball_from, showing, wrong_ball};
+use crate::support::image::{Image, speckle};
 use crate::support::{Project, adapter};
 
 #[test]
@@ -32,4 +35,17 @@ fn a_key_without_effect_gets_a_warning() {
     let project = Project::new(&[("a.toml", &format!("exposure = 2\n{CHECKER}"))]);
     let outcome = project.lantern("render a.toml --out a.png").exits(0);
     outcome.says("warning: line 1: `exposure` has no effect");
+}
+
+#[test]
+fn a_picture_does_not_replace_a_texture_of_its_case() {
+    let texture = Image::new(4, 4, speckle).png();
+    let project = triangle(|model| model["images"] = json!([{"uri": "brick%20wall.png"}]));
+    project.write("a.toml", showing("brick wall.png", 8, 8));
+    project.write("brick wall.png", &texture);
+    for case in ["a.toml", "model.gltf"] {
+        let outcome = project.lantern(&format!("render {case} --out './brick wall.png'"));
+        outcome.exits(2).says("the case reads this file");
+    }
+    assert_eq!(project.read("brick wall.png"), texture);
 }

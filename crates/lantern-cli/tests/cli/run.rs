@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::cases::{BALL, CHECKER, wrong_ball};
+use crate::support::cases::{BALL, CHECKER, GGX, own_ball_from, wrong_ball};
 use crate::support::image::Image;
 use crate::support::{ADAPTERS, Project, adapter, faults, items, text};
 
@@ -101,6 +101,7 @@ fn selecting_nothing_is_no_pass() {
     project.run(". --filter zebra").exits(2).says("`zebra` selects none");
     project.run("empty").exits(2).says("holds no case");
     project.run("absent.toml").exits(2).says("absent.toml");
+    project.run("a.toml typo.toml --filter a").exits(2).says("typo.toml");
     project.run("empty a.toml").exits(2).says("holds no case");
     assert_eq!(project.each("verdict"), ["a pass"]);
 }
@@ -110,7 +111,9 @@ fn the_built_in_suite_travels_with_the_binary() {
     let project = Project::new(&[]);
     project.run("--filter card-nearest").exits(0);
     assert_eq!(project.each("verdict"), ["card-nearest pass"]);
+    let before = project.read("lantern-out/report.json");
     project.paste(text(&project.results()[0]["reproduce"])).exits(0).says("card-nearest");
+    assert_eq!(project.read("lantern-out/report.json"), before);
 }
 
 #[test]
@@ -130,14 +133,14 @@ fn a_known_failure_stays_visible_until_it_passes() {
         format!("{case}[[known_failure]]\nadapter = '{adapter}'\nreason = 'too bright'\n")
     };
     let project = Project::new(&[
-        ("here.toml", &declared(&wrong_ball(), adapter())),
+        ("here.toml", &declared(&wrong_ball(), &format!("voodoo, {}", adapter()))),
         ("elsewhere.toml", &declared(&wrong_ball(), "voodoo")),
         ("mended.toml", &declared(BALL, "all")),
     ]);
     let outcome = project.run("here.toml mended.toml").exits(0).says("too bright");
     outcome.says("distribution-missing-pi").says("remove the declaration");
     assert_eq!(project.each("verdict"), ["here known-failure", "mended pass"]);
-    project.run("elsewhere.toml").exits(1);
+    project.run("elsewhere.toml").exits(1).says("declared only for `voodoo`");
 }
 
 #[test]
@@ -161,6 +164,14 @@ fn a_name_stays_text_and_its_commands_can_be_pasted() {
     assert_eq!(result["case"], name);
     project.paste(text(&result["explain"])).exits(0).says("outside the range allowed");
     project.paste(text(&result["reproduce"])).exits(1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_slow_case_shows_progress_in_a_log() {
+    let slow = own_ball_from("command = ['sh', '-c', 'sleep 6; cat ggx.wgsl']");
+    let project = Project::new(&[("slow.toml", &slow), ("ggx.wgsl", GGX)]);
+    project.run("slow.toml").exits(0).says("[1/1] slow: drawing\n").says_times(0, "\r");
 }
 
 #[test]

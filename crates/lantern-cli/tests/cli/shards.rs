@@ -46,3 +46,35 @@ fn an_empty_shard_is_no_pass_but_merges() {
     project.run(". --shard 2/2 --out 2").exits(2).says("nothing was judged");
     project.lantern("report 1 2 --out all").exits(0).says("1 passed");
 }
+
+#[test]
+fn an_adapter_whose_shards_are_all_lost_is_an_error() {
+    let project = Project::new(&[("a.toml", CHECKER)]);
+    project.lantern("run . --adapter lavapipe --out 1").exits(0);
+    project.lantern("report 1 --adapter Lavapipe --out all").exits(0);
+    let outcome = project.lantern("report 1 --adapter lavapipe,swiftshader --out all").exits(2);
+    outcome.says("every shard of \"swiftshader\" is missing");
+}
+
+#[test]
+fn a_shard_that_could_not_run_is_merged_with_its_cause() {
+    let project = Project::new(&[("a.toml", CHECKER), ("b.toml", CHECKER)]);
+    project.run(". --shard 1/2 --out 1").exits(0);
+    project.lantern("run . --shard 2/2 --out 2 --adapter voodoo").exits(3);
+    project.lantern("report 1 2 --out all").exits(3).says("1 passed");
+    assert!(project.text("all/summary.md").contains("no adapter matches `voodoo`"));
+}
+
+#[test]
+fn a_shard_that_lacks_or_repeats_a_result_is_an_error() {
+    let project = Project::new(&[("a.toml", CHECKER)]);
+    project.run(". --shard 1/2 --out 1").exits(0);
+    project.run(". --shard 2/2 --out 2").exits(2);
+    let mut report = project.report_in("1");
+    let result = report["results"][0].take();
+    for (count, words) in [(0, "lacks case \"a\""), (2, "given twice")] {
+        report["results"] = vec![result.clone(); count].into();
+        project.write("1/report.json", report.to_string());
+        project.lantern("report 1 2 --out all").exits(2).says(words);
+    }
+}

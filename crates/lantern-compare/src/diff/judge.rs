@@ -11,9 +11,9 @@ use super::{Limits, PairResult, Previews, Verdict};
 use crate::channel::{Channel, float_difference};
 use crate::fault::Layout;
 use crate::image::{Image, Pixels, Size};
-use crate::metrics::{Tally, bucket, largest_difference};
+use crate::metrics::{Tally, alpha_mae, bucket, largest_difference};
 use crate::read::read_file;
-use crate::{Diagnosis, ImageError, Metrics, srgb};
+use crate::{Diagnosis, ImageError, Metrics, grouped, srgb};
 
 #[derive(Default)]
 struct Findings {
@@ -121,6 +121,9 @@ impl Comparison<'_> {
             let pictures = Pictures { right, actual, layout, depth: depths[0].min(depths[1]) };
             findings.diagnosis = diagnose(&pictures, &tally);
         }
+        if let Some(limit) = self.limits.mae.filter(|&limit| alpha_mae(right, actual) > limit) {
+            findings.failures.push(format!("alpha's mean difference is over the limit of {limit}"));
+        }
         findings.failures.extend(self.other_channel_failures());
         if let Some(differences) = self.differences {
             let entry = |(a, b)| if a == b { 0 } else { bucket(largest_difference(a, b)) };
@@ -162,6 +165,7 @@ fn broken_limits(metrics: &Metrics, limits: Limits) -> Vec<String> {
         let total: u64 = metrics.histogram.iter().sum();
         let differ = if count == 1 { "differs" } else { "differ" };
         let past = limits.max.map(|limit| format!(" by more than {limit}")).unwrap_or_default();
+        let [count, total] = [count, total].map(grouped);
         failures.push(format!("{count} of {total} pixels {differ}{past}, by up to {max}"));
     }
     if let Some(limit) = limits.mae.filter(|&limit| metrics.mae > limit) {

@@ -17,7 +17,7 @@ pub use result::{PairResult, Previews, Verdict};
 pub struct Limits {
     /// The largest difference allowed in any channel of any pixel.
     pub max: Option<f64>,
-    /// The largest mean difference allowed over R, G and B.
+    /// The largest mean difference allowed over R, G and B, and in alpha.
     pub mae: Option<f64>,
 }
 

@@ -49,9 +49,9 @@ impl PictureFault {
                     });
                 Some(moves.collect::<Vec<_>>().join(" and "))
             }
-            Self::Gain { factor, on: GainOn::Light } => Some(format!("×{factor} on linear light")),
-            Self::Gain { factor, on: GainOn::Codes } => {
-                Some(format!("×{factor} on the stored values"))
+            Self::Gain { factor, on } => {
+                let on = if on == GainOn::Light { "linear light" } else { "the stored values" };
+                Some(format!("×{} on {on}", libm::round(factor * 1e4) / 1e4))
             }
             _ => None,
         }

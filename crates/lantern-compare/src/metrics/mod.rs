@@ -4,6 +4,7 @@ mod tally;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::channel::Channel;
 pub(crate) use tally::{NON_FINITE_LEVELS, Tally, bucket, largest_difference};
 
 /// How far two pictures are apart, in levels.
@@ -41,6 +42,16 @@ impl Metrics {
         assert_eq!(reference.len(), actual.len(), "the pictures have different sizes");
         Tally::of_rgba8(reference, actual, f64::INFINITY).metrics()
     }
+
+    /// The mean absolute difference in alpha, which [`Self::mae`] leaves out.
+    pub fn alpha_mae(reference: &[[u8; 4]], actual: &[[u8; 4]]) -> f64 {
+        alpha_mae(reference, actual)
+    }
+}
+
+pub(crate) fn alpha_mae<C: Channel>(reference: &[[C; 4]], actual: &[[C; 4]]) -> f64 {
+    let levels = |(a, b): (&[C; 4], &[C; 4])| a[3].difference(b[3]).unwrap_or(NON_FINITE_LEVELS);
+    reference.iter().zip(actual).map(levels).sum::<f64>() / reference.len().max(1) as f64
 }
 
 fn whole_if_possible<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
@@ -52,4 +63,12 @@ fn whole_if_possible<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok,
 
 fn is_zero(count: &u64) -> bool {
     *count == 0
+}
+
+/// A count for a message: `12345` as `12,345`.
+pub fn grouped(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
 }

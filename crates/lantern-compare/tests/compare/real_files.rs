@@ -8,8 +8,7 @@ use lantern_compare::{Diff, Limits, PairResult, Verdict};
 use crate::files::message;
 
 fn data(name: &str) -> Option<PathBuf> {
-    let beside_workspace = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data");
-    let root = std::env::var_os("LANTERN_TEST_DATA").unwrap_or(beside_workspace.into());
+    let root = std::env::var_os("LANTERN_TEST_DATA").unwrap_or_default();
     let folder = PathBuf::from(root).join(name);
     if !folder.is_dir() {
         println!("skipped: {} is absent; set LANTERN_TEST_DATA", folder.display());

@@ -26,6 +26,15 @@ fn a_difference_in_alpha_alone_fails() {
 }
 
 #[test]
+fn a_limit_on_the_mean_holds_alpha_too() {
+    let (opaque, faded) = (rgba_png(2, &[GREY; 2]), rgba_png(2, &[GREY, [100, 100, 100, 245]]));
+    for (mae, verdict) in [(5.0, Verdict::Pass), (4.9, Verdict::Fail)] {
+        let limits = Limits { max: None, mae: Some(mae) };
+        assert_eq!(compare_within(&opaque, &faded, limits).verdict, verdict);
+    }
+}
+
+#[test]
 fn a_difference_under_zero_alpha_fails() {
     let result = compare(&rgba_png(1, &[[0; 4]]), &rgba_png(1, &[[1, 0, 0, 0]]));
     assert_eq!(result.verdict, Verdict::Fail);
@@ -38,7 +47,7 @@ fn one_level_in_one_pixel_of_a_4k_image_fails() {
     pixels.last_mut().unwrap()[2] += 1;
     let result = compare(&reference, &rgba_png(3840, &pixels));
     assert_eq!(result.verdict, Verdict::Fail);
-    assert_eq!(message(&result), "1 of 8294400 pixels differs, by up to 1 level");
+    assert_eq!(message(&result), "1 of 8,294,400 pixels differs, by up to 1 level");
     assert_eq!(result.diagnosis, []);
 }
 

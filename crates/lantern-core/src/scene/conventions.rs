@@ -1,6 +1,6 @@
 //! The choices that renderers make without saying so. A fault is an edit of these.
 
-use crate::Q30;
+use crate::{MIN_ROUGHNESS, Q30};
 
 /// How texels become normals, roughness becomes α, and so on. The default follows glTF.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,8 @@ pub struct Conventions {
     pub lod_bias: Q30,
     /// Whether a negative texel index rounds toward zero instead of down.
     pub truncate_indices: bool,
+    /// Whether the weights then go negative too. No sampler can, so only the reference heeds it.
+    pub truncate_weights: bool,
     /// When sRGB texels are decoded.
     pub srgb_decode: SrgbDecode,
     /// A normal map's texel t stands for t · gain + bias: 2 and −1.
@@ -25,6 +27,9 @@ pub struct Conventions {
     pub rebuild_z: bool,
     /// Whether a mapped normal is brought back to unit length.
     pub renormalise: bool,
+    /// Whether GGX takes its sine from 1 − (n·h)², which is not |n × h|² unless n has unit length.
+    /// Only the reference heeds it.
+    pub sine_from_cosine: bool,
     /// Whether the tangent frame's rows are taken for its columns.
     pub transpose_frame: bool,
     /// Whether a model's bitangent is multiplied by its tangent's w.
@@ -33,8 +38,12 @@ pub struct Conventions {
     pub roughness_channel: usize,
     /// The channel that holds metallic: 2, blue.
     pub metallic_channel: usize,
+    /// What roughness is clamped to: 0.045, unless an engine declares more.
+    pub least_roughness: Q30,
     /// Whether α is roughness squared, or roughness itself.
     pub square_roughness: bool,
+    /// Whether the distribution takes the other of those two. Only the reference heeds it.
+    pub distribution_disagrees: bool,
     /// What the diffuse term is divided by: π.
     pub diffuse_divisor: Q30,
     /// What the distribution is divided by: π.
@@ -54,17 +63,21 @@ impl Default for Conventions {
             texel_centre: Q30::lit("0.5"),
             lod_bias: Q30::ZERO,
             truncate_indices: false,
+            truncate_weights: false,
             srgb_decode: SrgbDecode::BeforeFiltering,
             normal_gain: Q30::lit("2"),
             normal_bias: Q30::NEG_ONE,
             normal_signs: [Q30::ONE; 2],
             rebuild_z: false,
             renormalise: true,
+            sine_from_cosine: false,
             transpose_frame: false,
             use_tangent_sign: true,
             roughness_channel: 1,
             metallic_channel: 2,
+            least_roughness: MIN_ROUGHNESS,
             square_roughness: true,
+            distribution_disagrees: false,
             diffuse_divisor: Q30::PI,
             distribution_divisor: Q30::PI,
             visibility: Visibility::HeightCorrelated,

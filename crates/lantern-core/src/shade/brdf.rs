@@ -30,7 +30,8 @@ impl<M: Machine> Surface<M> {
         roughness: Fx<M>,
         n_dot_v: Fx<M>,
     ) -> Self {
-        let (roughness, n_dot_v) = (roughness.clamp(MIN_ROUGHNESS, 1), n_dot_v.max(MIN_N_DOT_V));
+        let (roughness, n_dot_v) =
+            (roughness.clamp(conventions.least_roughness, 1), n_dot_v.max(MIN_N_DOT_V));
         let alpha = if conventions.square_roughness { roughness.squared() } else { roughness };
         let view_root = smith_root(alpha.squared(), n_dot_v);
         Self { base_color, metallic, roughness, alpha, n_dot_v, view_root }
@@ -106,7 +107,10 @@ pub(crate) fn reflect<M: Machine>(
     incidence: &Incidence<M>,
     doubt: Option<(Fx<M>, Q30)>,
 ) -> Reflection<M> {
-    let Surface { base_color, metallic, alpha, .. } = *surface;
+    let Surface { base_color, metallic, roughness, mut alpha, .. } = *surface;
+    if conventions.distribution_disagrees {
+        alpha = if conventions.square_roughness { roughness } else { roughness.squared() };
+    }
     let (mut facing, n_dot_h) = (normal.dot(incidence.light), normal.dot(incidence.halfway));
     if let Some((tilt, _)) = doubt {
         // Errors that each leave a pixel in the dark may together take it across the terminator.
@@ -117,10 +121,13 @@ pub(crate) fn reflect<M: Machine>(
         textbook_distribution(conventions, alpha.squared(), n_dot_h)
     } else {
         let sine = normal.cross(incidence.halfway);
-        let sine_squared = match doubt {
+        let mut sine_squared = match doubt {
             Some((tilt, cancellation)) => (sine.length() + tilt).max(0).squared() + cancellation,
             None => sine.dot(sine),
         };
+        if conventions.sine_from_cosine {
+            sine_squared = (sine_squared + normal.dot(normal).complement()).max(0);
+        }
         stable_distribution(conventions, alpha, n_dot_h, sine_squared)
     };
     let visibility = visibility(conventions.visibility, surface, n_dot_l);

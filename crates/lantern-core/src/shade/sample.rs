@@ -186,9 +186,13 @@ impl<'a> Sampler<'a> {
                 (true, false) => moved.clamp(position - HALF, position + HALF),
             };
         }
-        let (mut first, weight) = (position.floor().widen(), position.fract());
+        let (mut first, mut weight) = (position.floor().widen(), position.fract());
         if conventions.truncate_indices {
-            first = (first + 1).only(position.below(0) & weight.above(0), first);
+            let rounds_up = position.below(0) & weight.above(0);
+            first = (first + 1).only(rounds_up, first);
+            if conventions.truncate_weights {
+                weight = (weight - 1).only(rounds_up, weight);
+            }
         }
         Pair { indices: wrap(first, side, self.map.wrap[axis]), weight }
     }
@@ -266,8 +270,12 @@ impl<'a> Sampler<'a> {
         for (channel, value) in texel.iter_mut().enumerate() {
             if self.decode.is_some() && channel < 3 {
                 *value = *value + light_per_code(*value) * errors[channel];
-            } else if blends {
+            } else if blends && channel < 3 {
                 *value = *value + errors[channel];
+            } else if blends {
+                // Where alpha is solid or clear, a mask is in no doubt even at a cutoff of 1 or 0.
+                let is_partial = value.above(0) & value.below(255);
+                *value = (*value + errors[channel]).clamp(0, 255).only(is_partial, *value);
             }
         }
     }

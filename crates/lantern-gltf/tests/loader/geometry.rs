@@ -166,5 +166,5 @@ fn vertices_snap_to_the_nearest_sixteenth_and_say_so() {
     let thinner_than_a_step = load(&model, &FRONT);
     assert!(mesh(&thinner_than_a_step.scene).triangles.is_empty());
     assert_eq!(thinner_than_a_step.scene.materials.len(), 1);
-    assert!(thinner_than_a_step.warnings[0].starts_with("nothing is drawn"));
+    assert!(thinner_than_a_step.warnings[0].starts_with("every triangle is out of view"));
 }

@@ -69,8 +69,7 @@ fn the_default_lights_show_faults_in_normals_roughness_and_occlusion() {
 
 #[test]
 fn khronos_test_models_show_green_ticks_and_no_red_crosses() {
-    let data =
-        env::var_os("LANTERN_TEST_DATA").map_or(workspace().join("../shared/data"), PathBuf::from);
+    let data = PathBuf::from(env::var_os("LANTERN_TEST_DATA").unwrap_or_default());
     for file in [
         "NegativeScaleTest/NegativeScaleTest.glb",
         "TextureSettingsTest/TextureSettingsTest.glb",
@@ -78,7 +77,7 @@ fn khronos_test_models_show_green_ticks_and_no_red_crosses() {
     ] {
         let path = data.join("gltf").join(file);
         let Ok(bytes) = fs::read(&path) else {
-            println!("skipped: {} is absent", path.display());
+            println!("skipped: {} is absent; set LANTERN_TEST_DATA", path.display());
             continue;
         };
         let picture =

@@ -1,5 +1,7 @@
 //! Users' text and numbers, made fit to show.
 
+pub(super) use lantern_compare::grouped;
+
 /// Spells out, as in `\u{1b}`, every character that could steer a terminal, reorder a line or
 /// break XML. Line breaks are kept.
 pub fn printable(text: &str) -> String {
@@ -18,14 +20,6 @@ pub(super) fn one_line(text: &str) -> String {
         }
     }
     line
-}
-
-/// `12345` as `12,345`.
-pub(super) fn grouped(count: u64) -> String {
-    match count {
-        ..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
-    }
 }
 
 /// `1 pixel`, `2 pixels`.

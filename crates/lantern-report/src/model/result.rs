@@ -243,7 +243,7 @@ pub struct Negative {
 pub struct Unseen {
     /// Those that leave the picture as it is.
     pub unchanged: Vec<String>,
-    /// Those that change it within the tolerance.
+    /// Those that change it, but not surely beyond the tolerance.
     pub faint: Vec<String>,
 }
 
@@ -275,7 +275,7 @@ pub enum Change {
     Missing,
     /// It did not pass, and now does.
     Improved,
-    /// Something changed, without passing any more or any less.
+    /// Something changed, but it neither regressed nor improved.
     Drifted,
     /// The baseline does not have it.
     New,

@@ -92,6 +92,9 @@ pub struct Adapter {
     pub id: String,
     /// The id without its version, which survives a driver upgrade.
     pub family: String,
+    /// Such as `lavapipe` or `hardware`.
+    #[serde(default)]
+    pub kind: String,
     /// The device's own name.
     pub name: String,
     /// The graphics API.

@@ -29,7 +29,7 @@ fn the_verdicts_and_the_pictures_decide_the_change() {
         (Pass, Fail, "other", Regressed, 1),
         (Pass, Fail, "same", Regressed, 1),
         (Pass, Error, "other", Regressed, 3),
-        (Pass, KnownFailure, "other", Regressed, 0),
+        (Pass, KnownFailure, "other", Drifted, 0),
         (Fail, Fail, "same", Identical, 1),
         (Fail, Fail, "other", Drifted, 1),
         (Fail, KnownFailure, "same", Drifted, 0),

@@ -135,6 +135,7 @@ pub(crate) fn adapter(id: &str) -> Adapter {
     Adapter {
         id: id.into(),
         family: family.into(),
+        kind: family.trim_start_matches("vulkan-").into(),
         name: "Test device".into(),
         backend: "Vulkan".into(),
         driver: format!("driver {version}"),

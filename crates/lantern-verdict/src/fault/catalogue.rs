@@ -54,12 +54,17 @@ pub(super) const CATALOGUE: &[Row] = &[
         &[("", |s| normal_maps(s).for_each(|map| map.color_space = ColorSpace::Srgb))],
         "The normal map is decoded as a colour: give its texture a plain format, not an sRGB one.",
     ),
-    row(
-        "not-renormalised",
-        bends_normals,
-        &[("", |s| s.conventions.renormalise = false)],
-        "The filtered normal keeps its shortened length: look for a missing `normalize` after the tangent frame.",
-    ),
+    Row {
+        rare_forms: &[("with the textbook GGX", |s| {
+            (s.conventions.renormalise, s.conventions.sine_from_cosine) = (false, true);
+        })],
+        ..row(
+            "not-renormalised",
+            bends_normals,
+            &[("", |s| s.conventions.renormalise = false)],
+            "The filtered normal keeps its shortened length: look for a missing `normalize` after the tangent frame.",
+        )
+    },
     row(
         "frame-transposed",
         bends_normals,
@@ -102,12 +107,17 @@ pub(super) const CATALOGUE: &[Row] = &[
         &[("", |s| s.conventions.texel_centre = Q30::ZERO)],
         "The filter is half a texel off: a bilinear filter starts from `uv * size - 0.5`.",
     ),
-    row(
-        "negative-uv-truncated",
-        has_maps,
-        &[("", |s| s.conventions.truncate_indices = true)],
-        "Negative texel indices round toward zero: look for a cast to an integer where `floor` belongs.",
-    ),
+    Row {
+        rare_forms: &[("with negative weights", |s| {
+            (s.conventions.truncate_indices, s.conventions.truncate_weights) = (true, true);
+        })],
+        ..row(
+            "negative-uv-truncated",
+            has_maps,
+            &[("", |s| s.conventions.truncate_indices = true)],
+            "Negative texel indices round toward zero: look for a cast to an integer where `floor` belongs.",
+        )
+    },
     row(
         "wrong-wrap",
         has_maps,
@@ -158,12 +168,21 @@ pub(super) const CATALOGUE: &[Row] = &[
         &[("", |s| s.maps_mut().for_each(flip_v))],
         "The texture is upside down: v = 0 is its top row, so look for `1.0 - uv.y` or a loader that flips rows.",
     ),
-    row(
-        "roughness-not-squared",
-        is_lit,
-        &[("", |s| s.conventions.square_roughness = false)],
-        "Roughness is used as α: the distribution and the visibility take `roughness * roughness`.",
-    ),
+    Row {
+        rare_forms: &[
+            ("in the distribution alone", |s| s.conventions.distribution_disagrees = true),
+            ("in the visibility alone", |s| {
+                (s.conventions.square_roughness, s.conventions.distribution_disagrees) =
+                    (false, true);
+            }),
+        ],
+        ..row(
+            "roughness-not-squared",
+            is_lit,
+            &[("", |s| s.conventions.square_roughness = false)],
+            "Roughness is used as α: the distribution and the visibility take `roughness * roughness`.",
+        )
+    },
     row(
         "missing-pi",
         is_lit,
@@ -190,7 +209,7 @@ pub(super) const CATALOGUE: &[Row] = &[
             ("height-correlated", |s| s.conventions.visibility = Visibility::HeightCorrelated),
             ("Schlick's, with k = α/2", |s| s.conventions.visibility = Visibility::Schlick),
             ("Schlick's, with k = (roughness + 1)²/8", |s| {
-                s.conventions.visibility = Visibility::SchlickRemapped
+                s.conventions.visibility = Visibility::SchlickRemapped;
             }),
         ],
         "Another visibility term is used: change it or, if it is one of Smith's two and meant, set `visibility` in the case.",
@@ -229,7 +248,7 @@ pub(super) const CATALOGUE: &[Row] = &[
             std::mem::swap(
                 &mut s.conventions.roughness_channel,
                 &mut s.conventions.metallic_channel,
-            )
+            );
         })],
         "The map's channels are exchanged: roughness is in green and metallic in blue.",
     ),

@@ -51,12 +51,18 @@ impl Hypothesis {
             .afterward
             .iter()
             .filter(|fault| !fault.moves_pixels())
-            .map(|fault| fault.recolor())
+            .map(|fault| (fault.recolor(), matches!(fault, PictureFault::Gain { .. })))
             .collect();
         let recolored = |range| {
-            // A recoloured value is rounded once more.
-            recolorings.iter().fold(range, |Range { low, high }, recolor| {
-                Slack::ROUNDING.around(Range { low: recolor(low), high: recolor(high) })
+            recolorings.iter().fold(range, |Range { low, high }, (recolor, is_gain)| {
+                // An exposure comes before the clipping, so what was white may stay so.
+                let mapped = recolor(high);
+                let high =
+                    std::array::from_fn(
+                        |c| if *is_gain && high[c] == 255 { 255 } else { mapped[c] },
+                    );
+                // A recoloured value is rounded once more.
+                Slack::ROUNDING.around(Range { low: recolor(low), high })
             })
         };
 
@@ -101,6 +107,12 @@ impl Hypothesis {
             ranges.iter().copied().min_by_key(|range| range.excess(value))
         };
         allowed.iter().zip(&values).filter_map(nearest).collect()
+    }
+
+    /// Whether `actual` is as near to its exact `picture` in the mean as a GPU's must be.
+    /// That is not known once the finished picture is changed.
+    pub(crate) fn allows_mean(&self, picture: &Picture, actual: &Picture) -> bool {
+        !self.afterward.is_empty() || self.model.bias(picture, actual).is_allowed()
     }
 
     /// How many of `pixels` may not hold what they do in `actual`.

@@ -22,7 +22,7 @@ pub struct Fault {
     /// What it does.
     pub edit: Edit,
     /// Whether it is tried only to explain a failure, and only by itself.
-    pub(crate) is_rare: bool,
+    pub is_rare: bool,
 }
 
 /// What a fault does.

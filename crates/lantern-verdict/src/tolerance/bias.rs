@@ -5,7 +5,7 @@ use lantern_core::{Encoding, Fragment, Picture, Rgba, Variation};
 use rayon::prelude::*;
 
 use super::Model;
-use super::precision::Cause;
+use super::precision::{Cause, Source};
 use crate::spread::spread;
 
 /// An error counts for this many levels at most, so that a few ties cannot outweigh the rest.
@@ -16,6 +16,9 @@ const FLOOR: f64 = 0.125;
 
 /// A float may round the wrong way from this far past a tie (Direct3D 11.3 §3.2.3.6 allows 0.6).
 const ROUNDING: f64 = 0.1;
+
+/// The same, for an adapter that truncates: all the way to the next code.
+const TRUNCATION: f64 = 0.499;
 
 /// Texels err by a whole code, but not all in one direction: this is the share that may stay in a mean.
 const TEXEL_SHARE: f64 = 0.35;
@@ -106,19 +109,22 @@ impl Model {
         let tally = Tally::of(reference.pixels(), actual.pixels());
         // The mean of a few pixels is noisy, whatever the adapter.
         let high = std::array::from_fn(|c| FLOOR + f64::from(CLIP) / tally.count(c).sqrt());
-        let mut bias = Bias { mean: tally.mean(), low: high.map(|bound| -bound), high };
-        if !bias.is_allowed() {
-            let [low, high] = self.systematic_errors(reference);
-            for c in 0..3 {
-                bias.low[c] += low[c].min(0.0);
-                bias.high[c] += high[c].max(0.0);
-            }
-        }
-        bias
+        let least = Bias { mean: tally.mean(), low: high.map(|bound| -bound), high };
+        let widened = |tries_between| {
+            let [low, high] = self.systematic_errors(reference, tries_between);
+            let low = std::array::from_fn(|c| least.low[c] + low[c].min(0.0));
+            let high = std::array::from_fn(|c| least.high[c] + high[c].max(0.0));
+            Bias { low, high, ..least }
+        };
+        // Errors are clipped, so a lesser one can move the mean further than an extreme one.
+        Some(least)
+            .filter(Bias::is_allowed)
+            .or_else(|| Some(widened(false)).filter(Bias::is_allowed))
+            .unwrap_or_else(|| widened(true))
     }
 
     /// The mean error when every source pulls down, and when every source pulls up.
-    fn systematic_errors(&self, reference: &Picture) -> [[f64; 3]; 2] {
+    fn systematic_errors(&self, reference: &Picture, tries_between: bool) -> [[f64; 3]; 2] {
         let size = reference.size();
         let drawn: Vec<_> =
             (0..size.area()).filter(|&index| reference.pixels()[index][3] == 255).collect();
@@ -130,15 +136,20 @@ impl Model {
 
         let exact = self.unrounded_codes(&fragments, &Variation::NONE);
         let varied = |causes: &[Cause]| -> Vec<Vec<Codes>> {
-            let shade = |variation| self.unrounded_codes(&fragments, variation);
+            let shade = |variation: &Variation| self.unrounded_codes(&fragments, variation);
             let sources = self.sources.iter().filter(|source| causes.contains(&source.cause));
-            sources.map(|source| source.extremes.par_iter().map(shade).collect()).collect()
+            let shade_all = |source: &Source| {
+                let between = if tries_between { &source.between[..] } else { &[] };
+                source.extremes.par_iter().chain(between).map(shade).collect()
+            };
+            sources.map(shade_all).collect()
         };
         let (erring, moved) =
             (varied(&[Cause::Texel]), varied(&[Cause::Sampling, Cause::Position]));
+        let rounding = if self.precision.truncates { TRUNCATION } else { ROUNDING };
         [-1.0, 1.0].map(|sign| {
             let drift = furthest(sign, &erring, |codes| mean_change(&exact, codes));
-            let pull = drift.map(|drift| sign * ROUNDING + TEXEL_SHARE * drift);
+            let pull = drift.map(|drift| sign * rounding + TEXEL_SHARE * drift);
             // Rounding comes last: a picture of one colour can move by a whole level, a varied one cannot.
             let bias_of = |codes: &Codes| {
                 let pulled = |codes: &[f64; 3]| {

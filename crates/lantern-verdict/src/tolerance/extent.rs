@@ -12,6 +12,9 @@ type Values = [Q30; 4];
 /// Up to this many levels, a colour or a normal is taken to move in a straight line.
 const WILD: u8 = 3;
 
+/// A shader may draw an alpha this near below its cutoff, so as to be sure of one that equals it.
+const CUTOFF_BITS: u32 = 17;
+
 /// The extremes that a fragment has been seen to reach.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
@@ -103,11 +106,12 @@ impl Model {
         enough: impl Fn(usize, &Extent) -> bool,
     ) -> Vec<Extent> {
         let scene = self.ideal.scene();
-        let start = |(fragment, exact): (&Fragment, Shaded)| Extent {
-            encoding: Encoding::of(scene.pass, scene.material_of(fragment.triangle)),
-            exact,
-            settled: Stray { tilt: error(self.precision.float_bits), ..Stray::default() },
-            current: Stray::default(),
+        let start = |(fragment, exact): (&Fragment, Shaded)| {
+            let material = scene.material_of(fragment.triangle);
+            let mut settled = Stray { tilt: error(self.precision.float_bits), ..Stray::default() };
+            settled.up[3] = material.alpha_cutoff.map_or(Q30::ZERO, |_| error(CUTOFF_BITS));
+            let encoding = Encoding::of(scene.pass, material);
+            Extent { encoding, exact, settled, current: Stray::default() }
         };
         let mut extents: Vec<_> = fragments
             .iter()

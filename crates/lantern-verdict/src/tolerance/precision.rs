@@ -23,6 +23,8 @@ pub struct Precision {
     pub texel_bits: u32,
     /// Whether GGX may take 1 − (n·h)² by subtraction, which cancels at the highlight.
     pub cancels: bool,
+    /// Whether a picture may always round the same way, to either neighbouring code.
+    pub truncates: bool,
 }
 
 impl Precision {
@@ -44,6 +46,7 @@ impl Precision {
         // Mesa filters 8-bit textures in 8 bits. D3D11_SRGB_TO_FLOAT_TOLERANCE_IN_ULP is 0.5.
         texel_bits: 0,
         cancels: false,
+        truncates: false,
     };
 
     /// All that the specifications allow.
@@ -58,6 +61,8 @@ impl Precision {
         lod_bits: [1, 0],
         // WGSL leaves a shader free to use the textbook form.
         cancels: true,
+        // Vulkan's conversion to a normalised integer gives either of the two nearest.
+        truncates: true,
         ..Self::TYPICAL
     };
 

@@ -23,7 +23,7 @@ impl Model {
         let flat = || pixels.iter().map(|&pixel| Fragment::new(pixel, 0)).collect::<Vec<_>>();
         match self.ideal.scene().geometry {
             Geometry::Screen(_) => {
-                flat().into_iter().for_each(|fragment| surfaces.push([fragment], false))
+                flat().into_iter().for_each(|fragment| surfaces.push([fragment], false));
             }
             Geometry::Sphere => {
                 let fragments = flat();

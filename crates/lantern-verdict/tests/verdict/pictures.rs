@@ -6,7 +6,7 @@ use lantern_compare::{GainOn, PictureFault};
 use lantern_core::{
     Arithmetic, ColorSpace, Filter, Frame, Geometry, Light, Map, Material, Mesh, MipRule, Pass,
     Pattern, Picture, Pixel, Q16, Q30, Rgba, Scene, Size, Slot, Subpixel, Texture, Triangle,
-    Vertex, Visibility, render,
+    UvTransform, Vertex, Visibility, render,
 };
 use lantern_verdict::{Gate, Precision, Tolerance, fault_names, spoiled};
 
@@ -165,6 +165,75 @@ fn only_the_conformant_profile_allows_a_lod_that_is_a_third_off() {
     off.conventions.lod_bias = Q30::ONE / 3;
     assert!(!passes(&typical(&scene), &render(&off)));
     assert!(passes(&gate(&scene, Tolerance::Derived, Precision::CONFORMANT), &render(&off)));
+}
+
+#[test]
+fn only_the_conformant_profile_allows_rounding_down() {
+    let scene = sphere();
+    let (strict, lax) = (typical(&scene), gate(&scene, Tolerance::Derived, Precision::CONFORMANT));
+    // Half of all values lie below their nearest code.
+    let truncated = changed(&strict, |Pixel { x, y }, color| offset(color, -(((x + y) % 2) as i8)));
+    assert!(!passes(&strict, &truncated) && passes(&lax, &truncated));
+}
+
+#[test]
+fn every_lod_error_within_the_profile_passes_in_the_mean() {
+    let texels = Pattern::Card.draw(Size::new(8, 34));
+    let texture = Texture::new(texels, MipRule::Area(ColorSpace::Srgb));
+    let transform = UvTransform::scale_offset(
+        [Q16::lit("35.048"), Q16::lit("16")],
+        [Q16::ZERO, Q16::lit("-0.254")],
+    );
+    let map = Map { transform, ..Map::new(texture, Filter::NearestMipBlend) };
+    let material = Material::default().with_map(Slot::BaseColor, map);
+    let screen = Geometry::Screen(Frame::default());
+    let mut scene = Scene::new(Size::new(128, 128), Pass::Filter, screen, material);
+    let gate = typical(&scene);
+    for hundredths in -6..=6 {
+        scene.conventions.lod_bias = Q30::ONE * hundredths / 100;
+        assert_eq!(gate.judge(&render(&scene)).objection, None, "{hundredths}");
+    }
+}
+
+#[test]
+fn a_fault_that_only_widens_the_ranges_is_not_named() {
+    let at_lod = |lod| {
+        let mut scene = textured(Pass::Filter, Pattern::Noise { seed: 4 }, Filter::Trilinear);
+        scene.maps_mut().for_each(|map| map.lod = Some(Q16::lit(lod)));
+        scene
+    };
+    assert_eq!(named(&typical(&at_lod("0.5")), &render(&at_lod("0.74"))), [""; 0]);
+}
+
+#[test]
+fn a_lower_exposure_is_named_though_the_highlight_stays_white() {
+    let mut shiny = sphere();
+    (shiny.materials[0].metallic, shiny.materials[0].roughness) = (Q16::ONE, Q16::lit("0.3"));
+    let darker = render(&Scene { exposure: Q16::lit("0.8"), ..shiny.clone() });
+    assert!(darker.pixels().iter().any(|pixel| pixel[0] == 255));
+    assert_eq!(named(&typical(&shiny), &darker), ["gain"]);
+}
+
+#[test]
+fn a_cast_to_an_integer_is_named_though_its_weights_are_negative() {
+    let mut scene = textured(Pass::Filter, Pattern::Noise { seed: 5 }, Filter::Bilinear);
+    let transform = UvTransform::scale_offset([Q16::ONE; 2], [Q16::lit("-0.5"); 2]);
+    scene.maps_mut().for_each(|map| map.transform = transform);
+    let texels = Pattern::Noise { seed: 5 }.draw(Size::new(64, 64));
+    let taps = |pixel: u32| {
+        let at = ((f64::from(pixel) + 0.5) / 100.0 - 0.5) * 64.0 - 0.5;
+        [(at as i32, 1.0 - at.fract()), (at as i32 + 1, at.fract())]
+            .map(|(index, weight)| (index.rem_euclid(64) as u32, weight))
+    };
+    let picture = Picture::from_fn(scene.size, |Pixel { x, y }| {
+        let channel = |c: usize| {
+            let row = |y| taps(x).map(|(x, weight)| weight * f64::from(texels[Pixel { x, y }][c]));
+            let rows = taps(y).map(|(y, weight)| weight * row(y).iter().sum::<f64>());
+            rows.iter().sum::<f64>().round() as u8
+        };
+        [channel(0), channel(1), channel(2), 255]
+    });
+    assert_eq!(named(&typical(&scene), &picture), ["negative-uv-truncated"]);
 }
 
 #[test]

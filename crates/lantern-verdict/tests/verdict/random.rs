@@ -82,7 +82,7 @@ impl Tally {
         {
             Some(0) => self.named_first += 1,
             Some(place) if diagnosis[place].mae_after == diagnosis[0].mae_after => {
-                self.named_among_equals += 1
+                self.named_among_equals += 1;
             }
             _ => {
                 let names: Vec<_> = diagnosis.iter().map(|named| &named.fault).collect();
@@ -93,8 +93,8 @@ impl Tally {
 
     fn twin(&mut self, seed: u64, scene: &Scene, gpu: &mut Gpu) {
         let faults = Fault::all(scene).into_iter().filter_map(|fault| match fault.edit {
-            Edit::Scene(edit) => Some((fault.name, edited(scene, edit))),
-            Edit::Picture(_) => None,
+            Edit::Scene(edit) if !fault.is_rare => Some((fault.name, edited(scene, edit))),
+            _ => None,
         });
         for (name, scene) in [("no fault", scene.clone())].into_iter().chain(faults) {
             self.twin_pictures += 1;

@@ -1,5 +1,7 @@
 //! The inputs over which a function must be right.
 
+use lantern_core::{MIN_ROUGHNESS, Q30};
+use lantern_gpu::Term;
 use serde::Deserialize;
 
 /// A case's `[shader.domain]` table. Each key narrows one input, as `roughness = [0.089, 1]` does.
@@ -37,6 +39,22 @@ impl Domain {
         "lod",
         "rebuilds_z",
     ];
+
+    /// Whether `key` narrows an input that `term` has.
+    pub fn applies(key: &str, term: Term) -> bool {
+        match key {
+            "f0" => matches!(term, Term::Fresnel | Term::Specular),
+            "base_color" | "metallic" => term == Term::Brdf,
+            "scale" | "rebuilds_z" => term == Term::Normal,
+            "uv" | "lod" => term == Term::Sample,
+            _ => !matches!(term, Term::Normal | Term::Sample),
+        }
+    }
+
+    /// What the engine clamps roughness to, so that a picture can do the same.
+    pub fn least_roughness(&self) -> Q30 {
+        Q30::from_num(self.roughness.low).max(MIN_ROUGHNESS)
+    }
 }
 
 /// A part of `MIN..=MAX`, by default all of it.

@@ -11,7 +11,7 @@ mod trial;
 use lantern_core::Scene;
 use lantern_gpu::{Error, Gpu, OwnTerm, Term};
 
-use self::bench::Bench;
+use self::bench::{Bench, Precision};
 pub use self::domain::Domain;
 
 /// What a sweep found.
@@ -63,9 +63,15 @@ pub struct Worst {
 /// If the adapter refuses the WGSL or a map, or its driver fails.
 pub fn sweep(gpu: &mut Gpu, own: &OwnTerm, scene: &Scene, domain: &Domain) -> Result<Sweep, Error> {
     let bench = &mut Bench::new(gpu, own)?;
-    match own.term {
+    let mut sweep = match own.term {
         Term::Normal => normal::sweep(bench, scene, domain),
         Term::Sample => sample::sweep(bench, scene, domain),
         _ => brdf::sweep(bench, scene, domain),
+    }?;
+    if bench.precision == Precision::Half {
+        sweep
+            .warnings
+            .push("The function uses f16, so all of it is judged at that precision.".into());
     }
+    Ok(sweep)
 }

@@ -117,6 +117,7 @@ impl Sweep {
         if count(|trial| trial.is_wrong() && !trial.met_negative_base) > 0 {
             causes.extend(wrong_cause());
         }
+        causes.dedup();
         Self {
             samples: trials.len() as u64,
             non_finite,

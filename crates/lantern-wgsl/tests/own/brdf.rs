@@ -129,6 +129,9 @@ fn wrong_formulas_fail_with_their_cause() {
     Subject::new(Distribution, "ggx_stable(n, h, roughness)").is_wrong("takes roughness for α");
     Subject::new(Distribution, "ggx_stable(n, h, alpha2)").is_wrong("once too often");
     visibility(&format!("{V} * 4.0 * n_dot_l * n_dot_v")).is_wrong("G where V is due");
+    Subject::new(Specular, &format!("{D} * {V} * {F} * n_dot_l")).is_wrong("multiplied by n·l");
+    let gaussian = "mix(f0, vec3f(1), exp2((-5.55473 * v_dot_h - 6.98316) * v_dot_h))";
+    Subject::new(Fresnel, gaussian).is_wrong("`exp2`");
     brdf("lambert_plus_specular", D).is_wrong("plain Lambert");
     brdf("blended_f0", D).is_wrong("their blend");
 }

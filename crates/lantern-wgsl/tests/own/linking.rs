@@ -120,3 +120,10 @@ fn no_cut_off_source_panics() {
         assert!(link_texts("", &[&whole[..end]], "fogged(n, v).x").is_err());
     }
 }
+
+#[test]
+fn the_prelude_replaces_an_immediate() {
+    let source = "var<immediate> gain: f32; fn scaled(x: f32) -> f32 { return x * gain; }";
+    let own = link_texts("var<private> gain = 2.0;", &[source], "scaled(alpha)").unwrap();
+    assert!(!own.wgsl.contains("immediate"));
+}

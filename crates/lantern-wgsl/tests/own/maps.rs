@@ -105,3 +105,12 @@ fn alpha_is_judged() {
         .with(showing(map))
         .expect(|sweep| sweep.wrong > 0);
 }
+
+#[test]
+fn a_plain_map_hides_no_exchange_of_axes_or_channels() {
+    let checker = Pattern::Checker { cell: 8 };
+    let checker = map(checker, Size::new(64, 64), ColorSpace::Linear, Filter::Trilinear);
+    for call in ["textureSampleLevel(tex, samp, uv.yx, lod)", &format!("{HARDWARE}.grba")] {
+        sample(call).with(showing(checker.clone())).expect(|sweep| sweep.wrong > 0);
+    }
+}

@@ -15,7 +15,7 @@ use tempfile::TempDir;
 use image::Image;
 pub(crate) use outcome::Outcome;
 
-const LANTERN: &str = env!("CARGO_BIN_EXE_lantern");
+pub(crate) const LANTERN: &str = env!("CARGO_BIN_EXE_lantern");
 
 /// This machine's adapters, after set-up. Without any, every test that draws fails with its advice.
 pub(crate) static ADAPTERS: LazyLock<Vec<Value>> = LazyLock::new(|| {

@@ -11,7 +11,7 @@ pub(in crate::formats) fn findings(result: &CaseResult) -> Lines {
     let mut lines = Lines::default();
     lines.add_each("reason", &result.message);
     // A message has these counts already, if they are the reason.
-    if result.message.is_none() {
+    if result.message.is_none() && result.verdict != Verdict::Pass {
         lines.add_each("reason", result.metrics.iter().flat_map(mismatches));
     }
     if let Some(sweep) = result.sweep.as_ref().filter(|it| it.wrong > 0 || it.non_finite > 0) {
@@ -32,7 +32,7 @@ pub(in crate::formats) fn findings(result: &CaseResult) -> Lines {
     lines.add_each("diagnosis", result.diagnosis.iter().map(diagnosis));
     if result.verdict != Verdict::Pass {
         let differs = result.metrics.as_ref().is_some_and(|it| it.significant_pixels > 0);
-        if differs && result.diagnosis.is_empty() {
+        if (differs || result.worst.is_some()) && result.diagnosis.is_empty() {
             lines.add("diagnosis", "no known fault explains this picture");
         }
         lines.add_each("worst pixel", result.worst.as_ref().map(worst_pixel));

@@ -22,6 +22,10 @@ pub(in crate::formats) fn headline(report: &Report) -> String {
     if counts.is_empty() {
         counts.push("nothing was judged".to_owned());
     }
+    match report.results.iter().filter(|result| result.is_missing()).count() {
+        0 => {}
+        missing => counts.push(format!("{} missing", grouped(missing as u64))),
+    }
     if !report.problems.is_empty() {
         counts.insert(0, counted(report.problems.len() as u64, "error"));
     }
@@ -38,12 +42,6 @@ pub(in crate::formats) fn overview(report: &Report) -> Lines {
     }
     lines.add_each("baseline", changes(report));
     lines.add_each("new driver", upgrades(report));
-    for result in &report.results {
-        if result.verdict == Verdict::Pass && result.known_failure.is_some() {
-            let [case, adapter] = [&result.case, &result.adapter].map(|name| one_line(name));
-            lines.add("fixed", format!("{case} on {adapter} is a known failure, but passes"));
-        }
-    }
     let score = &report.score;
     let catalogue = score.catalogue().count() as u64;
     if score.caught.len() + score.escaped.len() > 0 {
@@ -60,6 +58,13 @@ pub(in crate::formats) fn overview(report: &Report) -> Lines {
     // A few are a gap in a suite; a long list only says that this is no suite.
     if (1..=score.caught.len() / 2).contains(&score.unseen.len()) {
         lines.add("no case sees", joined(&score.unseen, ", "));
+    }
+    // Last, since there may be many and a summary is cut to fit.
+    for result in &report.results {
+        if result.verdict == Verdict::Pass && result.known_failure.is_some() {
+            let [case, adapter] = [&result.case, &result.adapter].map(|name| one_line(name));
+            lines.add("fixed", format!("{case} on {adapter} is a known failure, but passes"));
+        }
     }
     lines
 }

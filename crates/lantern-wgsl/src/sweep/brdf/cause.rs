@@ -194,6 +194,9 @@ impl Evidence<'_> {
         if factor > 0.0 && factor.is_finite() && self.fits_scaled(|_, _| factor) {
             return Some(format!("Every value is {factor:.3} times the right one."));
         }
+        if self.fits_scaled(|index, _| self.inputs[index].n_dot_l()) {
+            return Some("It is multiplied by n·l already, which the pass does itself.".into());
+        }
         let cosines =
             |index: usize| 4.0 * self.inputs[index].n_dot_l() * self.inputs[index].n_dot_v();
         self.fits_scaled(|index, _| cosines(index))
@@ -205,6 +208,9 @@ impl Evidence<'_> {
         let pairs = || self.inputs.iter().zip(self.trials).filter(|(_, trial)| trial.is_wrong());
         let only = |test: fn(&Input) -> bool| pairs().all(|(input, _)| test(input));
         let too_low = |trial: &Trial| trial.components().all(|(band, actual)| actual <= band.high);
+        let is_close = |trial: &Trial| {
+            trial.components().all(|(band, actual)| (actual - band.expected).abs() < 0.01)
+        };
         let lost_peak = |(input, trial): (&Input, &Trial)| {
             input.is_head_on()
                 && trial.components().any(|(band, actual)| actual < 0.9 * band.expected)
@@ -221,6 +227,8 @@ impl Evidence<'_> {
                 "It is wrong only where f0 is below about 0.02, which some engines treat as \
                  shadow. If that is meant, set `f0 = [0.021, 1]` under `[shader.domain]`.",
             )
+        } else if judge.term == Term::Fresnel && pairs().all(|(_, trial)| is_close(trial)) {
+            Some("It is within 0.01 of Schlick's formula, like the `exp2` approximation of that.")
         } else if judge.has_distribution() && darker && pairs().any(lost_peak) {
             Some(
                 "The highlight of a smooth surface is flattened, as by an epsilon or a clamp in D. \
