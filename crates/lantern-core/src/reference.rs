@@ -10,7 +10,7 @@ use crate::raster::{Raster, Tiles};
 use crate::shade::{Job, SPAN, Span};
 use crate::{
     Contender, Encoding, Fragment, Geometry, Material, Pass, Picture, Pixel, Q30, Rgba, Scene,
-    Shaded, Trace, Variation, VectorLevel,
+    Shaded, Slot, Trace, Variation, VectorLevel, flat_footprint,
 };
 
 /// Rows of a screen or a sphere that one thread takes at a time.
@@ -26,6 +26,8 @@ pub fn render(scene: &Scene) -> Picture {
 pub struct Reference {
     scene: Scene,
     tiles: Option<Arc<Tiles>>,
+    /// Their roots are too slow to take for every span.
+    flat_footprints: [Q30; Slot::ALL.len()],
     level: VectorLevel,
 }
 
@@ -33,7 +35,13 @@ impl Reference {
     /// Sorts the scene's triangles by where they lie.
     pub fn new(scene: Scene) -> Self {
         let tiles = scene.geometry.mesh().map(|mesh| Arc::new(Tiles::new(mesh, scene.size)));
-        Self { scene, tiles, level: VectorLevel::best() }
+        Self::with_tiles(scene, tiles)
+    }
+
+    fn with_tiles(scene: Scene, tiles: Option<Arc<Tiles>>) -> Self {
+        let footprint = |slot| Some(flat_footprint(scene.size, scene.materials[0].map(slot)?));
+        let flat_footprints = Slot::ALL.map(|slot| footprint(slot).unwrap_or_default());
+        Self { scene, tiles, flat_footprints, level: VectorLevel::best() }
     }
 
     /// The same reference on other instructions, which changes nothing but its speed.
@@ -49,7 +57,7 @@ impl Reference {
         edit(&mut scene);
         let layout = |scene: &Scene| (scene.size, scene.geometry.mesh().map(Arc::as_ptr));
         match layout(&scene) == layout(&self.scene) {
-            true => Self { scene, tiles: self.tiles.clone(), level: self.level },
+            true => Self::with_tiles(scene, self.tiles.clone()).on(self.level),
             false => Self::new(scene).on(self.level),
         }
     }
@@ -196,7 +204,8 @@ impl Reference {
     }
 
     fn job<'a>(&'a self, material: &'a Material) -> Job<'a> {
-        Job { scene: &self.scene, pass: self.scene.pass, material, variation: &Variation::NONE }
+        let Self { scene, flat_footprints, .. } = self;
+        Job { scene, pass: scene.pass, material, variation: &Variation::NONE, flat_footprints }
     }
 
     fn raster(&self) -> Option<Raster<'_>> {

@@ -114,14 +114,30 @@ impl Inquiry<'_> {
         if !self.sieves.iter().chain([&self.survey]).all(passes) {
             return None;
         }
-        let picture = hypothesis.picture(&self.gate.picture);
+        let (mut picture, has_gain) =
+            (hypothesis.picture(&self.gate.picture), faults.iter().any(is_gain));
+        if has_gain {
+            self.keep_highlights(&mut picture);
+        }
         let mae = Metrics::of_rgba8(picture.pixels(), self.actual.pixels()).mae;
         // A fault that only widens the ranges explains nothing. A fitted gain always helps a little.
-        let shrinkage = if faults.iter().any(is_gain) { 4 } else { 2 };
+        let shrinkage = if has_gain { 3 } else { 2 };
         let is_closer = (mae < self.mae || picture == *self.actual)
             && shrinkage * self.error(&picture) <= self.error(&self.gate.picture);
         (is_closer && self.admits(&hypothesis, &picture, self.strays))
             .then_some(Fit { faults, mae })
+    }
+
+    /// What the reference clips may be any amount brighter, so a gain need not darken it.
+    fn keep_highlights(&self, darkened: &mut Picture) {
+        let sides = self.gate.picture.bytes().iter().zip(self.actual.bytes());
+        for (value, (&right, &actual)) in
+            darkened.pixels_mut().as_flattened_mut().iter_mut().zip(sides)
+        {
+            if right == u8::MAX {
+                *value = actual.max(*value);
+            }
+        }
     }
 
     /// How far the wrong pixels lie from `picture`, in levels in all.

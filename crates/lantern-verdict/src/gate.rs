@@ -89,7 +89,7 @@ impl Gate {
         metrics.significant_pixels = significant.len() as u64;
 
         let bias = (self.tolerance == Tolerance::Derived)
-            .then(|| self.right.model.bias(&self.picture, actual));
+            .then(|| self.right.model.bias(&self.picture, actual, significant.is_empty()));
         let objection = match (self.tolerance, significant.len()) {
             (_, 1) => Some("1 pixel lies outside the tolerance".to_owned()),
             (_, count @ 2..) => Some(format!("{} pixels lie outside the tolerance", grouped(count as u64))),

@@ -15,7 +15,7 @@ fn checker(dark: [u8; 4]) -> Vec<u8> {
 fn the_right_picture_passes_and_a_fault_is_named() {
     assert_picture(CASE, 64, 64, &checker([40, 40, 60, 255]));
     let message = failure(|| assert_picture(CASE, 64, 64, &checker([60, 40, 40, 255])));
-    assert_holds(&message, &["verdict", "2048 pixels", "red-blue-swapped"]);
+    assert_holds(&message, &["verdict", "2,048 pixels", "red-blue-swapped"]);
     assert_shows_pictures(&message);
 }
 

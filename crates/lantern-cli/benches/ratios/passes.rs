@@ -21,7 +21,12 @@ pub(crate) fn against_adapters() -> Result<()> {
         let (adapter, gpu) = &mut adapters[adapter];
         for (pass, scene) in passes(arithmetic) {
             let pair = || Ok([time(|| render(&scene)), gpu.draw(&scene, &Program::Float)?.elapsed]);
-            row(&format!("{arithmetic:?} {pass} / {adapter}"), goal, ROUNDS, pair)?;
+            row(
+                &format!("{arithmetic:?} {pass} / {adapter}"),
+                goal_for(&scene, goal),
+                ROUNDS,
+                pair,
+            )?;
         }
     }
     // Lavapipe's pictures differ more from the reference, so they take longer to judge.
@@ -31,12 +36,17 @@ pub(crate) fn against_adapters() -> Result<()> {
         let pair = || Ok([time(|| gate.judge(&picture)), time(|| render(&scene))]);
         row(
             &format!("verdict on lavapipe's {pass} / reference"),
-            Goal::new(4.0, 1.0),
+            goal_for(&scene, Goal::new(4.0, 1.0)),
             ROUNDS,
             pair,
         )?;
     }
     Ok(())
+}
+
+/// The goals are for the passes themselves. A mesh adds a rasteriser, and is shown to compare.
+fn goal_for(scene: &Scene, goal: Goal) -> Goal {
+    Goal { must: goal.must.filter(|_| scene.geometry.mesh().is_none()), ..goal }
 }
 
 pub(crate) fn growth() -> Result<()> {

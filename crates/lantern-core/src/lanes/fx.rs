@@ -181,8 +181,10 @@ impl<M: Machine> Fx<M> {
 
     /// [`Self::lerp`] between whole numbers, which needs no rounding.
     #[inline(always)]
-    pub(crate) fn lerp_wholes(self, end: Self, weight: Self) -> Self {
-        Self((end.0 - self.0).mul_add(weight.0, self.0))
+    pub(crate) fn lerp_wholes(start: u64x8<M::Simd>, end: u64x8<M::Simd>, weight: Self) -> Self {
+        let start = (start | TWO_TO_52.to_bits()).bitcast::<f64x8<M::Simd>>();
+        let end = (end | TWO_TO_52.to_bits()).bitcast::<f64x8<M::Simd>>();
+        Self((end - start).mul_add(weight.0, start - TWO_TO_52))
     }
 
     /// The b and m for which a positive x is 2^b · m, with m from 1 up to 2.

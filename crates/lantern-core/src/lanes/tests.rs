@@ -132,10 +132,14 @@ fn products_round_down_or_to_even() {
     check!(BOTH, |[a, b, c]| a.lerp(b, c), |e, [a, b, c]| {
         e.fit(b - a).filter(|_| (0..=e.one).contains(&c)).map(|_| a + e.product(b - a, c))
     });
-    check!(BOTH, |[a, b, c]| a.floor().lerp_wholes(b.floor(), c), |e, [a, b, c]| {
-        let [a, b] = [a, b].map(|value| value >> e.bits);
-        (0..=e.one).contains(&c).then(|| (a << e.bits) + (b - a) * c)
-    });
+    check!(
+        BOTH,
+        |[a, b, c]| Fx::lerp_wholes(a.clamp(0, 255).to_bits(0), b.clamp(0, 255).to_bits(0), c),
+        |e, [a, b, c]| {
+            let [a, b] = [a, b].map(|value| (value >> e.bits).clamp(0, 255));
+            (0..=e.one).contains(&c).then(|| (a << e.bits) + (b - a) * c)
+        }
+    );
 }
 
 #[test]

@@ -126,7 +126,7 @@ pub(crate) fn reflect<M: Machine>(
             None => sine.dot(sine),
         };
         if conventions.sine_from_cosine {
-            sine_squared = (sine_squared + normal.dot(normal).complement()).max(0);
+            sine_squared = sine_squared + normal.dot(normal).complement();
         }
         stable_distribution(conventions, alpha, n_dot_h, sine_squared)
     };

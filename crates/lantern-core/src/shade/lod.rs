@@ -2,7 +2,7 @@
 
 use super::{HALF, Job, Packet};
 use crate::lanes::{Fx, Machine, Wide};
-use crate::{Map, Q30, Size, UvTransform};
+use crate::{Map, Q30, Size, Slot, UvTransform};
 
 /// Footprints are measured in units of 2 to this power texels, so that their squares stay in range.
 const FOOTPRINT_UNIT: i32 = 4;
@@ -60,7 +60,12 @@ pub(crate) fn log2<M: Machine>(x: Fx<M>) -> Fx<M> {
 
 /// The lod of every pixel, where the case gives it or the shape is flat.
 #[inline(always)]
-pub(super) fn uniform_lod<M: Machine>(machine: M, job: &Job, map: &Map) -> Option<Fx<M>> {
+pub(super) fn uniform_lod<M: Machine>(
+    machine: M,
+    job: &Job,
+    slot: Slot,
+    map: &Map,
+) -> Option<Fx<M>> {
     match map.lod {
         Some(lod) => Some(Fx::new(machine, lod)),
         // Such a filter does the same at any lod.
@@ -68,9 +73,7 @@ pub(super) fn uniform_lod<M: Machine>(machine: M, job: &Job, map: &Map) -> Optio
             Some(Fx::new(machine, 0))
         }
         None if job.scene.geometry.mesh().is_some() => None,
-        None => {
-            Some(log2(Fx::narrow(Fx::new(machine.wide(), flat_footprint(job.scene.size, map)))))
-        }
+        None => Some(log2(Fx::narrow(Fx::new(machine.wide(), job.flat_footprints[slot as usize])))),
     }
 }
 

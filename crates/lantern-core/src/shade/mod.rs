@@ -9,6 +9,7 @@ pub(crate) mod lod;
 pub(crate) mod normal_map;
 mod pbr;
 pub(crate) mod sample;
+mod sampler;
 mod shape;
 mod trace;
 mod triangle;
@@ -59,6 +60,8 @@ pub(crate) struct Job<'a> {
     pub(crate) pass: Pass,
     pub(crate) material: &'a Material,
     pub(crate) variation: &'a Variation,
+    /// The [`lod::flat_footprint`] of each slot's map, if the shape is flat.
+    pub(crate) flat_footprints: &'a [Q30; Slot::ALL.len()],
 }
 
 impl Job<'_> {

@@ -3,24 +3,30 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
 
-use super::lod::{choose_levels, lod, slopes, uniform_lod};
-use super::{Coordinates, HALF, Job, Packet};
-use crate::lanes::{Fx, LANES, Machine, Vec3, Wide, stage};
-use crate::srgb::{self, Linear};
-use crate::{ColorSpace, Map, Picture, Q30, Slot, SrgbDecode, UvTransform, Wrap};
+use super::lod::{choose_levels, lod, uniform_lod};
+use super::sampler::{Point, Sampler, Texel};
+use super::{Job, Packet};
+use crate::lanes::{Fx, LANES, Machine, Vec3, stage};
+use crate::{Map, Picture, Slot};
 
-/// The least that is added to uv before a nearest filter rounds down. With what the precise
-/// arithmetic has lost made good, a point exactly on a texel's border lands as in real numbers.
-pub(super) const TIE: Q30 = Q30::from_bits(1 << 5);
+/// The levels that a packet reads.
+#[derive(Clone, Copy)]
+struct Levels<M: Machine> {
+    /// See [`choose_levels`].
+    finer: Fx<M>,
+    weight: Fx<M>,
+    /// The finest and the coarsest of any lane.
+    ends: (i32, i32),
+}
 
-/// What the quotients that place a pixel within its shape may lose, as a share of that shape.
-pub(super) const LOSS: Q30 = Q30::from_bits(2);
-
-/// In units of uv. A sliver's slopes could otherwise push an index past where wrapping is exact.
-const MAX_DRIFT: i32 = 1 << 30;
-
-/// Red, green, blue and alpha, from 0 to 255.
-type Texel<M> = [Fx<M>; 4];
+impl<M: Machine> Levels<M> {
+    #[inline(always)]
+    fn new(job: &Job, map: &Map, lod: Fx<M>) -> Self {
+        let (finer, weight) = choose_levels(job, map, lod);
+        let coarser = (finer + 1).only(weight.above(0), finer);
+        Self { finer, weight, ends: (finer.extremes().0, coarser.extremes().1) }
+    }
+}
 
 /// Filters one map into `packet.texels`.
 pub(super) fn sample<M: Machine>(
@@ -32,31 +38,84 @@ pub(super) fn sample<M: Machine>(
 ) {
     let sampler = Sampler::new(job, slot, map);
     stage!(machine, {
-        let uniform = uniform_lod(machine, job, map);
+        let (uniform, mut chosen) = (uniform_lod(machine, job, slot, map), None);
         for packet in packets {
-            let point = sampler.point(packet);
-            let (finer, weight) = choose_levels(job, map, lod(job, map, uniform, packet));
-            let coarser = (finer + 1).only(weight.above(0), finer);
+            let levels = match chosen {
+                Some(levels) if uniform.is_some() => levels,
+                _ => *chosen.insert(Levels::new(job, map, lod(job, map, uniform, packet))),
+            };
+            let (point, texel) = (sampler.point(packet), &mut packet.texels[slot as usize]);
 
             // Neighbouring pixels read the same few levels, so each is read for the whole packet.
-            let (mut near, mut far) = ([weight; 4], [weight; 4]);
-            for level in finer.extremes().0..coarser.extremes().1 + 1 {
-                let (is_near, is_far) = (finer.equals(level), coarser.equals(level));
-                if (is_near | is_far).any_true() {
-                    let texel = sampler.filter_level(level, &point);
-                    for channel in 0..4 {
-                        near[channel] = texel[channel].only(is_near, near[channel]);
-                        far[channel] = texel[channel].only(is_far, far[channel]);
+            for level in levels.ends.0..levels.ends.1 + 1 {
+                let is_finer = levels.finer.equals(level);
+                let weight = levels.weight.only(levels.finer.equals(level - 1), 0);
+                if !(is_finer | weight.above(0)).any_true() {
+                    continue;
+                }
+                let read = filter_level(&sampler, level, &point);
+                for channel in 0..4 {
+                    if is_finer.all_true() {
+                        texel[channel] = read[channel];
+                    } else if sampler.reads(channel) {
+                        let blend = texel[channel].lerp(read[channel], weight);
+                        texel[channel] = read[channel].only(is_finer, blend);
                     }
                 }
             }
-            let texel = &mut packet.texels[slot as usize];
-            for channel in 0..4 {
-                texel[channel] = whole_if_classic(near[channel].lerp(far[channel], weight));
+            for value in &mut *texel {
+                *value = whole_if_classic(*value);
             }
             sampler.finish(slot, texel);
         }
     });
+}
+
+#[inline(always)]
+fn filter_level<M: Machine>(sampler: &Sampler, level: i32, point: &Point<M>) -> Texel<M> {
+    let (texels, bilinear) = sampler.level(level);
+    let across = sampler.pair(point, 0, texels.size().width, bilinear);
+    let down = sampler.pair(point, 1, texels.size().height, bilinear);
+    let [top, bottom] = down.indices;
+    let mut texel = [across.weight; 4];
+    if !bilinear {
+        let nearest = fetch::<_, 1>(texels, across.indices[0], top);
+        for (channel, value) in texel.iter_mut().enumerate() {
+            if sampler.reads(channel) {
+                *value = sampler.channel(nearest, channel);
+            }
+        }
+        return texel;
+    }
+    let [left, right] = across.indices;
+    let mut rows = [top.to_wholes(); 2];
+    let side_by_side = right.equals(left + 1).all_true();
+    for (row, y) in rows.iter_mut().zip([top, bottom]) {
+        *row = match side_by_side {
+            true => fetch::<_, 2>(texels, left, y),
+            false => fetch::<_, 1>(texels, left, y) | fetch::<_, 1>(texels, right, y) << 32,
+        };
+    }
+    for (channel, value) in texel.iter_mut().enumerate() {
+        if sampler.reads(channel) {
+            let upper = sampler.blend(rows[0], channel, across.weight);
+            let lower = sampler.blend(rows[1], channel, across.weight);
+            *value = whole_if_classic(upper.lerp(lower, down.weight));
+        }
+    }
+    texel
+}
+
+/// `COUNT` texels of a row from each lane's onward, with the first one's red in the low byte.
+#[inline(always)]
+fn fetch<M: Machine, const COUNT: usize>(level: &Picture, x: Fx<M>, y: Fx<M>) -> u64x8<M::Simd> {
+    let (texels, mut lanes) = (level.pixels(), Fx::index(x, y, level.size().width));
+    for lane in 0..LANES {
+        let (start, mut word) = (lanes[lane] as u32 as usize, [0; 8]);
+        word[..4 * COUNT].copy_from_slice(texels[start..start + COUNT].as_flattened());
+        lanes[lane] = u64::from_le_bytes(word);
+    }
+    lanes
 }
 
 /// The filter pass: the base colour map as it is sampled.
@@ -91,239 +150,4 @@ pub(super) fn mask<M: Machine>(machine: M, job: &Job, packets: &mut [Packet<M>])
 #[inline(always)]
 pub(super) fn whole_if_classic<M: Machine>(value: Fx<M>) -> Fx<M> {
     if M::CLASSIC { value.floor() } else { value }
-}
-
-/// Where a map is sampled.
-pub(super) struct Point<M: Machine> {
-    pub(super) uv: [Fx<M>; 2],
-    /// See [`TIE`].
-    tie: Fx<M>,
-    /// The variation's drift in units of uv, if there is any.
-    drift: Option<[Fx<M>; 2]>,
-}
-
-/// The two texels along one axis, and the weight of the second.
-pub(super) struct Pair<M: Machine> {
-    /// Wide, so that the index after classic's last one does not saturate.
-    pub(super) indices: [Fx<Wide<M>>; 2],
-    pub(super) weight: Fx<M>,
-}
-
-pub(super) struct Sampler<'a> {
-    job: &'a Job<'a>,
-    map: &'a Map,
-    channels: usize,
-    /// The most by which the map's transform multiplies an error in uv.
-    gain: Q30,
-    tables: &'static srgb::Tables,
-    decode: Option<SrgbDecode>,
-}
-
-impl<'a> Sampler<'a> {
-    pub(super) fn new(job: &'a Job, slot: Slot, map: &'a Map) -> Self {
-        let reads_alpha = slot == Slot::BaseColor && job.material.alpha_cutoff.is_some();
-        let decode =
-            (map.color_space == ColorSpace::Srgb).then_some(job.scene.conventions.srgb_decode);
-        let gains = map.transform.0.map(|[u, v, _]| Q30::from(u).abs() + Q30::from(v).abs());
-        let (channels, gain) = (3 + usize::from(reads_alpha), gains[0].max(gains[1]));
-        Self { job, map, channels, gain, tables: &srgb::TABLES, decode }
-    }
-
-    #[inline(always)]
-    pub(super) fn point<M: Machine>(&self, packet: &Packet<M>) -> Point<M> {
-        let UvTransform(rows) = self.map.transform;
-        let Coordinates { uv: [u, v], loss, .. } = packet.coordinates[self.map.uv_set];
-        let tie = match M::CLASSIC {
-            true => Fx::new(u.machine(), 0),
-            false => Fx::narrow((loss * self.gain).max(TIE)),
-        };
-        let uv = [
-            u * rows[0][0] + v * rows[0][1] + rows[0][2],
-            u * rows[1][0] + v * rows[1][1] + rows[1][2],
-        ];
-        let given = &self.job.variation.drift;
-        if M::CLASSIC || given.direction == [0; 2] {
-            return Point { uv, tie, drift: None };
-        }
-        let ([along_x, along_y], mut drift) = (slopes(self.map, packet), uv);
-        for axis in 0..2 {
-            let per_pixel = Fx::<M>::narrow(along_x[axis].abs() + along_y[axis].abs());
-            let largest_term =
-                (u * rows[axis][0]).abs() + (v * rows[axis][1]).abs() + uv[axis].abs();
-            let size = per_pixel * given.pixels + largest_term * given.relative + given.absolute;
-            drift[axis] = size.min(MAX_DRIFT);
-        }
-        Point { uv, tie, drift: Some(drift) }
-    }
-
-    /// A level's texels, and whether they are filtered bilinearly.
-    #[inline(always)]
-    pub(super) fn level(&self, level: i32) -> (&'a Picture, bool) {
-        let bilinear =
-            if level < 0 { self.map.magnify_bilinear } else { self.map.filter.is_bilinear() };
-        (&self.map.texture.levels()[level.max(0) as usize], bilinear)
-    }
-
-    #[inline(always)]
-    pub(super) fn pair<M: Machine>(
-        &self,
-        point: &Point<M>,
-        axis: usize,
-        side: u32,
-        bilinear: bool,
-    ) -> Pair<M> {
-        let (conventions, variation) = (&self.job.scene.conventions, self.job.variation);
-        let mut position = match bilinear {
-            true => point.uv[axis] * side as i32 - conventions.texel_centre,
-            false => (point.uv[axis] + point.tie) * side as i32,
-        };
-        if let Some(drift) = point.drift {
-            let texels = drift[axis] * side as i32 + variation.drift.texels;
-            let moved = position + texels * variation.drift.direction[axis];
-            position = match (variation.stop_at_kinks, bilinear) {
-                (false, _) => moved,
-                (true, true) => moved.clamp(position.floor(), position.floor() + 1),
-                (true, false) => moved.clamp(position - HALF, position + HALF),
-            };
-        }
-        let (mut first, mut weight) = (position.floor().widen(), position.fract());
-        if conventions.truncate_indices {
-            let rounds_up = position.below(0) & weight.above(0);
-            first = (first + 1).only(rounds_up, first);
-            if conventions.truncate_weights {
-                weight = (weight - 1).only(rounds_up, weight);
-            }
-        }
-        Pair { indices: wrap(first, side, self.map.wrap[axis]), weight }
-    }
-
-    #[inline(always)]
-    fn filter_level<M: Machine>(&self, level: i32, point: &Point<M>) -> Texel<M> {
-        let (texels, bilinear) = self.level(level);
-        let across = self.pair(point, 0, texels.size().width, bilinear);
-        let down = self.pair(point, 1, texels.size().height, bilinear);
-        let [top, bottom] = down.indices;
-        let mut texel = [across.weight; 4];
-        if !bilinear {
-            let nearest = fetch::<_, 4>(texels, across.indices[0], top);
-            for (channel, value) in texel.iter_mut().enumerate().take(self.channels) {
-                *value = self.channel(nearest, channel);
-            }
-            return texel;
-        }
-        let upper = fetch_both(texels, across.indices, top);
-        let lower = fetch_both(texels, across.indices, bottom);
-        for (channel, value) in texel.iter_mut().enumerate().take(self.channels) {
-            let upper = self.blend(upper, channel, across.weight);
-            let lower = self.blend(lower, channel, across.weight);
-            *value = whole_if_classic(upper.lerp(lower, down.weight));
-        }
-        texel
-    }
-
-    /// One channel of two texels side by side. A blend of codes is exact, so classic's bilinear
-    /// filter equals the four-term sum `>> 32`.
-    #[inline(always)]
-    fn blend<M: Machine>(&self, both: u64x8<M::Simd>, channel: usize, weight: Fx<M>) -> Fx<M> {
-        let (left, right) = (self.channel::<M>(both, channel), self.channel(both >> 32, channel));
-        if self.decodes(channel) {
-            left.lerp(right, weight)
-        } else {
-            left.lerp_wholes(right, weight)
-        }
-    }
-
-    #[inline(always)]
-    fn channel<M: Machine>(&self, texels: u64x8<M::Simd>, channel: usize) -> Fx<M> {
-        let codes = (texels >> (8 * channel as u32)) & 0xff;
-        if self.decodes(channel) { self.light_of(codes) } else { Fx::from_wholes(codes) }
-    }
-
-    #[inline(always)]
-    fn decodes(&self, channel: usize) -> bool {
-        self.decode == Some(SrgbDecode::BeforeFiltering) && channel < 3
-    }
-
-    #[inline(always)]
-    fn light_of<M: Machine>(&self, mut codes: u64x8<M::Simd>) -> Fx<M> {
-        let dropped_bits = Linear::FRAC_NBITS.saturating_sub(M::FRACTION_BITS);
-        for lane in 0..LANES {
-            codes[lane] = u64::from(self.tables.decoded[usize::from(codes[lane] as u8)].to_bits());
-        }
-        Fx::from_unsigned(codes >> dropped_bits, Linear::FRAC_NBITS - dropped_bits)
-    }
-
-    /// What happens to a texel once it is filtered.
-    #[inline(always)]
-    fn finish<M: Machine>(&self, slot: Slot, texel: &mut Texel<M>) {
-        if self.decode == Some(SrgbDecode::AfterFiltering) {
-            for code in &mut texel[..3] {
-                let above = self.light_of((code.floor() + 1).min(255).to_wholes());
-                *code = self.light_of::<M>(code.floor().to_wholes()).lerp(above, code.fract());
-            }
-        }
-        let (map, errors) = (self.map, &self.job.variation.texel_error[slot as usize]);
-        if M::CLASSIC || *errors == [0; 4] {
-            return;
-        }
-        let blends = map.filter.is_bilinear() || map.filter.blends_mips() || map.magnify_bilinear;
-        for (channel, value) in texel.iter_mut().enumerate() {
-            if self.decode.is_some() && channel < 3 {
-                *value = *value + light_per_code(*value) * errors[channel];
-            } else if blends && channel < 3 {
-                *value = *value + errors[channel];
-            } else if blends {
-                // Where alpha is solid or clear, a mask is in no doubt even at a cutoff of 1 or 0.
-                let is_partial = value.above(0) & value.below(255);
-                *value = (*value + errors[channel]).clamp(0, 255).only(is_partial, *value);
-            }
-        }
-    }
-}
-
-/// The slope of the sRGB curve, 0.0898·light^(7/12) but at least 1/12.92, up to 6% too steep.
-#[inline(always)]
-fn light_per_code<M: Machine>(light: Fx<M>) -> Fx<M> {
-    // 0.0898·∛q lies under this line, which touches it at q = light^¼ = 2.
-    const TANGENT: [Q30; 2] = [Q30::lit("0.0755"), Q30::lit("0.0189")];
-    const LEAST: Q30 = Q30::lit("0.0774");
-    let root = light.sqrt();
-    (root * (root.sqrt() * TANGENT[1] + TANGENT[0])).max(LEAST)
-}
-
-/// Where `index` lands, and where the index after it does.
-#[inline(always)]
-fn wrap<M: Machine>(index: Fx<M>, side: u32, mode: Wrap) -> [Fx<M>; 2] {
-    let last = side as i32 - 1;
-    if mode == Wrap::Clamp {
-        return [index.clamp(0, last), (index + 1).clamp(0, last)];
-    }
-    let period = if mode == Wrap::Mirror { 2 * side } else { side };
-    let (first, end) = (index.modulo(period), Fx::new(index.machine(), period as i32 - 1));
-    let second = (first + 1).only(first.below(end), 0);
-    match mode {
-        Wrap::Mirror => [first.min(end - first), second.min(end - second)],
-        _ => [first, second],
-    }
-}
-
-/// The texels in two columns of row `y`, the first in each lane's low half.
-#[inline(always)]
-fn fetch_both<M: Machine>(level: &Picture, [left, right]: [Fx<M>; 2], y: Fx<M>) -> u64x8<M::Simd> {
-    match right.equals(left + 1).all_true() {
-        true => fetch::<_, 8>(level, left, y),
-        false => fetch::<_, 4>(level, left, y) | fetch::<_, 4>(level, right, y) << 32,
-    }
-}
-
-/// `BYTES` from each lane's texel onward, with its red in the low byte.
-#[inline(always)]
-fn fetch<M: Machine, const BYTES: usize>(level: &Picture, x: Fx<M>, y: Fx<M>) -> u64x8<M::Simd> {
-    let (bytes, mut lanes) = (level.bytes(), Fx::index(x, y, level.size().width));
-    for lane in 0..LANES {
-        let (start, mut word) = (4 * lanes[lane] as u32 as usize, [0; 8]);
-        word[..BYTES].copy_from_slice(&bytes[start..start + BYTES]);
-        lanes[lane] = u64::from_le_bytes(word);
-    }
-    lanes
 }

@@ -1,6 +1,6 @@
 //! What a pixel sees of a screen or a sphere.
 
-use super::sample::LOSS;
+use super::sampler::LOSS;
 use super::{Coordinates, Job, Packet};
 use crate::lanes::{Fx, Machine, Vec3, stage};
 use crate::{Frame, Pass, Q30, Slot};

@@ -2,7 +2,7 @@
 
 use super::brdf::{Incidence, Reflection, reflect};
 use super::lod::{choose_levels, lod, uniform_lod};
-use super::sample::Sampler;
+use super::sampler::Sampler;
 use super::{Job, Packet, Span};
 use crate::lanes::{Machine, Vec3};
 use crate::{Light, Map, Pass, Pixel, Q30, Rgba, Slot};
@@ -140,7 +140,7 @@ impl<M: Machine> Span<M> {
 fn trace_map<M: Machine>(job: &Job, slot: Slot, map: &Map, packet: &Packet<M>) -> MapTrace {
     let sampler = Sampler::new(job, slot, map);
     let point = sampler.point(packet);
-    let lod = lod(job, map, uniform_lod(packet.tilt.machine(), job, map), packet);
+    let lod = lod(job, map, uniform_lod(packet.tilt.machine(), job, slot, map), packet);
     let (finer, weight) = choose_levels(job, map, lod);
     let (finer, weight) = (finer.lane(0).to_num::<i32>(), weight.lane(0));
 

@@ -1,6 +1,6 @@
 //! What a pixel sees of a triangle. Both arithmetics interpolate precisely, then round down.
 
-use super::sample::{LOSS, TIE};
+use super::sampler::{LOSS, TIE};
 use super::{Coordinates, Job, Packet};
 use crate::lanes::{Fx, LANES, Machine, Vec3, Wide, stage};
 use crate::{Geometry, Interpolation, Mesh, Pass, Q16, Slot, Subpixel, Triple, Vertex};

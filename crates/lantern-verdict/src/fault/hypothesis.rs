@@ -112,7 +112,7 @@ impl Hypothesis {
     /// Whether `actual` is as near to its exact `picture` in the mean as a GPU's must be.
     /// That is not known once the finished picture is changed.
     pub(crate) fn allows_mean(&self, picture: &Picture, actual: &Picture) -> bool {
-        !self.afterward.is_empty() || self.model.bias(picture, actual).is_allowed()
+        !self.afterward.is_empty() || self.model.bias(picture, actual, true).is_allowed()
     }
 
     /// How many of `pixels` may not hold what they do in `actual`.

@@ -105,7 +105,8 @@ impl Tally {
 }
 
 impl Model {
-    pub(crate) fn bias(&self, reference: &Picture, actual: &Picture) -> Bias {
+    /// Unless the mean `decides` the verdict, its bounds are not sought to the last.
+    pub(crate) fn bias(&self, reference: &Picture, actual: &Picture, decides: bool) -> Bias {
         let tally = Tally::of(reference.pixels(), actual.pixels());
         // The mean of a few pixels is noisy, whatever the adapter.
         let high = std::array::from_fn(|c| FLOOR + f64::from(CLIP) / tally.count(c).sqrt());
@@ -119,7 +120,7 @@ impl Model {
         // Errors are clipped, so a lesser one can move the mean further than an extreme one.
         Some(least)
             .filter(Bias::is_allowed)
-            .or_else(|| Some(widened(false)).filter(Bias::is_allowed))
+            .or_else(|| Some(widened(false)).filter(|bias| bias.is_allowed() || !decides))
             .unwrap_or_else(|| widened(true))
     }
 

@@ -1,9 +1,9 @@
 //! The sweep of the `sample` term: the case's own maps, against all that a legal sampler may give.
 
 use lantern_core::{
-    Drift, Filter, Fragment, Geometry, LodError, Map, Material, Mesh, MipRule, Pass, Pattern, Q16,
-    Q30, Reference, Scene, Size, Slot, SrgbDecode, Subpixel, Texture, Triangle, UvTransform,
-    Variation, Vertex, Wrap,
+    Drift, Filter, Fragment, Geometry, LodError, Map, Material, Mesh, MipRule, Pass, Pattern,
+    Picture, Q16, Q30, Reference, Scene, Size, Slot, SrgbDecode, Subpixel, Texture, Triangle,
+    UvTransform, Variation, Vertex, Wrap,
 };
 use lantern_gpu::{Error, Term};
 
@@ -143,7 +143,7 @@ pub(super) fn sweep(bench: &mut Bench, scene: &Scene, domain: &Domain) -> Result
     Ok(sweep)
 }
 
-/// One map for each way of sampling in the scene, as it is and with noise for its colours.
+/// One map for each way of sampling in the scene, with noise mixed into its colours.
 fn maps(scene: &Scene) -> Vec<Map> {
     let manner = |map: &Map| (map.filter, map.wrap, map.color_space);
     let mut maps: Vec<Map> = Vec::new();
@@ -152,18 +152,17 @@ fn maps(scene: &Scene) -> Vec<Map> {
             maps.push(map.clone());
         }
     }
-    maps.into_iter().flat_map(|map| [noisy(&map), map]).collect()
+    maps.iter().map(noisy).collect()
 }
 
 /// A grey or symmetric map would hide an exchange of channels or of axes.
 fn noisy(map: &Map) -> Map {
     let given = &map.texture.levels()[0];
-    let mut texels = Pattern::Noise { seed: 0 }.draw(given.size());
-    texels
-        .pixels_mut()
-        .iter_mut()
-        .zip(given.pixels())
-        .for_each(|(texel, given)| texel[3] = given[3]);
+    let noise = Pattern::Noise { seed: 77 }.draw(given.size());
+    let texels = Picture::from_fn(given.size(), |at| {
+        let [red, green, blue] = [0, 1, 2].map(|c| given[at][c].midpoint(noise[at][c]));
+        [red, green, blue, given[at][3]]
+    });
     Map { texture: Texture::new(texels, MipRule::Area(map.color_space)), ..map.clone() }
 }
 
