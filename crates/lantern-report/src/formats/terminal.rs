@@ -10,7 +10,7 @@ use crate::{CaseResult, Report};
 /// A longer name pushes its own row aside, and not the whole table.
 const MAX_NAME_WIDTH: usize = 44;
 const OUTCOME_WIDTH: usize = "known-failure".len();
-const CELL_WIDTHS: [usize; 5] = [6, 7, 5, 9, 9];
+const CELL_WIDTHS: [usize; 6] = [6, 7, 5, 9, 9, 9];
 const LABEL_WIDTH: usize = 15;
 
 /// A table of results whose rows can be printed as they arrive.

@@ -39,15 +39,20 @@ fn a_pass_takes_one_row_and_a_failure_says_what_to_do_next() {
     assert_eq!(
         [table.header(), entry(Flaw::None)],
         [
-            "verdict        case  adapter                   max      MAE   PSNR    outside  negatives",
-            "pass           ball  vulkan-lavapipe-22.3.6      0        0      ∞          0        3/3",
+            "verdict        case  adapter                   max      MAE   PSNR    outside  negatives  histogram",
+            "pass           ball  vulkan-lavapipe-22.3.6      0        0      ∞          0        3/3  ▇········",
         ]
     );
 
     let (spot, gain) = (entry(Flaw::Spot), entry(Flaw::Gain));
-    for words in
-        ["9 pixels outside", "no known fault", "150,100 is", "ball-heat-", "lantern explain"]
-    {
+    for words in [
+        "▇···▂····",
+        "9 pixels outside",
+        "no known fault",
+        "150,100 is",
+        "ball-heat-",
+        "lantern explain",
+    ] {
         assert!(spot.contains(words), "{words}:\n{spot}");
     }
     for words in ["gain (×0.75 on the stored values)", "to 0.250", "Look for an exposure"] {

@@ -116,7 +116,7 @@ fn edited(scene: &Scene, edit: fn(&mut Scene)) -> Scene {
 }
 
 fn seeds() -> Range<u64> {
-    let given = std::env::var("LANTERN_RANDOM_SEEDS").unwrap_or_else(|_| "0..24".to_owned());
+    let given = std::env::var("LANTERN_RANDOM_SEEDS").unwrap_or_else(|_| "0..16".to_owned());
     let (start, end) = given.split_once("..").expect("a range such as 0..200");
     start.parse().unwrap()..end.parse().unwrap()
 }

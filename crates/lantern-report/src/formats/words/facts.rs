@@ -20,7 +20,12 @@ pub(in crate::formats) const FIGURES: [Figure; 4] = [
 
 /// The headings of [`cells`].
 pub(in crate::formats) fn headings() -> Vec<String> {
-    FIGURES.iter().map(|(name, _)| *name).chain(["negatives"]).map(String::from).collect()
+    FIGURES
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(["negatives", "histogram"])
+        .map(String::from)
+        .collect()
 }
 
 /// A result's figures for a table.
@@ -28,7 +33,8 @@ pub(in crate::formats) fn cells(result: &CaseResult) -> Vec<String> {
     let figures = FIGURES.iter().map(|(_, show)| result.metrics.as_ref().map(show));
     let (rejected, all) = (result.negatives.iter().filter(|it| it.rejected), &result.negatives);
     let negatives = (!all.is_empty()).then(|| format!("{}/{}", rejected.count(), all.len()));
-    figures.chain([negatives]).map(|cell| cell.unwrap_or_else(|| "-".to_owned())).collect()
+    let bars = result.metrics.as_ref().map(|it| bars(&it.histogram));
+    figures.chain([negatives, bars]).map(|cell| cell.unwrap_or_else(|| "-".to_owned())).collect()
 }
 
 pub(in crate::formats) fn facts(result: &CaseResult) -> Lines {
@@ -70,15 +76,27 @@ fn listed(parts: impl IntoIterator<Item = Option<String>>) -> Option<String> {
     Some(joined(parts.into_iter().flatten(), ", ")).filter(|list| !list.is_empty())
 }
 
-/// In the heat map's bands, so that it always fits a line.
-fn histogram(counts: &[u64]) -> String {
+/// The first and the last level of each of the heat map's bands, and its count.
+fn bands(counts: &[u64]) -> impl Iterator<Item = (usize, usize, u64)> {
     let bands = [(0, 0)].into_iter().chain((0..8).map(|band| (1 << band, (2 << band) - 1)));
-    let bands = bands.filter_map(|(first, last)| {
-        let count = counts.get(first..=last)?.iter().copied().fold(0, u64::saturating_add);
-        let name = if first == last { first.to_string() } else { format!("{first}–{last}") };
-        (count > 0).then(|| format!("{name}: {}", grouped(count)))
-    });
-    joined(bands, "  ")
+    bands.filter_map(|(first, last)| {
+        Some((first, last, counts.get(first..=last)?.iter().copied().fold(0, u64::saturating_add)))
+    })
+}
+
+fn histogram(counts: &[u64]) -> String {
+    let entry = |(first, last, count)| match first == last {
+        true => format!("{first}: {}", grouped(count)),
+        false => format!("{first}–{last}: {}", grouped(count)),
+    };
+    joined(bands(counts).filter(|&(.., count)| count > 0).map(entry), "  ")
+}
+
+/// One bar for each band, a step higher for every five times the pixels.
+fn bars(counts: &[u64]) -> String {
+    const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let bar = |count: u64| count.checked_ilog(5).map_or('·', |step| BARS[step.min(7) as usize]);
+    bands(counts).map(|(.., count)| bar(count)).collect()
 }
 
 fn pixels(metrics: &Metrics) -> String {
