@@ -46,7 +46,7 @@ fn a_pass_takes_one_row_and_a_failure_says_what_to_do_next() {
 
     let (spot, gain) = (entry(Flaw::Spot), entry(Flaw::Gain));
     for words in [
-        "▇···▂····",
+        "▇▇··▂····",
         "9 pixels outside",
         "no known fault",
         "150,100 is",
