@@ -36,7 +36,7 @@ pub(crate) fn against_adapters() -> Result<()> {
         let pair = || Ok([time(|| gate.judge(&picture)), time(|| render(&scene))]);
         row(
             &format!("verdict on lavapipe's {pass} / reference"),
-            goal_for(&scene, Goal::new(4.0, 1.0)),
+            Goal::new(4.0, 1.0),
             ROUNDS,
             pair,
         )?;
@@ -52,12 +52,17 @@ fn goal_for(scene: &Scene, goal: Goal) -> Goal {
 pub(crate) fn growth() -> Result<()> {
     let mut gpu = open("lavapipe")?;
     let spheres = [FULL_HD, Size::new(576, 360)].map(|size| lit(size, Geometry::Sphere));
-    let meshes = [700, 221].map(|cells| lit(FULL_HD, Geometry::Model(grid(FULL_HD, cells))));
+    // In a small picture, or the pixels' cost would hide that of the triangles.
+    let size = Size::new(128, 128);
+    let meshes = [700, 221].map(|cells| lit(size, Geometry::Model(grid(size, cells))));
     for (what, [large, small]) in [("pixels", spheres), ("triangles", meshes)] {
         let pictures = [
             gpu.draw(&large, &Program::Float)?.picture,
             gpu.draw(&small, &Program::Float)?.picture,
         ];
+        for (scene, picture) in [&large, &small].into_iter().zip(&pictures) {
+            ensure!(passes_gate(&gate(scene), picture), "lavapipe fails a scene of many {what}");
+        }
         let judge = |scene, picture| time(|| passes_gate(&gate(scene), picture));
         let pair = || Ok([judge(&large, &pictures[0]), judge(&small, &pictures[1])]);
         row(
