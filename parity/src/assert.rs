@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use lantern_compare::Scope;
 use lantern_core::{Picture, Size};
+use lantern_image::Scope;
 use lantern_report::{CaseResult, Status, Table, Verdict};
 
 use crate::case_judge::CaseJudge;

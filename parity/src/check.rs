@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use lantern_compare::{Alpha, ONLY_ALPHA, Scope, describe};
 use lantern_core::{Arithmetic, Picture, Scene, render};
 use lantern_gpu::Program;
+use lantern_image::{Alpha, ONLY_ALPHA, Scope, describe};
 use lantern_report::{CaseResult, Verdict};
 use lantern_scene::{Gate, Judgement};
 

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use lantern_compare::encode_png;
 use lantern_core::render;
+use lantern_image::encode_png;
 use lantern_report::write_whole;
 
 use crate::case::{Case, Purpose};

@@ -36,7 +36,7 @@ impl Error {
     }
 
     /// Shows the line of `shader` that is at fault, if one is.
-    pub(crate) fn in_shader(shader: &Shader, error: lantern_subject::Error) -> Self {
+    pub(crate) fn in_shader(shader: &Shader, error: lantern_shader::Error) -> Self {
         shader.error(&error.message, &[(error.span, String::new())], &[]).into()
     }
 

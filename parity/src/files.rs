@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use lantern_compare::{Screenshot, decode_rgba8, decode_screenshot};
 use lantern_core::Picture;
+use lantern_image::{Screenshot, decode_rgba8, decode_screenshot};
 
 use crate::Error;
 

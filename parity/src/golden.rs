@@ -9,8 +9,8 @@ use std::io;
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
-use lantern_compare::{Metrics, encode_png_small, grouped, sha256_hex};
 use lantern_core::{Picture, render};
+use lantern_image::{Metrics, encode_png_small, grouped, sha256_hex};
 use lantern_report::write_whole;
 use serde::{Deserialize, Serialize};
 

@@ -74,7 +74,7 @@ fn try_judge(
         trial.hold_to(drawn.picture, &case);
     }
     device.announce("judging", 0.3);
-    trial.suspects_sampler = sweep.as_ref().is_none_or(lantern_wgsl::Sweep::passed);
+    trial.suspects_sampler = sweep.as_ref().is_none_or(lantern_terms::Sweep::passed);
     trial.judge_twice(&first, second.picture, out)?;
     // The catalogue holds faults of Lantern's reference, not of the user's.
     trial.result.diagnosis.retain(|_| case.term.against.is_none());

@@ -5,9 +5,9 @@ use std::path::Path;
 use lantern_core::Scene;
 use lantern_gpu::{OwnTerm, Program};
 use lantern_report::{CaseResult, Mutation, Number, SweepSample, store_plot, store_source};
-use lantern_subject::Stage;
+use lantern_shader::Stage;
+use lantern_terms::{Domain, Linked, Subject, Sweep, TriedMutant};
 use lantern_verdict::Margin;
-use lantern_wgsl::{Domain, Linked, Subject, Sweep, TriedMutant};
 
 use crate::case::Case;
 use crate::shader::hazards;
@@ -42,7 +42,7 @@ pub(crate) fn sweep(case: &mut Case, device: &mut Device) -> Result<Option<Sweep
     let mut evaluate = |own: &OwnTerm, scene: &Scene, inputs: &[Vec<f32>]| {
         device.run("sweeping the function", |gpu| gpu.evaluate(own, scene, inputs))
     };
-    let sweep = lantern_wgsl::sweep(subject, &mut evaluate)?;
+    let sweep = lantern_terms::sweep(subject, &mut evaluate)?;
     case.precision.cancels |= sweep.cancels;
     case.scene.conventions.rebuild_z = sweep.rebuilds_z;
     Ok(Some(sweep))

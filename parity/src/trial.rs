@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use lantern_compare::{Metrics, Scope, sha256_hex};
 use lantern_core::{Picture, Pixel, Reference, Scene};
 use lantern_gpu::Program;
+use lantern_image::{Metrics, Scope, sha256_hex};
 use lantern_report::{
     Bias, CaseResult, Centre, Negative, Pixels, Unseen, Verdict, WorstPixel, store_pictures,
 };
@@ -52,7 +52,7 @@ impl Trial {
         let gate = Gate::new(reference, picture, case.tolerance, case.precision).within(scope);
         // A user's function takes no notice of a fault in its own step. Its sweep has mutants for that.
         let faults = gate.detectability(|fault| match &case.program {
-            Program::Own(own) => !lantern_wgsl::ignores(own.term, fault),
+            Program::Own(own) => !lantern_terms::ignores(own.term, fault),
             Program::Float | Program::Integer => true,
         });
         if faults.detected.iter().all(|detected| detected.fault.moves_pixels()) {

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
-use lantern_compare::{Alpha, Mask, Scope};
 use lantern_core::Pixel;
+use lantern_image::{Alpha, Mask, Scope};
 use lantern_parity::internal::{Error, Mutants, Settings, Site, read_picture};
 use lantern_report::Shard;
 use lantern_scene::Precision;

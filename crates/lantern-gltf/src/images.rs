@@ -26,7 +26,7 @@ pub(crate) type Sides = BTreeMap<Index<json::Image>, u32>;
 pub(crate) fn measure(storage: &Storage, materials: &[MaterialPlan]) -> Result<Sides> {
     let (mut sides, mut texels) = (Sides::new(), 0);
     for (image, color_spaces) in uses(materials) {
-        let [width, height] = read(storage, image, basis::size, lantern_compare::decoded_size)?;
+        let [width, height] = read(storage, image, basis::size, lantern_image::decoded_size)?;
         limits::IMAGE_SIDE.check(width.max(height).into())?;
         texels += u64::from(width * height) * color_spaces.len() as u64;
         limits::TEXELS.check(texels)?;
@@ -41,7 +41,7 @@ pub(crate) fn decode<'a>(
     materials: impl IntoIterator<Item = &'a MaterialPlan>,
 ) -> Result<Textures> {
     let decode = |(image, color_spaces): (_, HashSet<_>)| -> Result<Vec<_>> {
-        let picture = Arc::new(read(storage, image, basis::decode, lantern_compare::decode_rgba8)?);
+        let picture = Arc::new(read(storage, image, basis::decode, lantern_image::decode_rgba8)?);
         let chain = |space| ((image, space), Texture::new(picture.clone(), MipRule::Area(space)));
         Ok(color_spaces.into_iter().map(chain).collect())
     };
@@ -65,7 +65,7 @@ fn read<T>(
     storage: &Storage,
     image: Index<json::Image>,
     ktx2: fn(&[u8]) -> Result<T, basis::Error>,
-    other: fn(&[u8]) -> Result<T, lantern_compare::ImageError>,
+    other: fn(&[u8]) -> Result<T, lantern_image::ImageError>,
 ) -> Result<T> {
     let file = storage.image(image)?;
     let refuse = |cause: &dyn Display| Error::Image {

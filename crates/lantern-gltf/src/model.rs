@@ -8,7 +8,7 @@ use crate::Warnings;
 use crate::error::{Result, Within};
 use crate::images::Sides;
 use crate::material::MaterialPlan;
-use crate::outline::{Outline, Part, Placement, Shape};
+use crate::outline::{Outline, Part, Placement, PosedMesh};
 use crate::pose::{self, Pose};
 use crate::storage::Storage;
 use crate::surface::Surface;
@@ -20,9 +20,9 @@ pub(crate) struct Model<'a> {
     /// For each material, what is applied to its two UV sets.
     rebases: Vec<[Rebase; 2]>,
     /// Each with an index into the materials.
-    surfaces: BTreeMap<Shape, Vec<(Surface, usize)>>,
+    surfaces: BTreeMap<PosedMesh, Vec<(Surface, usize)>>,
     /// Each with its transform to the world.
-    instances: Vec<(Shape, DAffine3)>,
+    instances: Vec<(PosedMesh, DAffine3)>,
 }
 
 /// One surface at one place in the world.
@@ -96,7 +96,7 @@ impl<'a> Model<'a> {
     }
 }
 
-fn instances(outline: &Outline, storage: &Storage) -> Result<Vec<(Shape, DAffine3)>> {
+fn instances(outline: &Outline, storage: &Storage) -> Result<Vec<(PosedMesh, DAffine3)>> {
     let mut instances = Vec::new();
     for &Placement { node, shape, ref instancing } in &outline.placements {
         // Joints take a skinned mesh all the way to the world.

@@ -36,13 +36,13 @@ pub(crate) struct Part<'a> {
 /// A node that draws triangles.
 pub(crate) struct Placement {
     pub(crate) node: Index<json::Node>,
-    pub(crate) shape: Shape,
+    pub(crate) shape: PosedMesh,
     pub(crate) instancing: Option<Instancing>,
 }
 
 /// A mesh in a pose. Nodes with the same shape share its vertices.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Shape {
+pub(crate) struct PosedMesh {
     pub(crate) mesh: Index<json::Mesh>,
     pub(crate) skin: Option<Index<json::Skin>>,
     /// The node whose morph weights replace the mesh's.
@@ -94,7 +94,8 @@ impl<'a> Outline<'a> {
         let triangles = each.saturating_mul(count);
         if triangles > 0 {
             let skin = json.skin.filter(|_| primitives().any(|one| one.joint_sets() > 0));
-            let shape = Shape { mesh, skin, weighted_by: json.weights.is_some().then_some(node) };
+            let shape =
+                PosedMesh { mesh, skin, weighted_by: json.weights.is_some().then_some(node) };
             self.placements.push(Placement { node, shape, instancing });
         }
         Ok(triangles)
@@ -120,11 +121,11 @@ impl<'a> Outline<'a> {
         Ok(parts)
     }
 
-    pub(crate) fn shapes(&self) -> BTreeSet<Shape> {
+    pub(crate) fn shapes(&self) -> BTreeSet<PosedMesh> {
         self.placements.iter().map(|placement| placement.shape).collect()
     }
 
-    pub(crate) fn weights(&self, shape: Shape) -> &[f32] {
+    pub(crate) fn weights(&self, shape: PosedMesh) -> &[f32] {
         let weights = match shape.weighted_by {
             Some(node) => &self.document.nodes[node.value()].weights,
             None => &self.document.meshes[shape.mesh.value()].weights,
@@ -133,7 +134,7 @@ impl<'a> Outline<'a> {
     }
 
     /// How many times posing a shape moves a triangle.
-    fn deformations(&self, shape: Shape) -> u64 {
+    fn deformations(&self, shape: PosedMesh) -> u64 {
         let of_part = |Part { primitive, .. }: &Part| {
             let weights = self.weights(shape).iter().take(primitive.targets().len());
             let targets = weights.filter(|&&weight| weight != 0.0).count() as u64;

@@ -5,12 +5,12 @@ use lantern_sampling::{Format, Kind};
 use crate::formats::texture_format;
 use crate::pipeline::depth_state;
 use crate::target::begin_pass;
-use crate::texture::{Shape, Texels};
+use crate::texture::{Texels, TextureKind};
 use crate::{Depth, Error, Gpu, Shader, cover};
 
 impl Gpu {
     pub(crate) fn fill(&mut self, texture: &wgpu::Texture, texels: &Texels) -> Result<(), Error> {
-        let Shape { format, samples, size: [.., layers], .. } = texels.shape;
+        let TextureKind { format, samples, size: [.., layers], .. } = texels.shape;
         let pipeline = self.fill_pipeline(format, samples)?;
         let mut encoder = self.device.create_command_encoder(&Default::default());
         for (level, bytes) in (0..).zip(&texels.levels) {
@@ -61,7 +61,7 @@ impl Gpu {
             }
             false => (format, bytes),
         };
-        let texels = Texels { shape: Shape::flat(format, size), levels: vec![bytes] };
+        let texels = Texels { shape: TextureKind::flat(format, size), levels: vec![bytes] };
         let ty = wgpu::BindingType::Texture {
             sample_type: Default::default(),
             view_dimension: wgpu::TextureViewDimension::D2,

@@ -4,7 +4,7 @@ use lantern_sampling::Format;
 use wgpu::{DownlevelFlags, LoadOp, Operations, StoreOp, TextureUsages, TextureView};
 
 use crate::readback::Readback;
-use crate::texture::Shape;
+use crate::texture::TextureKind;
 use crate::{Depth, Draw, Error, Gpu};
 
 /// A texture that is drawn into, and its way back to the CPU if it has one.
@@ -18,7 +18,7 @@ pub(crate) struct Target {
 /// What tells targets apart.
 #[derive(Clone, Copy, PartialEq)]
 struct Spec {
-    shape: Shape,
+    shape: TextureKind,
     is_read: bool,
     only: Option<[u32; 2]>,
 }
@@ -40,7 +40,7 @@ impl Gpu {
             return Err(Error::Unsupported("a way to read depths back".to_owned()));
         }
         let spec = |format, is_read| Spec {
-            shape: Shape::flat(format, draw.size),
+            shape: TextureKind::flat(format, draw.size),
             is_read,
             only: draw.only,
         };

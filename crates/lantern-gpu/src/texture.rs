@@ -9,14 +9,14 @@ use crate::{Error, Gpu};
 
 /// All of a texture but its texels.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Shape {
+pub(crate) struct TextureKind {
     pub(crate) format: Format,
     pub(crate) size: [u32; 3],
     pub(crate) levels: u32,
     pub(crate) samples: u32,
 }
 
-impl Shape {
+impl TextureKind {
     /// One level of one layer.
     pub(crate) fn flat(format: Format, [width, height]: [u32; 2]) -> Self {
         Self { format, size: [width, height, 1], levels: 1, samples: 1 }
@@ -25,13 +25,13 @@ impl Shape {
 
 /// A texture's bytes, wherever they are kept.
 pub(crate) struct Texels<'a> {
-    pub(crate) shape: Shape,
+    pub(crate) shape: TextureKind,
     pub(crate) levels: Vec<&'a [u8]>,
 }
 
 impl<'a> From<&'a Texture> for Texels<'a> {
     fn from(&Texture { format, size, samples, ref levels, .. }: &'a Texture) -> Self {
-        let shape = Shape { format, size, levels: levels.len() as u32, samples };
+        let shape = TextureKind { format, size, levels: levels.len() as u32, samples };
         Self { shape, levels: levels.iter().map(Vec::as_slice).collect() }
     }
 }
@@ -39,8 +39,8 @@ impl<'a> From<&'a Texture> for Texels<'a> {
 impl<'a> From<(&'a lantern_core::Texture, Format)> for Texels<'a> {
     fn from((map, format): (&'a lantern_core::Texture, Format)) -> Self {
         let (levels, size) = (map.levels(), map.levels()[0].size());
-        let flat = Shape::flat(format, [size.width, size.height]);
-        let shape = Shape { levels: levels.len() as u32, ..flat };
+        let flat = TextureKind::flat(format, [size.width, size.height]);
+        let shape = TextureKind { levels: levels.len() as u32, ..flat };
         Self { shape, levels: levels.iter().map(|level| level.bytes()).collect() }
     }
 }
@@ -102,7 +102,7 @@ impl Gpu {
     pub(crate) fn new_texture(
         &self,
         what: &'static str,
-        Shape { format, size: [width, height, layers], levels, samples }: Shape,
+        TextureKind { format, size: [width, height, layers], levels, samples }: TextureKind,
         dimension: TextureViewDimension,
         usage: TextureUsages,
     ) -> Result<wgpu::Texture, Error> {

@@ -2,7 +2,7 @@
 
 use naga::Span;
 
-use crate::{Bound, Scalar};
+use crate::{Scalar, ValueRange};
 
 /// How the invocation that wrote a value came to it.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +23,7 @@ pub struct Step {
     /// As in the source.
     pub name: String,
     /// Each scalar: its type, its plain value and its range.
-    pub values: Vec<(Scalar, f64, Bound)>,
+    pub values: Vec<(Scalar, f64, ValueRange)>,
 }
 
 /// One operation's part in a range.

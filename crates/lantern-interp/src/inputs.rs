@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use lantern_sampling::{Format, Sampler, SamplerModel, Texture};
+use lantern_sampling::{Format, Sampler, Texture};
+use lantern_verdict::Profile;
 use naga::{GlobalVariable, Handle};
 
 /// Everything that a shader reads, and the invocations to run.
@@ -76,25 +77,6 @@ pub enum Argument {
         /// How far a GPU's interpolation may be off.
         error: f64,
     },
-}
-
-/// How far a correct GPU may stray.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Profile {
-    /// What real adapters are known to do.
-    #[default]
-    Typical,
-    /// All that the specifications allow.
-    Conformant,
-}
-
-impl Profile {
-    pub(crate) fn sampler(self) -> &'static SamplerModel {
-        match self {
-            Self::Typical => &SamplerModel::TYPICAL,
-            Self::Conformant => &SamplerModel::CONFORMANT,
-        }
-    }
 }
 
 /// How a run is made.

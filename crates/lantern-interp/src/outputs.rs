@@ -107,7 +107,7 @@ impl Bounds {
 
 /// The values that one scalar of an output may have.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bound {
+pub struct ValueRange {
     /// The least. From −∞ to ∞ is anything, NaN too.
     pub low: f64,
     /// The greatest.
@@ -129,9 +129,9 @@ pub struct Ranges {
 impl Ranges {
     /// The bound of the value at `index`.
     #[inline]
-    pub fn get(&self, index: usize) -> Bound {
+    pub fn get(&self, index: usize) -> ValueRange {
         let Interval { low, high } = self.hulls[index];
-        Bound { low, high, class: self.classes[index] }
+        ValueRange { low, high, class: self.classes[index] }
     }
 
     /// The separate parts of that bound, in rising order. Most have one.

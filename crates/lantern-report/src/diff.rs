@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lantern_compare::{Diff, PairResult, Role, WorstDifference};
+use lantern_image::{Diff, PairResult, Role, WorstDifference};
 
 use crate::pictures::store_previews;
 use crate::{
@@ -36,9 +36,9 @@ impl Report {
 impl From<PairResult> for CaseResult {
     fn from(pair: PairResult) -> Self {
         let (verdict, cause) = match pair.verdict {
-            lantern_compare::Verdict::Pass => (Verdict::Pass, None),
-            lantern_compare::Verdict::Fail => (Verdict::Fail, None),
-            lantern_compare::Verdict::Error => (Verdict::Error, Some(Cause::BadInput)),
+            lantern_image::Verdict::Pass => (Verdict::Pass, None),
+            lantern_image::Verdict::Fail => (Verdict::Fail, None),
+            lantern_image::Verdict::Error => (Verdict::Error, Some(Cause::BadInput)),
         };
         let largest = |WorstDifference { pixel, levels, .. }| LargestDifference {
             x: pixel.x,

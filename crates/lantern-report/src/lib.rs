@@ -23,6 +23,6 @@ pub use model::{
     Selection, Shard, Side, Source, Status, Sweep, SweepSample, Timing, Unseen, ValueCounts,
     Verdict, WorstPixel,
 };
-pub use output::{Allowed, Grid, OutputValues, Shape};
+pub use output::{Allowed, Arrangement, Grid, OutputValues};
 pub use pictures::{PicturePath, Pictures, Pixels, store_pictures, store_plot, store_source};
 pub use staged::write_whole;

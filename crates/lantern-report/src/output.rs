@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::path::Path;
 
-use lantern_compare::Scope;
+use lantern_image::Scope;
 
 use crate::pictures::{store_data, store_output_pictures};
 use crate::{CaseResult, Class, Entry, Error, Number, Output, ValueCounts};
@@ -18,7 +18,7 @@ pub struct OutputValues<'a> {
     /// The shader's own name for the output.
     pub name: &'a str,
     /// How its values are arranged.
-    pub shape: Shape<'a>,
+    pub shape: Arrangement<'a>,
     /// What the CPU gives.
     pub reference: &'a [f64],
     /// As many values from the adapter, if one ran.
@@ -33,7 +33,7 @@ pub struct OutputValues<'a> {
 
 /// How the values of an output are arranged.
 #[derive(Clone, Copy)]
-pub enum Shape<'a> {
+pub enum Arrangement<'a> {
     /// Pixels, row by row.
     Picture(Grid),
     /// A buffer, or the results of a function's calls.
@@ -82,10 +82,10 @@ impl CaseResult {
         let entries = |picks: Vec<Pick>| picks.iter().map(|it| values.entry(it.index)).collect();
         let (worst, plotted): (Vec<_>, Vec<_>) = (entries(worst), entries(plotted));
         let (pictures, plot) = match (out, values.shape) {
-            (Some(out), Shape::Picture(grid)) => {
+            (Some(out), Arrangement::Picture(grid)) => {
                 (Some(store_output_pictures(out, &self.case, &values, grid)?), None)
             }
-            (Some(out), Shape::List { .. }) => {
+            (Some(out), Arrangement::List { .. }) => {
                 (None, Some(store_data(out, &self.case, "plot", &plotted)?))
             }
             (None, _) => (None, None),
@@ -149,7 +149,7 @@ impl OutputValues<'_> {
                 survey.worst.truncate(WORST_ENTRIES);
             }
 
-            if let Shape::List { .. } = self.shape {
+            if let Arrangement::List { .. } = self.shape {
                 // Where nothing stands out, each stretch gives another of its places, so that
                 // every member of an array of structs is plotted.
                 let turn = (index / stretch).wrapping_mul(0x9e37_79b9) >> 16;
@@ -192,13 +192,13 @@ impl OutputValues<'_> {
     fn entry(&self, index: usize) -> Entry {
         let Allowed { low, high, class } = (self.allowed)(index);
         let (name, pixel, inputs) = match self.shape {
-            Shape::Picture(Grid { width, channels, .. }) => {
+            Arrangement::Picture(Grid { width, channels, .. }) => {
                 let place = (index / channels) as u32;
                 let (x, y) = (place % width, place / width);
                 let channel = ["r", "g", "b", "a"][index % channels];
                 (format!("{}.{channel} at {x},{y}", self.name), Some([x, y]), None)
             }
-            Shape::List { path, inputs } => {
+            Arrangement::List { path, inputs } => {
                 (format!("{}{}", self.name, path(index)), None, inputs(index))
             }
         };
@@ -210,7 +210,7 @@ impl OutputValues<'_> {
             actual: self.actual.map(|actual| Number(actual[index])),
             low: Number(low),
             high: Number(high),
-            unorm8: matches!(self.shape, Shape::Picture(Grid { is_unorm8: true, .. })),
+            unorm8: matches!(self.shape, Arrangement::Picture(Grid { is_unorm8: true, .. })),
             class,
             outside: self.is_outside(index),
             inputs,

@@ -3,8 +3,8 @@
 //! Each fault of the catalogue is tried alone, and so is the gain that best fits the picture. If
 //! none accounts for the failure, every two are tried together.
 
-use lantern_compare::{Diagnosis, PictureFault};
 use lantern_core::{Arithmetic, Picture, Pixel};
+use lantern_image::{Diagnosis, PictureFault};
 use lantern_verdict::{Expectation, FaultSearch, pairs, sample, spread};
 use rayon::prelude::*;
 

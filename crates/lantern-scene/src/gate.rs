@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use lantern_compare::{Alpha, Metrics, Scope, grouped};
 use lantern_core::{Picture, Pixel, Reference};
+use lantern_image::{Alpha, Metrics, Scope, grouped};
 use lantern_verdict::{Expectation, Held};
 
 use crate::fault::Hypothesis;

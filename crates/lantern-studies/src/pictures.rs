@@ -1,10 +1,10 @@
 //! Draws, measures and saves the studies' pictures. Each lies on black, so alpha plays no part.
 
-use lantern_compare::{Metrics, encode_png, sha256_hex};
 use lantern_core::{
     Arithmetic, Filter, Frame, Geometry, Map, Material, Mesh, MipRule, Pass, Picture, Q16, Scene,
     Size, Slot, Subpixel, Texture, Triangle, Vertex,
 };
+use lantern_image::{Metrics, encode_png, sha256_hex};
 
 use crate::File;
 

@@ -1,7 +1,7 @@
 //! The studies' published figures, read back from the files that they make.
 
-use lantern_compare::{decode_rgba8, sha256_hex};
 use lantern_core::{Picture, Size};
+use lantern_image::{decode_rgba8, sha256_hex};
 use lantern_studies::{Outcome, Study};
 use serde_json::{Value, json};
 

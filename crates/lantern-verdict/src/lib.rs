@@ -17,6 +17,7 @@ mod bound;
 mod cause;
 mod expectation;
 mod negatives;
+mod profile;
 mod spread;
 mod values;
 
@@ -24,5 +25,6 @@ pub use bound::{Bound, Bounded, Class, Margin};
 pub use cause::{FaultSearch, Fit, pairs};
 pub use expectation::{Allowed, Expectation, Held, Output, Range};
 pub use negatives::{Detectability, DetectedFault, Detection, Subject};
+pub use profile::Profile;
 pub use spread::{sample, spread};
 pub use values::{Counts, Judgement, Outlier, ValueGate};

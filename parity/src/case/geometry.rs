@@ -29,7 +29,7 @@ const KEYS: &[&str] = &[
 const CAMERA_KEYS: &[&str] = &["position", "target", "up", "fov_degrees", "height"];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+enum GeometryKind {
     Screen,
     Sphere,
     Mesh,
@@ -46,12 +46,12 @@ impl Reader<'_> {
     ) -> Result<(Case, UvTransform)> {
         let table = root.table("geometry", KEYS)?;
         let shapes = [
-            ("screen", Shape::Screen),
-            ("sphere", Shape::Sphere),
-            ("mesh", Shape::Mesh),
-            ("gltf", Shape::Gltf),
+            ("screen", GeometryKind::Screen),
+            ("sphere", GeometryKind::Sphere),
+            ("mesh", GeometryKind::Mesh),
+            ("gltf", GeometryKind::Gltf),
         ];
-        let mut shape = if pass.is_lit() { Shape::Sphere } else { Shape::Screen };
+        let mut shape = if pass.is_lit() { GeometryKind::Sphere } else { GeometryKind::Screen };
         table.update("shape", &mut shape, |value| value.choice(&shapes))?;
         let owned_keys = [
             (table.get("vertices").or(table.get("triangles")), shapes[2]),
@@ -65,19 +65,19 @@ impl Reader<'_> {
 
         let plain = |geometry| Case::plain(Scene::new(size, pass, geometry, Material::default()));
         let mut case = match shape {
-            Shape::Screen => plain(Geometry::Screen(self.frame(table)?)),
-            Shape::Sphere => plain(Geometry::Sphere),
-            Shape::Mesh => plain(Geometry::Mesh(Arc::new(mesh(table)?), self.frame(table)?)),
-            Shape::Gltf => self.model(root, table, size)?,
+            GeometryKind::Screen => plain(Geometry::Screen(self.frame(table)?)),
+            GeometryKind::Sphere => plain(Geometry::Sphere),
+            GeometryKind::Mesh => plain(Geometry::Mesh(Arc::new(mesh(table)?), self.frame(table)?)),
+            GeometryKind::Gltf => self.model(root, table, size)?,
         };
-        if matches!(shape, Shape::Sphere | Shape::Gltf) {
+        if matches!(shape, GeometryKind::Sphere | GeometryKind::Gltf) {
             self.unused(
                 table,
                 &["tangent", "bitangent", "normal"],
                 "on a shape that has its own tangents",
             );
         }
-        if matches!(shape, Shape::Screen | Shape::Sphere) {
+        if matches!(shape, GeometryKind::Screen | GeometryKind::Sphere) {
             self.unused(table, &["interpolation"], "on a shape without triangles");
         }
         let interpolations =

@@ -6,7 +6,7 @@ use std::ops::Range;
 use lantern_core::{Scene, Slot};
 use lantern_gpu::{Program, Term};
 use lantern_source::{File, PRELUDE, Shader};
-use lantern_wgsl::{CALL, Domain, Linked, Part, Request, Sources, load};
+use lantern_terms::{CALL, Domain, Linked, Part, Request, Sources, load};
 
 use super::rules::TOLERANCE_KEYS;
 use super::toml_value::{Remark, Result, Table, Value};
@@ -75,7 +75,7 @@ impl Reader<'_> {
             Ok((_, Linked { shader, .. })) => {
                 self.images.extend(shader.files().iter().flat_map(|it| it.path()).map(Into::into));
             }
-            Err(lantern_wgsl::Error::Wgsl(error)) => self.images.extend_from_slice(error.paths()),
+            Err(lantern_terms::Error::Wgsl(error)) => self.images.extend_from_slice(error.paths()),
             Err(_) => {}
         }
         let (own, mut function) = both.map_err(|it| blame(table, it))?;
@@ -156,13 +156,13 @@ fn unmet_need(term: Term, scene: &Scene) -> Option<&'static str> {
     (!is_met).then_some(need)
 }
 
-fn blame(table: Table, error: lantern_wgsl::Error) -> Remark {
+fn blame(table: Table, error: lantern_terms::Error) -> Remark {
     let culprit = match error {
-        lantern_wgsl::Error::Case { part: Part::Call, .. } => table.get("call"),
-        lantern_wgsl::Error::Case { part: Part::Prelude, .. } => table.get("prelude"),
+        lantern_terms::Error::Case { part: Part::Call, .. } => table.get("call"),
+        lantern_terms::Error::Case { part: Part::Prelude, .. } => table.get("prelude"),
         // It points at a line of the user's own file already.
-        lantern_wgsl::Error::Wgsl(error) => return crate::Error::from(*error).into(),
-        lantern_wgsl::Error::CouldNotRun(_) => {
+        lantern_terms::Error::Wgsl(error) => return crate::Error::from(*error).into(),
+        lantern_terms::Error::CouldNotRun(_) => {
             return Remark { error: crate::Error::could_not_run(error), ..table.remark("") };
         }
         _ => table.get("files").or(table.get("command")),

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 
 use lantern_core::Q16;
-use lantern_subject::unknown_name;
+use lantern_shader::unknown_name;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -168,7 +168,7 @@ impl<'a> Value<'a> {
 
     /// One of `named`, in any letter case.
     pub(super) fn choice<T: Copy>(self, named: &[(&str, T)]) -> Result<T> {
-        lantern_subject::choose(self.key, self.text()?, named).map_err(|it| self.remark(it))
+        lantern_shader::choose(self.key, self.text()?, named).map_err(|it| self.remark(it))
     }
 
     pub(super) fn real(self, range: RangeInclusive<f64>) -> Result<f64> {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use lantern_interp::{HazardKind, Profile};
 use lantern_sampling::Format;
+use lantern_shader::{Description, Launch, Stage};
 use lantern_source::{File, Request, Shader};
-use lantern_subject::{Description, Stage, Subject};
 use lantern_verdict::Margin;
 use toml::de::DeTable;
 
@@ -38,7 +38,7 @@ const WRAPPER: &str = "lantern_against";
 /// A shader with its inputs, and the rules for judging it.
 pub(crate) struct ShaderCase {
     pub(crate) shader: Shader,
-    pub(crate) subject: Subject,
+    pub(crate) launch: Launch,
     pub(crate) profile: Profile,
     pub(crate) margin: Margin,
     pub(crate) allowances: Vec<Allowance>,
@@ -63,7 +63,7 @@ pub(crate) struct Against {
     /// What messages call it.
     pub(crate) name: String,
     pub(crate) shader: Shader,
-    pub(crate) subject: Subject,
+    pub(crate) launch: Launch,
 }
 
 impl ShaderCase {
@@ -135,14 +135,14 @@ impl Reader<'_> {
         let (allowances, known_failures) = (allowances(root)?, rules::known_failures(root)?);
 
         let shader = self.shader(&request)?;
-        let subject = Subject::new(&shader, &description, &|name| self.input_file(name))
+        let launch = Launch::new(&shader, &description, &|name| self.input_file(name))
             .map_err(|error| blame(root, &shader, error))?;
         Ok(ShaderCase {
-            against: self.against(root, request, &subject)?,
+            against: self.against(root, request, &launch)?,
             expected: self.expected(root)?,
             files: self.opened.borrow().clone(),
             shader,
-            subject,
+            launch,
             profile,
             margin,
             allowances,
@@ -205,9 +205,9 @@ impl Reader<'_> {
     }
 
     /// `own` is the request of the shader that is judged.
-    fn against(&self, root: Table, own: Request, subject: &Subject) -> Result<Option<Against>> {
+    fn against(&self, root: Table, own: Request, launch: &Launch) -> Result<Option<Against>> {
         let table = root.table("against", &[&SOURCE_KEYS[..], &["call"]].concat())?;
-        let own = Request { entry: Some(subject.name().to_owned()), ..own };
+        let own = Request { entry: Some(launch.name().to_owned()), ..own };
         let mut request = match (&self.settings.against, root.get("against")) {
             (Some(path), _) => Request { files: vec![self.file_on_disk(path)?], ..own },
             (None, Some(_)) => self.request(table, own)?,
@@ -224,14 +224,14 @@ impl Reader<'_> {
             (None, None) => first_file.to_owned(),
         };
         if let Some(call) = call {
-            request.files.push(File::new("[against] call", wrapper(subject, call)?));
+            request.files.push(File::new("[against] call", wrapper(launch, call)?));
             request.entry = Some(WRAPPER.to_owned());
         }
         let shader = self.shader(&request)?;
-        let subject = subject
+        let launch = launch
             .against(&shader, request.entry.as_deref(), &|name| self.input_file(name))
             .map_err(|error| blame(root, &shader, error))?;
-        Ok(Some(Against { name, shader, subject }))
+        Ok(Some(Against { name, shader, launch }))
     }
 
     fn expected(&self, root: Table) -> Result<Vec<(String, DataFile)>> {
@@ -273,19 +273,19 @@ impl Reader<'_> {
         DataFile::new(&path, self.file.read(&path, MAX_ASSET_BYTES)?.into_owned())
     }
 
-    fn input_file(&self, name: &str) -> std::result::Result<lantern_subject::File, String> {
+    fn input_file(&self, name: &str) -> std::result::Result<lantern_shader::File, String> {
         let file = self.data_file(Path::new(&name.replace('\\', "/")));
         file.map(|file| file.content).map_err(|error| error.message)
     }
 }
 
-/// A function with the parameters and the result of `subject`, which returns the expression `call`.
-fn wrapper(subject: &Subject, call: Value) -> Result<String> {
-    let result = subject.result_type().filter(|_| subject.stage() == Stage::Function);
+/// A function with the parameters and the result of `launch`, which returns the expression `call`.
+fn wrapper(launch: &Launch, call: Value) -> Result<String> {
+    let result = launch.result_type().filter(|_| launch.stage() == Stage::Function);
     let result = result.ok_or_else(|| {
         call.remark("`call` stands in for a plain function that returns a value. Use `entry`")
     })?;
-    let parameters = subject.parameters().into_iter().map(|(name, ty)| format!("{name}: {ty}"));
+    let parameters = launch.parameters().into_iter().map(|(name, ty)| format!("{name}: {ty}"));
     let (parameters, call) = (parameters.collect::<Vec<_>>().join(", "), call.text()?);
     Ok(format!("fn {WRAPPER}({parameters}) -> {result} {{\n    return {call};\n}}\n"))
 }
@@ -309,7 +309,7 @@ fn allowances(root: Table) -> Result<Vec<Allowance>> {
 }
 
 /// Points at the key of the case that is at fault, or else at the shader's line.
-fn blame(root: Table, shader: &Shader, error: lantern_subject::Error) -> Remark {
+fn blame(root: Table, shader: &Shader, error: lantern_shader::Error) -> Remark {
     match root.span_of(&error.key) {
         Some(span) => Remark::new(Some(span), error.message),
         None => Error::in_shader(shader, error).into(),

@@ -2,9 +2,9 @@
 
 mod own_passes;
 
-use lantern_compare::Scope;
 use lantern_core::{Picture, Q30, Reference, Scene};
 use lantern_gpu::{Gpu, OwnTerm, Program, Term};
+use lantern_image::Scope;
 use lantern_scene::Gate;
 
 use crate::case::{Case, Purpose};

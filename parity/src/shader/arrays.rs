@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use lantern_compare::{Depth, Texels, decode_texels, encode_exr, encode_png};
 use lantern_core::{Picture, Size};
+use lantern_image::{Depth, Texels, decode_texels, encode_exr, encode_png};
 use lantern_interp::Scalar;
-use lantern_subject::{File, Image};
+use lantern_shader::{File, Image};
 use lantern_verdict::Bound;
 
 use super::reference::Reference;
@@ -70,7 +70,7 @@ impl DataFile {
 
     /// Its values as those of `view`.
     pub(super) fn values(&self, view: &View) -> Result<Vec<f64>, Error> {
-        let values = view.subject.expected(view.output, &self.content);
+        let values = view.launch.expected(view.output, &self.content);
         values.map_err(|why| Error::in_file(&self.path, why))
     }
 
@@ -147,7 +147,7 @@ impl Container {
     /// None if it holds only pictures, and `view` is not one.
     pub(super) fn encode(self, view: &View, values: &[f64]) -> Option<Vec<u8>> {
         match (self, view.picture()) {
-            (Self::Npy, _) => Some(view.subject.to_npy(view.output, values)),
+            (Self::Npy, _) => Some(view.launch.to_npy(view.output, values)),
             (Self::Png, Some(grid)) => {
                 Some(encode_png(grid.width, grid.height, view.rgba8(values).as_flattened()))
             }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use lantern_compare::{Alpha, ONLY_ALPHA, Scope, describe, diagnose_picture};
 use lantern_core::{Picture, Size};
+use lantern_image::{Alpha, ONLY_ALPHA, Scope, describe, diagnose_picture};
 use lantern_report::CaseResult;
 use lantern_verdict::{Bound, Counts};
 
@@ -25,7 +25,7 @@ pub(crate) fn check(
     observer: &Observer,
 ) -> Result<CaseResult, Error> {
     let loaded = Loaded::new(file, settings, observer)?;
-    let findings = Findings::new(&loaded, loaded.case.subject.clone())?;
+    let findings = Findings::new(&loaded, loaded.case.launch.clone())?;
     let mut trial = Trial::new(&loaded, &findings, FOREIGN);
     trial.scope = scope.clone();
     if !findings.reference.is_finished() {
@@ -70,7 +70,7 @@ pub(crate) fn check(
 
     // The CPU stands in for the engine. A mutant that changes only what was not given is left out.
     for negative in &findings.negatives {
-        let Ok(run) = negative.subject.values(&options(&loaded.case)) else { continue };
+        let Ok(run) = negative.launch.values(&options(&loaded.case)) else { continue };
         let actual: Actual = run.outputs.into_iter().map(|output| output.values).collect();
         let is_seen = |(part, _): &(Part, _)| {
             let (gate, values) = (reference.gate(part.output), &actual[part.output]);

@@ -3,9 +3,9 @@
 //! Each is turned into a bound for every value. The shader agrees with it where their ranges
 //! overlap, so that neither side is blamed for its rounding. It differs where it alone is undefined.
 
-use lantern_compare::grouped;
+use lantern_image::grouped;
 use lantern_interp::{Hazard, HazardKind};
-use lantern_subject::Subject;
+use lantern_shader::Launch;
 use lantern_verdict::{Bound, Bounded, Class, Counts, Range};
 
 use super::arrays::bounds_of;
@@ -83,7 +83,7 @@ impl<'a> Expected<'a> {
                 let output = View::find(&views, name)?;
                 Ok(vec![(output, file.bounds(own, output)?)])
             }
-            Self::Closure(closure) => Ok(vec![(0, of_closure(closure, &own.subject, &views)?)]),
+            Self::Closure(closure) => Ok(vec![(0, of_closure(closure, &own.launch, &views)?)]),
         }
     }
 
@@ -138,7 +138,7 @@ impl<'a> Expected<'a> {
     ) -> Result<Option<Difference>, Error> {
         // A file has values only for the calls that it was made from.
         let rounds = if let Self::File(_) = self { 0 } else { SEARCH_ROUNDS };
-        let mut holder = own.subject.clone();
+        let mut holder = own.launch.clone();
         for round in 0..rounds {
             let Some(near) = worst.as_ref().and_then(|it| holder.near(it.call?, round)) else {
                 break;
@@ -149,7 +149,7 @@ impl<'a> Expected<'a> {
             }
             let found = Difference::greatest(&near, &self.bounds(loaded, &near)?);
             if found.as_ref().map(Difference::rank) > worst.as_ref().map(Difference::rank) {
-                (worst, holder) = (found, near.subject);
+                (worst, holder) = (found, near.launch);
             }
         }
         Ok(worst)
@@ -256,10 +256,10 @@ fn place(view: &View, index: usize) -> String {
 
 /// Outputs are paired by name or, failing that, by their order.
 fn of_shader(loaded: &Loaded, against: &Against, own: &Reference) -> Result<Outputs, Error> {
-    let subject = against.subject.with_calls_of(&own.subject);
+    let launch = against.launch.with_calls_of(&own.launch);
     let observer = &loaded.observer;
     let progress = |_| observer.announce("running the reference", 0.6);
-    let theirs = Reference::new(&loaded.case, &against.shader, subject, &progress)?;
+    let theirs = Reference::new(&loaded.case, &against.shader, launch, &progress)?;
     let fault = |why: String| Error::bad_input(format!("{}: {why}", against.name));
     if !theirs.is_finished() {
         return Err(fault(endless().message));
@@ -293,8 +293,8 @@ fn of_shader(loaded: &Loaded, against: &Against, own: &Reference) -> Result<Outp
     their_views.iter().enumerate().map(pair).collect()
 }
 
-fn of_closure(closure: Closure, subject: &Subject, views: &[View]) -> Result<Vec<Bound>, Error> {
-    let name = subject.name();
+fn of_closure(closure: Closure, launch: &Launch, views: &[View]) -> Result<Vec<Bound>, Error> {
+    let name = launch.name();
     let calls = views.first().and_then(|view| view.call(view.output.values.len().checked_sub(1)?));
     let Some(calls) = calls.map(|last| last + 1) else {
         return Err(Error::bad_input(format!(
@@ -302,13 +302,13 @@ fn of_closure(closure: Closure, subject: &Subject, views: &[View]) -> Result<Vec
         )));
     };
     let arity @ (takes, gives) =
-        (subject.argument_values(0).len(), views[0].output.values.len() / calls);
+        (launch.argument_values(0).len(), views[0].output.values.len() / calls);
     if arity != closure.arity {
         let (its_takes, its_gives) = closure.arity;
         return Err(Error::bad_input(format!(
             "`{name}` takes {takes} scalars and returns {gives}, but the closure takes {its_takes} and returns {its_gives}"
         )));
     }
-    let values = (0..calls).flat_map(|call| (closure.call)(&subject.argument_values(call)));
+    let values = (0..calls).flat_map(|call| (closure.call)(&launch.argument_values(call)));
     Ok(bounds_of(&views[0], &values.collect::<Vec<_>>()))
 }

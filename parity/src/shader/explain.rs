@@ -33,13 +33,13 @@ pub(crate) fn explain(
     let loaded = &Loaded::new(file, settings, observer)?;
     let (case, mut client) = (&loaded.case, runner.map(|runner| Client { loaded, runner }));
     let size = client.as_mut().map(Client::subgroup_size).transpose()?.flatten();
-    let subject = size.map_or(case.subject.clone(), |size| case.subject.with_subgroup_size(size));
-    let reference = loaded.reference(subject)?;
+    let launch = size.map_or(case.launch.clone(), |size| case.launch.with_subgroup_size(size));
+    let reference = loaded.reference(launch)?;
     if !reference.is_finished() {
         return Err(endless());
     }
     let views = reference.views();
-    let places = locate(&views, &question.site, case.subject.size())?;
+    let places = locate(&views, &question.site, case.launch.size())?;
     let bound = |&(output, index): &Place| reference.gate(output).bounds.bound(index);
     let vagueness = |place: &Place| match bound(place) {
         Bound { class: Class::Untouched, .. } => -1.0,
@@ -50,7 +50,7 @@ pub(crate) fn explain(
     let label = views[output].label(index);
 
     let mut text = String::new();
-    let made_up = case.subject.inputs().iter().filter(|input| input.made_up);
+    let made_up = case.launch.inputs().iter().filter(|input| input.made_up);
     for input in made_up {
         let _ = writeln!(text, "made up: {} is {}", input.key.join("."), input.words);
     }
@@ -58,10 +58,10 @@ pub(crate) fn explain(
     if bound(&(output, index)).class == Class::Untouched {
         let _ = writeln!(text, "No invocation writes {label}.");
     } else {
-        let story = reference.subject.explain(&options(case), output, index);
+        let story = reference.launch.explain(&options(case), output, index);
         let story = story.map_err(|error| Error::in_shader(&case.shader, error))?;
         let steps = trace::steps(&case.shader, &story.steps, question.is_whole);
-        let _ = write!(text, "`{}`, {}\n\n{steps}", case.subject.name(), story.invocation);
+        let _ = write!(text, "`{}`, {}\n\n{steps}", case.launch.name(), story.invocation);
         blame = trace::blame(&case.shader, &story);
     }
     let _ = write!(text, "\n{}", table(loaded, &reference, &places, client)?);

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use lantern_interp::HazardKind;
 use lantern_report::{CaseResult, Verdict};
-use lantern_subject::Subject;
+use lantern_shader::Launch;
 use lantern_verdict::Margin;
 
 use super::expected::{self, Closure, Comparison};
@@ -48,23 +48,23 @@ impl<'a> Loaded<'a> {
         Ok(Self { file, settings, case, closure: None, observer: observer.clone() })
     }
 
-    pub(super) fn reference(&self, subject: Subject) -> Result<Reference, Error> {
+    pub(super) fn reference(&self, launch: Launch) -> Result<Reference, Error> {
         let observer = &self.observer;
         let progress = |share| observer.announce("deriving the ranges", 0.6 * share as f32);
-        Reference::new(&self.case, &self.case.shader, subject, &progress)
+        Reference::new(&self.case, &self.case.shader, launch, &progress)
     }
 
     /// A hazard that only made-up inputs cause may be one that the real program never meets.
     pub(super) fn hazards_may_fail(&self) -> bool {
-        self.settings.strict || self.case.subject.made_up().is_empty()
+        self.settings.strict || self.case.launch.made_up().is_empty()
     }
 }
 
 impl Findings {
-    /// `subject` is the case's own, at some subgroup size.
-    pub(super) fn new(loaded: &Loaded, subject: Subject) -> Result<Self, Error> {
+    /// `launch` is the case's own, at some subgroup size.
+    pub(super) fn new(loaded: &Loaded, launch: Launch) -> Result<Self, Error> {
         let start = Instant::now();
-        let reference = loaded.reference(subject)?;
+        let reference = loaded.reference(launch)?;
         let mut result = describe(loaded, &reference);
         result.timing.reference_ms = Some(milliseconds(start.elapsed()));
 
@@ -95,7 +95,7 @@ impl Findings {
     fn examine(&mut self, loaded: &Loaded) -> Result<(), Error> {
         let Loaded { case, settings, .. } = loaded;
         self.comparisons = expected::compare(loaded, &self.reference)?;
-        let subgroups = self.reference.subject.subgroup_warning(&options(case));
+        let subgroups = self.reference.launch.subgroup_warning(&options(case));
         self.result.warnings.extend(subgroups.map_err(|it| Error::in_shader(&case.shader, it))?);
         // The mutants of a shader that is wrong already say nothing, unless they are asked for.
         let is_wrong = !self.objections.is_empty();
@@ -125,9 +125,9 @@ fn describe(loaded: &Loaded, reference: &Reference) -> CaseResult {
     unreached.dedup();
     let mut result = CaseResult {
         hazards: bounds.hazards.iter().map(report).collect(),
-        made_up: case.subject.made_up(),
+        made_up: case.launch.made_up(),
         unreached,
-        warnings: case.subject.warnings().to_vec(),
+        warnings: case.launch.warnings().to_vec(),
         tolerance: Some(tolerance(case)),
         reference_sha256: reference.is_finished().then(|| reference.sha256(&reference.plain())),
         ..CaseResult::new(&file.name, "", Verdict::Pass)

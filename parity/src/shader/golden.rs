@@ -1,7 +1,7 @@
 //! A shader's golden: its plain values, which are the same on every machine.
 
 use lantern_interp::Values;
-use lantern_subject::Stage;
+use lantern_shader::Stage;
 
 use super::arrays::{Container, DataFile};
 use super::findings::Loaded;
@@ -30,7 +30,7 @@ pub(crate) fn golden_of<T>(
 /// Why the shader's values are not those that were blessed.
 pub(super) fn objection(loaded: &Loaded, reference: &Reference) -> Result<Option<String>, Error> {
     // A golden cannot depend on an adapter's subgroup size.
-    let uses_subgroups = reference.subject.program().uses_subgroups();
+    let uses_subgroups = reference.launch.program().uses_subgroups();
     let at_usual_size = uses_subgroups.then(|| plain_values(loaded)).transpose()?;
     let values = at_usual_size.as_ref().unwrap_or(&reference.bounds.values);
     golden::objection(loaded.file, loaded.settings, &ShaderGolden { loaded, values })
@@ -38,7 +38,7 @@ pub(super) fn objection(loaded: &Loaded, reference: &Reference) -> Result<Option
 
 impl ShaderGolden<'_> {
     fn views(&self) -> Vec<View<'_>> {
-        View::all(&self.loaded.case.subject, self.values)
+        View::all(&self.loaded.case.launch, self.values)
     }
 }
 
@@ -52,7 +52,7 @@ impl Golden for ShaderGolden<'_> {
             true => format!("{}.{}", file.own_name, file.extension()),
             false => file.own_name.clone(),
         };
-        let is_entry_point = case.subject.stage() != Stage::Function;
+        let is_entry_point = case.launch.stage() != Stage::Function;
         let is_own_entry = file.entry.is_some() || file.is_bare_shader() && is_entry_point;
         match &settings.entry {
             Some(entry) if !is_own_entry => format!("{name}-{entry}"),
@@ -98,7 +98,7 @@ impl Golden for ShaderGolden<'_> {
         let gaps: Vec<_> = gaps.collect();
         let worst = gaps.iter().max_by(|a, b| (a.1 - a.2).abs().total_cmp(&(b.1 - b.2).abs()));
         Ok(worst.map(|&(at, now, then)| {
-            let (count, label) = (lantern_compare::grouped(gaps.len() as u64), view.label(at));
+            let (count, label) = (lantern_image::grouped(gaps.len() as u64), view.label(at));
             let [now, then] = [now, then].map(number);
             golden::Difference::Values(format!(
                 "it differs from its golden in {count} of its values; {label} went from {then} to {now}"

@@ -2,8 +2,8 @@
 
 use lantern_interp as interp;
 use lantern_report::{Hazard, Place, Remark};
+use lantern_shader::Stage;
 use lantern_source::{Severity, Shader};
-use lantern_subject::Stage;
 use naga::Span;
 
 use super::findings::Loaded;
@@ -51,8 +51,8 @@ pub(crate) fn report(
 
 /// As [`report`], for a hazard of the case's own shader.
 pub(super) fn of_case(loaded: &Loaded, found: &interp::Hazard) -> Hazard {
-    let ShaderCase { shader, subject, allowances, .. } = &loaded.case;
-    report(shader, subject.stage(), allowances, found, loaded.hazards_may_fail())
+    let ShaderCase { shader, launch, allowances, .. } = &loaded.case;
+    report(shader, launch.stage(), allowances, found, loaded.hazards_may_fail())
 }
 
 /// A warning for each `[[allow]]` that is out of date, since it would hide the next hazard there.

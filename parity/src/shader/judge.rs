@@ -66,12 +66,12 @@ impl<'a> ShaderJudge<'a> {
     }
 
     fn findings(&mut self, subgroup_size: Option<u32>) -> Result<(&Loaded<'a>, &Findings), Error> {
-        let own = &self.loaded.case.subject;
+        let own = &self.loaded.case.launch;
         let findings = match self.findings.entry(subgroup_size) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => {
-                let subject = subgroup_size.map_or(own.clone(), |it| own.with_subgroup_size(it));
-                slot.insert(Findings::new(&self.loaded, subject))
+                let launch = subgroup_size.map_or(own.clone(), |it| own.with_subgroup_size(it));
+                slot.insert(Findings::new(&self.loaded, launch))
             }
         };
         Ok((&self.loaded, findings.as_ref().map_err(Error::clone)?))
@@ -92,7 +92,7 @@ fn run(trial: &mut Trial, findings: &Findings, mut client: Client) -> Result<(),
     for (answer, negative) in answers.into_iter().zip(negatives) {
         match (answer, negative) {
             (Ok(written), _) => {
-                let actual = written.decode(&reference.subject, &reference.bounds.values)?;
+                let actual = written.decode(&reference.launch, &reference.bounds.values)?;
                 match (reference.arranged(actual), negative) {
                     (actual, None) => own_runs.push(actual),
                     (actual, Some(it)) => {

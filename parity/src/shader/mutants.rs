@@ -6,7 +6,7 @@
 
 use lantern_interp::{HazardKind, Options, Values};
 use lantern_report::{Mutation, Remark};
-use lantern_subject::Subject;
+use lantern_shader::Launch;
 use lantern_verdict::Detection;
 
 use super::findings::Loaded;
@@ -23,10 +23,10 @@ const PATIENCE: usize = 3;
 
 /// A mutant that must be rejected, whichever correct adapter runs it.
 pub(super) struct Negative {
-    /// Among the subject's mutants.
+    /// Among the launch's mutants.
     pub(super) index: usize,
     pub(super) edit: Remark,
-    pub(super) subject: Subject,
+    pub(super) launch: Launch,
 }
 
 enum Fate {
@@ -41,7 +41,7 @@ enum Fate {
 
 /// The score, and the negative cases.
 pub(super) fn try_all(loaded: &Loaded, reference: &Reference) -> (Mutation, Vec<Negative>) {
-    let mutants = reference.subject.mutants();
+    let mutants = reference.launch.mutants();
     let (scored, run) = match loaded.settings.mutants {
         None => USUAL_COUNTS,
         Some(Mutants::Count(count)) => (count, count),
@@ -55,15 +55,15 @@ pub(super) fn try_all(loaded: &Loaded, reference: &Reference) -> (Mutation, Vec<
         }
         let share = score.tried as f32 / scored as f32;
         loaded.observer.announce("trying mutants", 0.6 + 0.3 * share);
-        let Some(subject) = reference.subject.mutated(mutant) else { continue };
+        let Some(launch) = reference.launch.mutated(mutant) else { continue };
         let edit = remark(&loaded.case.shader, mutant.span, &mutant.description);
-        match screen.fate(&subject) {
+        match screen.fate(&launch) {
             Fate::Uncounted => continue,
             Fate::Survived => score.survivors.push(edit),
             Fate::Caught { every } => {
                 score.caught += 1;
-                if negatives.len() < run && screen.must_fail(&subject, every) {
-                    negatives.push(Negative { index, edit, subject });
+                if negatives.len() < run && screen.must_fail(&launch, every) {
+                    negatives.push(Negative { index, edit, launch });
                 }
             }
         }
@@ -89,14 +89,14 @@ impl<'a> Screen<'a> {
         let every = (count / SAMPLE_VALUES).clamp(1, 64) as u32;
         // Where invocations add up to one value, as in a histogram, a sample has other values.
         let is_faithful = || {
-            let sample = reference.subject.values(&Options { every, ..options });
+            let sample = reference.launch.values(&Options { every, ..options });
             sample.is_ok_and(|sample| computed(&sample).all(|it| !changes(plain, it)))
         };
         let samples = if every > 1 && is_faithful() { vec![every, 1] } else { vec![1] };
         Self { reference, options, samples }
     }
 
-    fn run(&self, mutant: &Subject, every: u32) -> Option<Values> {
+    fn run(&self, mutant: &Launch, every: u32) -> Option<Values> {
         let values = mutant.values(&Options { every, ..self.options }).ok()?;
         let lengths =
             |run: &Values| run.outputs.iter().map(|it| it.values.len()).collect::<Vec<_>>();
@@ -104,7 +104,7 @@ impl<'a> Screen<'a> {
         (values.finished && is_alike).then_some(values)
     }
 
-    fn fate(&self, mutant: &Subject) -> Fate {
+    fn fate(&self, mutant: &Launch) -> Fate {
         let mut fate = Fate::Uncounted;
         for &every in &self.samples {
             let Some(values) = self.run(mutant, every) else { return Fate::Uncounted };
@@ -121,7 +121,7 @@ impl<'a> Screen<'a> {
     }
 
     /// Whether any correct adapter would end its run of `mutant`, and give a value that is rejected.
-    fn must_fail(&self, mutant: &Subject, every: u32) -> bool {
+    fn must_fail(&self, mutant: &Launch, every: u32) -> bool {
         let Ok(bounds) = mutant.bounds(&Options { every, ..self.options }) else { return false };
         // Values that are appended in any order cannot be compared place by place.
         let is_ordered = |&output: &usize| {

@@ -5,10 +5,10 @@
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use lantern_compare::sha256_hex;
 use lantern_gpu::Outputs;
+use lantern_image::sha256_hex;
 use lantern_interp::Values;
-use lantern_subject::Subject;
+use lantern_shader::Launch;
 use serde::{Deserialize, Serialize};
 
 use super::findings::Loaded;
@@ -51,7 +51,7 @@ pub(super) struct Client<'a, 'r> {
 impl Client<'_, '_> {
     /// The adapter's subgroup size, if the shader depends on it and the adapter has one.
     pub(super) fn subgroup_size(&mut self) -> Result<Option<u32>, Error> {
-        match self.loaded.case.subject.program().uses_subgroups() {
+        match self.loaded.case.launch.program().uses_subgroups() {
             true => self.runner.ask(self.loaded.file, self.loaded.settings, Task::SubgroupSize),
             false => Ok(None),
         }
@@ -68,7 +68,7 @@ impl Client<'_, '_> {
         let id = &self.runner.adapter().id;
         let written =
             answer.map_err(|Refusal(why)| Error::could_not_run(format!("{id}: {why}")))?;
-        written.decode(&self.loaded.case.subject, reference)
+        written.decode(&self.loaded.case.launch, reference)
     }
 }
 
@@ -84,11 +84,11 @@ impl Order {
             return Err(Error::bad_input("the shader's source changed while it was being judged"));
         }
         let has_mutants = self.runs.iter().any(Option::is_some);
-        let mutants = if has_mutants { case.subject.mutants() } else { Vec::new() };
-        let job = case.subject.job();
+        let mutants = if has_mutants { case.launch.mutants() } else { Vec::new() };
+        let job = case.launch.job();
         let run = |run: &Option<usize>| {
             let mutant = run.and_then(|index| mutants.get(index));
-            let mutated = mutant.and_then(|it| case.subject.mutated(it)).map(|it| it.job());
+            let mutated = mutant.and_then(|it| case.launch.mutated(it)).map(|it| it.job());
             let doing = if mutant.is_some() { "running a mutant" } else { "running the shader" };
             device.run(doing, |gpu| match gpu.run(mutated.as_ref().unwrap_or(&job)) {
                 Ok(outputs) => Ok(Ok(Written::from(outputs))),
@@ -121,7 +121,7 @@ impl From<Outputs> for Written {
 
 impl Written {
     /// Its values, in the order of the reference's.
-    pub(super) fn decode(self, subject: &Subject, reference: &Values) -> Result<Actual, Error> {
+    pub(super) fn decode(self, launch: &Launch, reference: &Values) -> Result<Actual, Error> {
         let bytes = |text: String| BASE64_STANDARD.decode(text).unwrap_or_default();
         let outputs = Outputs {
             targets: self.targets.into_iter().map(bytes).collect(),
@@ -130,9 +130,9 @@ impl Written {
             elapsed: self.elapsed,
         };
         let decode = |output: &lantern_interp::Output| {
-            let values = subject.decode(output, &outputs);
+            let values = launch.decode(output, &outputs);
             values.filter(|values| values.len() == output.values.len()).ok_or_else(|| {
-                let name = subject.output_name(output);
+                let name = launch.output_name(output);
                 Error::could_not_run(format!("the adapter did not return all of `{name}`"))
             })
         };

@@ -1,10 +1,10 @@
 //! What the CPU makes of a shader, in the verdict's terms.
 
-use lantern_compare::sha256_hex;
+use lantern_image::sha256_hex;
 use lantern_interp::{self as interp, Bounds, Options, Output, Ranges, Values};
 use lantern_sampling::Interval;
+use lantern_shader::Launch;
 use lantern_source::Shader;
-use lantern_subject::Subject;
 use lantern_verdict::{Bound, Bounded, Class, Margin, ValueGate};
 
 use super::findings::Loaded;
@@ -17,22 +17,22 @@ pub(super) type Actual = Vec<Vec<f64>>;
 
 /// A shader's plain values, their ranges and its hazards.
 pub(super) struct Reference {
-    pub(super) subject: Subject,
+    pub(super) launch: Launch,
     pub(super) bounds: Bounds,
     margin: Margin,
 }
 
 impl Reference {
-    /// Of the case's `subject`, or of the one that it is held against, which is in `shader`.
+    /// Of the case's `launch`, or of the one that it is held against, which is in `shader`.
     pub(super) fn new(
         case: &ShaderCase,
         shader: &Shader,
-        subject: Subject,
+        launch: Launch,
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<Self, Error> {
         let options = Options { progress: Some(progress), ..options(case) };
-        let bounds = subject.bounds(&options).map_err(|error| Error::in_shader(shader, error))?;
-        Ok(Self { subject, bounds, margin: case.margin })
+        let bounds = launch.bounds(&options).map_err(|error| Error::in_shader(shader, error))?;
+        Ok(Self { launch, bounds, margin: case.margin })
     }
 
     /// False if a loop never ends. There are then no ranges.
@@ -41,7 +41,7 @@ impl Reference {
     }
 
     pub(super) fn views(&self) -> Vec<View<'_>> {
-        View::all(&self.subject, &self.bounds.values)
+        View::all(&self.launch, &self.bounds.values)
     }
 
     pub(super) fn gate(&self, output: usize) -> ValueGate<OutputBounds<'_>> {
@@ -86,7 +86,7 @@ pub(super) fn options(case: &ShaderCase) -> Options<'static> {
 /// The plain values alone, for a command that cannot go on without them.
 pub(super) fn plain_values(Loaded { case, observer, .. }: &Loaded) -> Result<Values, Error> {
     let progress = |share| observer.announce("running on the CPU", share as f32);
-    let values = case.subject.values(&Options { progress: Some(&progress), ..options(case) });
+    let values = case.launch.values(&Options { progress: Some(&progress), ..options(case) });
     let values = values.map_err(|error| Error::in_shader(&case.shader, error))?;
     values.finished.then_some(values).ok_or_else(endless)
 }
@@ -129,7 +129,7 @@ impl Bounded for OutputBounds<'_> {
         if !self.is_computed(index) {
             return Bound::undefined(expected);
         }
-        let interp::Bound { low, high, class } = self.ranges.get(index);
+        let interp::ValueRange { low, high, class } = self.ranges.get(index);
         Bound { expected, low, high, class }
     }
 

@@ -33,9 +33,9 @@ pub(crate) fn render(
     }
     let loaded = &Loaded::new(file, settings, observer)?;
     let (case, reference) = (&loaded.case, plain_values(loaded)?);
-    let views = View::all(&case.subject, &reference);
-    let mut warnings = case.subject.warnings().to_vec();
-    let made_up = case.subject.made_up();
+    let views = View::all(&case.launch, &reference);
+    let mut warnings = case.launch.warnings().to_vec();
+    let made_up = case.launch.made_up();
     warnings.extend((!made_up.is_empty()).then(|| format!("made up: {}", made_up.join(", "))));
 
     let files: Vec<(usize, Container, PathBuf)> = match container {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use lantern_interp::{Bound, Class, Explanation, Scalar, Step};
+use lantern_interp::{Class, Explanation, Scalar, Step, ValueRange};
 use lantern_source::Shader;
 use naga::Span;
 
@@ -57,7 +57,7 @@ fn quoted_line(shader: &Shader, span: Span) -> String {
     line.map_or(place.to_string(), |line| format!("{place}: {}", line.trim()))
 }
 
-fn tuple(step: &Step, show: impl Fn(&(Scalar, f64, Bound)) -> String) -> String {
+fn tuple(step: &Step, show: impl Fn(&(Scalar, f64, ValueRange)) -> String) -> String {
     let parts: Vec<_> = step.values.iter().take(MAX_SCALARS).map(show).collect();
     match step.values.len() {
         1 => parts.concat(),
@@ -74,11 +74,12 @@ fn spread(step: &Step) -> String {
     if step.values.iter().all(|(_, _, bound)| bound.low == bound.high) {
         return "exact".to_owned();
     }
-    let range = |&(scalar, _, Bound { low, high, class }): &(Scalar, f64, Bound)| match class {
-        Class::Undefined => "undefined".to_owned(),
-        _ if low == high => scalar_text(scalar, low),
-        _ if scalar == Scalar::Bool => "either".to_owned(),
-        _ => format!("{} to {}", number(low), number(high)),
-    };
+    let range =
+        |&(scalar, _, ValueRange { low, high, class }): &(Scalar, f64, ValueRange)| match class {
+            Class::Undefined => "undefined".to_owned(),
+            _ if low == high => scalar_text(scalar, low),
+            _ if scalar == Scalar::Bool => "either".to_owned(),
+            _ => format!("{} to {}", number(low), number(high)),
+        };
     format!("range {}", tuple(step, range))
 }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use lantern_compare::{Metrics, Scope, grouped};
 use lantern_drivers::Adapter;
+use lantern_image::{Metrics, Scope, grouped};
 use lantern_report::{
-    self as report, Allowed, CaseResult, Centre, OutputValues, Shape, Verdict, WorstPixel,
+    self as report, Allowed, Arrangement, CaseResult, Centre, OutputValues, Verdict, WorstPixel,
     store_source,
 };
 use lantern_verdict::{Bound, Bounded, Class};
@@ -177,13 +177,15 @@ impl<'a> Trial<'a> {
         outside.dedup();
 
         let actual = held.map(|it| &it.values[..]).or(theirs.map(|_| &view.output.values[..]));
-        let list =
-            Shape::List { path: &|at| view.output.path(at), inputs: &|at| view.arguments(at) };
+        let list = Arrangement::List {
+            path: &|at| view.output.path(at),
+            inputs: &|at| view.arguments(at),
+        };
         // A mask is known to fit only the outputs that were given.
         let whole = Scope::default();
         let values = OutputValues {
             name: &view.name,
-            shape: view.picture().map_or(list, Shape::Picture),
+            shape: view.picture().map_or(list, Arrangement::Picture),
             reference: &expected,
             actual,
             allowed: &|at| allowed(bound(at)),

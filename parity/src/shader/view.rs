@@ -2,23 +2,23 @@
 
 use std::ops::Range;
 
-use lantern_compare::Metrics;
+use lantern_image::Metrics;
 use lantern_interp::{Layout, Output, Values};
 use lantern_report::Grid;
 use lantern_sampling::{Format, Kind};
-use lantern_subject::{Subject, unknown_name};
+use lantern_shader::{Launch, unknown_name};
 
 use crate::Error;
 
 pub(super) struct View<'a> {
     pub(super) name: String,
     pub(super) output: &'a Output,
-    pub(super) subject: &'a Subject,
+    pub(super) launch: &'a Launch,
 }
 
 impl<'a> View<'a> {
-    pub(super) fn all(subject: &'a Subject, values: &'a Values) -> Vec<Self> {
-        let view = |output| Self { name: subject.output_name(output), output, subject };
+    pub(super) fn all(launch: &'a Launch, values: &'a Values) -> Vec<Self> {
+        let view = |output| Self { name: launch.output_name(output), output, launch };
         values.outputs.iter().map(view).collect()
     }
 
@@ -97,7 +97,7 @@ impl<'a> View<'a> {
 
     /// The arguments of that call.
     pub(super) fn arguments(&self, index: usize) -> Option<String> {
-        let arguments = self.subject.arguments_at(self.call(index)?);
+        let arguments = self.launch.arguments_at(self.call(index)?);
         let arguments = arguments.iter().map(|(name, value)| format!("{name} = {value}"));
         Some(arguments.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
     }

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::fs;
 
-use lantern_compare::Scope;
 use lantern_core::{Picture, Pixel};
+use lantern_image::Scope;
 use lantern_parity::internal::{
     CaseFile, Evidence, Observer, Question, Settings, Site, check, draw, explain, read_picture,
 };

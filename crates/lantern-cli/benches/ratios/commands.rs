@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
-use lantern_compare::encode_png_small;
 use lantern_core::{Geometry, Picture, Size, render};
+use lantern_image::encode_png_small;
 use lantern_report::Report;
 
 use crate::process::{lantern, npm_package, peak_megabytes, quiet, run};

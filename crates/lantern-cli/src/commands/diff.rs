@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lantern_compare::{Diff, Limits};
+use lantern_image::{Diff, Limits};
 use lantern_parity::internal::{Error, command_line, path_argument};
 use lantern_report::{CaseResult, Report, Status, prepare_folder, summary};
 

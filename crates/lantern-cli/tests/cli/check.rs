@@ -176,7 +176,7 @@ fn the_heat_map_sets_masked_pixels_apart_and_ignores_an_alpha_that_is_not_judged
         project.lantern(&format!("{command} engine.png {flags}")).exits(0);
         let report = project.report_in("report");
         let path = text(&report["results"][0]["pictures"]["heat_map"]);
-        let heat = lantern_compare::decode_rgba8(&project.read(&format!("report/{path}"))).unwrap();
+        let heat = lantern_image::decode_rgba8(&project.read(&format!("report/{path}"))).unwrap();
         let (masked, judged) = heat.pixels().split_at(20 * 48);
         assert!(masked.iter().all(|pixel| *pixel == masked[0]), "{command}");
         let is_equal = |pixel: &[u8; 4]| pixel[..3].iter().all(|&code| code < 40);

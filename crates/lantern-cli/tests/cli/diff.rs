@@ -1,4 +1,4 @@
-//! `lantern diff`. What counts as a difference is tested in `lantern-compare`.
+//! `lantern diff`. What counts as a difference is tested in `lantern-image`.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! `[shader]`: a user's function, through the command. The sweep is tested in `lantern-wgsl`.
+//! `[shader]`: a user's function, through the command. The sweep is tested in `lantern-terms`.
 
 use serde_json::json;
 

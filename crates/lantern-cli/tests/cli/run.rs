@@ -25,7 +25,7 @@ fn the_report_describes_the_pictures_that_it_stores() {
             (sum, squares) = (sum + difference, squares + difference * difference);
         }
     }
-    let sha256 = |image: &Image| lantern_compare::sha256_hex(image.pixels.as_flattened());
+    let sha256 = |image: &Image| lantern_image::sha256_hex(image.pixels.as_flattened());
     let exact = [
         ("/case", json!("ball")),
         ("/adapter", json!(adapter())),

@@ -24,7 +24,7 @@ fn files_beside_the_model_are_found_however_their_names_are_spelled() {
     let mut model = textured(&Shape::square());
     fs::create_dir(folder.path().join("my maps")).unwrap();
     fs::write(folder.path().join("würfel #1.bin"), &model.binary).unwrap();
-    let png = lantern_compare::encode_png(2, 2, UPRIGHT.as_flattened());
+    let png = lantern_image::encode_png(2, 2, UPRIGHT.as_flattened());
     fs::write(folder.path().join("my maps/Colour.JPG"), png).unwrap();
 
     for (buffer, image) in [

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use lantern_compare::Metrics;
 use lantern_core::{Picture, Scene, render};
 use lantern_gltf::Options;
+use lantern_image::Metrics;
 
 use crate::mutation::damage;
 use crate::refusals::{assert_refused, edited};

@@ -24,7 +24,7 @@ fn content(glb: &[u8]) -> (Value, Vec<Vec<u8>>) {
         let [offset, length] =
             ["byteOffset", "byteLength"].map(|key| view[key].as_u64().expect("a size") as usize);
         let bytes = &binary[offset..offset + length];
-        lantern_compare::decode_rgba8(bytes)
+        lantern_image::decode_rgba8(bytes)
             .map_or_else(|_| bytes.to_vec(), |image| image.into_bytes())
     });
     (json, bytes.collect())

@@ -6,7 +6,7 @@ use super::survey::{Survey, survey};
 use crate::code::{Code, SiteId};
 use crate::ranged::{Cell, Contested, Flaw, Log, Machine, Setting, Share};
 use crate::run::Run;
-use crate::{Blame, Bound, Class, Explanation, Options, Step};
+use crate::{Blame, Class, Explanation, Options, Step, ValueRange};
 
 /// A smaller share of a range is not worth a line.
 const LEAST_SHARE: f64 = 0.02;
@@ -86,14 +86,14 @@ pub(crate) fn explain(
 }
 
 /// A variable has no scale, so any range that it has counts as narrow.
-fn bound(cell: Cell) -> Bound {
+fn bound(cell: Cell) -> ValueRange {
     let class = match cell.flaw {
         Flaw::NONE => Class::Narrow,
         flaw if flaw.event().is_some() => Class::Undefined,
         _ => Class::Wide,
     };
     let bounded = |end: f64, otherwise: f64| if class == Class::Narrow { end } else { otherwise };
-    Bound {
+    ValueRange {
         low: bounded(cell.range.low, f64::NEG_INFINITY),
         high: bounded(cell.range.high, f64::INFINITY),
         class,

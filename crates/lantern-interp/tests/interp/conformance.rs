@@ -6,7 +6,7 @@
 
 use std::path::PathBuf;
 
-use lantern_interp::{Bound, Options, Profile};
+use lantern_interp::{Options, Profile, ValueRange};
 use serde_json::Value;
 
 use crate::support::Case;
@@ -15,7 +15,7 @@ fn numbers(value: &Value) -> Vec<Option<f64>> {
     value.as_array().map_or(vec![value.as_f64()], |all| all.iter().map(Value::as_f64).collect())
 }
 
-fn bounds(op: &str, ty: &str, inputs: &[Value], width: usize) -> Vec<Bound> {
+fn bounds(op: &str, ty: &str, inputs: &[Value], width: usize) -> Vec<ValueRange> {
     let typed = |count: usize| if count == 1 { ty.into() } else { format!("vec{count}<{ty}>") };
     let parameter = |(at, input)| format!("x{at}: {}", typed(numbers(input).len()));
     let parameters: Vec<_> = inputs.iter().enumerate().map(parameter).collect();

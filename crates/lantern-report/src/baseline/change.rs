@@ -3,7 +3,7 @@
 //! A verdict hides some changes for the worse: a declared failure can grow, a hazard can be only a
 //! warning, and a pass can rest on fewer values. Each of those is a regression too.
 
-use lantern_compare::{Metrics, grouped};
+use lantern_image::{Metrics, grouped};
 
 use crate::formats::{levels, percent};
 use crate::{CaseResult, Change, Hazard, Sweep, Verdict};

@@ -1,6 +1,6 @@
 //! Users' text and numbers, made fit to show.
 
-pub(super) use lantern_compare::grouped;
+pub(super) use lantern_image::grouped;
 
 /// Spells out, as in `\u{1b}`, every character that could steer a terminal, reorder a line or
 /// break XML. Line breaks are kept.

@@ -1,6 +1,6 @@
 //! How a result compares with the baseline.
 
-use lantern_compare::Metrics;
+use lantern_image::Metrics;
 use serde::{Deserialize, Serialize};
 
 use super::{ValueCounts, Verdict};

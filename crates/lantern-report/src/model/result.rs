@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lantern_compare::{Diagnosis, Metrics};
+use lantern_image::{Diagnosis, Metrics};
 use serde::{Deserialize, Serialize};
 
 use super::{

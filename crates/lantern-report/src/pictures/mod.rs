@@ -7,8 +7,8 @@ mod values;
 
 use std::path::Path;
 
-use lantern_compare::{Exact, Previews, Scope, encode_png};
 use lantern_core::Picture;
+use lantern_image::{Exact, Previews, Scope, encode_png};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use heat::{SCALE, Scale};

@@ -7,7 +7,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use lantern_compare::sha256_hex;
+use lantern_image::sha256_hex;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lantern_compare::srgb_encode;
+use lantern_image::srgb_encode;
 
 use super::heat::{HeatMap, class_map};
 use super::values::{Encoding, Layers};

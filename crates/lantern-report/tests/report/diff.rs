@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use lantern_compare::{Diff, Limits, decode_rgba8, encode_png};
+use lantern_image::{Diff, Limits, decode_rgba8, encode_png};
 use lantern_report::{Report, Status, Verdict};
 use tempfile::tempdir;
 

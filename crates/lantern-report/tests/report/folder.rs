@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use lantern_compare::decode_rgba8;
+use lantern_image::decode_rgba8;
 use lantern_report::{Report, prepare_folder};
 use tempfile::tempdir;
 

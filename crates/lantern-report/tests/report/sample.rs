@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use lantern_compare::{Diagnosis, Metrics, sha256_hex};
+use lantern_image::{Diagnosis, Metrics, sha256_hex};
 use lantern_report::{
     Adapter, Bias, CaseResult, Centre, Negative, Pixels, Report, Selection, Timing, Unseen,
     Verdict, WorstPixel, store_pictures,

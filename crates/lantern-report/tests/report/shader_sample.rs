@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use lantern_compare::Scope;
+use lantern_image::Scope;
 use lantern_report::{
-    Allowed, CaseResult, Class, Grid, Hazard, Mutation, OutputValues, Place, Remark, Shape,
+    Allowed, Arrangement, CaseResult, Class, Grid, Hazard, Mutation, OutputValues, Place, Remark,
     Verdict, store_source,
 };
 
@@ -63,7 +63,7 @@ pub(crate) fn rim(out: &Path) -> CaseResult {
         reproduce: Some("lantern run rim.wgsl --size 64x64".into()),
         ..CaseResult::new("rim", LAVAPIPE, Verdict::Fail)
     };
-    let shape = Shape::Picture(Grid { width: 64, height: 64, channels: 4, is_unorm8: false });
+    let shape = Arrangement::Picture(Grid { width: 64, height: 64, channels: 4, is_unorm8: false });
     let (reference, allowed) = (&reference[..], &allowed);
     let values = OutputValues {
         name: "color",
@@ -87,7 +87,7 @@ pub(crate) fn fade(out: &Path) -> CaseResult {
     };
     let values = OutputValues {
         name: "color",
-        shape: Shape::Picture(Grid { width: 2, height: 1, channels: 1, is_unorm8: true }),
+        shape: Arrangement::Picture(Grid { width: 2, height: 1, channels: 1, is_unorm8: true }),
         reference: &reference,
         actual: Some(&actual),
         allowed: &allowed,
@@ -97,7 +97,7 @@ pub(crate) fn fade(out: &Path) -> CaseResult {
     let weight = [f64::from(0.1_f32)];
     let weights = OutputValues {
         name: "weights",
-        shape: Shape::List { path: &|index| format!("[{index}]"), inputs: &|_| None },
+        shape: Arrangement::List { path: &|index| format!("[{index}]"), inputs: &|_| None },
         reference: &weight,
         actual: Some(&weight),
         allowed: &|_| around(weight[0], 0.0, Class::Narrow),
@@ -129,7 +129,7 @@ pub(crate) fn scan(out: &Path) -> CaseResult {
         reproduce: Some("lantern run scan.wgsl".into()),
         ..CaseResult::new("scan", LAVAPIPE, Verdict::Fail)
     };
-    let shape = Shape::List { path: &|index| format!("[{index}]"), inputs: &|_| None };
+    let shape = Arrangement::List { path: &|index| format!("[{index}]"), inputs: &|_| None };
     let sums: Vec<_> = (0..5000).map(f64::from).collect();
     let mut wrong = sums.clone();
     (wrong[17], wrong[4321]) = (18.0, 0.0);

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use lantern_compare::{PictureFault, Scope};
 use lantern_core::{Picture, Pixel, Reference, Rgba};
+use lantern_image::{PictureFault, Scope};
 use lantern_verdict::Expectation;
 
 use super::{Edit, Fault};

@@ -3,8 +3,8 @@
 mod catalogue;
 mod hypothesis;
 
-use lantern_compare::{GainOn, PictureFault};
 use lantern_core::{Conventions, Geometry, Material, Pass, Scene, Size};
+use lantern_image::{GainOn, PictureFault};
 
 use catalogue::{CATALOGUE, Row};
 pub(crate) use hypothesis::Hypothesis;

@@ -1,7 +1,7 @@
 //! The values that one surface may give a pixel.
 
-use lantern_compare::Scope;
 use lantern_core::Rgba;
+use lantern_image::Scope;
 
 /// The least and the greatest code of each channel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use lantern_compare::{GainOn, PictureFault};
 use lantern_core::{
     Arithmetic, ColorSpace, Filter, Frame, Geometry, Light, Map, Material, Mesh, MipRule, Pass,
     Pattern, Picture, Pixel, Q16, Q30, Rgba, Scene, Size, Slot, Subpixel, Texture, Triangle,
     UvTransform, Vertex, Visibility, render,
 };
+use lantern_image::{GainOn, PictureFault};
 use lantern_scene::{Gate, Precision, Tolerance, fault_names, spoiled};
 
 use crate::{gate, typical};

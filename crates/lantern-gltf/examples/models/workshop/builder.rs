@@ -74,8 +74,8 @@ impl Builder {
             |Pixel { x, y }| color((DVec2::new(x.into(), y.into()) + 0.5) / f64::from(side));
         let picture = Picture::from_fn(Size::new(side, side), texel);
         let png = match side {
-            ..=256 => lantern_compare::encode_png_small(side, side, picture.bytes()),
-            _ => lantern_compare::encode_png(side, side, picture.bytes()),
+            ..=256 => lantern_image::encode_png_small(side, side, picture.bytes()),
+            _ => lantern_image::encode_png(side, side, picture.bytes()),
         };
         let view = self.view(&png);
         let image = self.add("images", json!({"bufferView": view, "mimeType": "image/png"}));

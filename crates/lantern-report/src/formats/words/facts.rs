@@ -1,6 +1,6 @@
 //! What was measured for a result.
 
-use lantern_compare::Metrics;
+use lantern_image::Metrics;
 
 use super::{Lines, findings::sample};
 use crate::formats::text::{counted, decibels, grouped, joined, levels, vector};

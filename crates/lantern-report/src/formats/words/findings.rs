@@ -1,6 +1,6 @@
 //! What went wrong with a result, or is worth knowing about it.
 
-use lantern_compare::{Diagnosis, Metrics, ONLY_ALPHA};
+use lantern_image::{Diagnosis, Metrics, ONLY_ALPHA};
 
 use super::{FIGURES, Lines};
 use crate::formats::text::{counted, grouped, joined, levels, vector};

@@ -1,0 +1,114 @@
+//! A launch as the case that gives exactly it, and its inputs in words.
+
+use std::fmt::Write;
+
+use lantern_sampling::Format;
+
+use crate::{Input, Launch, Stage};
+
+/// The keys of a table that come first, in the order in which they are best read.
+const FIRST_KEYS: [&str; 6] = ["file", "pattern", "length", "size", "range", "filter"];
+
+impl Launch {
+    /// The TOML of a case that spells out every input. `file` is the shader's name in it.
+    pub fn case_text(&self, file: &str) -> String {
+        let setup = &self.setup;
+        let mut text = "pass = \"shader\"\n".to_owned();
+        let mut line = |key: &str, value: Input| _ = writeln!(text, "{key} = {}", inline(&value));
+        if self.stage() != Stage::Compute || setup.choices.extent.has_pictures {
+            line("size", Input::numbers(self.size()));
+        }
+        line("\n[shader]\nfiles", Input::List(vec![file.into()]));
+        line("entry", self.name().into());
+        let first_target = setup.interface.targets.iter().flatten().next().copied();
+        if let Some(format) = setup.description.format.or(first_target) {
+            line("format", Format::name(format).into());
+        }
+        if let Some(workgroups) = self.dispatch() {
+            line("dispatch", Input::numbers(workgroups));
+        }
+        if !self.inputs().is_empty() {
+            text += "\n[inputs]\n";
+        }
+        for input in self.inputs() {
+            let key: Vec<_> = input.key.iter().map(|part| key(part)).collect();
+            let type_name = input.type_name.replace(char::is_control, " ");
+            let _ = writeln!(text, "{} = {} # {type_name}", key.join("."), inline(&input.value));
+        }
+        text
+    }
+}
+
+/// An input as TOML, on one line.
+pub(crate) fn inline(input: &Input) -> String {
+    match input {
+        Input::Bool(value) => value.to_string(),
+        Input::Number(number) if number.is_nan() => "nan".into(),
+        Input::Number(number) if *number == 0.0 || (1e-4..1e15).contains(&number.abs()) => {
+            number.to_string()
+        }
+        Input::Number(number) => format!("{number:e}"),
+        Input::Text(text) => toml::Value::from(text.as_str()).to_string(),
+        Input::List(items) => {
+            format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", "))
+        }
+        Input::Table(table) if table.is_empty() => "{}".into(),
+        Input::Table(table) => {
+            let mut entries: Vec<_> = table.iter().collect();
+            entries.sort_by_key(|(name, _)| {
+                FIRST_KEYS.iter().position(|it| it == name).unwrap_or(usize::MAX)
+            });
+            let entries =
+                entries.into_iter().map(|(name, it)| format!("{} = {}", key(name), inline(it)));
+            format!("{{ {} }}", entries.collect::<Vec<_>>().join(", "))
+        }
+    }
+}
+
+fn key(name: &str) -> String {
+    let is_bare = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    if is_bare && !name.is_empty() { name.into() } else { inline(&name.into()) }
+}
+
+/// The same input, with the range of an array's numbers beside its length and not under `each`.
+pub(crate) fn shortened(input: &Input) -> Input {
+    let Input::Table(mut table) = input.clone() else { return input.clone() };
+    if let Some(Input::Table(each)) = input.get("each")
+        && each.contains_key("range")
+        && !["length", "each", "file"].iter().any(|&key| each.contains_key(key))
+    {
+        table.remove("each");
+        table.extend(each.clone());
+    }
+    Input::Table(table)
+}
+
+/// What a shortened input is, for a reader who does not know its keys.
+pub(crate) fn words(input: &Input) -> String {
+    let length = input.get("length").map(|length| inline(length) + " ").unwrap_or_default();
+    match (input.file(), input.get("pattern"), input.get("range"), input.get("each")) {
+        (Some(file), ..) => file.to_owned(),
+        (_, Some(Input::Text(pattern)), ..) => match input.get("size") {
+            Some(Input::List(sides)) => {
+                format!(
+                    "{} texels of {pattern}",
+                    sides.iter().map(inline).collect::<Vec<_>>().join("×")
+                )
+            }
+            _ => pattern.clone(),
+        },
+        (_, _, Some(Input::List(ends)), _) if ends.len() == 2 => {
+            let kind = match (input.get("step"), input.get("unit")) {
+                (Some(step), _) => format!("values in steps of {}", inline(step)),
+                (_, Some(Input::Bool(true))) => return format!("{length}unit vectors"),
+                _ => "values".into(),
+            };
+            let outliers =
+                input.get("outliers").map(|it| format!(", a few {} times that", inline(it)));
+            let [low, high] = [&ends[0], &ends[1]].map(inline);
+            format!("{length}{kind} from {low} to {high}{}", outliers.unwrap_or_default())
+        }
+        (.., Some(each)) => format!("{length}elements, each {}", inline(each)),
+        _ => inline(input),
+    }
+}

@@ -1,0 +1,348 @@
+//! Fits made-up integers and lengths to each other, by trying them.
+//!
+//! Nothing in a shader says that `rows * columns` is the length of a buffer, or which `mode` reaches
+//! most of its lines. So short runs are scored, and one thing is changed at a time:
+//!
+//! 1. While an index is out of bounds, the made-up arrays and textures grow.
+//! 2. Each made-up integer takes its other values, and keeps the one that scores best.
+//! 3. Each array and texture shrinks back, unless that scores worse.
+//! 4. A few harsher values are probed, and one is kept if it shows a hazard that the others hide.
+//!
+//! The budget counts work and not time, so every machine ends with the same inputs.
+
+use lantern_interp::{Argument, Bounds, Class, Hazard, HazardKind, Inputs, Options, Work};
+
+use crate::Input;
+use crate::make_up::{Address, Choices, Draft, Extent};
+use crate::read::{self, Files};
+use crate::reflect::{Code, Interface};
+
+/// How much arrays grow at each attempt, and the sides of textures.
+const GROWTH: [(f64, f64); 4] = [(4.0, 2.0), (16.0, 2.0), (64.0, 4.0), (512.0, 4.0)];
+const MOST_GROWN_BYTES: usize = 2 << 20;
+const MOST_GROWN_SIDE: f64 = 512.0;
+
+/// The side of a trial's target.
+const SAMPLED_SIDE: u32 = 16;
+const STEP_LIMIT: u64 = 1 << 17;
+/// In operations, roughly. The turn of a loop, and a value of an output, each count as several.
+const BUDGET: u64 = 1 << 25;
+const SEVERAL: u64 = 16;
+const MOST_TRIALS: u64 = 48;
+const MOST_PROBES: usize = 3;
+
+/// A set of inputs, and how it did.
+struct Attempt {
+    choices: Choices,
+    inputs: Inputs,
+    score: Score,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Score {
+    /// 0 if every line is reached, and many values vary and are narrow, with no hazard.
+    flaws: u32,
+    is_out_of_bounds: bool,
+    writes_nothing: bool,
+    has_race: bool,
+    /// Those of the kinds that a float's value decides.
+    hazards_of_values: usize,
+    is_mostly_narrow: bool,
+}
+
+struct Fitting<'a> {
+    code: &'a Code,
+    interface: &'a Interface,
+    draft: &'a Draft,
+    files: &'a Files<'a>,
+    budget: u64,
+}
+
+/// The best inputs that were found, starting from the draft's, which are `first`.
+pub(crate) fn fit<'a>(
+    code: &'a Code,
+    interface: &'a Interface,
+    draft: &'a Draft,
+    first: Inputs,
+    files: &'a Files<'a>,
+) -> (Choices, Inputs) {
+    let mut fitting = Fitting { code, interface, draft, files, budget: BUDGET };
+    let is_settled = draft.knobs.is_empty() && draft.lengths.is_empty() && draft.probes.is_empty();
+    let score = if is_settled { None } else { fitting.score(&draft.choices, &first) };
+    let Some(score) = score else { return (draft.choices.clone(), first) };
+    let mut best = Attempt { choices: draft.choices.clone(), inputs: first, score };
+    fitting.grow(&mut best);
+    fitting.try_fewer_workgroups(&mut best);
+    fitting.turn_knobs(&mut best);
+    // Shrinking comes last, but must not be starved.
+    fitting.budget += BUDGET / 4;
+    fitting.grow(&mut best);
+    fitting.shrink(&mut best);
+    if best.score == Score::TOO_LONG || best.score.is_out_of_bounds && fitting.budget == 0 {
+        fitting.grow_untried(&mut best);
+    } else {
+        fitting.probe(&mut best);
+    }
+    (best.choices, best.inputs)
+}
+
+impl Fitting<'_> {
+    /// Some kernels refuse to run in more than one. Others use y only to fold a long row, by a stride
+    /// that is made up. Any other cut could hide a race.
+    fn try_fewer_workgroups(&mut self, best: &mut Attempt) {
+        let mut choices = best.choices.clone();
+        let Extent { workgroups: [across, down, _], workgroup_size: [_, rows, _], .. } =
+            choices.extent;
+        choices.extent.workgroups = match best.score {
+            _ if !self.draft.is_dispatch_free => return,
+            Score { writes_nothing: true, .. } => [1; 3],
+            Score { has_race: true, .. } if rows == 1 && down > 1 => [across, 1, 1],
+            _ => return,
+        };
+        self.try_out(best, choices, u32::lt);
+    }
+
+    fn grow(&mut self, best: &mut Attempt) {
+        for growth in GROWTH {
+            let lengths = self.draft.lengths.iter();
+            let grown: Vec<_> =
+                lengths.filter_map(|at| Some((at, self.grown(at, growth)?))).collect();
+            if best.score.is_out_of_bounds {
+                self.attempt(best, &grown, u32::lt);
+            }
+        }
+    }
+
+    /// Where trials cost too much, arrays are made long enough for most kernels.
+    fn grow_untried(&self, best: &mut Attempt) {
+        let mut choices = best.choices.clone();
+        for address in &self.draft.lengths {
+            if let Some(length @ Input::Number(_)) = self.grown(address, (256.0, 1.0)) {
+                choices.set(address, length);
+            }
+        }
+        if let Ok(inputs) =
+            read::inputs(self.interface, &choices, self.files, Some((&best.choices, &best.inputs)))
+        {
+            (best.choices, best.inputs) = (choices, inputs);
+        }
+    }
+
+    fn grown(&self, address: &Address, (length, side): (f64, f64)) -> Option<Input> {
+        let times = |first: &Input, factor: f64, most: f64| {
+            first.number().map(|first| (first * factor).min(most).max(first).into())
+        };
+        match self.draft.choices.get(address)? {
+            Input::List(sides) => {
+                let factor = |axis| if axis < 2 { side } else { 1.0 };
+                let sides = sides.iter().enumerate();
+                sides
+                    .map(|(axis, it)| times(it, factor(axis), MOST_GROWN_SIDE))
+                    .collect::<Option<_>>()
+                    .map(Input::List)
+            }
+            first => {
+                let (_, stride) = self.interface.ports[address.port].shape()?.tail()?;
+                times(first, length, (MOST_GROWN_BYTES / stride) as f64)
+            }
+        }
+    }
+
+    fn turn_knobs(&mut self, best: &mut Attempt) {
+        let knobs = &self.draft.knobs;
+        // The sides of matrices must often agree, so they first change together.
+        for side in [4_u32, 32, 64] {
+            let sides = knobs.iter().filter(|knob| knob.is_dimension);
+            let sides: Vec<_> = sides.map(|knob| (&knob.address, side.into())).collect();
+            if sides.len() > 1 && best.score.flaws > 0 {
+                self.attempt(best, &sides, u32::lt);
+            }
+        }
+        // Every knob gets its second guess before any gets its third.
+        for rank in 0..knobs.iter().map(|knob| knob.others.len()).max().unwrap_or(0) {
+            for knob in knobs {
+                if let Some(other) = knob.others.get(rank).filter(|_| best.score.flaws > 0) {
+                    self.attempt(best, &[(&knob.address, other.clone())], u32::lt);
+                }
+            }
+        }
+    }
+
+    fn shrink(&mut self, best: &mut Attempt) {
+        for address in &self.draft.lengths {
+            let first = self.draft.choices.get(address).cloned();
+            self.attempt(best, first.map(|first| (address, first)).as_slice(), u32::le);
+        }
+    }
+
+    fn probe(&mut self, best: &mut Attempt) {
+        let probes = self.draft.probes.iter().take(MOST_PROBES);
+        let mut trials = probes.filter_map(|(address, harsher)| {
+            let mut choices = best.choices.clone();
+            let Input::Table(mut keys) = choices.get(address)?.clone() else { return None };
+            keys.extend(harsher.clone());
+            choices.set(address, Input::Table(keys));
+            self.trial(best, choices)
+        });
+        let shows_more = |Attempt { score, .. }: &Attempt| {
+            score.hazards_of_values > best.score.hazards_of_values && score.is_mostly_narrow
+        };
+        if let Some(trial) = trials.find(shows_more) {
+            *best = trial;
+        }
+    }
+
+    /// Keeps some changes if the flaws with them, beside those without, are `good_enough`.
+    fn attempt(
+        &mut self,
+        best: &mut Attempt,
+        changes: &[(&Address, Input)],
+        good_enough: fn(&u32, &u32) -> bool,
+    ) {
+        let mut choices = best.choices.clone();
+        changes.iter().for_each(|(address, value)| choices.set(address, value.clone()));
+        if self.budget > 0 && choices.inputs != best.choices.inputs {
+            self.try_out(best, choices, good_enough);
+        }
+    }
+
+    fn try_out(
+        &mut self,
+        best: &mut Attempt,
+        choices: Choices,
+        good_enough: fn(&u32, &u32) -> bool,
+    ) {
+        if let Some(trial) = self.trial(best, choices)
+            && good_enough(&trial.score.flaws, &best.score.flaws)
+        {
+            *best = trial;
+        }
+    }
+
+    fn trial(&mut self, best: &Attempt, choices: Choices) -> Option<Attempt> {
+        let known = Some((&best.choices, &best.inputs));
+        let inputs = read::inputs(self.interface, &choices, self.files, known).ok()?;
+        Some(Attempt { score: self.score(&choices, &inputs)?, choices, inputs })
+    }
+
+    fn score(&mut self, choices: &Choices, inputs: &Inputs) -> Option<Score> {
+        let inputs = Inputs { resources: inputs.resources.clone(), work: thinned(&inputs.work) };
+        let invocations = match inputs.work {
+            Work::Dispatch { .. } => choices.extent.invocations(),
+            Work::Draw { size: [width, height], .. } => (width * height).into(),
+            Work::Calls { count, .. } => count.into(),
+        };
+        // A few plain values tell what the whole would cost.
+        let options = Options { step_limit: STEP_LIMIT, ..Options::default() };
+        let every = invocations.div_ceil(u64::from(SAMPLED_SIDE * SAMPLED_SIDE)) as u32;
+        let glimpse = self.code.program.values(&inputs, &Options { every, ..options }).ok()?;
+        let values: usize = glimpse.outputs.iter().map(|output| output.values.len()).sum();
+        let functions =
+            self.code.module.functions.iter().map(|(_, it)| it).chain([self.code.function().0]);
+        let operations = functions.map(|function| function.expressions.len() as u64).sum::<u64>();
+        let each = operations + glimpse.loop_turns * SEVERAL.max(operations / SEVERAL);
+        let work = invocations * each + SEVERAL * values as u64;
+        let is_affordable = glimpse.finished && work <= BUDGET;
+        let spent = if is_affordable { work } else { 0 };
+        self.budget = self.budget.saturating_sub(spent.max(BUDGET / MOST_TRIALS));
+        if !is_affordable {
+            return Some(Score::TOO_LONG);
+        }
+        let bounds = self.code.program.bounds(&inputs, &options).ok()?;
+        Some(Score::of(&bounds))
+    }
+}
+
+/// A few calls, or a grid of pixels that takes in the last row and column. A dispatch stays whole.
+fn thinned(work: &Work) -> Work {
+    let mut work = work.clone();
+    match &mut work {
+        Work::Dispatch { .. } => {}
+        Work::Draw { size, arguments, .. } => {
+            let fewer = size.map(|side| side.min(SAMPLED_SIDE));
+            for argument in arguments {
+                if let Argument::Plane { origin, slope, .. } = argument {
+                    for axis in 0..2 {
+                        let step = (size[axis] - 1) / (fewer[axis] - 1).max(1);
+                        *origin +=
+                            slope[axis] * f64::from(size[axis] - 1 - step * (fewer[axis] - 1));
+                        slope[axis] *= f64::from(step);
+                    }
+                }
+            }
+            *size = fewer;
+        }
+        Work::Calls { count, arguments } => {
+            let step = count.div_ceil(SAMPLED_SIDE * SAMPLED_SIDE);
+            for argument in arguments {
+                if let Argument::Listed(values) = argument {
+                    *values = values.iter().copied().step_by(step as usize).collect();
+                }
+            }
+            *count = count.div_ceil(step);
+        }
+    }
+    work
+}
+
+impl Score {
+    /// Worse than any run that writes something, and better than one that does not.
+    const TOO_LONG: Self = Self {
+        flaws: 600,
+        is_out_of_bounds: false,
+        writes_nothing: false,
+        has_race: false,
+        hazards_of_values: 0,
+        is_mostly_narrow: false,
+    };
+
+    fn of(bounds: &Bounds) -> Self {
+        /// With fewer narrow values, a run says little.
+        const ENOUGH_VALUES: u32 = 64;
+        if !bounds.values.finished {
+            return Self::TOO_LONG;
+        }
+        let (mut narrow, mut others, mut varies) = (0_u32, 0_u32, false);
+        for (output, ranges) in bounds.values.outputs.iter().zip(&bounds.ranges) {
+            let stride = output.format.map_or(1, lantern_sampling::Format::channels);
+            let mut firsts = vec![None; stride];
+            for (index, &value) in output.values.iter().enumerate() {
+                match ranges.get(index).class {
+                    Class::Untouched => continue,
+                    Class::Narrow => narrow += 1,
+                    Class::Wide | Class::Undefined => others += 1,
+                }
+                varies |= *firsts[index % stride].get_or_insert(value) != value;
+            }
+        }
+        let hazards = bounds.hazards.iter().filter(|hazard| !hazard.advisory);
+        let is_out_of_bounds = hazards.clone().any(|hazard| hazard.kind == HazardKind::OutOfBounds);
+        let has_race = bounds.hazards.iter().any(|hazard| hazard.kind == HazardKind::Race);
+        let is_of_values =
+            |it: &&Hazard| matches!(it.kind, HazardKind::Domain | HazardKind::Overflow);
+        let hazards_of_values = hazards.clone().filter(is_of_values).count();
+        let flaws = [
+            10 * u32::from(has_race),
+            400 * u32::from(narrow + others == 0),
+            200 * u32::from(narrow == 0),
+            100 * u32::from(!varies),
+            40 * u32::from(is_out_of_bounds),
+            20 * hazards.count().min(4) as u32,
+            (40 * u64::from(others) / u64::from(narrow + others).max(1)) as u32,
+            4 * (ENOUGH_VALUES.ilog2() - narrow.clamp(1, ENOUGH_VALUES).ilog2()),
+            bounds.unreached.len() as u32,
+        ];
+        // Other inputs could only hide it.
+        let is_found =
+            !is_out_of_bounds && bounds.hazards.iter().any(|hazard| hazard.is_of_a_barrier);
+        let flaws = if is_found { 0 } else { flaws.into_iter().sum() };
+        Self {
+            flaws,
+            is_out_of_bounds,
+            writes_nothing: narrow + others == 0,
+            has_race,
+            hazards_of_values,
+            is_mostly_narrow: narrow > others,
+        }
+    }
+}

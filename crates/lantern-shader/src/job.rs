@@ -1,0 +1,129 @@
+//! A launch as an adapter's job.
+
+use lantern_gpu::{Bindings, Depth, Draw, Job, Resource, Shader};
+use lantern_interp::{self as interp, Argument, Work};
+use naga::compact::{KeepUnused, compact};
+use naga::{AddressSpace, Binding, BuiltIn, GlobalVariable, Handle, ResourceBinding, TypeInner};
+
+use crate::Launch;
+use crate::harness::{calls, targets, varyings};
+use crate::shape::Shape;
+
+impl Launch {
+    /// What an adapter runs: the same code on the same inputs as the CPU.
+    pub fn job(&self) -> Job {
+        let (mut bindings, mut immediates) = (Bindings::new(), Vec::new());
+        for (&global, resource) in &self.inputs.resources {
+            match (self.code.module.global_variables[global].space, resource) {
+                (AddressSpace::Immediate, interp::Resource::Buffer(bytes)) => {
+                    immediates.clone_from(bytes);
+                }
+                _ => _ = bindings.insert(self.slot(global), bound(resource)),
+            }
+        }
+        let entry = self.entry();
+        let work = match &self.inputs.work {
+            &Work::Dispatch { workgroups, .. } => lantern_gpu::Work::Dispatch { entry, workgroups },
+            Work::Draw { size, arguments, .. } => {
+                lantern_gpu::Work::Draw(self.draw(entry, *size, arguments))
+            }
+            Work::Calls { count, arguments } => {
+                bindings.extend(self.call_buffers(*count as usize, arguments));
+                let workgroups = [count.div_ceil(calls::WORKGROUP_SIZE), 1, 1];
+                lantern_gpu::Work::Dispatch { entry, workgroups }
+            }
+        };
+        Job { work, bindings, immediates }
+    }
+
+    /// Where a variable is bound. The engine's own numbers change no value, and may be past an
+    /// adapter's limits. wgpu keeps binding arrays out of a group that has a uniform buffer.
+    pub(crate) fn slot(&self, global: Handle<GlobalVariable>) -> (u32, u32) {
+        let module = &self.code.module;
+        let ty = &module.types[module.global_variables[global].ty].inner;
+        (matches!(ty, TypeInner::BindingArray { .. }).into(), global.index() as u32)
+    }
+
+    fn entry(&self) -> lantern_gpu::Entry {
+        let mut module = self.code.module.clone();
+        for (handle, global) in module.global_variables.iter_mut() {
+            let (group, binding) = self.slot(handle);
+            global.binding = global.binding.map(|_| ResourceBinding { group, binding });
+        }
+        // An adapter must have the features of all that is left.
+        compact(&mut module, KeepUnused::No);
+        let name = module.entry_points[0].name.clone();
+        Shader::new(module).expect("neither step makes a module invalid").entry(name)
+    }
+
+    fn draw(
+        &self,
+        fragment: lantern_gpu::Entry,
+        size: [u32; 2],
+        mut arguments: &[Argument],
+    ) -> Draw {
+        let interface = &self.setup.interface;
+        let mut inputs = Vec::new();
+        for (port, shape) in interface.parameters() {
+            let members = shape.members().iter().map(|member| (&member.binding, &member.shape));
+            let parts: Vec<(_, &Shape)> =
+                std::iter::once((&port.binding, shape)).chain(members).collect();
+            for (binding, shape) in
+                parts.into_iter().filter_map(|(it, shape)| Some((it.as_ref()?, shape)))
+            {
+                let own = arguments.split_off(..shape.scalars()).unwrap_or_default();
+                inputs.push((binding, shape, own));
+            }
+        }
+        let vertex = Shader::from_wgsl(&varyings::wgsl(inputs.into_iter(), size));
+        let vertex = vertex.expect("what a fragment shader takes, a vertex shader can give");
+        let outputs = targets::outputs(&self.code.module);
+        let has_depth = outputs.iter().any(|(_, it)| *it == Binding::BuiltIn(BuiltIn::FragDepth));
+        let draw = Draw::new(
+            vertex.entry(varyings::ENTRY),
+            fragment,
+            self.drawn_size(),
+            interface.targets.clone(),
+        );
+        // A draw needs some target, even if the shader only stores.
+        let depth = has_depth
+            .then_some(Depth::Output)
+            .or(interface.targets.is_empty().then_some(Depth::Test));
+        Draw { depth, viewport: varyings::viewport(size), ..draw }
+    }
+
+    /// Whole quads, unless the pixels that this adds could store something.
+    pub(crate) fn drawn_size(&self) -> [u32; 2] {
+        let stores = self.inputs.resources.keys().any(|&global| self.program().writes(global));
+        self.size().map(|side| if stores { side } else { side.next_multiple_of(2) })
+    }
+
+    /// The harness's buffer of arguments, and its empty one of results.
+    fn call_buffers(&self, count: usize, arguments: &[Argument]) -> Bindings {
+        let types = self.argument_types();
+        let words = (0..count).flat_map(|call| {
+            types
+                .iter()
+                .zip(arguments)
+                .map(move |(&ty, it)| calls::to_word(ty, calls::argument(it, call)))
+        });
+        let mut given: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
+        given.resize(given.len().max(4), 0);
+        let module = &self.code.module;
+        let results = vec![0; 4 * count * calls::result_words(module)];
+        let buffers = [(calls::ARGUMENTS, given), (calls::RESULTS, results)].into_iter();
+        let bind = |(name, bytes)| {
+            Some((self.slot(calls::buffer(module, name)?), Resource::Buffer(bytes)))
+        };
+        buffers.filter_map(bind).collect()
+    }
+}
+
+fn bound(resource: &interp::Resource) -> Resource {
+    match resource {
+        interp::Resource::Buffer(bytes) => Resource::Buffer(bytes.clone()),
+        interp::Resource::Texture(texture) => Resource::Texture(texture.clone()),
+        interp::Resource::Sampler(sampler) => Resource::Sampler(*sampler),
+        interp::Resource::Array(elements) => Resource::Array(elements.iter().map(bound).collect()),
+    }
+}

@@ -1,0 +1,215 @@
+//! One entry of a shader, with everything that it reads.
+
+use std::sync::Arc;
+
+use lantern_interp::{Bounds, Explanation, Inputs, Options, Program, Values};
+use lantern_source::Shader;
+
+use crate::error::{Key, unknown_name};
+use crate::make_up::{self, Choices, Draft};
+use crate::read::{self, Files};
+use crate::reflect::{Code, Interface, reflect};
+use crate::scratch::is_scratch;
+use crate::{
+    Description, Error, Mutant, Open, SpelledInput, Stage, Table, case_text, fit, overrides,
+    unwritten,
+};
+
+/// One entry of a shader and its inputs, ready for the CPU and for an adapter. It is cheap to clone.
+#[derive(Clone)]
+pub struct Launch {
+    pub(crate) code: Arc<Code>,
+    pub(crate) inputs: Arc<Inputs>,
+    pub(crate) setup: Arc<Setup>,
+}
+
+/// What a launch shares with its mutants.
+pub(crate) struct Setup {
+    pub(crate) description: Description,
+    pub(crate) interface: Interface,
+    pub(crate) choices: Choices,
+    spelled: Vec<SpelledInput>,
+    warnings: Vec<String>,
+}
+
+impl Launch {
+    /// The same shader and description always give the same launch.
+    ///
+    /// # Errors
+    ///
+    /// If the description does not suit the shader or asks for too much, or the shader has
+    /// something that the CPU cannot run.
+    pub fn new(shader: &Shader, description: &Description, open: Open) -> Result<Self, Error> {
+        let (code, interface) = reflect(shader, description)?;
+        let warnings = idle_inputs(shader, &interface, &description.inputs)?;
+        let mut description = description.clone();
+        for (name, value) in shader.initialisers() {
+            description
+                .inputs
+                .entry(name.into())
+                .or_insert_with(|| overrides::spelled(&shader.module, value));
+        }
+        Self::assemble(code, interface, description, warnings, open)
+    }
+
+    pub(crate) fn assemble(
+        code: Code,
+        interface: Interface,
+        description: Description,
+        warnings: Vec<String>,
+        open: Open,
+    ) -> Result<Self, Error> {
+        let files = Files::new(open);
+        let mut draft = make_up::complete(&code, &interface, &description, &files)?;
+        let first = read::inputs(&interface, &draft.choices, &files, None)?;
+        let (choices, inputs) = fit::fit(&code, &interface, &draft, first, &files);
+        for (index, port) in interface.ports.iter().enumerate() {
+            let lines = draft.lines.iter_mut();
+            let lines: Vec<_> = lines.filter(|it| it.made_up && it.address.port == index).collect();
+            let is_scratch = |global| is_scratch(&code.program, &inputs, global);
+            if !lines.is_empty() && port.global().is_some_and(is_scratch) {
+                lines.into_iter().for_each(|line| line.made_up = false);
+            }
+        }
+        let spelled = spell(&interface, &draft, &choices);
+        let setup = Setup { description, interface, choices, spelled, warnings };
+        Ok(Self { code: Arc::new(code), inputs: Arc::new(inputs), setup: Arc::new(setup) })
+    }
+
+    /// The name of the entry point or the function.
+    pub fn name(&self) -> &str {
+        &self.setup.interface.name
+    }
+
+    /// What kind of code that is.
+    pub fn stage(&self) -> Stage {
+        self.setup.interface.stage
+    }
+
+    /// See [`Description::size`].
+    pub fn size(&self) -> [u32; 2] {
+        self.setup.choices.extent.size
+    }
+
+    /// A compute shader's workgroups.
+    pub fn dispatch(&self) -> Option<[u32; 3]> {
+        (self.stage() == Stage::Compute).then_some(self.setup.choices.extent.workgroups)
+    }
+
+    /// What the CPU runs.
+    pub fn program(&self) -> &Program {
+        &self.code.program
+    }
+
+    /// Every input, whether the case gives it or not.
+    pub fn inputs(&self) -> &[SpelledInput] {
+        &self.setup.spelled
+    }
+
+    /// The names of the inputs that the case says nothing of, though a result depends on them.
+    pub fn made_up(&self) -> Vec<String> {
+        self.inputs().iter().filter(|input| input.made_up).map(|it| it.key.join(".")).collect()
+    }
+
+    /// What the user should know of the description, though it is no error.
+    pub fn warnings(&self) -> &[String] {
+        &self.setup.warnings
+    }
+
+    /// The plain values.
+    ///
+    /// # Errors
+    ///
+    /// If the run meets something that the CPU cannot do.
+    pub fn values(&self, options: &Options) -> Result<Values, Error> {
+        Ok(self.program().values(&self.inputs, options)?)
+    }
+
+    /// The plain values, their ranges and the hazards.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::values`].
+    pub fn bounds(&self, options: &Options) -> Result<Bounds, Error> {
+        let mut bounds = self.program().bounds(&self.inputs, options)?;
+        unwritten::reword(&mut bounds, &self.code.module);
+        Ok(bounds)
+    }
+
+    /// How the value at `index` of an output came about.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::values`].
+    pub fn explain(
+        &self,
+        options: &Options,
+        output: usize,
+        index: usize,
+    ) -> Result<Explanation, Error> {
+        Ok(self.program().explain(&self.inputs, options, output, index)?)
+    }
+
+    /// Every mutant. Any first few are a fair sample of the kinds of edit and of the lines.
+    pub fn mutants(&self) -> Vec<Mutant> {
+        crate::mutants(&self.code.module, &self.code.info)
+    }
+
+    /// The launch with that edit, unless it would be invalid or have other outputs.
+    ///
+    /// Its loops may never end, so the CPU must run it before an adapter does.
+    pub fn mutated(&self, mutant: &Mutant) -> Option<Self> {
+        let (module, info) = mutant.apply(&self.code.module)?;
+        let code = Code::new(module, info, self.code.entry, self.code.rules).ok()?;
+        let mut globals = self.inputs.resources.keys();
+        let has_same_outputs =
+            globals.all(|&it| code.program.writes(it) == self.program().writes(it));
+        has_same_outputs.then(|| Self { code: Arc::new(code), ..self.clone() })
+    }
+}
+
+fn spell(interface: &Interface, draft: &Draft, choices: &Choices) -> Vec<SpelledInput> {
+    let spelled = draft.lines.iter().filter_map(|line| {
+        let value = case_text::shortened(choices.get(&line.address)?);
+        let port = Key::default().with(&interface.ports[line.address.port].name);
+        Some(SpelledInput {
+            key: [port.0, line.address.path.clone()].concat(),
+            words: case_text::words(&value),
+            value,
+            type_name: line.type_name.clone(),
+            made_up: line.made_up,
+        })
+    });
+    interface.overrides.iter().cloned().chain(spelled).collect()
+}
+
+/// A warning for each input that the entry does not use. A name that the source lacks is an error.
+fn idle_inputs(
+    shader: &Shader,
+    interface: &Interface,
+    given: &Table,
+) -> Result<Vec<String>, Error> {
+    let mut known: Vec<_> = interface.overrides.iter().map(|input| input.key[0].as_str()).collect();
+    for port in &interface.ports {
+        match port.shape().filter(|_| port.name.is_empty()) {
+            Some(block) => known.extend(block.members().iter().map(|member| member.name.as_str())),
+            None => known.push(&port.name),
+        }
+    }
+    let warning = |name: &String| {
+        let is_member = |port: &crate::reflect::Port| {
+            port.shape().is_some_and(|shape| shape.members().iter().any(|it| it.name == *name))
+        };
+        if let Some(port) = interface.ports.iter().find(|port| is_member(port)) {
+            return Err(Key::default()
+                .with(name)
+                .error(format!("did you mean `{}.{name}`?", port.name)));
+        }
+        let mut tokens = shader.files().iter().flat_map(|file| lantern_source::tokens(file.text()));
+        match tokens.any(|token| token.text() == name) {
+            true => Ok(format!("`{name}` in [inputs] is no input of `{}`", interface.name)),
+            false => Err(Error::new(unknown_name("input", name, &known)).at_key(&["inputs", name])),
+        }
+    };
+    given.keys().filter(|name| !known.contains(&name.as_str())).map(warning).collect()
+}

@@ -1,0 +1,198 @@
+//! Made-up integers and booleans: a first guess, and others for the trial runs to try.
+
+use lantern_interp::Scalar;
+use naga::BuiltIn;
+
+use super::extent::Extent;
+use super::{Leaf, Setting};
+use crate::Input;
+use crate::usage::{Root, Usage, Uses};
+
+/// A length of which nothing is known. All such are equal, so the sides of matrices agree.
+pub(crate) const DIMENSION: u32 = 16;
+
+const OFFSET: &str =
+    "offset base start first begin index idx ix id layer level mip lod slice pad padding";
+const COUNT: &str = "count num n len length size total";
+
+/// The words for numbers that are small in real programs, since they are loops' bounds or factors.
+const SMALL: [(&str, u32); 6] = [
+    ("dilation stride+h stride+w stride+x stride+y", 1),
+    ("batch heads groups", 2),
+    ("radius kernel ksize kh kw", 3),
+    (
+        "samples steps iterations octaves taps bounces passes levels mips layers lights channels top+k topk",
+        4,
+    ),
+    ("frame seed time tick", 7),
+    ("bits", 8),
+];
+
+pub(super) struct Guess {
+    pub(super) value: Input,
+    pub(super) others: Vec<Input>,
+    /// It is [`DIMENSION`] for want of anything better.
+    pub(super) is_dimension: bool,
+}
+
+fn guess_of(value: impl Into<Input>, others: impl IntoIterator<Item = impl Into<Input>>) -> Guess {
+    let others = others.into_iter().map(Into::into).collect();
+    Guess { value: value.into(), others, is_dimension: false }
+}
+
+fn only(value: impl Into<Input>) -> Guess {
+    Guess { value: value.into(), others: Vec::new(), is_dimension: false }
+}
+
+/// The values on either side of its tests that its type can hold.
+fn cases(leaf: &Leaf) -> Vec<f64> {
+    let fits = |case: &f64| crate::shape::checked(leaf.numbers.scalar, *case).is_ok();
+    leaf.uses.cases.iter().copied().filter(fits).collect()
+}
+
+fn all_masks(uses: &Uses) -> u32 {
+    uses.masks.iter().fold(0, |all, mask| all | mask) & i32::MAX.cast_unsigned()
+}
+
+/// One value, for a uniform.
+pub(super) fn single(leaf: &Leaf, usage: &Usage, extent: &Extent) -> Guess {
+    let Leaf { name, uses, numbers, .. } = leaf;
+    if numbers.scalar == Scalar::Bool {
+        return guess_of(true, [false]);
+    }
+    let cases = cases(leaf);
+    let or_tested = |value: u32, others: &[u32]| {
+        guess_of(value, cases.iter().copied().chain(others.iter().map(|&other| other.into())))
+    };
+    let [width, height] = extent.size;
+    let is_offset = name.has(OFFSET) && !name.has(COUNT);
+    let is_only_tested = !uses.computed && !uses.addresses && uses.limits.is_empty();
+
+    if uses.float {
+        only(0.75_f32.to_bits())
+    } else if numbers.rows > 1 {
+        let sides = if extent.has_pictures { [width, height, 1] } else { extent.items };
+        let sides = match numbers.rows {
+            _ if is_offset || name.has("origin min") => vec![0; numbers.rows],
+            4 if name.has("viewport rect") => vec![0, 0, width, height],
+            4 => vec![DIMENSION; 4],
+            rows => sides[..rows].to_vec(),
+        };
+        guess_of(Input::numbers(sides), [4_u32, 1, 0])
+    } else if let Some(fitting) = fitting_count(uses, usage, extent).filter(|_| !is_offset) {
+        or_tested(fitting, &[DIMENSION, 4])
+    } else if !uses.masks.is_empty() && is_only_tested {
+        let each = uses.masks.iter().map(|mask| mask & all_masks(uses)).take(8);
+        guess_of(all_masks(uses), std::iter::once(0).chain(each))
+    } else if let Some(&case) = cases.iter().find(|&&case| case > 0.0).filter(|_| is_only_tested) {
+        guess_of(case, cases.clone())
+    } else if is_offset || uses.fixed_length.is_some() {
+        or_tested(0, &[1, 4, DIMENSION])
+    } else if extent.has_pictures && name.has("width height") {
+        or_tested(if name.has("width") { width } else { height }, &[DIMENSION])
+    } else if let Some((_, small)) =
+        SMALL.iter().find(|(words, _)| name.has(words) && !name.has("dim"))
+    {
+        or_tested(*small, &[1, DIMENSION])
+    } else if uses.shifts {
+        or_tested(2, &[0])
+    } else {
+        let across = extent.workgroups[0] * extent.workgroup_size[0];
+        Guess { is_dimension: true, ..or_tested(DIMENSION, &[1, 4, 64, 256, across.max(2)]) }
+    }
+}
+
+/// The count of what it is the bound of: invocations, workgroups, or an array that a loop walks.
+fn fitting_count(uses: &Uses, usage: &Usage, extent: &Extent) -> Option<u32> {
+    let axes = |builtin| limited_axes(uses, builtin);
+    let product = |axes: Vec<usize>, sides: [u32; 3]| {
+        axes.into_iter().map(|axis| sides[axis]).reduce(u32::saturating_mul)
+    };
+    let (group, local) = (axes(BuiltIn::WorkGroupId), axes(BuiltIn::LocalInvocationId));
+    let is_local = !local.is_empty() || !axes(BuiltIn::LocalInvocationIndex).is_empty();
+    product(axes(BuiltIn::GlobalInvocationId), extent.items)
+        .or_else(|| product(group, if is_local { extent.items } else { extent.workgroups }))
+        .or_else(|| walked_length(uses, usage, extent))
+        .or_else(|| is_local.then(|| extent.workgroup_size[0].max(DIMENSION)))
+}
+
+/// The shortest array that is walked by a loop whose bound it is.
+fn walked_length(uses: &Uses, usage: &Usage, extent: &Extent) -> Option<u32> {
+    let walked = uses.limits.iter().filter_map(|(root, path)| {
+        let counter = usage.at(*root, path);
+        let given = counter.indexes.iter().filter_map(|buffer| extent.lengths.get(buffer));
+        let fixed = counter.fixed_length.map(|length| length.min(DIMENSION as usize));
+        given.copied().min().or(fixed).filter(|_| matches!(root, Root::Local(..)))
+    });
+    walked.min().map(|length| length as u32)
+}
+
+/// The axes of a builtin id that a value is the bound of.
+pub(super) fn limited_axes(uses: &Uses, builtin: BuiltIn) -> Vec<usize> {
+    let ids = uses.limits.iter().filter(|(root, _)| *root == Root::Builtin(builtin));
+    let mut axes: Vec<_> = ids.map(|(_, path)| path.first().copied().unwrap_or(0)).collect();
+    axes.dedup();
+    axes
+}
+
+/// Many values, for the elements of an array, the texels of a texture or the calls of a function.
+pub(super) fn many(leaf: &Leaf, usage: &Usage, extent: &Extent) -> Guess {
+    let Leaf { name, uses, numbers, .. } = leaf;
+    let up_to = |high: u32| Input::range(0, high);
+    let smaller = [up_to(15), up_to(3), Input::range(1, 4), Input::from(0_u32)];
+    let cases = cases(leaf);
+    let is_word = numbers.scalar == Scalar::U32;
+    let last = leaf.length.unwrap_or(256).max(2) as u32 - 1;
+    let indexed = uses.indexes.iter().filter_map(|buffer| extent.lengths.get(buffer));
+    let indexed = indexed.copied().chain(uses.fixed_length).min().map(|length| length as u32 - 1);
+    let in_turn = |last, step: u32| up_to(last).or("step", step);
+
+    match leaf.builtin {
+        _ if numbers.scalar == Scalar::Bool => only(up_to(1)),
+        _ if numbers.atomic => only(0_u32),
+        Some(BuiltIn::VertexIndex) => {
+            let last = indexed.unwrap_or(if uses.indexes.is_empty() { 5 } else { last });
+            guess_of(in_turn(last, 1), [in_turn(3, 1), in_turn(2, 1)])
+        }
+        Some(BuiltIn::InstanceIndex) => guess_of(up_to(indexed.unwrap_or(3).min(3)), [0_u32]),
+        Some(_) => only(0_u32),
+        None if is_word && uses.halves => {
+            guess_of(Input::range(-1, 1).or("packed", "f16"), smaller)
+        }
+        None if is_word && uses.float => guess_of(Input::range(-1, 1).or("packed", "f32"), smaller),
+        None if indexed.is_some_and(|indexed| indexed < last) => {
+            guess_of(up_to(indexed.unwrap_or(0)), smaller)
+        }
+        None if leaf.length.is_some() && name.has("offset ptr start prefix") => {
+            guess_of(up_to(u32::MAX / 2).or("step", 2_u32), smaller)
+        }
+        // Each index comes once, so that a scatter has no race.
+        None if leaf.length.is_some()
+            && (!uses.indexes.is_empty() || name.has("indices index idx")) =>
+        {
+            let step = [7, 11, 13].into_iter().find(|step| !(last + 1).is_multiple_of(*step));
+            guess_of(in_turn(last, step.unwrap_or(1)), smaller)
+        }
+        None if is_word
+            && (uses.bits || name.has("color colour rgba hash seed"))
+            && !name.has(OFFSET) =>
+        {
+            guess_of(up_to(u32::MAX), [up_to(255)].into_iter().chain(smaller))
+        }
+        None if !uses.computed && (!cases.is_empty() || !uses.masks.is_empty()) => {
+            let high = cases.iter().copied().fold(f64::from(all_masks(uses)), f64::max);
+            let low = cases.iter().copied().fold(0.0, f64::min);
+            guess_of(Input::range(low, high), cases.into_iter().map(Input::from).chain(smaller))
+        }
+        None if name.has(COUNT) || name.has("width height stride") || !uses.limits.is_empty() => {
+            let walked = walked_length(uses, usage, extent);
+            guess_of(Input::range(1, walked.unwrap_or(8).min(8)), smaller)
+        }
+        None if uses.shifts || name.has(OFFSET) || name.has("coord pixel texel") => {
+            guess_of(up_to(15), smaller)
+        }
+        None if is_word || uses.addresses => guess_of(up_to(255), smaller),
+        None if leaf.setting == Setting::Swept => guess_of(Input::range(-16, 16), smaller),
+        None => guess_of(Input::range(-100, 100), smaller),
+    }
+}

@@ -1,0 +1,137 @@
+//! A launch's outputs: their names, and their values from an adapter or in a file.
+
+use lantern_gpu::Outputs;
+use lantern_interp::{Layout, Output, Target};
+use lantern_sampling::{Format, Kind};
+
+use crate::harness::calls;
+use crate::{File, Image, Launch, npy};
+
+impl Launch {
+    /// What cases and messages call an output.
+    pub fn output_name(&self, output: &Output) -> String {
+        match output.target {
+            Target::Color(0) => "color".into(),
+            Target::Color(location) => format!("color{location}"),
+            Target::Depth => "depth".into(),
+            Target::Result => "result".into(),
+            Target::Variable(global) => {
+                let mut ports = self.setup.interface.ports.iter();
+                match ports.find(|port| port.global() == Some(global)) {
+                    Some(block) if block.name.is_empty() => block.type_name.clone(),
+                    port => port.map(|port| port.name.clone()).unwrap_or_default(),
+                }
+            }
+        }
+    }
+
+    /// An adapter's values for one of the CPU's outputs, if it returned them.
+    pub fn decode(&self, output: &Output, returned: &Outputs) -> Option<Vec<f64>> {
+        let bytes = match output.target {
+            Target::Color(location) => returned.targets.get(location as usize)?,
+            Target::Depth => returned.depth.as_ref()?,
+            Target::Variable(global) => returned.written.get(&self.slot(global))?,
+            Target::Result => {
+                let buffer = calls::buffer(&self.code.module, calls::RESULTS)?;
+                let words = returned.written.get(&self.slot(buffer))?.as_chunks().0;
+                let typed = output.layout.types().into_iter().zip(words);
+                return Some(
+                    typed
+                        .map(|(ty, word)| calls::from_word(ty, u32::from_le_bytes(*word)))
+                        .collect(),
+                );
+            }
+        };
+        let values = output.decode(bytes);
+        let (Target::Color(_) | Target::Depth, Some(format)) = (output.target, output.format)
+        else {
+            return Some(values);
+        };
+        let [drawn, kept] =
+            [self.drawn_size(), self.size()].map(|[width, _]| width as usize * format.channels());
+        let rows = values.chunks_exact(drawn).take(self.size()[1] as usize);
+        Some(rows.flat_map(|row| &row[..kept]).copied().collect())
+    }
+
+    /// A `.npy` file of an output's values. Its axes are those of the arrays and vectors, and a
+    /// struct's scalars make one more. Scalars of mixed types are written as `float64`.
+    pub fn to_npy(&self, output: &Output, values: &[f64]) -> Vec<u8> {
+        let types = output.layout.types();
+        let scalar = types.first().copied().filter(|first| types.iter().all(|ty| ty == first));
+        npy::write(&axes(&output.layout), scalar, values)
+    }
+
+    /// The values that a file has for an output.
+    ///
+    /// # Errors
+    ///
+    /// If it is damaged, or of another size.
+    pub fn expected(&self, output: &Output, file: &File) -> Result<Vec<f64>, String> {
+        let (name, wanted) = (self.output_name(output), output.values.len());
+        let values = match (file, output.format) {
+            (File::Image(image), Some(format)) => {
+                let [width, height] = image.size;
+                let own_width = row_length(&output.layout);
+                let own_height = wanted / format.channels() / own_width.max(1);
+                if [own_width, own_height] != [width as usize, height as usize] {
+                    return Err(format!(
+                        "it is {width}×{height}, and `{name}` is {own_width}×{own_height}"
+                    ));
+                }
+                texels(image, format)
+            }
+            (File::Image(_), None) => return Err(format!("`{name}` is not a picture")),
+            (File::Bytes(bytes), _) if npy::is_npy(bytes) => npy::read(bytes)?.values,
+            (File::Bytes(bytes), _) => {
+                // The last element's padding may be there or not.
+                const MOST_PADDING: usize = 16;
+                let least = output.encode(&output.values).len();
+                if !(least..=least.next_multiple_of(MOST_PADDING)).contains(&bytes.len()) {
+                    return Err(format!("it has {} bytes, and `{name}` has {least}", bytes.len()));
+                }
+                output.decode(&bytes[..least])
+            }
+        };
+        match values.len() == wanted {
+            true => Ok(values),
+            false => Err(format!(
+                "it has {} values, and `{name}` has {wanted}, in the shape {:?}",
+                values.len(),
+                axes(&output.layout)
+            )),
+        }
+    }
+}
+
+fn axes(layout: &Layout) -> Vec<usize> {
+    match layout {
+        Layout::Scalar(_) => Vec::new(),
+        Layout::Array { element, length, .. } => [vec![*length], axes(element)].concat(),
+        Layout::Struct(members) if members.len() == 1 => axes(&members[0].layout),
+        Layout::Vector(..) | Layout::Struct(_) => vec![layout.count()],
+    }
+}
+
+/// The length of the innermost array.
+fn row_length(layout: &Layout) -> usize {
+    match layout {
+        Layout::Array { element, .. } if matches!(**element, Layout::Array { .. }) => {
+            row_length(element)
+        }
+        Layout::Array { length, .. } => *length,
+        _ => 1,
+    }
+}
+
+/// A picture's samples are the codes of an sRGB format, and the bytes of an integer one.
+fn texels(image: &Image, format: Format) -> Vec<f64> {
+    let value = |texel: &[f32; 4]| {
+        let bytes = texel.map(|sample| (sample * 255.0).round() as u8);
+        match format.kind() {
+            Kind::Float if format.is_srgb() => Format::Rgba8UnormSrgb.decode(&bytes),
+            Kind::Float => texel.map(f64::from),
+            Kind::Uint | Kind::Sint => bytes.map(f64::from),
+        }
+    };
+    image.texels.iter().flat_map(|texel| value(texel).into_iter().take(format.channels())).collect()
+}

@@ -1,0 +1,119 @@
+//! Shaders with their inputs, on the CPU and on every adapter of this machine.
+
+#![cfg(test)]
+
+mod glsl;
+mod inputs;
+mod kernels;
+mod languages;
+mod mutants;
+
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use lantern_gpu::Gpu;
+use lantern_interp::{Bounds, Class, Options};
+use lantern_shader::{Description, Error, Launch};
+use lantern_source::{File, Request, Shader};
+use naga::Span;
+
+static GPUS: LazyLock<Mutex<Vec<(String, Gpu)>>> = LazyLock::new(|| {
+    let found: Vec<_> =
+        lantern_drivers::sources().iter().flat_map(|source| source.open().unwrap()).collect();
+    let usable = found.into_iter().filter(|(adapter, _)| adapter.unfitness().is_none());
+    Mutex::new(usable.map(|(adapter, handle)| (adapter.id, Gpu::new(&handle).unwrap())).collect())
+});
+
+/// A shader, and what a case says of it.
+struct Case {
+    shader: Shader,
+    description: Description,
+}
+
+impl Case {
+    fn new(wgsl: &str) -> Self {
+        Self::of(File::new("shader.wgsl", wgsl), None)
+    }
+
+    fn function(wgsl: &str, name: &str) -> Self {
+        Self::of(File::new("shader.wgsl", wgsl), Some(name.into()))
+    }
+
+    fn of(file: File, entry: Option<String>) -> Self {
+        let request = Request { files: vec![file], entry: entry.clone(), ..Request::default() };
+        let shader = lantern_source::load(&request).unwrap_or_else(|error| panic!("{error}"));
+        Self { shader, description: Description { entry, ..Description::default() } }
+    }
+
+    fn inputs(mut self, toml: &str) -> Self {
+        self.description.inputs = toml::from_str(toml).unwrap();
+        self
+    }
+
+    fn size(mut self, size: [u32; 2]) -> Self {
+        self.description.size = Some(size);
+        self
+    }
+
+    fn dispatch(mut self, workgroups: [u32; 3]) -> Self {
+        self.description.dispatch = Some(workgroups);
+        self
+    }
+
+    fn try_subject(&self) -> Result<Launch, Error> {
+        Launch::new(&self.shader, &self.description, &|name| Err(format!("there is no {name}")))
+    }
+
+    fn launch(&self) -> Launch {
+        self.try_subject().unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    fn line(&self, span: Span) -> u32 {
+        self.shader.locate(span).unwrap().line
+    }
+}
+
+fn bounds(launch: &Launch) -> Bounds {
+    launch.bounds(&Options::default()).unwrap()
+}
+
+/// The share of the written values that are narrow.
+fn narrow_share(bounds: &Bounds) -> f64 {
+    let outputs = bounds.values.outputs.iter().zip(&bounds.ranges);
+    let classes = outputs
+        .flat_map(|(output, ranges)| (0..output.values.len()).map(|at| ranges.get(at).class));
+    let written: Vec<_> = classes.filter(|&class| class != Class::Untouched).collect();
+    written.iter().filter(|&&class| class == Class::Narrow).count() as f64 / written.len() as f64
+}
+
+/// For each adapter that has the features, how many of its values lie outside `bounds`.
+fn outside(launch: &Launch, bounds: &Bounds) -> Vec<(String, usize)> {
+    let (job, mut counts) = (launch.job(), Vec::new());
+    for (id, gpu) in GPUS.lock().unwrap_or_else(PoisonError::into_inner).iter_mut() {
+        let returned = match gpu.run(&job) {
+            Err(lantern_gpu::Error::Unsupported(_)) => continue,
+            other => other.unwrap_or_else(|error| panic!("{id}: {error}")),
+        };
+        let mut count = 0;
+        for (output, ranges) in bounds.values.outputs.iter().zip(&bounds.ranges) {
+            let mut actual = launch.decode(output, &returned).unwrap();
+            assert_eq!(actual.len(), output.values.len(), "{id}");
+            ranges.arrange(&mut actual);
+            count +=
+                actual.iter().enumerate().filter(|&(at, &value)| !ranges.allows(at, value)).count();
+        }
+        counts.push((id.clone(), count));
+    }
+    assert!(!counts.is_empty(), "no adapter can run it");
+    counts
+}
+
+/// The bounds of a launch that has no hazard, and is within them on every adapter.
+#[track_caller]
+fn passing(launch: &Launch) -> Bounds {
+    let bounds = bounds(launch);
+    assert_eq!(bounds.hazards, []);
+    let counts = outside(launch, &bounds);
+    assert!(counts.iter().all(|(_, count)| *count == 0), "{counts:?}");
+    assert!(narrow_share(&bounds) > 0.0);
+    bounds
+}
