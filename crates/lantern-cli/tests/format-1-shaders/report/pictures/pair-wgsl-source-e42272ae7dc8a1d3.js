@@ -1,0 +1,1 @@
+document.currentScript.values = "@vertex\nfn vs(@location(0) corner: vec2f) -> @builtin(position) vec4f {\n    return vec4f(0.5 * corner, 0.0, 1.0);\n}\n\n@fragment\nfn fs(@location(0) uv: vec2f) -> @location(0) vec4f {\n    return vec4f(uv, sqrt(uv.x - 0.1), 1.0);\n}\n\nfn ease(x: f32) -> f32 {\n    return x * x * (3.0 - 2.0 * x);\n}\n";
