@@ -6,16 +6,18 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use lantern_core::{Picture, Size};
 use lantern_image::Scope;
 use lantern_report::{CaseResult, Status, Table, Verdict};
+use lantern_shader::{Closure, Submission};
+use lantern_verdict::Observer;
 
-use crate::case_judge::CaseJudge;
-use crate::check::Evidence;
-use crate::device::Observer;
-use crate::shader::Closure;
+use crate::case::Reading;
+use crate::judge::CaseJudge;
+use crate::kind::open_with;
+use crate::runner::Station;
 use crate::threads::on_own_threads;
-use crate::{CaseFile, Device, Error, Settings, check, find_cases};
+use crate::{CaseFile, Device, Error, Settings, find_cases};
 
 /// One device for each adapter, shared by all tests: GL cannot create two at once.
-static DEVICES: LazyLock<Result<Mutex<Vec<Device>>, Error>> = LazyLock::new(|| {
+static DEVICES: LazyLock<Result<Mutex<Vec<Station>>, Error>> = LazyLock::new(|| {
     let selectors: Vec<_> = std::env::var("LANTERN_ADAPTER")
         .iter()
         .flat_map(|list| list.split(','))
@@ -35,7 +37,7 @@ static DEVICES: LazyLock<Result<Mutex<Vec<Device>>, Error>> = LazyLock::new(|| {
     let chosen = lantern_drivers::select(&found, &selectors).map_err(Error::could_not_run)?;
     chosen
         .iter()
-        .map(|adapter| Device::open(adapter, |_| {}))
+        .map(|adapter| Device::open(adapter, |_| {}).map(Station::from))
         .collect::<Result<_, _>>()
         .map(Mutex::new)
 });
@@ -96,13 +98,14 @@ pub fn assert_function<const TAKES: usize, const GIVES: usize>(
     let closure = Closure { arity: (TAKES, GIVES), call: &call };
     let settings = Settings { entry: Some(function.to_owned()), ..Settings::default() };
     let file = CaseFile::one(shader.as_ref(), &settings);
-    conclude(|out| on_every_adapter(CaseJudge::with_closure(&file, &settings, closure), out));
+    let case = open_with(Reading::new(&file, &settings), Some(closure));
+    conclude(|out| on_every_adapter(CaseJudge { file: &file, settings: &settings, case }, out));
 }
 
 fn on_every_adapter(mut judge: CaseJudge, out: &Path) -> Result<Vec<CaseResult>, Error> {
     let mut devices =
         DEVICES.as_ref().map_err(Error::clone)?.lock().unwrap_or_else(PoisonError::into_inner);
-    Ok(devices.iter_mut().map(|device| judge.on(device, out)).collect())
+    Ok(devices.iter_mut().filter_map(|device| judge.on(Some(device), out)).collect())
 }
 
 /// Judges a picture that your own renderer made of a case, as `lantern check` does.
@@ -133,8 +136,8 @@ pub fn assert_picture(case: impl AsRef<Path>, width: u32, height: u32, rgba: &[u
         let file = CaseFile::new(case.as_ref());
         let (settings, scope) = (Settings::default(), Scope::default());
         on_own_threads(|| {
-            let (evidence, observer) = (Evidence::Picture(&picture), Observer::default());
-            Ok(vec![check(&file, &settings, evidence, &scope, Some(out), &observer)])
+            let mut judge = CaseJudge::new(&file, &settings, &Observer::default());
+            Ok(vec![judge.check(Submission::Picture(&picture), &scope, Some(out))])
         })
     });
 }

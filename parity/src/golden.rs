@@ -9,15 +9,16 @@ use std::io;
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
-use lantern_core::{Picture, render};
+use lantern_core::Picture;
 use lantern_image::{Metrics, encode_png_small, grouped, sha256_hex};
 use lantern_report::write_whole;
+use lantern_shader::{Launch, Snapshot, Stage};
+use lantern_verdict::Moved;
 use serde::{Deserialize, Serialize};
 
-use crate::case::{Case, Purpose};
-use crate::device::Observer;
+use crate::case::Reading;
 use crate::files::decode_picture;
-use crate::{CaseFile, Error, Settings, shader};
+use crate::{CaseFile, Error};
 
 const HASHES: &str = "hashes.json";
 const FORMAT: u32 = 1;
@@ -35,18 +36,7 @@ pub(crate) trait Golden {
     fn encode(&self, file: usize) -> Vec<u8>;
 
     /// How an earlier version of that file differs. It is an error if that cannot be read.
-    fn difference(&self, file: usize, stored: Vec<u8>) -> Result<Option<Difference>, Error>;
-}
-
-/// Why a reference is not its stored golden.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Difference {
-    #[error("{0}")]
-    Store(String),
-    #[error("the reference has moved: {0}")]
-    Size(String),
-    #[error("the reference has moved: {0}")]
-    Values(String),
+    fn difference(&self, file: usize, stored: Vec<u8>) -> Result<Option<Moved>, Error>;
 }
 
 pub(crate) struct SceneGolden<'a> {
@@ -72,20 +62,68 @@ impl Golden for SceneGolden<'_> {
         encode_png_small(size.width, size.height, self.picture.bytes())
     }
 
-    fn difference(&self, _: usize, stored: Vec<u8>) -> Result<Option<Difference>, Error> {
+    fn difference(&self, _: usize, stored: Vec<u8>) -> Result<Option<Moved>, Error> {
         let (golden, size) = (decode_picture(&stored)?, self.picture.size());
         if golden.size() != size {
-            let words = format!("it is {size}, and its golden {}", golden.size());
-            return Ok(Some(Difference::Size(words)));
+            let words =
+                format!("the reference has moved: it is {size}, and its golden {}", golden.size());
+            return Ok(Some(Moved::Size(words)));
         }
         Ok((golden != *self.picture).then(|| {
             let Metrics { differing_pixels, max, .. } =
                 Metrics::of_rgba8(golden.pixels(), self.picture.pixels());
             let pixels = grouped(differing_pixels);
-            Difference::Values(format!(
-                "{pixels} pixels differ from its golden, by up to {max} levels"
+            Moved::Values(format!(
+                "the reference has moved: {pixels} pixels differ from its golden, by up to {max} levels"
             ))
         }))
+    }
+}
+
+pub(crate) struct ShaderGolden<'a> {
+    name: String,
+    snapshot: Snapshot<'a>,
+}
+
+impl<'a> ShaderGolden<'a> {
+    /// A shader alone leaves its stem to a case of that name. A plain function that only the command
+    /// line names shares its file with others.
+    pub(crate) fn new(
+        Reading { file, settings, .. }: &Reading,
+        launch: &Launch,
+        snapshot: Snapshot<'a>,
+    ) -> Self {
+        let has_namesake = file.folder().join(format!("{}.toml", file.own_name)).exists();
+        let name = match file.is_bare_shader() && has_namesake {
+            true => format!("{}.{}", file.own_name, file.extension()),
+            false => file.own_name.clone(),
+        };
+        let is_own_entry =
+            file.entry.is_some() || file.is_bare_shader() && launch.stage() != Stage::Function;
+        let entry = settings.entry.as_ref().filter(|_| !is_own_entry);
+        Self { name: entry.map_or(name.clone(), |entry| format!("{name}-{entry}")), snapshot }
+    }
+}
+
+impl Golden for ShaderGolden<'_> {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+
+    fn sha256(&self) -> String {
+        self.snapshot.sha256()
+    }
+
+    fn file_names(&self) -> Vec<String> {
+        self.snapshot.endings().iter().map(|ending| format!("{}.{ending}", self.name)).collect()
+    }
+
+    fn encode(&self, file: usize) -> Vec<u8> {
+        self.snapshot.encode(file)
+    }
+
+    fn difference(&self, file: usize, stored: Vec<u8>) -> Result<Option<Moved>, Error> {
+        self.snapshot.difference(file, stored)
     }
 }
 
@@ -132,16 +170,16 @@ impl Store {
     }
 
     /// How what is stored differs from `golden`, if it does.
-    fn difference(&self, golden: &dyn Golden) -> Result<Option<Difference>, Error> {
+    fn difference(&self, golden: &dyn Golden) -> Result<Option<Moved>, Error> {
         let stored_hash = self.hashes()?.and_then(|mut hashes| hashes.remove(&golden.name()));
         for (index, file) in golden.file_names().iter().enumerate() {
             let difference = match self.read(file)? {
-                None => Some(Difference::Store("the golden is missing".to_owned())),
-                Some(_) if stored_hash.is_none() => Some(Difference::Store(format!(
+                None => Some(Moved::Store("the golden is missing".to_owned())),
+                Some(_) if stored_hash.is_none() => Some(Moved::Store(format!(
                     "the golden has no hash, and blessing replaces its {file}"
                 ))),
                 Some(bytes) => golden.difference(index, bytes).unwrap_or_else(|cause| {
-                    Some(Difference::Store(format!("the golden is damaged ({cause})")))
+                    Some(Moved::Store(format!("the golden is damaged ({cause})")))
                 }),
             };
             if difference.is_some() {
@@ -149,15 +187,16 @@ impl Store {
             }
         }
         let is_moved = stored_hash != Some(golden.sha256());
-        Ok(is_moved.then(|| Difference::Values("its hash is not the golden one".to_owned())))
+        Ok(is_moved.then(|| {
+            Moved::Values("the reference has moved: its hash is not the golden one".to_owned())
+        }))
     }
 }
 
 /// Why a case's reference does not match what is stored, and how to bless it; `None` if it matches,
 /// or if it has never been blessed.
 pub(crate) fn objection(
-    file: &CaseFile,
-    settings: &Settings,
+    &Reading { file, settings, .. }: &Reading,
     golden: &dyn Golden,
 ) -> Result<Option<String>, Error> {
     let (store, command) = match file.is_built_in {
@@ -176,7 +215,7 @@ pub(crate) fn objection(
         return Ok(None);
     }
     Ok(match store.difference(golden)? {
-        Some(Difference::Size(_)) if settings.size.is_some() && !file.is_model() => None,
+        Some(Moved::Size(_)) if settings.size.is_some() && !file.is_model() => None,
         difference => {
             difference.map(|it| format!("{it}. If the new reference is right, run `{command}`"))
         }
@@ -184,21 +223,9 @@ pub(crate) fn objection(
 }
 
 /// Rewrites a case's golden, and says how the old one differed; `None` if it did not.
-pub fn bless(
-    file: &CaseFile,
-    settings: &Settings,
-    observer: &Observer,
-) -> Result<Option<String>, Error> {
+pub(crate) fn bless(file: &CaseFile, golden: &dyn Golden) -> Result<Option<String>, Error> {
     let folder =
-        if file.is_built_in { folder_in_checkout()? } else { file.folder().join("golden") };
-    if file.is_shader() {
-        return shader::golden_of(file, settings, observer, |golden| write(&folder, golden));
-    }
-    let picture = &render(&Case::load(file, settings, Purpose::ReferenceOnly)?.scene);
-    write(&folder, &SceneGolden { file, picture })
-}
-
-fn write(folder: &Path, golden: &dyn Golden) -> Result<Option<String>, Error> {
+        &if file.is_built_in { folder_in_checkout()? } else { file.folder().join("golden") };
     let _turn = lock(folder);
     let store = Store::Folder(folder.to_owned());
     let difference = store.difference(golden)?;

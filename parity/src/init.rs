@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::case::ShaderCase;
+use crate::case::Reading;
 use crate::{CaseFile, Error, Settings, command};
 
 const FILES: [(&str, &str); 2] = [
@@ -27,7 +27,7 @@ fn for_shader(path: &Path, settings: &Settings) -> Result<String, Error> {
     let files = CaseFile::new(path).entries(settings);
     let case = |file: &CaseFile| {
         let shader = path.file_name().unwrap_or_default().to_string_lossy();
-        let text = ShaderCase::load(file, settings)?.launch.case_text(&shader);
+        let text = Reading::new(file, settings).shader()?.case.launch.case_text(&shader);
         Ok(match files.len() {
             1 => (path.with_extension("toml"), text),
             _ => (path.with_file_name(format!("{}.toml", file.own_name)), text),

@@ -1,97 +1,78 @@
-//! Judging one case on an adapter.
+//! A result for every case, also for one that cannot be judged.
 
 use std::path::Path;
 use std::time::Instant;
 
-use lantern_core::{Scene, render};
-use lantern_report::{CaseResult, Verdict};
+use lantern_image::Scope;
+use lantern_report::{CaseResult, Timing, Verdict};
+use lantern_shader::Submission;
+use lantern_verdict::{Observer, Trial};
 
-use crate::case::{Case, KnownFailure, Purpose};
-use crate::golden::SceneGolden;
-use crate::trial::{Trial, milliseconds};
-use crate::{CaseFile, Device, Error, Settings, golden, term};
+use crate::kind::{Case, open};
+use crate::runner::Runner;
+use crate::{CaseFile, Error, Settings};
 
-/// Draws a case on `device` and judges it. Its pictures go into the report folder `out`.
-pub(crate) fn judge(
-    file: &CaseFile,
-    settings: &Settings,
-    device: &mut Device,
-    out: &Path,
-) -> Result<CaseResult, Error> {
-    let start = Instant::now();
-    device.take_busy_time();
-    let mut result = try_judge(file, settings, device, out)?;
-    result.timing.adapter_ms = Some(milliseconds(device.take_busy_time()));
-    result.timing.total_ms = Some(milliseconds(start.elapsed()));
-    Ok(result)
+/// The name that stands in the place of an adapter's, on a machine that has none.
+const NO_ADAPTER: &str = "cpu";
+
+/// The name that stands in the place of an adapter's for a picture made elsewhere.
+pub const FOREIGN: &str = "picture";
+
+/// Judges one case on one adapter after another.
+pub struct CaseJudge<'a> {
+    pub(crate) file: &'a CaseFile,
+    pub(crate) settings: &'a Settings,
+    pub(crate) case: Result<Box<dyn Case + 'a>, Error>,
 }
 
-/// The result of a case that could not be judged.
-pub fn error_result(file: &CaseFile, adapter: &str, error: Error) -> CaseResult {
-    let mut result = CaseResult::new(&file.name, adapter, Verdict::Error);
-    error.record_in(&mut result);
-    result
-}
-
-fn try_judge(
-    file: &CaseFile,
-    settings: &Settings,
-    device: &mut Device,
-    out: &Path,
-) -> Result<CaseResult, Error> {
-    device.announce("loading", 0.0);
-    let mut case = Case::load(file, settings, Purpose::Adapter)?;
-    let declared = case.scene.clone();
-    let mut sweep = term::sweep(&mut case, device)?;
-    if let Some(endless) = sweep.take_if(|sweep| sweep.never_ends()) {
-        let mut result = CaseResult::new(&file.name, &device.adapter().id, Verdict::Fail);
-        result.message = term::record(endless, &case, &mut result, out)?;
-        return Ok(result);
-    }
-    let (scene, program) = (&declared, &case.program);
-    device.announce("drawing", 0.1);
-    let first = device.run("drawing", |gpu| gpu.draw(scene, program))?.picture;
-    let second = device.run("drawing again", |gpu| gpu.draw(scene, program))?;
-
-    device.announce("shading the reference", 0.2);
-    let mut trial = Trial::new(&file.name, &device.adapter().id, &case)?;
-    trial.result.timing.gpu_ms = Some(milliseconds(second.elapsed));
-    // A golden is of the case as it is written, whatever the sweep has found.
-    let moved = match declared.conventions.rebuild_z == case.scene.conventions.rebuild_z {
-        true => {
-            golden::objection(file, settings, &SceneGolden { file, picture: trial.reference() })?
-        }
-        false => {
-            golden::objection(file, settings, &SceneGolden { file, picture: &render(&declared) })?
-        }
-    };
-    // A reference that has moved is no fault of one adapter, so no declaration excuses it.
-    let is_excusable = moved.is_none();
-    trial.object(moved);
-    if let Some((_, theirs)) = &case.term.against {
-        let drawn =
-            device.run("drawing the reference function", |gpu| gpu.draw(&case.scene, theirs))?;
-        trial.hold_to(drawn.picture, &case);
-    }
-    device.announce("judging", 0.3);
-    trial.suspects_sampler = sweep.as_ref().is_none_or(lantern_terms::Sweep::passed);
-    trial.judge_twice(&first, second.picture, out)?;
-    // The catalogue holds faults of Lantern's reference, not of the user's.
-    trial.result.diagnosis.retain(|_| case.term.against.is_none());
-    if let Some(sweep) = sweep {
-        let objection = term::record(sweep, &case, &mut trial.result, out)?;
-        trial.object(objection);
+impl<'a> CaseJudge<'a> {
+    /// `observer` hears of the work that is done in this process.
+    pub fn new(file: &'a CaseFile, settings: &'a Settings, observer: &Observer) -> Self {
+        Self { file, settings, case: open(file, settings, observer) }
     }
 
-    let program = &case.program;
-    trial.try_negatives(&first, |faulty: &Scene, name, share| {
-        device.announce(name, 0.4 + 0.6 * share);
-        Ok(device.run(&format!("drawing with {name}"), |gpu| gpu.draw(faulty, program))?.picture)
-    })?;
-
-    let mut result = trial.finish();
-    if is_excusable {
-        KnownFailure::apply(&case.known_failures, device.adapter(), &mut result);
+    /// The result on one adapter. With none, it is what the CPU finds, and a scene has no result.
+    /// Its pictures go into the report's folder `out`.
+    pub fn on(&mut self, runner: Option<&mut dyn Runner>, out: &Path) -> Option<CaseResult> {
+        let (start, id) = (Instant::now(), runner.as_ref().map(|it| it.adapter().id.clone()));
+        let judged = self.result(id.as_deref().unwrap_or(NO_ADAPTER), |case, result| {
+            case.judge(runner, result, out)
+        });
+        let mut result = judged?;
+        let flags = id
+            .as_ref()
+            .filter(|_| result.gpu_sha256.is_some())
+            .map_or(Vec::new(), |id| vec!["--adapter", id]);
+        result.reproduce = Some(self.settings.run_command(self.file, id.as_deref()));
+        result.explain = self.settings.explain_command(self.file, &result, &flags);
+        result.timing.total_ms = Timing::of(start.elapsed());
+        Some(result)
     }
-    Ok(result)
+
+    /// The result of what another engine made. With `out`, its pictures go into that folder.
+    pub fn check(
+        &mut self,
+        submission: Submission,
+        scope: &Scope,
+        out: Option<&Path>,
+    ) -> CaseResult {
+        let checked = self.result(FOREIGN, |case, mut result| {
+            let mut trial = Trial::default();
+            case.check(submission, scope, &mut trial, &mut result, out)?;
+            Ok(Some(result.ruled(trial.conclude(&[], |_| false))))
+        });
+        let result = checked.unwrap_or_default();
+        CaseResult { explain: self.settings.explain_command(self.file, &result, &[]), ..result }
+    }
+
+    fn result(
+        &mut self,
+        adapter: &str,
+        judge: impl FnOnce(&mut dyn Case, CaseResult) -> Result<Option<CaseResult>, Error>,
+    ) -> Option<CaseResult> {
+        let (name, case) = (&self.file.name, self.case.as_mut().map_err(|error| error.clone()));
+        let judged = case
+            .and_then(|case| judge(&mut **case, CaseResult::new(name, adapter, Verdict::Error)));
+        judged.unwrap_or_else(|error| Some(CaseResult::error(name, adapter, error)))
+    }
 }

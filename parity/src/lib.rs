@@ -27,48 +27,36 @@
 
 mod assert;
 mod case;
-mod case_judge;
-mod check;
 mod command;
-mod device;
-mod draw;
-mod error;
-mod explain;
 mod files;
 mod golden;
 mod init;
 mod judge;
-mod measure;
+mod kind;
 mod runner;
 #[cfg(test)]
 mod samplers;
 mod settings;
-mod shader;
 mod suite;
-mod term;
 mod threads;
-mod trial;
 
 pub use assert::{assert_case, assert_function, assert_picture};
-use internal::{CaseFile, Device, Error, Mutants, Settings, check, find_cases};
+use internal::{CaseFile, Device, Error, Settings, find_cases};
 
 /// What the `lantern` command is built from. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::case_judge::CaseJudge;
-    pub use crate::check::{Evidence, FOREIGN, check};
+    pub use lantern_gpu::Device;
+    pub use lantern_shader::{Measurement, MutantCount, Spot, Submission, measure};
+    pub use lantern_verdict::{Error, Observer, Profile, Progress};
+
     pub use crate::command::{line as command_line, path as path_argument, quote};
-    pub use crate::device::{Device, Observer, Progress};
-    pub use crate::draw::draw;
-    pub use crate::error::Error;
-    pub use crate::explain::{Question, Site, explain};
     pub use crate::files::read_picture;
-    pub use crate::golden::bless;
     pub use crate::init::init;
-    pub use crate::judge::error_result;
-    pub use crate::measure::{Measurement, measure};
-    pub use crate::runner::{Runner, Work};
-    pub use crate::settings::{Mutants, Settings};
+    pub use crate::judge::{CaseJudge, FOREIGN};
+    pub use crate::kind::{Case, open};
+    pub use crate::runner::{Errand, Runner, Station};
+    pub use crate::settings::Settings;
     pub use crate::suite::{CaseFile, files_read, find_cases};
     pub use crate::threads::start_threads;
 }

@@ -1,10 +1,10 @@
 //! What the command line may change about how any case is judged.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use lantern_report::CaseResult;
+use lantern_shader::MutantCount;
+use lantern_verdict::Profile;
 use serde::{Deserialize, Serialize};
 
 use crate::{CaseFile, command};
@@ -13,7 +13,7 @@ use crate::{CaseFile, command};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// The profile of the derived tolerance, in place of each case's own.
-    pub profile: Option<String>,
+    pub profile: Option<Profile>,
     /// The width and height of the picture, in place of each case's own.
     pub size: Option<[u32; 2]>,
     /// The entry point or the plain function to judge in each shader.
@@ -23,16 +23,7 @@ pub struct Settings {
     /// Whether a hazard fails even on made-up inputs.
     pub strict: bool,
     /// How many mutants of a shader to run, if not the usual few.
-    pub mutants: Option<Mutants>,
-}
-
-/// How many mutants of a shader to run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Mutants {
-    /// At most so many.
-    Count(usize),
-    /// Every one.
-    All,
+    pub mutants: Option<MutantCount>,
 }
 
 impl Settings {
@@ -85,7 +76,7 @@ impl Settings {
         let flags = [
             ("--entry", file.entry.clone().or_else(|| self.entry.clone())),
             ("--against", self.against.as_deref().map(command::path)),
-            ("--profile", self.profile.clone()),
+            ("--profile", self.profile.map(|profile| profile.name().to_owned())),
             ("--size", self.size.map(|[width, height]| format!("{width}x{height}"))),
         ];
         let mut arguments = [&[verb, &case], rest].concat();
@@ -97,25 +88,5 @@ impl Settings {
 
     fn strictness(&self) -> Vec<&str> {
         self.strict.then_some("--strict").into_iter().collect()
-    }
-}
-
-impl FromStr for Mutants {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.eq_ignore_ascii_case("all") {
-            true => Ok(Self::All),
-            false => text.parse().map(Self::Count).map_err(|_| "expected a whole number, or `all`"),
-        }
-    }
-}
-
-impl fmt::Display for Mutants {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Count(count) => count.fmt(f),
-            Self::All => f.write_str("all"),
-        }
     }
 }

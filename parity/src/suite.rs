@@ -8,8 +8,8 @@ use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use crate::case::{Case, ShaderCase, names_shader_pass};
-use crate::{Error, Settings, command, files};
+use crate::case::{Reading, names_shader_pass};
+use crate::{Error, Settings, command};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
@@ -113,7 +113,7 @@ impl CaseFile {
     /// Reads the case itself, or a file that it names.
     pub(crate) fn read(&self, path: &Path, limit: u64) -> Result<Cow<'static, [u8]>, Error> {
         if !self.is_built_in {
-            return files::read(path, limit).map(Cow::Owned);
+            return lantern_report::read_whole(path, limit).map(Cow::Owned);
         }
         let file = BUILT_IN
             .get_file(path)
@@ -157,11 +157,7 @@ pub fn find_cases(paths: &[PathBuf], settings: &Settings) -> (Vec<CaseFile>, Vec
 
 /// The files that a case reads, as far as it can be read.
 pub fn files_read(file: &CaseFile, settings: &Settings) -> Vec<PathBuf> {
-    match file.is_shader() {
-        _ if file.is_built_in => Vec::new(),
-        true => ShaderCase::files_read(file, settings),
-        false => Case::files_read(file, settings),
-    }
+    Reading::new(file, settings).files_read()
 }
 
 /// Gives cases of one name the folders that lead to them from the nearest one that they share, and

@@ -81,9 +81,6 @@ pub mod own {
     pub const SAMPLE: &str = include_str!("../own/sample.wgsl");
 }
 
-/// Entry points that give one term's value at inputs from a buffer. It joins any float pass.
-pub const SWEEP: &str = include_str!("../sweep.wgsl");
-
 /// The vertex shader `cover`, whose one triangle covers the viewport.
 pub const COVER: &str = include_str!("../cover.wgsl");
 
@@ -92,6 +89,3 @@ pub const FILL: &str = include_str!("../fill.wgsl");
 
 /// A compute shader that stores the size of its subgroups.
 pub const SUBGROUP_SIZE: &str = include_str!("../subgroup_size.wgsl");
-
-/// A fragment shader that gives the bits of a function `measured` at inputs from a buffer.
-pub const MEASURE: &str = include_str!("../measure.wgsl");

@@ -7,9 +7,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 use lantern_core::Pixel;
 use lantern_image::{Alpha, Mask, Scope};
-use lantern_parity::internal::{Error, Mutants, Settings, Site, read_picture};
+use lantern_parity::internal::{Error, MutantCount, Profile, Settings, Spot, read_picture};
 use lantern_report::Shard;
-use lantern_scene::Precision;
 use lantern_studies::Study;
 
 const EXIT_CODES: &str =
@@ -165,8 +164,8 @@ pub(crate) struct Explain {
     /// A shader, a case, a glTF model or the name of a built-in case
     pub(crate) case: PathBuf,
     /// The pixel, counted from 0,0 at the top left, or a shader's output such as `sums[3]`
-    #[arg(value_name = "X,Y|OUTPUT[INDEX]", value_parser = site)]
-    pub(crate) site: Site,
+    #[arg(value_name = "X,Y|OUTPUT[INDEX]", value_parser = spot)]
+    pub(crate) spot: Spot,
     /// Show this adapter's values too
     #[arg(long)]
     pub(crate) adapter: Option<String>,
@@ -230,19 +229,14 @@ pub(crate) struct Reading {
     #[arg(long, value_name = "WxH", value_parser = |text: &str| pair(text, &['x', 'X', '×']))]
     size: Option<[u32; 2]>,
     /// What adapters are held to, in place of each case's own profile
-    #[arg(long, ignore_case = true, value_parser = Precision::NAMED.map(|(name, _)| name))]
-    profile: Option<String>,
+    #[arg(long, ignore_case = true, value_parser = one_of(&Profile::NAMED))]
+    profile: Option<Profile>,
 }
 
 impl Reading {
     pub(crate) fn settings(&self) -> Settings {
         let Self { entry, size, profile } = self;
-        Settings {
-            entry: entry.clone(),
-            size: *size,
-            profile: profile.clone(),
-            ..Settings::default()
-        }
+        Settings { entry: entry.clone(), size: *size, profile: *profile, ..Settings::default() }
     }
 }
 
@@ -258,7 +252,7 @@ pub(crate) struct Judging {
     strict: bool,
     /// How many mutants of a shader to try, as negative cases
     #[arg(long, value_name = "N|all")]
-    mutants: Option<Mutants>,
+    mutants: Option<MutantCount>,
 }
 
 impl Judging {
@@ -295,10 +289,10 @@ fn pair(text: &str, separators: &[char]) -> Result<[u32; 2], String> {
         .ok_or_else(|| format!("expected two whole numbers, as in 64{}32", separators[0]))
 }
 
-fn site(text: &str) -> Result<Site, String> {
+fn spot(text: &str) -> Result<Spot, String> {
     match text.starts_with(|first: char| first.is_alphabetic() || first == '_') {
-        true => Ok(Site::Named(text.to_owned())),
-        false => pair(text, &[',']).map(|[x, y]| Site::Pixel(Pixel { x, y })),
+        true => Ok(Spot::Named(text.to_owned())),
+        false => pair(text, &[',']).map(|[x, y]| Spot::Pixel(Pixel { x, y })),
     }
 }
 

@@ -42,6 +42,15 @@ impl Error {
     }
 }
 
+impl From<Error> for lantern_verdict::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Driver(_) => Self::could_not_run(error),
+            _ => Self::bad_input(error),
+        }
+    }
+}
+
 /// An error and its causes, on one line.
 pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
     let chain = std::iter::successors(Some(error), |error| error.source());

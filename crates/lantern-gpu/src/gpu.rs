@@ -52,7 +52,6 @@ pub struct Gpu {
     pub(crate) pipelines: Pipelines,
     pub(crate) passes: HashMap<(Program, Pass), Shader>,
     pub(crate) uploads: Uploads,
-    pub(crate) evaluator: Option<(crate::OwnTerm, crate::Entry)>,
     /// Those of the last draw, since the next is likely to need the same.
     pub(crate) targets: Vec<Target>,
     /// Why the device was lost, once it is.
@@ -87,7 +86,6 @@ impl Gpu {
             pipelines: Pipelines::default(),
             passes: HashMap::new(),
             uploads: Uploads::default(),
-            evaluator: None,
             targets: Vec::new(),
             lost,
         })

@@ -7,6 +7,9 @@ use std::time::Duration;
 
 use lantern_core::Mesh;
 use lantern_sampling::{Format, Sampler, Texture};
+use serde::{Deserialize, Serialize};
+use serde_with::base64::Base64;
+use serde_with::serde_as;
 
 use crate::Entry;
 
@@ -106,13 +109,17 @@ pub struct Batch {
 }
 
 /// What a job wrote, as tightly packed bytes.
-#[derive(Clone, Debug, Default)]
+#[serde_as]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outputs {
     /// By location; empty where there is no target.
+    #[serde_as(as = "Vec<Base64>")]
     pub targets: Vec<Vec<u8>>,
     /// An `f32` for each pixel, for [`Depth::Output`].
+    #[serde_as(as = "Option<Base64>")]
     pub depth: Option<Vec<u8>>,
     /// Each writable buffer and storage texture that an entry point uses.
+    #[serde_as(as = "Vec<(_, Base64)>")]
     pub written: BTreeMap<(u32, u32), Vec<u8>>,
     /// From recording the work to the end of readback. A software adapter compiles on the first
     /// run of each pipeline, so only a second run is free of that.

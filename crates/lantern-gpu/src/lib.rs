@@ -6,8 +6,8 @@
 //! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
 mod bindings;
+mod device;
 mod error;
-mod evaluate;
 mod fill;
 mod formats;
 mod gpu;
@@ -25,6 +25,7 @@ mod texture;
 mod uniforms;
 mod upload;
 
+pub use device::Device;
 pub use error::Error;
 pub use gpu::Gpu;
 pub use job::{Batch, Bindings, Depth, Draw, Job, Outputs, Resource, Variant, Work};

@@ -43,6 +43,11 @@ pub enum Term {
 }
 
 impl Term {
+    /// Whether D, V or F is a factor of it.
+    pub fn has(self, factor: Self) -> bool {
+        self == factor || matches!(self, Self::Specular | Self::Brdf)
+    }
+
     /// Every term, with its name in a case.
     pub const NAMED: [(&str, Self); 7] = [
         ("distribution", Self::Distribution),

@@ -50,3 +50,9 @@ impl Error {
         move |reason| Self::Write { path: path.to_owned(), reason }
     }
 }
+
+impl From<Error> for lantern_verdict::Error {
+    fn from(error: Error) -> Self {
+        Self::bad_input(error)
+    }
+}

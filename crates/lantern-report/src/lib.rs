@@ -6,6 +6,7 @@
 mod baseline;
 mod diff;
 mod error;
+mod files;
 mod folder;
 mod formats;
 mod merge;
@@ -15,6 +16,7 @@ mod pictures;
 mod staged;
 
 pub use error::Error;
+pub use files::{MAX_ASSET_BYTES, read_whole};
 pub use folder::prepare_folder;
 pub use formats::{Table, annotations, details, printable, summary};
 pub use model::{
@@ -23,6 +25,6 @@ pub use model::{
     Selection, Shard, Side, Source, Status, Sweep, SweepSample, Timing, Unseen, ValueCounts,
     Verdict, WorstPixel,
 };
-pub use output::{Allowed, Arrangement, Grid, OutputValues};
+pub use output::{Arrangement, Grid, OutputValues};
 pub use pictures::{PicturePath, Pictures, Pixels, store_pictures, store_plot, store_source};
 pub use staged::write_whole;

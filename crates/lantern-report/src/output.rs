@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::path::Path;
 
 use lantern_image::Scope;
+use lantern_verdict::Bound;
 
 use crate::pictures::{store_data, store_output_pictures};
 use crate::{CaseResult, Class, Entry, Error, Number, Output, ValueCounts};
@@ -24,7 +25,7 @@ pub struct OutputValues<'a> {
     /// As many values from the adapter, if one ran.
     pub actual: Option<&'a [f64]>,
     /// The range of the value at an index.
-    pub allowed: &'a dyn Fn(usize) -> Allowed,
+    pub allowed: &'a dyn Fn(usize) -> Bound,
     /// The indices of the values that were refused, in rising order.
     pub outside: &'a [usize],
     /// What was judged, if the output is a picture.
@@ -57,17 +58,6 @@ pub struct Grid {
     /// Whether each value is a whole number of 255ths, as in `rgba8unorm`, and is shown as stored.
     /// Other pictures are taken for linear light, and get an exposure control.
     pub is_unorm8: bool,
-}
-
-/// What a correct GPU may give for one value.
-#[derive(Clone, Copy, Debug)]
-pub struct Allowed {
-    /// The least.
-    pub low: f64,
-    /// The greatest.
-    pub high: f64,
-    /// How much that says.
-    pub class: Class,
 }
 
 impl CaseResult {
@@ -168,7 +158,7 @@ impl OutputValues<'_> {
     }
 
     fn pick(&self, index: usize) -> Pick {
-        let Allowed { low, high, class } = (self.allowed)(index);
+        let Bound { low, high, class, .. } = (self.allowed)(index);
         let reference = self.reference[index];
         let actual = self.actual.map_or(reference, |actual| actual[index]);
         if self.is_outside(index) {
@@ -190,7 +180,7 @@ impl OutputValues<'_> {
     }
 
     fn entry(&self, index: usize) -> Entry {
-        let Allowed { low, high, class } = (self.allowed)(index);
+        let Bound { low, high, class, .. } = (self.allowed)(index);
         let (name, pixel, inputs) = match self.shape {
             Arrangement::Picture(Grid { width, channels, .. }) => {
                 let place = (index / channels) as u32;

@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 
 use lantern_core::{Picture, Pixel, Rgba};
-use lantern_verdict::{Detectability, Detection, Expectation, Subject, sample, spread};
+use lantern_verdict::{Detectability, Detection, Expectation, sample, spread};
 
 use crate::{Fault, Gate, Tolerance};
 
@@ -17,11 +17,7 @@ const GLANCE: usize = 128;
 /// Changed pixels that are tried at once, and in all, before a fault is called faint.
 const TRIES: [usize; 3] = [8, 128, 2048];
 
-impl Subject for Gate {
-    type Fault = Fault;
-    type Site = Pixel;
-    type Output = Picture;
-
+impl Gate {
     fn detect(&self, fault: &Fault) -> Detection<Pixel> {
         let (faulty, size) = (self.hypothesis(&[fault]), self.picture.size());
         if self.tolerance != Tolerance::Exact {
@@ -68,18 +64,17 @@ impl Subject for Gate {
         }
     }
 
-    fn rejects(&self, actual: &Picture, likely: Pixel) -> bool {
+    /// Whether `actual` fails. `likely` is the best place to look first.
+    pub fn rejects(&self, actual: &Picture, likely: Pixel) -> bool {
         !self.admits(&[likely], &|pixel| actual[pixel], 0) || self.judge(actual).objection.is_some()
     }
-}
 
-impl Gate {
     /// Sorts the faults of the catalogue that `applies` accepts.
-    pub fn detectability(&self, applies: impl Fn(&Fault) -> bool) -> Detectability<Self> {
+    pub fn detectability(&self, applies: impl Fn(&Fault) -> bool) -> Detectability<Fault, Pixel> {
         let mut faults = Fault::all(self.reference.scene());
         faults.retain(|fault| !fault.is_rare && applies(fault));
         let kinds = faults.chunk_by(|a, b| a.name == b.name).map(<[_]>::to_vec);
-        Detectability::of(self, kinds.collect())
+        Detectability::of(kinds.collect(), |fault| self.detect(fault))
     }
 
     fn most_changed(&self, colors: impl Iterator<Item = (Pixel, Rgba)>) -> Vec<Pixel> {

@@ -188,7 +188,7 @@ impl Expectation for Gate {
 impl fmt::Display for Gate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.tolerance {
-            Tolerance::Derived => write!(f, "derived, {}", self.precision.name),
+            Tolerance::Derived => write!(f, "derived, {}", self.precision.profile.name()),
             Tolerance::Exact => write!(f, "exact"),
             Tolerance::Fixed { max, mae } => {
                 write!(f, "fixed")?;

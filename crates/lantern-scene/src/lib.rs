@@ -2,15 +2,21 @@
 //!
 //! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
+mod case;
+mod check;
 mod detect;
 mod diagnose;
+mod explain;
 mod fault;
 mod gate;
 mod slack;
+mod subject;
 mod tolerance;
 mod window;
 
-pub use fault::{Edit, Fault, Within, fault_names, spoiled};
+pub use case::SceneCase;
+pub use fault::{Edit, Fault, fault_names, spoiled};
 pub use gate::{Gate, Judgement, Tolerance};
+pub use subject::SceneSubject;
 pub use tolerance::{Bias, Precision, Range, texel_bounds};
 pub use window::Window;

@@ -19,6 +19,8 @@ pub struct Description {
     pub dispatch: Option<[u32; 3]>,
     /// Bindings, overrides, immediates and parameters, by the shader's own names.
     pub inputs: Table,
+    /// Whether a plain function may take derivatives, across each four calls in a row.
+    pub calls_make_quads: bool,
 }
 
 /// Inputs by name, or the keys that describe one.

@@ -26,6 +26,11 @@ impl Error {
         Self { key: key.iter().map(|&part| part.to_owned()).collect(), ..self }
     }
 
+    /// Shows the line of `shader` that is at fault, if one is.
+    pub fn in_shader(self, shader: &lantern_source::Shader) -> lantern_verdict::Error {
+        shader.error(&self.message, &[(self.span, String::new())], &[]).into()
+    }
+
     pub(crate) fn at_span(self, span: naga::Span) -> Self {
         Self { span, ..self }
     }

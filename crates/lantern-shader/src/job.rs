@@ -30,7 +30,11 @@ impl Launch {
             Work::Calls { count, arguments } => {
                 bindings.extend(self.call_buffers(*count as usize, arguments));
                 let workgroups = [count.div_ceil(calls::WORKGROUP_SIZE), 1, 1];
-                lantern_gpu::Work::Dispatch { entry, workgroups }
+                let size = [calls::QUAD_ROW, 2 * count.div_ceil(2 * calls::QUAD_ROW)];
+                match self.takes_derivatives() {
+                    true => lantern_gpu::Work::Draw(Draw { size, ..self.draw(entry, size, &[]) }),
+                    false => lantern_gpu::Work::Dispatch { entry, workgroups },
+                }
             }
         };
         Job { work, bindings, immediates }

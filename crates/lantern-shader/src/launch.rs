@@ -152,7 +152,7 @@ impl Launch {
 
     /// Every mutant. Any first few are a fair sample of the kinds of edit and of the lines.
     pub fn mutants(&self) -> Vec<Mutant> {
-        crate::mutants(&self.code.module, &self.code.info)
+        crate::mutants::mutants(&self.code.module, &self.code.info)
     }
 
     /// The launch with that edit, unless it would be invalid or have other outputs.

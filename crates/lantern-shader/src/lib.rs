@@ -1,4 +1,4 @@
-//! Any shader as a subject of the verdict: its inputs, its job and its mutants.
+//! Any shader as a subject of the verdict: its inputs, its job, its mutants and its references.
 //!
 //! A [`Launch`] is made in four steps.
 //!
@@ -8,34 +8,56 @@
 //! 3. Short trial runs *fit* the made-up integers and lengths to each other.
 //! 4. The spelled inputs are *read* into bytes and texels, which feed both the CPU and the adapter.
 //!
+//! A [`ShaderCase`] adds the rules for judging it, and the CPU works out its [`Findings`]. With an
+//! adapter, those make a [`ShaderSubject`].
+//!
 //! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
 mod against;
+mod arrays;
+mod case;
 mod case_text;
 mod description;
 mod error;
+mod explain;
 mod fit;
 mod harness;
 mod job;
+mod judge;
 mod launch;
+mod launcher;
 mod limits;
 mod make_up;
+mod measure;
 mod mutants;
 mod npy;
+mod oracle;
 mod outputs;
 mod overrides;
+mod prediction;
 mod read;
 mod reflect;
+mod render;
 mod scratch;
 mod shape;
+mod snapshot;
 mod subgroups;
 mod sweep;
 mod unwritten;
 mod usage;
+mod view;
 
+pub use arrays::DataFile;
+pub use case::{Allowance, Policy, ShaderCase};
 pub use description::{Description, File, Image, Input, Open, SpelledInput, Table};
 pub use error::{Error, choose, unknown_name};
-pub use harness::calls::without_handles;
+pub use explain::{Spot, explain};
+pub use judge::{Findings, MutantCount, ShaderSubject, Submission, check, store_sources};
 pub use launch::Launch;
-pub use mutants::{Mutant, mutants};
+pub use launcher::Launcher;
+pub use measure::{Measurement, measure};
+pub use mutants::Mutant;
+pub use oracle::{Against, Claim, Closure, Comparison, Expected, Meeting, Oracle};
+pub use prediction::{Actual, Prediction};
 pub use reflect::Stage;
+pub use snapshot::Snapshot;

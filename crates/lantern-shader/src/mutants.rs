@@ -45,7 +45,7 @@ enum Kind {
 }
 
 /// Every mutant of a module. The kinds take turns, each in a shuffled order that is always the same.
-pub fn mutants(module: &Module, info: &ModuleInfo) -> Vec<Mutant> {
+pub(crate) fn mutants(module: &Module, info: &ModuleInfo) -> Vec<Mutant> {
     let plain = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
     let points = module.entry_points.iter().enumerate();
     let points = points.map(|(index, point)| (&point.function, info.get_entry_point(index)));
@@ -101,7 +101,7 @@ impl Mutant {
     }
 
     /// The module that it was found in, with the edit, if that is still valid.
-    pub fn apply(&self, module: &Module) -> Option<(Module, ModuleInfo)> {
+    pub(crate) fn apply(&self, module: &Module) -> Option<(Module, ModuleInfo)> {
         let mut module = module.clone();
         let points = module.entry_points.iter_mut().map(|point| &mut point.function);
         let function =

@@ -154,7 +154,7 @@ pub(crate) fn reflect(
     description: &Description,
 ) -> Result<(Code, Interface), Error> {
     let mut module = shader.module.clone();
-    let (name, stage, bindings) = isolate(shader, &mut module, description.entry.as_deref())?;
+    let (name, stage, bindings) = isolate(shader, &mut module, description)?;
     let info = validate(&module)
         .map_err(|cause| Error::new(format!("`{name}` cannot be run on its own: {cause}")))?;
     let (module, info, overrides) = overrides::resolve(&module, &info, &description.inputs)?;
@@ -175,8 +175,9 @@ pub(crate) fn reflect(
 fn isolate(
     shader: &Shader,
     module: &mut Module,
-    wanted: Option<&str>,
+    description: &Description,
 ) -> Result<(String, Stage, Vec<Option<Binding>>), Error> {
+    let wanted = description.entry.as_deref();
     let at_entry = |message: String| Error::new(message).at_key(&["shader", "entry"]);
     let mut points = std::mem::take(&mut module.entry_points);
     let names: Vec<_> = points.iter().map(|point| point.name.as_str()).collect();
@@ -193,7 +194,9 @@ fn isolate(
         let function =
             shader.function(name).ok_or_else(|| at_entry(unknown_name("entry", name, &names)))?;
         let span = module.functions.get_span(function);
-        if !shader.info[function].available_stages.contains(naga::valid::ShaderStages::COMPUTE) {
+        let stages = shader.info[function].available_stages;
+        let in_quads = !stages.contains(naga::valid::ShaderStages::COMPUTE);
+        if in_quads && !description.calls_make_quads {
             let cause = format!(
                 "`{name}` needs a fragment shader around it, as a derivative, `textureSample` and \
                  `discard` do. Judge an entry point that calls it"
@@ -201,7 +204,7 @@ fn isolate(
             return Err(Error::new(cause).at_span(span));
         }
         let function = calls::without_handles(module, function);
-        calls::add(module, function).map_err(|cause| Error::new(cause).at_span(span))?;
+        calls::add(module, function, in_quads).map_err(|cause| Error::new(cause).at_span(span))?;
         return Ok((name.to_owned(), Stage::Function, Vec::new()));
     };
     let point = points.swap_remove(index);
@@ -210,7 +213,7 @@ fn isolate(
     let stage = match point.stage {
         ShaderStage::Vertex => {
             let function = harness::demote(module, point.function);
-            calls::add(module, function).map_err(Error::new)?;
+            calls::add(module, function, false).map_err(Error::new)?;
             Stage::Vertex
         }
         ShaderStage::Fragment => {

@@ -9,11 +9,11 @@ use crate::{Error, Launch};
 const SIZES: [u32; 6] = [4, 8, 16, 32, 64, 128];
 
 impl Launch {
-    /// The same launch on an adapter whose subgroups have this many invocations.
+    /// The same launch on an adapter whose subgroups have this many invocations, if it says.
     #[must_use]
-    pub fn with_subgroup_size(&self, subgroup_size: u32) -> Self {
-        match self.inputs.work {
-            Work::Dispatch { workgroups, .. } => {
+    pub fn with_subgroup_size(&self, subgroup_size: Option<u32>) -> Self {
+        match (&self.inputs.work, subgroup_size) {
+            (&Work::Dispatch { workgroups, .. }, Some(subgroup_size)) => {
                 self.with_work(Work::Dispatch { workgroups, subgroup_size })
             }
             _ => self.clone(),
@@ -29,11 +29,11 @@ impl Launch {
         if !self.program().uses_subgroups() || self.dispatch().is_none() {
             return Ok(None);
         }
-        let usual = self.with_subgroup_size(SUBGROUP_SIZE).bounds(options)?;
+        let usual = self.with_subgroup_size(Some(SUBGROUP_SIZE)).bounds(options)?;
         let mut differing = Vec::new();
         for size in SIZES.into_iter().filter(|&size| size != SUBGROUP_SIZE && usual.values.finished)
         {
-            let other = self.with_subgroup_size(size).bounds(options)?;
+            let other = self.with_subgroup_size(Some(size)).bounds(options)?;
             differing.extend(self.first_difference(&usual, &other).map(|example| (size, example)));
         }
         let sizes: Vec<_> = differing.iter().map(|(size, _)| size.to_string()).collect();

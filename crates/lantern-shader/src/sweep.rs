@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use lantern_interp::{Argument, Inputs, Scalar, Work};
+use lantern_interp::{Argument, Inputs, Resource, Scalar, Work};
+use lantern_sampling::{Sampler, Texture};
 use naga::common::wgsl::TypeContext;
 
 use crate::harness::calls::argument;
 use crate::read::normalize;
 use crate::shape::{Form, Shape, rounded};
-use crate::{Input, Launch, case_text, make_up};
+use crate::{Input, Launch, Stage, case_text, make_up};
 
 /// The calls of one round of a search.
 const NEARBY_CALLS: u32 = 1024;
@@ -90,7 +91,29 @@ impl Launch {
         }
     }
 
-    fn with_calls(&self, count: u32, columns: Vec<Vec<f64>>) -> Self {
+    /// Whether it is a plain function whose calls must make quads.
+    pub fn takes_derivatives(&self) -> bool {
+        self.stage() == Stage::Function
+            && self.code.module.entry_points[0].stage == naga::ShaderStage::Fragment
+    }
+
+    /// This function, with these for every texture and sampler that it takes.
+    #[must_use]
+    pub fn with_map(&self, texture: &Arc<Texture>, sampler: Sampler) -> Self {
+        let mut inputs = Inputs::clone(&self.inputs);
+        for resource in inputs.resources.values_mut() {
+            match resource {
+                Resource::Texture(own) => *own = texture.clone(),
+                Resource::Sampler(own) => *own = sampler,
+                _ => {}
+            }
+        }
+        Self { inputs: inputs.into(), ..self.clone() }
+    }
+
+    /// This function, with `count` values for each scalar of its parameters.
+    #[must_use]
+    pub fn with_calls(&self, count: u32, columns: Vec<Vec<f64>>) -> Self {
         let listed = |(column, ty): (Vec<f64>, Scalar)| {
             Argument::Listed(column.into_iter().map(|value| rounded(ty, value)).collect())
         };

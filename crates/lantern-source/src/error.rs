@@ -50,6 +50,23 @@ impl Error {
     }
 }
 
+impl From<Error> for lantern_verdict::Error {
+    fn from(error: Error) -> Self {
+        let new = if error.is_bad_input { Self::bad_input } else { Self::could_not_run };
+        Self {
+            place: error.quotes.first().map(|(at, _)| Box::new(at.clone().into())),
+            ..new(error.shown)
+        }
+    }
+}
+
+impl From<Location> for lantern_verdict::Place {
+    fn from(Location { file, line, column, function }: Location) -> Self {
+        let known = |number: u32| (number > 0).then_some(number);
+        Self { file, line: known(line), column: known(column), function }
+    }
+}
+
 /// Something wrong at some places: of the user's files or, as `Problem<Span>`, of what naga read.
 #[derive(Debug)]
 pub(crate) struct Problem<At = Place> {

@@ -1,11 +1,16 @@
-//! A user's own WGSL: [`link`] fits one of their functions into Lantern's passes, and [`sweep`]
-//! tries it on an adapter over its whole domain.
+//! A user's function as one term of glTF's shading.
+//!
+//! It is a plain function whose reference is glTF's formula, and is judged as any other. What is
+//! left for this crate is to [`link`] it into a render pass, to state the formula, and to name the
+//! fault of one that fails.
 //!
 //! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
+mod case;
 mod link;
 mod signature;
 mod sweep;
 
-pub use link::{CALL, Error, Linked, Part, Request, Sources, link, load};
-pub use sweep::{Domain, Evaluate, Subject, Sweep, TriedMutant, Worst, ignores, sweep};
+pub use case::TermCase;
+pub use link::{CALL, LinkError, Linked, Part, link};
+pub use sweep::{Diagnosis, Domain, Sweep};

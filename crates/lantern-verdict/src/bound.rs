@@ -1,20 +1,30 @@
 //! What a reference says of one number.
 
+use std::fmt;
+
 use lantern_sampling::Interval;
+use serde::{Deserialize, Serialize};
 
 use crate::Range;
 
-/// How much a range says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// How closely the range of a value pins it down. The greater class says less.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Class {
-    /// Enough to call the value judged.
-    Narrow,
-    /// Too little for that, though the value must still lie within it.
-    Wide,
-    /// Nothing: the value may be anything, NaN too.
-    Undefined,
-    /// The value is never written. It must be as it was, but is not counted.
+    /// The shader does not write it, so it must stay as it was. It is not counted as judged.
     Untouched,
+    /// Every correct GPU gives nearly the same value.
+    Narrow,
+    /// Correct GPUs may differ visibly.
+    Wide,
+    /// A correct GPU may give anything.
+    Undefined,
+}
+
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// The reference's value, and the range in which a correct GPU's lies.
@@ -112,19 +122,5 @@ impl Bounded for Vec<Bound> {
 
     fn bound(&self, index: usize) -> Bound {
         self[index]
-    }
-}
-
-impl<B: Bounded + ?Sized> Bounded for &B {
-    fn count(&self) -> usize {
-        B::count(self)
-    }
-
-    fn bound(&self, index: usize) -> Bound {
-        B::bound(self, index)
-    }
-
-    fn pieces(&self, index: usize) -> Option<&[Interval]> {
-        B::pieces(self, index)
     }
 }

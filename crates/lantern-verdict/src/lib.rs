@@ -1,30 +1,39 @@
-//! The one verdict. It knows nothing of scenes or shaders, only what a *subject* tells it.
+//! The one verdict. It knows nothing of scenes or shaders, only what a [`Subject`] tells it.
 //!
-//! A subject's output is a value at each of many *sites*: the pixels of a picture, or the numbers
-//! in a buffer. Its reference gives an [`Expectation`]: for each site, the ranges in which a correct
-//! GPU's value lies. A fault gives another expectation. Three questions follow from that:
+//! A [`Trial`] runs a subject twice, then its negative cases, and then looks at its references, its
+//! golden and its known failures. [`Evidence`] holds the rule for a pass.
 //!
-//! 1. Is an output right? [`Expectation::hold`] finds the sites outside their ranges.
+//! The rest serves the subjects. An output is a value at each of many *sites*: the pixels of a
+//! picture, or the numbers in a buffer.
+//!
+//! 1. Is it right? [`ValueGate`] holds plain numbers to their ranges, and [`Expectation`] holds
+//!    sites whose ranges are derived only when they are asked for.
 //! 2. Could it have failed? [`Detectability`] finds the faults whose ranges lie apart from the right
-//!    ones somewhere, and checks that the output of each is rejected.
+//!    ones somewhere.
 //! 3. What is wrong? [`FaultSearch`] finds the faults whose ranges hold an output that failed.
-//!
-//! [`ValueGate`] is the expectation of any subject whose values are plain numbers.
 //!
 //! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
 mod bound;
 mod cause;
+mod error;
+mod evidence;
 mod expectation;
 mod negatives;
 mod profile;
+mod progress;
 mod spread;
+mod trial;
 mod values;
 
 pub use bound::{Bound, Bounded, Class, Margin};
 pub use cause::{FaultSearch, Fit, pairs};
+pub use error::{Cause, Error, Place};
+pub use evidence::Evidence;
 pub use expectation::{Allowed, Expectation, Held, Output, Range};
-pub use negatives::{Detectability, DetectedFault, Detection, Subject};
+pub use negatives::{Detectability, DetectedFault, Detection};
 pub use profile::Profile;
+pub use progress::{Observer, Progress};
 pub use spread::{sample, spread};
-pub use values::{Counts, Judgement, Outlier, ValueGate};
+pub use trial::{Halt, KnownFailure, Moved, Ruling, Subject, Trial, Verdict};
+pub use values::ValueGate;

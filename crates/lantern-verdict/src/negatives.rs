@@ -5,22 +5,6 @@
 
 use rayon::prelude::*;
 
-/// Something that is judged, and can be given faults.
-pub trait Subject: Sync {
-    /// One edit that makes it wrong.
-    type Fault: Send + Sync;
-    /// A place in its output.
-    type Site: Copy + Send + Sync;
-    /// What an adapter gives.
-    type Output;
-
-    /// What `fault` does to the reference.
-    fn detect(&self, fault: &Self::Fault) -> Detection<Self::Site>;
-
-    /// Whether `output` fails. `likely` is the best place to look first.
-    fn rejects(&self, output: &Self::Output, likely: Self::Site) -> bool;
-}
-
 /// What a fault does to a reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detection<Site> {
@@ -42,22 +26,22 @@ pub struct DetectedFault<Fault, Site> {
 }
 
 /// Kinds of fault, split by what one subject makes of each. A kind has one form or several.
-pub struct Detectability<S: Subject> {
+pub struct Detectability<Fault, Site> {
     /// The first form that can be detected, of each kind that has one.
-    pub detected: Vec<DetectedFault<S::Fault, S::Site>>,
+    pub detected: Vec<DetectedFault<Fault, Site>>,
     /// The first form that changes the result, of each other kind that has one.
-    pub faint: Vec<S::Fault>,
+    pub faint: Vec<Fault>,
     /// The first form of each of the rest.
-    pub unchanged: Vec<S::Fault>,
+    pub unchanged: Vec<Fault>,
 }
 
-impl<S: Subject> Detectability<S> {
+impl<Fault: Send, Site: Copy + Send> Detectability<Fault, Site> {
     /// Sorts `kinds`, and keeps their order.
-    pub fn of(subject: &S, kinds: Vec<Vec<S::Fault>>) -> Self {
-        let clearest = |forms: Vec<S::Fault>| {
+    pub fn of(kinds: Vec<Vec<Fault>>, detect: impl Fn(&Fault) -> Detection<Site> + Sync) -> Self {
+        let clearest = |forms: Vec<Fault>| {
             let mut clearest = None;
             for fault in forms {
-                match (subject.detect(&fault), &clearest) {
+                match (detect(&fault), &clearest) {
                     (found @ Detection::At(_), _) => return Some((fault, found)),
                     (found, None) | (found @ Detection::Faint, Some((_, Detection::Unchanged))) => {
                         clearest = Some((fault, found));
@@ -76,23 +60,5 @@ impl<S: Subject> Detectability<S> {
             }
         }
         sorted
-    }
-
-    /// Runs each detected fault, and tells whether its output was rejected, as it must be.
-    ///
-    /// `run` is also told the share of them that is done.
-    ///
-    /// # Errors
-    ///
-    /// The first that `run` gives.
-    pub fn check<E>(
-        &self,
-        subject: &S,
-        mut run: impl FnMut(&DetectedFault<S::Fault, S::Site>, f32) -> Result<S::Output, E>,
-    ) -> Result<Vec<bool>, E> {
-        let check = |(index, found): (usize, &DetectedFault<_, _>)| {
-            Ok(subject.rejects(&run(found, index as f32 / self.detected.len() as f32)?, found.site))
-        };
-        self.detected.iter().enumerate().map(check).collect()
     }
 }

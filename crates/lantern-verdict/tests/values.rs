@@ -4,7 +4,7 @@
 
 use lantern_sampling::Interval;
 use lantern_verdict::{
-    Bound, Bounded, Class, Counts, Detectability, Detection, FaultSearch, Margin, Subject,
+    Allowed, Bound, Bounded, Class, Detectability, Detection, Expectation, FaultSearch, Margin,
     ValueGate,
 };
 
@@ -26,25 +26,15 @@ fn values(bounds: &[Bound]) -> Vec<f64> {
 }
 
 #[test]
-fn each_class_is_counted_and_held_as_it_says() {
+fn each_class_is_held_as_it_says() {
     let gate = gate(vec![
         Bound::around(1.0, 0.5),
         classed(Class::Wide, Bound::around(0.0, 100.0)),
         Bound::undefined(0.0),
         classed(Class::Untouched, Bound::exactly(7.0)),
     ]);
-    let right = gate.judge(&[1.5, -100.0, f64::NAN, 7.0]).counts;
-    assert_eq!(right, Counts { narrow: 1, wide: 1, undefined: 1, outside: 0 });
-    assert!(right.passed());
-
-    let wrong = gate.judge(&[2.0, f64::NAN, 0.0, 9.0]);
-    let worst: Vec<_> = wrong.worst(9).iter().map(|it| (it.index, it.distance)).collect();
-    assert_eq!(worst, [(1, f64::INFINITY), (3, 2.0), (0, 0.5)]);
-}
-
-#[test]
-fn nothing_narrow_is_no_pass() {
-    assert!(!gate(vec![Bound::undefined(0.0)]).judge(&[0.0]).counts.passed());
+    assert!(!gate.rejects(&[1.5, -100.0, f64::NAN, 7.0]));
+    assert_eq!(gate.outside(&[2.0, f64::NAN, 0.0, 9.0]), [0, 1, 3]);
 }
 
 #[test]
@@ -69,34 +59,36 @@ fn nothing_between_two_pieces_is_allowed() {
         }
     }
     assert_eq!([0.0, 0.5, 1.0].map(|value| gate(Step).rejects(&[value])), [false, true, false]);
-    assert_eq!(gate(Step).compare(&vec![Bound::around(0.5, 0.4)]).counts.outside, 1);
-    assert!(gate(Step).compare(&vec![Bound::around(0.5, 0.5)]).counts.passed());
-}
-
-struct Ramp;
-
-impl Subject for Ramp {
-    type Fault = f64;
-    type Site = usize;
-    type Output = Vec<f64>;
-
-    fn detect(&self, &gain: &f64) -> Detection<usize> {
-        gate(ramp(1.0)).detect(&ramp(gain))
-    }
-
-    fn rejects(&self, output: &Vec<f64>, _: usize) -> bool {
-        gate(ramp(1.0)).rejects(output)
-    }
+    assert_eq!(
+        [0.4, 0.5].map(|error| gate(Step).meets(0, &vec![Bound::around(0.5, error)])),
+        [false, true]
+    );
 }
 
 #[test]
-fn a_fault_is_detected_only_where_the_ranges_lie_apart() {
-    let kinds = vec![vec![1.0], vec![1.0, 1.015], vec![1.015, 1.06, 2.0]];
-    let sorted = Detectability::of(&Ramp, kinds);
+fn each_kind_of_fault_is_sorted_by_its_clearest_form() {
+    let detect = |&gain: &f64| match (0..10).find(|&at| !gate(ramp(1.0)).meets(at, &ramp(gain))) {
+        Some(at) => Detection::At(at),
+        None if gain == 1.0 => Detection::Unchanged,
+        None => Detection::Faint,
+    };
+    let sorted =
+        Detectability::of(vec![vec![1.0], vec![1.0, 1.015], vec![1.015, 1.06, 2.0]], detect);
     assert_eq!((&sorted.unchanged[..], &sorted.faint[..]), (&[1.0][..], &[1.015][..]));
     assert_eq!((sorted.detected[0].fault, sorted.detected[0].site), (1.06, 3));
-    assert_eq!(sorted.check(&Ramp, |it, _| Ok::<_, ()>(values(&ramp(it.fault)))), Ok(vec![true]));
-    assert_eq!(sorted.check(&Ramp, |_, _| Ok::<_, ()>(values(&ramp(1.0)))), Ok(vec![false]));
+}
+
+struct Ramp(Vec<Bound>);
+
+impl Expectation for Ramp {
+    type Site = usize;
+    type Range = Bound;
+
+    fn allowed(&self, sites: &[usize], _: impl Fn(usize, Bound) -> bool) -> Allowed<Bound> {
+        let mut allowed = Allowed::with_capacity(sites.len());
+        sites.iter().for_each(|&site| allowed.push([self.0[site]]));
+        allowed
+    }
 }
 
 #[test]
@@ -105,7 +97,7 @@ fn only_faults_that_hold_the_output_fit_and_the_nearest_comes_first() {
     let fits = FaultSearch::new(&sites, sites.clone(), 0).fits(
         vec![2.005, 3.0, 2.0, 2.02],
         &|index| actual[index],
-        |&gain| gate(ramp(gain)),
+        |&gain| Ramp(ramp(gain)),
         |gain, _| Some(gain - 2.0),
     );
     assert_eq!(Vec::from_iter(fits.iter().map(|fit| fit.candidate)), [2.0, 2.005]);

@@ -7,9 +7,10 @@ use lantern_core::{
     Triangle, UvTransform, Vertex,
 };
 use lantern_gltf::{Camera, Options, OwnCamera, Projection, View};
+use lantern_scene::SceneCase;
 
+use super::Reader;
 use super::toml_value::{ANY, Result, Table, Value};
-use super::{Case, Reader, load_model};
 
 const KEYS: &[&str] = &[
     "shape",
@@ -43,7 +44,7 @@ impl Reader<'_> {
         root: Table,
         pass: Pass,
         size: Size,
-    ) -> Result<(Case, UvTransform)> {
+    ) -> Result<(SceneCase, UvTransform)> {
         let table = root.table("geometry", KEYS)?;
         let shapes = [
             ("screen", GeometryKind::Screen),
@@ -63,7 +64,8 @@ impl Reader<'_> {
             }
         }
 
-        let plain = |geometry| Case::plain(Scene::new(size, pass, geometry, Material::default()));
+        let plain =
+            |geometry| SceneCase::new(Scene::new(size, pass, geometry, Material::default()));
         let mut case = match shape {
             GeometryKind::Screen => plain(Geometry::Screen(self.frame(table)?)),
             GeometryKind::Sphere => plain(Geometry::Sphere),
@@ -102,7 +104,7 @@ impl Reader<'_> {
         Ok(frame)
     }
 
-    fn model(&mut self, root: Table, table: Table, size: Size) -> Result<Case> {
+    fn model(&mut self, root: Table, table: Table, size: Size) -> Result<SceneCase> {
         if self.arithmetic == Arithmetic::Classic {
             return Err(table
                 .require("shape")?
@@ -115,7 +117,7 @@ impl Reader<'_> {
             own_camera: own_camera(lens)?,
             core_material: table.optional("core_material", Value::deserialize)?.unwrap_or_default(),
         };
-        load_model(self.file, &self.file.folder().join(file.path()?), &view, &options)
+        self.load_model(&self.file.folder().join(file.path()?), &view, &options)
             .map_err(|cause| file.remark(cause))
     }
 }

@@ -5,9 +5,10 @@ use lantern_core::{
     Texture, UvTransform, Wrap,
 };
 
+use super::scene::is_model;
 use super::toml_value::{ANY, Result, Table, Value};
-use super::{Reader, is_model, reach};
-use crate::files::{MAX_ASSET_BYTES, decode_picture};
+use super::{Reader, reach};
+use crate::files::decode_picture;
 
 const MAP_KEYS: &[&str] =
     &["file", "pattern", "size", "seed", "cell", "filter", "wrap", "lod", "color_space"];
@@ -106,9 +107,7 @@ impl Reader<'_> {
             (Some(file), None) => {
                 self.unused(table, &["size", "seed", "cell"], "on a file");
                 let path = self.file.folder().join(file.path()?);
-                let bytes =
-                    self.file.read(&path, MAX_ASSET_BYTES).map_err(|cause| file.remark(cause))?;
-                self.images.extend((!self.file.is_built_in).then(|| path.clone()));
+                let bytes = self.asset(&path).map_err(|cause| file.remark(cause))?;
                 decode_picture(&bytes)
                     .map_err(|cause| file.remark(format!("{}: {cause}", path.display())))
             }

@@ -2,8 +2,9 @@
 
 use lantern_core::{Arithmetic, Diffuse, Fresnel, Q16, Scene, Visibility};
 
+use super::Reader;
+use super::scene::is_model;
 use super::toml_value::{NOT_NEGATIVE, Result, Table, UNIT};
-use super::{Reader, is_model};
 
 const FACTOR_KEYS: &[&str] = &["base_color", "metallic", "roughness", "emissive"];
 const CHOICE_KEYS: &[&str] = &["diffuse", "fresnel", "visibility"];
@@ -45,11 +46,11 @@ impl Reader<'_> {
         let Some(value) = table.get("roughness") else { return Ok(()) };
         material.roughness = value.number(NOT_NEGATIVE)?;
         if material.roughness > 1 {
-            self.remarks.push(value.remark("roughness is clamped to 1"));
+            self.warn(&value.remark("roughness is clamped to 1"));
         }
         if self.arithmetic == Arithmetic::Classic && material.roughness < Q16::lit("0.3") {
             let advice = "classic arithmetic is inaccurate below roughness 0.3 (about 22 levels off at 0.1, and useless below 0.0625): use `arithmetic = \"precise\"`";
-            self.remarks.push(value.remark(advice));
+            self.warn(&value.remark(advice));
         }
         Ok(())
     }

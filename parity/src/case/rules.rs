@@ -1,45 +1,47 @@
-//! How a case is judged: `gpu`, `[tolerance]` and `[[known_failure]]`.
+//! How a case is judged: `gpu`, `[tolerance]`, `[[allow]]` and `[[known_failure]]`.
 
 use lantern_core::Arithmetic;
-use lantern_drivers::Adapter;
 use lantern_gpu::Program;
-use lantern_report::{CaseResult, Verdict};
-use lantern_scene::{Precision, Tolerance};
-use lantern_verdict::Margin;
+use lantern_interp::HazardKind;
+use lantern_scene::{SceneCase, Tolerance};
+use lantern_shader::{Allowance, Policy};
+use lantern_verdict::{KnownFailure, Margin, Profile};
 
-use super::Case;
-use super::toml_value::{Result, Table};
+use super::Reader;
+use super::toml_value::{Result, Table, Value};
+use crate::command;
 
-pub(super) const TOLERANCE_KEYS: &[&str] = &["max", "mae", "profile", "relative", "absolute"];
+pub(super) const SHADER_TOLERANCE: &[&str] = &["profile", "relative", "absolute"];
+pub(super) const SCENE_TOLERANCE: &[&str] = &["max", "mae", "profile", "relative", "absolute"];
 
-/// A failure that is expected on some adapters.
-pub(crate) struct KnownFailure {
-    /// As `--adapter` takes it.
-    pub(crate) adapter: String,
-    pub(crate) reason: String,
+impl Reader<'_> {
+    /// `keys` are those that `[tolerance]` may have.
+    pub(super) fn policy(&self, root: Table, keys: &[&str]) -> Result<Policy> {
+        let tolerance = root.table("tolerance", keys)?;
+        let size = |key| tolerance.optional(key, |value| value.real(0.0..=f32::MAX.into()));
+        let profile = tolerance.optional("profile", |value| value.choice(&Profile::NAMED))?;
+        Ok(Policy {
+            profile: self.settings.profile.or(profile).unwrap_or_default(),
+            margin: Margin {
+                relative: size("relative")?.unwrap_or(0.0),
+                absolute: size("absolute")?.unwrap_or(0.0),
+            },
+            allowances: allowances(root)?,
+            strict: self.settings.strict,
+            mutants: self.settings.mutants,
+            remedy: match self.file.is_bare_shader() {
+                true => format!(
+                    "write them down with `{}`",
+                    command::line(&["init", &self.file.argument()])
+                ),
+                false => "give them under [inputs]".to_owned(),
+            },
+            observer: self.observer.clone(),
+        })
+    }
 }
 
-impl KnownFailure {
-    /// Marks a result with the first of `declared` that is for its adapter.
-    pub(crate) fn apply(declared: &[Self], adapter: &Adapter, result: &mut CaseResult) {
-        match declared.iter().find(|known| known.is_for(adapter)) {
-            Some(known) => result.declare_known_failure(&known.reason),
-            // The adapter's name may be misspelt.
-            None if result.verdict == Verdict::Fail => {
-                let hint =
-                    |known: &Self| format!("a failure is declared only for `{}`", known.adapter);
-                result.warnings.extend(declared.iter().map(hint));
-            }
-            None => {}
-        }
-    }
-
-    fn is_for(&self, adapter: &Adapter) -> bool {
-        self.adapter.split(',').any(|selector| adapter.matches(selector.trim()))
-    }
-}
-
-pub(super) fn integer_twin(root: Table, case: &mut Case) -> Result<()> {
+pub(super) fn integer_twin(root: Table, case: &mut SceneCase) -> Result<()> {
     let objection = match &case.scene {
         scene if scene.arithmetic != Arithmetic::Classic => {
             "is a twin of `arithmetic = \"classic\"` only"
@@ -54,9 +56,8 @@ pub(super) fn integer_twin(root: Table, case: &mut Case) -> Result<()> {
     Err(root.require("gpu")?.remark(format!("the integer twin {objection}")))
 }
 
-pub(super) fn tolerance(root: Table, case: &mut Case) -> Result<()> {
-    let table = root.table("tolerance", TOLERANCE_KEYS)?;
-    case.term.margin = margin(table)?;
+pub(super) fn tolerance(root: Table, case: &mut SceneCase) -> Result<()> {
+    let table = root.table("tolerance", SCENE_TOLERANCE)?;
     let max = table.optional("max", |value| value.real(0.0..=255.0))?.map(|levels| levels as u8);
     let mae = table.optional("mae", |value| value.real(0.0..=255.0))?;
     if max.is_some() || mae.is_some() {
@@ -67,25 +68,34 @@ pub(super) fn tolerance(root: Table, case: &mut Case) -> Result<()> {
         }
         case.tolerance = Tolerance::Fixed { max, mae };
     }
-    table.update("profile", &mut case.precision, |value| value.choice(&Precision::NAMED))
-}
-
-/// `relative` and `absolute`.
-pub(super) fn margin(tolerance: Table) -> Result<Margin> {
-    let size = |key| tolerance.optional(key, |value| value.real(0.0..=f32::MAX.into()));
-    Ok(Margin {
-        relative: size("relative")?.unwrap_or(0.0),
-        absolute: size("absolute")?.unwrap_or(0.0),
-    })
+    Ok(())
 }
 
 pub(super) fn known_failures(root: Table) -> Result<Vec<KnownFailure>> {
     let read = |table: Table| {
-        let (adapter, reason) = (table.require("adapter")?.text()?, table.require("reason")?);
-        match reason.text()?.trim() {
-            "" => Err(reason.remark("a known failure needs a reason")),
-            reason => Ok(KnownFailure { adapter: adapter.to_owned(), reason: reason.to_owned() }),
-        }
+        let adapter = table.require("adapter")?.text()?.to_owned();
+        Ok(KnownFailure { adapter, reason: reason(table, "a known failure")? })
     };
     root.tables("known_failure", &["adapter", "reason"])?.into_iter().map(read).collect()
+}
+
+fn allowances(root: Table) -> Result<Vec<Allowance>> {
+    let kinds = HazardKind::ALL.map(|kind| (kind.name(), kind));
+    let read = |table: Table| {
+        Ok(Allowance {
+            kind: table.require("hazard")?.choice(&kinds)?,
+            reason: reason(table, "an allowed hazard")?,
+            function: table.optional("function", Value::text)?.map(str::to_owned),
+            line: table.optional("line", |value| value.whole(1..=u32::MAX))?,
+        })
+    };
+    root.tables("allow", &["hazard", "function", "line", "reason"])?.into_iter().map(read).collect()
+}
+
+fn reason(table: Table, what: &str) -> Result<String> {
+    let value = table.require("reason")?;
+    match value.text()?.trim() {
+        "" => Err(value.remark(format!("{what} needs a reason"))),
+        reason => Ok(reason.to_owned()),
+    }
 }

@@ -1,171 +1,176 @@
-//! `[shader]`: the user's own WGSL in the place of one term.
+//! A shader that is judged as it is: given alone, or by a case with `pass = "shader"`.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 
-use lantern_core::{Scene, Slot};
-use lantern_gpu::{Program, Term};
-use lantern_source::{File, PRELUDE, Shader};
-use lantern_terms::{CALL, Domain, Linked, Part, Request, Sources, load};
+use lantern_sampling::Format;
+use lantern_shader::{Against, DataFile, Description, Expected, Launch, Oracle, ShaderCase, Stage};
+use lantern_source::{File, Request, Shader};
+use toml::de::DeTable;
 
-use super::rules::TOLERANCE_KEYS;
+use super::scene::PASSES;
 use super::toml_value::{Remark, Result, Table, Value};
-use super::{Case, Purpose, Reader};
+use super::{Loaded, MAX_CASE_BYTES, MAX_SIDE, Reader, Reading, rules, sources};
+use crate::{CaseFile, Error};
 
-pub(super) const MAX_FILES: usize = 1024;
+const KEYS: &[&str] = &[
+    "pass",
+    "size",
+    "shader",
+    "inputs",
+    "allow",
+    "against",
+    "expect",
+    "tolerance",
+    "known_failure",
+];
+/// The function that is made of an `[against] call`.
+const WRAPPER: &str = "lantern_against";
+
+impl Reading<'_> {
+    pub(crate) fn shader(&self) -> std::result::Result<Loaded<ShaderCase>, Error> {
+        self.read_shader(&RefCell::default())
+    }
+
+    pub(super) fn read_shader(
+        &self,
+        opened: &RefCell<Vec<PathBuf>>,
+    ) -> std::result::Result<Loaded<ShaderCase>, Error> {
+        self.read(KEYS, opened, |reader, root| reader.shader_case(root))
+    }
+}
+
+/// Whether a case file says `pass = "shader"`, or has left that out and can mean nothing else.
+pub(crate) fn names_shader_pass(file: &CaseFile) -> bool {
+    let bytes = file.read(&file.path, MAX_CASE_BYTES).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    // A mesh can be megabytes long, and is not parsed for nothing.
+    let document = text.contains("shader").then(|| DeTable::parse(&text).ok()).flatten();
+    document.is_some_and(|root| {
+        let entry = |key| root.get_ref().get(key).map(|value| value.get_ref());
+        let pass = entry("pass").and_then(|pass| pass.as_str()).map(str::trim);
+        let is = |name: &str| pass.is_some_and(|pass| pass.eq_ignore_ascii_case(name));
+        let lacks_term = entry("shader").is_some_and(|table| table.get("term").is_none());
+        is("shader") || lacks_term && !PASSES.iter().any(|(name, _)| is(name))
+    })
+}
 
 impl Reader<'_> {
-    pub(super) fn shader(&mut self, root: Table, case: &mut Case) -> Result<()> {
-        let Some(value) = root.get("shader") else {
-            let tolerance = root.table("tolerance", TOLERANCE_KEYS)?;
-            self.unused(tolerance, &["relative", "absolute"], "without a [shader]");
-            self.unused(root, &["against"], "without a [shader]");
-            return Ok(());
+    fn shader_case(&self, root: Table) -> Result<ShaderCase> {
+        if !self.file.is_bare_shader() {
+            let missing = || root.remark("a shader's case begins with `pass = \"shader\"`");
+            root.get("pass").ok_or_else(missing)?.choice(&[("shader", ())])?;
+        }
+        let table = root.table("shader", &sources::keys(&["entry", "format", "dispatch"]))?;
+        let mut request = self.request(table, Request::default())?;
+        if self.file.is_bare_shader() {
+            request.files = vec![self.source_file(&self.file.path)?];
+        } else if request.files.is_empty() && request.prelude.is_empty() {
+            return Err(table.remark("[shader] needs `files` or `command`"));
+        }
+        request.entry = self.file.entry.clone().or(self.settings.entry.clone()).or(request.entry);
+        let description = self.description(root, table, request.entry.clone())?;
+        let policy = self.policy(root, rules::SHADER_TOLERANCE)?;
+
+        let shader = self.shader(&request)?;
+        let launch = Launch::new(&shader, &description, &|name| self.input_file(name))
+            .map_err(|error| blame(root, &shader, error))?;
+        let mut oracles = self.expected(root)?;
+        oracles.splice(..0, self.against(root, request, &launch)?.map(|it| Box::new(it) as _));
+        Ok(ShaderCase { shader, launch, oracles, policy })
+    }
+
+    fn description(
+        &self,
+        root: Table,
+        shader: Table,
+        entry: Option<String>,
+    ) -> Result<Description> {
+        let formats: Vec<_> = Format::ALL.iter().map(|&format| (format.name(), format)).collect();
+        let size = root.optional("size", |value| value.array(|side| side.whole(1..=MAX_SIDE)))?;
+        Ok(Description {
+            entry,
+            size: self.settings.size.or(size),
+            format: shader.optional("format", |value| value.choice(&formats))?,
+            dispatch: shader
+                .optional("dispatch", |value| value.array(|count| count.whole(1..=u32::MAX)))?,
+            inputs: root.optional("inputs", Value::deserialize)?.unwrap_or_default(),
+            calls_make_quads: false,
+        })
+    }
+
+    /// `own` is the request of the shader that is judged.
+    fn against(&self, root: Table, own: Request, launch: &Launch) -> Result<Option<Against>> {
+        let table = root.table("against", &sources::keys(&["entry", "call"]))?;
+        let own = Request { entry: Some(launch.name().to_owned()), ..own };
+        let mut request = match (&self.settings.against, root.get("against")) {
+            (Some(path), _) => Request { files: vec![self.file_on_disk(path)?], ..own },
+            (None, Some(_)) => self.request(table, own)?,
+            (None, None) => return Ok(None),
         };
-        let table = value.table(&[
-            "term", "files", "command", "prelude", "defines", "include", "call", "domain",
-        ])?;
-        let (term, call) = (table.require("term")?, table.require("call")?);
-        let request = Request {
-            term: term.choice(&Term::NAMED)?,
-            sources: self.sources(table)?,
-            prelude: table.optional("prelude", Value::text)?.unwrap_or_default().to_owned(),
-            defines: table.optional("defines", defines)?.unwrap_or_default(),
-            include: table
-                .optional("include", |it| {
-                    it.list(|folder| Ok(self.file.folder().join(folder.path()?)))
-                })?
-                .unwrap_or_default(),
-            call: call.text()?.to_owned(),
+        let call = table.get("call").filter(|_| self.settings.against.is_none());
+        let first_file = request.files.first().map_or(lantern_source::PRELUDE, File::name);
+        let name = match (call, request.entry.as_deref()) {
+            (Some(call), _) if table.get("entry").is_some() => {
+                return Err(call.remark("[against] has `entry` or `call`, not both"));
+            }
+            (Some(call), _) => format!("`{}`", call.text()?),
+            (None, Some(entry)) => format!("`{entry}` in {first_file}"),
+            (None, None) => first_file.to_owned(),
         };
-        if let Sources::Files(files) = &request.sources {
-            self.images.extend_from_slice(files);
+        if let Some(call) = call {
+            request.files.push(File::new("[against] call", wrapper(launch, call)?));
+            request.entry = Some(WRAPPER.to_owned());
         }
-        if let Some(need) = unmet_need(request.term, &case.scene) {
-            return Err(
-                term.remark(format!("this case would never call that term: it needs {need}"))
-            );
-        }
-        let idle: Vec<_> = Domain::KEYS
-            .iter()
-            .copied()
-            .filter(|key| !Domain::applies(key, request.term))
-            .collect();
-        self.unused(table.table("domain", Domain::KEYS)?, &idle, "on this term");
-        table.update("domain", &mut case.term.domain, Value::deserialize)?;
-        if Domain::applies("roughness", request.term) {
-            case.scene.conventions.least_roughness = case.term.domain.least_roughness();
-        }
-        case.scene.conventions.rebuild_z =
-            request.term == Term::Normal && case.term.domain.rebuilds_z == Some(true);
-        let against = root.get("against").map(|it| self.against(it, &request)).transpose()?;
-        if self.purpose == Purpose::Adapter {
-            let (function, program) = self.linked(table, &request)?;
-            (case.term.function, case.program) = (Some(function), program);
-            case.term.against =
-                against.map(|(table, request)| self.linked(table, &request)).transpose()?;
-        }
-        Ok(())
+        let shader = self.shader(&request)?;
+        let launch = launch
+            .against(&shader, request.entry.as_deref(), &|name| self.input_file(name))
+            .map_err(|error| blame(root, &shader, error))?;
+        Ok(Some(Against { name, shader, launch }))
     }
 
-    /// A function, and the passes with it in its term's place.
-    fn linked(&mut self, table: Table, request: &Request) -> Result<(Linked, Program)> {
-        let both = load(request).and_then(|function| Ok((function.own_term()?, function)));
-        match &both {
-            Ok((_, Linked { shader, .. })) => {
-                self.images.extend(shader.files().iter().flat_map(|it| it.path()).map(Into::into));
-            }
-            Err(lantern_terms::Error::Wgsl(error)) => self.images.extend_from_slice(error.paths()),
-            Err(_) => {}
-        }
-        let (own, mut function) = both.map_err(|it| blame(table, it))?;
-        self.point_into_case(&mut function.shader, table)?;
-        Ok((function, Program::Own(own)))
+    fn expected(&self, root: Table) -> Result<Vec<Box<dyn Oracle>>> {
+        let Some(table) = root.get("expect") else { return Ok(Vec::new()) };
+        let read = |(output, name): (&str, Value)| {
+            let file = self.data_file(&name.path()?).map_err(|error| name.remark(error))?;
+            Ok(Box::new(Expected { output: output.to_owned(), file }) as _)
+        };
+        table.entries()?.map(read).collect()
     }
 
-    /// A hazard in `call` or `prelude` is shown on the case's own line.
-    fn point_into_case(&self, shader: &mut Shader, table: Table) -> Result<()> {
-        let case = File::new(self.file.path.display().to_string(), self.text);
-        let byte_order_mark = self.text.len() - case.text().len();
-        for (key, source) in [("call", CALL), ("prelude", PRELUDE)] {
-            let Some(value) = table.get(key) else { continue };
-            let Range { start, end } = value.span();
-            let within = start - byte_order_mark..end - byte_order_mark;
-            shader.relocate(source, value.text()?, &case, within);
-        }
-        Ok(())
+    fn shader(&self, request: &Request) -> Result<Shader> {
+        let shader = lantern_source::load(request);
+        self.note_sources(shader.as_ref());
+        // It points at a line of the user's shader already.
+        Ok(shader.map_err(Error::from)?)
     }
 
-    /// The user's own reference. What it leaves out is as in `own`.
-    fn against<'t>(&self, value: Value<'t>, own: &Request) -> Result<(Table<'t>, Request)> {
-        if own.term == Term::Sample {
-            return Err(value.remark("a `sample` term cannot have a reference of its own"));
-        }
-        let (table, mut request) =
-            (value.table(&["files", "command", "prelude", "call"])?, own.clone());
-        if table.get("files").or(table.get("command")).is_some() {
-            request.sources = self.sources(table)?;
-        } else {
-            table.require("call")?;
-        }
-        table.update("prelude", &mut request.prelude, |it| Ok(it.text()?.to_owned()))?;
-        table.update("call", &mut request.call, |it| Ok(it.text()?.to_owned()))?;
-        Ok((table, request))
+    fn data_file(&self, name: &Path) -> std::result::Result<DataFile, Error> {
+        let path = self.file.beside(name);
+        DataFile::new(&path, self.asset(&path)?)
     }
 
-    fn sources(&self, table: Table) -> Result<Sources> {
-        let folder = self.file.folder();
-        match (table.get("files"), table.get("command")) {
-            (Some(_), Some(command)) => {
-                Err(command.remark("a shader has `files` or `command`, not both"))
-            }
-            (None, Some(command)) => {
-                let arguments = command.list(|argument| Ok(argument.text()?.to_owned()))?;
-                Ok(Sources::Command { arguments, folder: folder.to_owned() })
-            }
-            (Some(files), None) => files
-                .at_most(MAX_FILES)?
-                .list(|file| Ok(folder.join(file.path()?)))
-                .map(Sources::Files),
-            (None, None) => Ok(Sources::Files(Vec::new())),
-        }
+    fn input_file(&self, name: &str) -> std::result::Result<lantern_shader::File, String> {
+        let file = self.data_file(Path::new(&name.replace('\\', "/")));
+        file.map(|file| file.content).map_err(|error| error.message)
     }
 }
 
-/// Each value as source text.
-pub(super) fn defines(table: Value) -> Result<BTreeMap<String, String>> {
-    let define = |(name, value)| match value {
-        toml::Value::String(text) => Ok((name, text)),
-        toml::Value::Array(_) | toml::Value::Table(_) => {
-            Err(table.remark(format!("`{name}` must be a boolean, a number or text in quotes")))
-        }
-        other => Ok((name, other.to_string())),
-    };
-    table.deserialize::<BTreeMap<String, toml::Value>>()?.into_iter().map(define).collect()
+/// A function with the parameters and the result of `launch`, which returns the expression `call`.
+fn wrapper(launch: &Launch, call: Value) -> Result<String> {
+    let result = launch.result_type().filter(|_| launch.stage() == Stage::Function);
+    let result = result.ok_or_else(|| {
+        call.remark("`call` stands in for a plain function that returns a value. Use `entry`")
+    })?;
+    let parameters = launch.parameters().into_iter().map(|(name, ty)| format!("{name}: {ty}"));
+    let (parameters, call) = (parameters.collect::<Vec<_>>().join(", "), call.text()?);
+    Ok(format!("fn {WRAPPER}({parameters}) -> {result} {{\n    return {call};\n}}\n"))
 }
 
-/// What `scene` lacks, if its picture would be the same whatever the term did.
-fn unmet_need(term: Term, scene: &Scene) -> Option<&'static str> {
-    let has_normal_map =
-        scene.materials.iter().any(|material| material.map(Slot::Normal).is_some());
-    let (is_met, need) = match term {
-        Term::Sample => (scene.maps().next().is_some(), "a map"),
-        Term::Normal => (scene.pass.uses_normals() && has_normal_map, "a normal map"),
-        _ => (scene.pass.is_lit() && !scene.lights.is_empty(), "the pbr pass and a light"),
-    };
-    (!is_met).then_some(need)
-}
-
-fn blame(table: Table, error: lantern_terms::Error) -> Remark {
-    let culprit = match error {
-        lantern_terms::Error::Case { part: Part::Call, .. } => table.get("call"),
-        lantern_terms::Error::Case { part: Part::Prelude, .. } => table.get("prelude"),
-        // It points at a line of the user's own file already.
-        lantern_terms::Error::Wgsl(error) => return crate::Error::from(*error).into(),
-        lantern_terms::Error::CouldNotRun(_) => {
-            return Remark { error: crate::Error::could_not_run(error), ..table.remark("") };
-        }
-        _ => table.get("files").or(table.get("command")),
-    };
-    culprit.map_or_else(|| table.remark(&error), |value| value.remark(&error))
+/// Points at the key of the case that is at fault, or else at the shader's line.
+fn blame(root: Table, shader: &Shader, error: lantern_shader::Error) -> Remark {
+    match root.span_of(&error.key) {
+        Some(span) => Remark::new(Some(span), error.message),
+        None => error.in_shader(shader).into(),
+    }
 }

@@ -2,15 +2,14 @@
 
 mod own_passes;
 
-use lantern_core::{Picture, Q30, Reference, Scene};
+use lantern_core::{Picture, Q30, Scene};
 use lantern_gpu::{Gpu, OwnTerm, Program, Term};
 use lantern_image::Scope;
-use lantern_scene::Gate;
+use lantern_scene::SceneCase;
 
-use crate::case::{Case, Purpose};
-use crate::check::Evidence;
-use crate::device::Observer;
-use crate::{CaseFile, Settings, check, find_cases};
+use crate::case::{Purpose, Reading};
+use crate::internal::{CaseJudge, Observer, Profile, Submission};
+use crate::{CaseFile, Settings, find_cases};
 
 const VENDORS: [&str; 3] = ["NVIDIA", "AMD", "APPLE"];
 
@@ -31,14 +30,8 @@ fn scenes() -> Vec<CaseFile> {
     files.into_iter().filter(|file| !file.is_shader()).collect()
 }
 
-fn load(file: &CaseFile) -> Case {
-    Case::load(file, &Settings::default(), Purpose::ReferenceOnly).unwrap()
-}
-
-fn gate(case: &Case) -> Gate {
-    let reference = Reference::new(case.scene.clone());
-    let picture = reference.render();
-    Gate::new(reference, picture, case.tolerance, case.precision)
+fn load(file: &CaseFile) -> SceneCase {
+    Reading::new(file, &Settings::default()).scene(Purpose::ReferenceOnly).unwrap().case.scene
 }
 
 #[test]
@@ -49,7 +42,7 @@ fn every_textured_case_passes_on_each_vendors_sampler() {
         if case.program != Program::Float || case.scene.maps().next().is_none() {
             continue;
         }
-        let (gate, plain) = (gate(&case), gpu.draw(&case.scene, &Program::Float).unwrap().picture);
+        let (gate, plain) = (case.gate(), gpu.draw(&case.scene, &Program::Float).unwrap().picture);
         for (vendor, unlike) in VENDORS.into_iter().zip(&mut unlike_the_adapter) {
             let picture = draw(&mut gpu, &case.scene, vendor);
             let judgement = gate.judge(&picture);
@@ -72,7 +65,7 @@ fn a_lod_that_is_one_level_off_is_named_on_each() {
     let mut gpu = lavapipe();
     for name in ["trilinear-minified-srgb", "trilinear-given-lod", "ground-trilinear"] {
         let case = load(&CaseFile::new(name.as_ref()));
-        let gate = gate(&case);
+        let gate = case.gate();
         for (bias, fault) in [(Q30::ONE, "lod-plus-one"), (Q30::NEG_ONE, "lod-minus-one")] {
             let mut faulty = case.scene.clone();
             faulty.conventions.lod_bias = bias;
@@ -90,12 +83,12 @@ fn a_legal_but_unusual_sampler_fails_with_the_profile_that_allows_it() {
     let file = CaseFile::new("ground-trilinear".as_ref());
     let picture = draw(&mut lavapipe(), &load(&file).scene, "BLURRY");
     let message_with = |settings| {
-        let (evidence, scope) = (Evidence::Picture(&picture), Scope::default());
-        check(&file, &settings, evidence, &scope, None, &Observer::default()).message
+        let mut judge = CaseJudge::new(&file, &settings, &Observer::default());
+        judge.check(Submission::Picture(&picture), &Scope::default(), None).message
     };
     let message = message_with(Settings::default()).unwrap();
     assert!(message.contains("`--profile conformant`"), "{message}");
-    let conformant = Settings { profile: Some("conformant".into()), ..Settings::default() };
+    let conformant = Settings { profile: Some(Profile::Conformant), ..Settings::default() };
     assert_eq!(message_with(conformant), None);
 }
 
@@ -104,7 +97,7 @@ fn a_legal_but_unusual_sampler_fails_with_the_profile_that_allows_it() {
 fn most_faults_that_change_a_built_in_picture_are_detected() {
     let (mut detected, mut changing) = (0, 0);
     for file in scenes() {
-        let faults = gate(&load(&file)).detectability(|_| true);
+        let faults = load(&file).gate().detectability(|_| true);
         detected += faults.detected.len();
         changing += faults.detected.len() + faults.faint.len();
     }

@@ -6,7 +6,7 @@ use std::fs;
 use lantern_core::{Picture, Pixel};
 use lantern_image::Scope;
 use lantern_parity::internal::{
-    CaseFile, Evidence, Observer, Question, Settings, Site, check, draw, explain, read_picture,
+    CaseFile, CaseJudge, Observer, Settings, Spot, Submission, open, read_picture,
 };
 use lantern_report::Verdict;
 use proptest::prelude::*;
@@ -141,14 +141,19 @@ fn a_case_that_loads_is_drawn_explained_and_judged() {
         let file = CaseFile::new(&path);
         let png = path.with_extension("png");
         let (observer, scope) = (Observer::default(), Scope::default());
-        let Ok(_) = draw(&file, &settings, None, &png, &observer) else { return Ok(()) };
+        let opened = open(&file, &settings, &observer).unwrap();
+        let Ok(_) = opened.render(None, &png) else { return Ok(()) };
         let reference = read_picture(&png).unwrap();
         let size = reference.size();
-        let site = Site::Pixel(Pixel { x: size.width / 2, y: size.height / 2 });
-        explain(&file, &settings, &Question { site, is_whole: false }, None, &observer).unwrap();
+        let spot = Spot::Pixel(Pixel { x: size.width / 2, y: size.height / 2 });
+        opened.explain(&spot, false, None).unwrap();
 
         let judge = |picture: &Picture| {
-            check(&file, &settings, Evidence::Picture(picture), &scope, None, &observer)
+            CaseJudge::new(&file, &settings, &observer).check(
+                Submission::Picture(picture),
+                &scope,
+                None,
+            )
         };
         let own = judge(&reference);
         if own.verdict == Verdict::Error {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lantern_parity::internal::{self as parity, Error, Settings, find_cases};
+use lantern_parity::internal::{Error, Settings, find_cases, open};
 use lantern_report::{Status, printable};
 
 use crate::meter::Meter;
@@ -13,7 +13,8 @@ pub(crate) fn bless(paths: &[PathBuf], settings: &Settings) -> Result<Status, Er
     let mut status = errors.iter().map(report_error).fold(Status::Passed, Status::max);
     let (mut blessed, mut unchanged) = (0, 0);
     for file in files {
-        let outcome = parity::bless(&file, settings, &Meter::new(1).observer(&file.name));
+        let outcome =
+            open(&file, settings, &Meter::new(1).observer(&file.name)).and_then(|it| it.bless());
         match outcome {
             Ok(Some(difference)) => {
                 say(printable(&format!("blessed {}, because {difference}", file.name)));

@@ -1,7 +1,7 @@
 //! `lantern check`.
 
-use lantern_parity::internal::{self as parity, CaseFile, Error, Evidence};
-use lantern_report::{Report, Selection, Status, details, prepare_folder};
+use lantern_parity::internal::{CaseFile, CaseJudge, Error, FOREIGN, Submission};
+use lantern_report::{CaseResult, Report, Selection, Status, details, prepare_folder};
 use lantern_scene::fault_names;
 
 use crate::arguments::Check;
@@ -16,9 +16,9 @@ pub(crate) fn check(arguments: &Check) -> Result<Status, Error> {
         Ok(scope) => {
             let meter = Meter::new(1);
             let observer = meter.observer(&file.name);
-            parity::check(&file, &settings, Evidence::Path(image), &scope, out, &observer)
+            CaseJudge::new(&file, &settings, &observer).check(Submission::Path(image), &scope, out)
         }
-        Err(error) => parity::error_result(&file, parity::FOREIGN, error),
+        Err(error) => CaseResult::error(&file.name, FOREIGN, error),
     };
     result.reproduce =
         Some(settings.check_command(&file, image, part.mask.as_deref(), part.ignore_alpha));

@@ -1,6 +1,6 @@
 //! `lantern explain`.
 
-use lantern_parity::internal::{self as parity, CaseFile, Error, Question, Runner, Settings};
+use lantern_parity::internal::{CaseFile, Error, Runner, Settings, open};
 use lantern_report::{Status, printable};
 
 use crate::arguments::Explain;
@@ -11,11 +11,14 @@ use crate::terminal::say;
 pub(crate) fn explain(arguments: &Explain) -> Result<Status, Error> {
     let settings = Settings { against: arguments.against.clone(), ..arguments.reading.settings() };
     let file = CaseFile::one(&arguments.case, &settings);
-    let question = Question { site: arguments.site.clone(), is_whole: arguments.verbose };
     let mut remote = first_adapter(arguments.adapter.as_deref(), arguments.patience)?;
     let runner = remote.as_mut().map(|remote| remote as &mut dyn Runner);
     let meter = Meter::new(1);
-    let text = parity::explain(&file, &settings, &question, runner, &meter.observer(&file.name))?;
+    let text = open(&file, &settings, &meter.observer(&file.name))?.explain(
+        &arguments.spot,
+        arguments.verbose,
+        runner,
+    )?;
     drop(meter);
     say(printable(text.trim_end()));
     Ok(Status::Passed)

@@ -1,6 +1,6 @@
 //! `lantern render`.
 
-use lantern_parity::internal::{CaseFile, Error, Runner, draw};
+use lantern_parity::internal::{CaseFile, Error, Runner, open};
 use lantern_report::Status;
 
 use crate::arguments::Render;
@@ -14,7 +14,8 @@ pub(crate) fn render(arguments: &Render) -> Result<Status, Error> {
     let mut remote = first_adapter(arguments.adapter.as_deref(), arguments.patience)?;
     let runner = remote.as_mut().map(|remote| remote as &mut dyn Runner);
     let meter = Meter::new(1);
-    let warnings = draw(&file, &settings, runner, &arguments.out, &meter.observer(&file.name))?;
+    let warnings =
+        open(&file, &settings, &meter.observer(&file.name))?.render(runner, &arguments.out)?;
     drop(meter);
     warnings.iter().for_each(|warning| note(format!("warning: {warning}")));
     Ok(Status::Passed)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use lantern_drivers::Adapter;
-use lantern_parity::internal::{CaseFile, CaseJudge, Error, error_result, find_cases};
+use lantern_parity::internal::{CaseFile, CaseJudge, Error, find_cases};
 use lantern_report::{
     CaseResult, Change, Report, Selection, Status, Table, Verdict, details, prepare_folder,
 };
@@ -43,7 +43,9 @@ fn run_once(arguments: &Run) -> Result<Status, Error> {
         if selection.every_adapter || !missing.is_empty() {
             note(format!("error: {error}"));
             results.extend(
-                files.iter().map(|file| error_result(file, &source.to_string(), error.clone())),
+                files
+                    .iter()
+                    .map(|file| CaseResult::error(&file.name, source.to_string(), error.clone())),
             );
         } else {
             note(format!("warning: {error}"));
@@ -125,10 +127,10 @@ fn judge_all(arguments: &Run, files: &[CaseFile], adapters: &[Adapter]) -> Vec<C
         };
         for remote in &mut remotes {
             remote.observer = observer.clone();
-            record(judge.on(remote, out));
+            judge.on(Some(remote), out).into_iter().for_each(&mut record);
         }
         if remotes.is_empty() {
-            judge.without_adapter(out).into_iter().for_each(record);
+            judge.on(None, out).into_iter().for_each(record);
         }
     }
     results

@@ -3,7 +3,7 @@
 use std::io::{Write, stdin, stdout};
 use std::sync::mpsc;
 
-use lantern_parity::internal::{Device, Error, Progress, Runner, measure};
+use lantern_parity::internal::{Device, Error, Progress, Runner, Station, measure};
 use lantern_report::Status;
 use serde_json::{Value, to_value};
 
@@ -25,7 +25,7 @@ pub(crate) fn serve() -> Result<Status, Error> {
     Ok(Status::Passed)
 }
 
-fn answer(request: Request, device: &mut Option<Device>) -> Result<Value, Error> {
+fn answer(request: Request, device: &mut Option<Station>) -> Result<Value, Error> {
     let observe = |progress| send(&Reply::Progress(progress));
     let answer = match request {
         Request::List(source) => {
@@ -42,12 +42,12 @@ fn answer(request: Request, device: &mut Option<Device>) -> Result<Value, Error>
             to_value(opened.iter().map(|(adapter, _)| adapter).collect::<Vec<_>>())
         }
         Request::Measure(adapter) => to_value(measure(&mut Device::open(&adapter, observe)?)?),
-        Request::Case { adapter, work } => {
+        Request::Case { adapter, errand } => {
             let device = match device {
                 Some(device) => device,
-                None => device.insert(Device::open(&adapter, observe)?),
+                None => device.insert(Device::open(&adapter, observe)?.into()),
             };
-            Ok(device.perform(&work)?)
+            Ok(device.perform(*errand)?)
         }
     };
     answer.map_err(Error::could_not_run)

@@ -8,7 +8,7 @@ mod parent;
 mod remote;
 
 use lantern_drivers::{Adapter, Source};
-use lantern_parity::internal::{Error, Progress, Work};
+use lantern_parity::internal::{Errand, Error, Progress};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use child::serve;
@@ -22,8 +22,8 @@ pub(crate) enum Request {
     List(Source),
     /// The measurements of its sampler and builtins.
     Measure(Box<Adapter>),
-    /// Work on one case. A worker keeps the first adapter that it is given.
-    Case { adapter: Box<Adapter>, work: Box<Work> },
+    /// Errand on one case. A worker keeps the first adapter that it is given.
+    Case { adapter: Box<Adapter>, errand: Box<Errand> },
 }
 
 #[derive(Serialize, Deserialize)]

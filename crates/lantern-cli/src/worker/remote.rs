@@ -1,7 +1,7 @@
 //! An adapter whose device lives in a worker.
 
 use lantern_drivers::Adapter;
-use lantern_parity::internal::{Error, Observer, Runner, Work};
+use lantern_parity::internal::{Errand, Error, Observer, Runner};
 use lantern_report::Cause;
 use serde_json::Value;
 
@@ -27,9 +27,9 @@ impl Runner for Remote {
         &self.adapter
     }
 
-    fn perform(&mut self, work: &Work) -> Result<Value, Error> {
-        let (adapter, work) = (self.adapter.clone().into(), work.clone().into());
-        let request = Request::Case { adapter, work };
+    fn perform(&mut self, errand: Errand) -> Result<Value, Error> {
+        let (adapter, errand) = (self.adapter.clone().into(), errand.into());
+        let request = Request::Case { adapter, errand };
         let answer = self.worker.ask(&request, |progress| self.observer.tell(progress));
         if answer.as_ref().is_err_and(|error| error.cause == Cause::CouldNotRun) {
             // The next request gets a fresh device.

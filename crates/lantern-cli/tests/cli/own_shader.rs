@@ -98,8 +98,8 @@ fn the_sampler_is_not_blamed_for_a_function_that_fails_its_sweep() {
 
 #[test]
 fn a_key_that_is_like_no_other_gets_no_guess() {
-    let project = Project::new(&[("a.toml", &format!("{BALL}[[allow]]\nhazard = 'domain'"))]);
-    project.run("a.toml").exits(2).says("unknown key `allow`. The choices are");
+    let project = Project::new(&[("a.toml", &format!("{BALL}[[zebra]]\nhazard = 'domain'"))]);
+    project.run("a.toml").exits(2).says("unknown key `zebra`. The choices are");
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn an_error_in_wgsl_points_at_the_users_file_and_line() {
     project.edit("a.toml", "ggx(n, h, alpha)", "n");
     project.run("a.toml").exits(2).says("a.toml:15:8").says("f32");
     project.remove("ggx.wgsl");
-    project.run("a.toml").exits(2).says("a.toml:14:9").says("cannot read");
+    project.run("a.toml").exits(2).says("a.toml:14:10").says("cannot read");
 }
 
 #[cfg(unix)]

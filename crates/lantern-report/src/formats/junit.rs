@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use lantern_verdict::Error;
 use maud::{Markup, PreEscaped, html};
 
 use super::text::{joined, one_line};
@@ -60,13 +61,15 @@ pub(crate) fn junit(report: &Report) -> String {
 
 /// A CI system sees only tests, so what else fails the run must look like one.
 fn run_errors(report: &Report) -> Vec<CaseResult> {
-    let error = |cause, message| CaseResult::error("run", "lantern", cause, message);
+    let error = |cause, message| {
+        CaseResult::error("run", "lantern", Error { cause, ..Error::bad_input(message) })
+    };
     if report.problems.is_empty() && report.own_results().next().is_none() {
         return vec![error(Cause::BadInput, "nothing was judged")];
     }
     let unrun = report.skipped_everywhere().into_iter();
     let unrun = unrun.map(|case| {
-        CaseResult::error(case, "lantern", Cause::CouldNotRun, "no adapter could run it")
+        CaseResult::error(case, "lantern", Error::could_not_run("no adapter could run it"))
     });
     report.problems.iter().map(|it| error(it.cause, &it.message)).chain(unrun).collect()
 }

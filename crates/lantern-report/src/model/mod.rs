@@ -11,12 +11,13 @@ mod shader;
 mod sweep;
 
 pub use change::{Before, Change};
+pub use lantern_verdict::{Cause, Class, Place, Verdict};
 pub use number::Number;
-pub use output::{Class, Entry, Output, ValueCounts};
+pub use output::{Entry, Output, ValueCounts};
 pub use picture::{Bias, Centre, LargestDifference, Side, WorstPixel};
-pub use result::{CaseResult, Cause, Negative, Timing, Unseen, Verdict};
+pub use result::{CaseResult, Negative, Timing, Unseen};
 pub(crate) use run::FORMAT;
 pub use run::{Adapter, Problem, Report, Score, Status};
 pub use selection::{Selection, Shard};
-pub use shader::{Hazard, Mutation, Place, Remark, Source};
+pub use shader::{Hazard, Mutation, Remark, Source};
 pub use sweep::{Sweep, SweepSample};

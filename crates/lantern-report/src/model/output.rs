@@ -2,24 +2,11 @@
 
 use std::ops::Add;
 
+use lantern_verdict::Class;
 use serde::{Deserialize, Serialize};
 
 use super::Number;
 use crate::{PicturePath, Pictures};
-
-/// How closely the range of a value pins it down. The greater class says less.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Class {
-    /// The shader does not write it, so it must stay as it was. It is not counted as judged.
-    Untouched,
-    /// Every correct GPU gives nearly the same value.
-    Narrow,
-    /// Correct GPUs may differ visibly.
-    Wide,
-    /// A correct GPU may give anything.
-    Undefined,
-}
 
 /// The values that a shader writes, by class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

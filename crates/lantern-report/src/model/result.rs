@@ -1,8 +1,10 @@
 //! The outcome of one case on one adapter.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use lantern_image::{Diagnosis, Metrics};
+use lantern_verdict::{Cause, Error, Ruling, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -12,7 +14,7 @@ use super::{
 use crate::Pictures;
 
 /// One case, judged on one adapter. Start from [`CaseResult::new`] and fill in what is known.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CaseResult {
     /// The case's name.
     pub case: String,
@@ -127,72 +129,25 @@ pub struct CaseResult {
 impl CaseResult {
     /// A result with nothing measured yet.
     pub fn new(case: impl Into<String>, adapter: impl Into<String>, verdict: Verdict) -> Self {
-        Self {
-            case: case.into(),
-            adapter: adapter.into(),
-            verdict,
-            message: None,
-            cause: None,
-            place: None,
-            known_failure: None,
-            warnings: Vec::new(),
-            metrics: None,
-            tolerance: None,
-            mae_limit: None,
-            largest_difference: None,
-            worst: None,
-            centre: None,
-            bias: None,
-            deterministic: None,
-            reference_sha256: None,
-            gpu_sha256: None,
-            negatives: Vec::new(),
-            unseen: Unseen::default(),
-            diagnosis: Vec::new(),
-            sweep: None,
-            values: None,
-            hazards: Vec::new(),
-            made_up: Vec::new(),
-            agrees_with: Vec::new(),
-            mutation: None,
-            unreached: Vec::new(),
-            outputs: Vec::new(),
-            sources: Vec::new(),
-            only_in: None,
-            timing: Timing::default(),
-            pictures: None,
-            reproduce: None,
-            explain: None,
-            change: None,
-            before: None,
-        }
+        Self { case: case.into(), adapter: adapter.into(), verdict, ..Self::default() }
     }
 
     /// A case that could not be judged.
-    pub fn error(
-        case: impl Into<String>,
-        adapter: impl Into<String>,
-        cause: Cause,
-        message: impl Into<String>,
-    ) -> Self {
-        Self {
-            cause: Some(cause),
-            message: Some(message.into()),
-            ..Self::new(case, adapter, Verdict::Error)
-        }
+    pub fn error(case: impl Into<String>, adapter: impl Into<String>, error: Error) -> Self {
+        Self::new(case, adapter, Verdict::Error)
+            .ruled(Ruling { error: Some(error), ..Ruling::default() })
     }
 
-    /// Declares, once the verdict is in, that a failure is expected here. An error stays an error.
-    pub fn declare_known_failure(&mut self, reason: impl Into<String>) {
-        self.known_failure = Some(reason.into());
-        if self.verdict == Verdict::Fail {
-            self.verdict = Verdict::KnownFailure;
+    /// With the outcome of its trial. What else was found is kept.
+    #[must_use]
+    pub fn ruled(mut self, ruling: Ruling) -> Self {
+        let Ruling { verdict, mut message, error, known_failure, warnings, deterministic } = ruling;
+        if let Some(error) = error {
+            (self.cause, self.place) = (Some(error.cause), error.place.map(|place| *place));
+            message = Some(error.message);
         }
-    }
-
-    /// Records that the adapter lacks something that the case needs. What the CPU found is kept.
-    pub fn skip(&mut self, reason: impl Into<String>) {
-        (self.verdict, self.message) = (Verdict::Skipped, Some(reason.into()));
+        self.warnings.splice(..0, warnings);
+        Self { verdict, message, known_failure, deterministic, ..self }
     }
 
     /// What this result alone asks of the exit status. A skip asks nothing, but see
@@ -225,33 +180,6 @@ impl CaseResult {
         let negatives = self.negatives.iter().filter(|negative| negative.rejected == rejected);
         negatives.map(|negative| negative.fault.as_str()).collect()
     }
-}
-
-/// The outcome of a case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Verdict {
-    /// The picture is within the tolerance, and every negative case was rejected.
-    Pass,
-    /// It is not, or one was not.
-    Fail,
-    /// A failure that was declared, and so does not fail the run.
-    KnownFailure,
-    /// Nothing was judged.
-    Error,
-    /// The adapter lacks a feature that the case needs.
-    Skipped,
-}
-
-/// What is at fault when nothing could be judged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Cause {
-    /// A case, an image, a shader or a limit.
-    BadInput,
-    /// A missing adapter, a driver's crash or a time-out.
-    CouldNotRun,
 }
 
 /// A fault drawn on purpose, to prove that the gate would catch it.
@@ -297,4 +225,11 @@ pub struct Timing {
     /// The whole case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub total_ms: Option<f64>,
+}
+
+impl Timing {
+    /// A time as these fields hold it.
+    pub fn of(duration: Duration) -> Option<f64> {
+        Some(duration.as_micros() as f64 / 1000.0)
+    }
 }

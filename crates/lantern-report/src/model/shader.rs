@@ -1,38 +1,9 @@
 //! What running a shader on the CPU found in its source: hazards, and what its inputs leave untested.
 
-use std::fmt;
-
+use lantern_verdict::Place;
 use serde::{Deserialize, Serialize};
 
 use crate::PicturePath;
-
-/// A place in the user's source.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Place {
-    /// The file's path, as seen from where the command ran.
-    pub file: String,
-    /// Counted from 1. SPIR-V without debug information has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub line: Option<u32>,
-    /// In characters, counted from 1.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub column: Option<u32>,
-    /// The function that holds it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub function: Option<String>,
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let file = &self.file;
-        match (self.line, self.column, &self.function) {
-            (Some(line), Some(column), _) => write!(f, "{file}:{line}:{column}"),
-            (Some(line), None, _) => write!(f, "{file}:{line}"),
-            (None, _, Some(function)) => write!(f, "{file}, in `{function}`"),
-            (None, _, None) => f.write_str(file),
-        }
-    }
-}
 
 /// A few words about a place.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -95,7 +95,7 @@ fn a_known_failure_may_not_grow() {
     let out = tempdir().unwrap();
     let [none, spot, gain] = [Flaw::None, Flaw::Spot, Flaw::Gain].map(|flaw| {
         let mut result = judged(out.path(), "ball", LAVAPIPE, flaw);
-        result.declare_known_failure("a bug in the driver");
+        crate::sample::declare_known_failure(&mut result, "a bug in the driver");
         result
     });
     let mut deeper = spot.clone();

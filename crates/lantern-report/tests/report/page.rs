@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use lantern_report::{CaseResult, Cause, Report, Sweep, SweepSample, Verdict, store_plot};
+use lantern_report::{CaseResult, Report, Sweep, SweepSample, Verdict, store_plot};
 
 use crate::sample::{Flaw, LAVAPIPE, MARKUP, SWIFTSHADER, judged, marked_up, run};
 use crate::shader_sample::{fade, rim, scan};
@@ -43,7 +43,7 @@ fn mixed(out: &Path) -> Report {
     run(earlier.map(|(case, id)| on(case, id, Flaw::Rounding)).into()).write(out).unwrap();
 
     let mut known = on("plastic", LAVAPIPE, Flaw::Gain);
-    known.declare_known_failure("the driver rounds `exposure`");
+    crate::sample::declare_known_failure(&mut known, "the driver rounds `exposure`");
     known.warnings = vec!["A warning that takes a line of its own.".into(); 40];
     let svg = r#"<svg xmlns="http://www.w3.org/2000/svg" width="64" height="32"/>"#;
     let worst = SweepSample {
@@ -66,7 +66,11 @@ fn mixed(out: &Path) -> Report {
         wordy,
         CaseResult { sweep, verdict: Verdict::Fail, ..on("own", LAVAPIPE, Flaw::None) },
         known,
-        CaseResult::error("plastic", SWIFTSHADER, Cause::CouldNotRun, "timed out"),
+        CaseResult::error(
+            "plastic",
+            SWIFTSHADER,
+            lantern_verdict::Error::could_not_run("timed out"),
+        ),
     ]);
     report.compare_with_folder(out, out).unwrap();
     report

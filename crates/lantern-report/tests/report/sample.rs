@@ -182,3 +182,11 @@ pub(crate) fn file_names(folder: &Path) -> BTreeSet<String> {
     let entries = fs::read_dir(folder).unwrap();
     entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
 }
+
+/// As a trial leaves a result whose adapter is declared to fail.
+pub(crate) fn declare_known_failure(result: &mut CaseResult, reason: &str) {
+    result.known_failure = Some(reason.into());
+    if result.verdict == Verdict::Fail {
+        result.verdict = Verdict::KnownFailure;
+    }
+}

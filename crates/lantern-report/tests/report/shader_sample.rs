@@ -4,9 +4,10 @@ use std::path::Path;
 
 use lantern_image::Scope;
 use lantern_report::{
-    Allowed, Arrangement, CaseResult, Class, Grid, Hazard, Mutation, OutputValues, Place, Remark,
-    Verdict, store_source,
+    Arrangement, CaseResult, Class, Grid, Hazard, Mutation, OutputValues, Place, Remark, Verdict,
+    store_source,
 };
+use lantern_verdict::Bound;
 
 use crate::sample::LAVAPIPE;
 
@@ -83,7 +84,7 @@ pub(crate) fn fade(out: &Path) -> CaseResult {
     let [reference, actual] = [[51, 128], [51, 200]].map(|it| it.map(|at| f64::from(at) / 255.0));
     let allowed = |index: usize| {
         let high = reference[index];
-        Allowed { low: high - 1.0 / 255.0, high, class: Class::Narrow }
+        Bound { low: high - 1.0 / 255.0, ..Bound::exactly(high) }
     };
     let values = OutputValues {
         name: "color",
@@ -145,6 +146,6 @@ pub(crate) fn scan(out: &Path) -> CaseResult {
     result
 }
 
-fn around(value: f64, reach: f64, class: Class) -> Allowed {
-    Allowed { low: value - reach, high: value + reach, class }
+fn around(value: f64, reach: f64, class: Class) -> Bound {
+    Bound { class, ..Bound::around(value, reach) }
 }

@@ -13,8 +13,8 @@ fn the_highest_status_wins() {
     let rising = [
         result(Verdict::Pass),
         result(Verdict::Fail),
-        CaseResult::error("ball", LAVAPIPE, Cause::BadInput, "no such key"),
-        CaseResult::error("ball", LAVAPIPE, Cause::CouldNotRun, "timed out"),
+        CaseResult::error("ball", LAVAPIPE, lantern_verdict::Error::bad_input("no such key")),
+        CaseResult::error("ball", LAVAPIPE, lantern_verdict::Error::could_not_run("timed out")),
     ];
     for code in 0..4 {
         assert_eq!(run(rising[..=code].to_vec()).status() as usize, code);
@@ -39,7 +39,7 @@ fn a_problem_of_the_run_outweighs_its_passes() {
 fn a_declaration_excuses_a_failure_but_not_an_error() {
     let declared = |verdict| {
         let mut result = result(verdict);
-        result.declare_known_failure("a bug in the driver");
+        crate::sample::declare_known_failure(&mut result, "a bug in the driver");
         run(vec![result])
     };
     assert_eq!(declared(Verdict::Fail).results()[0].verdict, Verdict::KnownFailure);

@@ -77,12 +77,12 @@ fn no_control_character_reaches_the_terminal() {
 #[test]
 fn junit_has_an_element_for_each_kind_of_outcome() {
     let mut known = CaseResult::new("c", LAVAPIPE, Verdict::Fail);
-    known.declare_known_failure("a bug in the driver");
+    crate::sample::declare_known_failure(&mut known, "a bug in the driver");
     let report = run(vec![
         CaseResult::new("a", LAVAPIPE, Verdict::Pass),
         judged(tempdir().unwrap().path(), "b", LAVAPIPE, Flaw::Spot),
         known,
-        CaseResult::error("d", LAVAPIPE, Cause::CouldNotRun, "timed out"),
+        CaseResult::error("d", LAVAPIPE, lantern_verdict::Error::could_not_run("timed out")),
     ]);
     let text = written(&report, "junit.xml");
     let xml = Document::parse(&text).unwrap();

@@ -4,6 +4,7 @@ mod catalogue;
 mod hypothesis;
 
 use lantern_core::{Conventions, Geometry, Material, Pass, Scene, Size};
+use lantern_gpu::Term;
 use lantern_image::{GainOn, PictureFault};
 
 use catalogue::{CATALOGUE, Row};
@@ -22,14 +23,14 @@ pub struct Fault {
     /// What it does.
     pub edit: Edit,
     /// The step of shading that it lies in.
-    pub within: Within,
+    pub(crate) within: Within,
     /// Whether it is tried only to explain a failure, and only by itself.
     pub is_rare: bool,
 }
 
 /// A step of shading that a user's own function can be in charge of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Within {
+pub(crate) enum Within {
     /// None of them.
     Nothing,
     /// From a normal map's texel to the world normal.
@@ -75,6 +76,20 @@ impl From<PictureFault> for Fault {
 const GAIN: PictureFault = PictureFault::Gain { factor: 0.8, on: GainOn::Light };
 
 impl Fault {
+    /// Whether a user's function for `term` is in charge of the step that it lies in.
+    pub(crate) fn lies_within(&self, term: Term) -> bool {
+        match self.within {
+            Within::Nothing => false,
+            Within::NormalMapping => term == Term::Normal,
+            Within::Sampling => term == Term::Sample,
+            Within::Distribution => term.has(Term::Distribution),
+            Within::Visibility => term.has(Term::Visibility),
+            Within::Lobe => term.has(Term::Distribution) || term.has(Term::Visibility),
+            Within::Fresnel => term.has(Term::Fresnel),
+            Within::Brdf => term == Term::Brdf,
+        }
+    }
+
     /// Every form of every fault that could touch `scene`, in the catalogue's order.
     pub fn all(scene: &Scene) -> Vec<Self> {
         let rows = CATALOGUE.iter().filter(|row| (row.touches)(scene));

@@ -5,14 +5,15 @@ use lantern_core::{
     Subpixel, TexelError, Variation,
 };
 use lantern_sampling::{LodRule, SamplerModel};
+use lantern_verdict::Profile;
 
 use crate::slack::Slack;
 
 /// What an adapter is held to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Precision {
-    /// Its name in a case.
-    pub name: &'static str,
+    /// The profile that it follows from.
+    pub profile: Profile,
     /// Fraction bits of a vertex's position, in pixels.
     pub subpixel_bits: u32,
     /// Of texture reads, floats and the target.
@@ -24,7 +25,7 @@ pub struct Precision {
 impl Precision {
     /// What real adapters do.
     pub const TYPICAL: Self = Self {
-        name: "typical",
+        profile: Profile::Typical,
         // D3D11_SUBPIXEL_FRACTIONAL_BIT_COUNT is 8, and Mesa reports 8.
         subpixel_bits: 8,
         sampler: SamplerModel::TYPICAL,
@@ -33,7 +34,7 @@ impl Precision {
 
     /// All that the specifications allow.
     pub const CONFORMANT: Self = Self {
-        name: "conformant",
+        profile: Profile::Conformant,
         // Vulkan's least subPixelPrecisionBits.
         subpixel_bits: 4,
         sampler: SamplerModel::CONFORMANT,
@@ -41,9 +42,13 @@ impl Precision {
         cancels: true,
     };
 
-    /// Both profiles, with their names in a case.
-    pub const NAMED: [(&str, Self); 2] =
-        [(Self::TYPICAL.name, Self::TYPICAL), (Self::CONFORMANT.name, Self::CONFORMANT)];
+    /// That of a profile.
+    pub fn of(profile: Profile) -> Self {
+        match profile {
+            Profile::Typical => Self::TYPICAL,
+            Profile::Conformant => Self::CONFORMANT,
+        }
+    }
 
     /// For a picture whose vertices were not snapped as the scene's are.
     #[must_use]

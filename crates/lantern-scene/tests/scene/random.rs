@@ -5,7 +5,7 @@
 use lantern_core::{Arithmetic, Picture, Pixel, Scene, render};
 use lantern_gpu::{Gpu, Program};
 use lantern_scene::{Edit, Fault, Gate, Precision, Tolerance, spoiled};
-use lantern_verdict::{DetectedFault, Subject};
+use lantern_verdict::DetectedFault;
 
 use crate::{gate, generate, typical};
 

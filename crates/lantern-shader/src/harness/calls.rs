@@ -1,11 +1,12 @@
-//! A compute shader that calls a plain function, or a vertex shader made plain.
+//! A compute shader that calls a plain function, or a vertex shader made plain. A function that
+//! takes derivatives is called by a fragment shader.
 //!
 //! Invocation *n* reads call *n*'s arguments from one buffer, and writes its result to another, then
 //! what it left behind each pointer. Every scalar takes a word: an f16 as an f32, a boolean as 0 or 1.
 
 use lantern_interp::{Argument, Scalar};
 use naga::{
-    AddressSpace, ArraySize, BinaryOperator, Binding, BuiltIn, EntryPoint, Expression, Function,
+    AddressSpace, ArraySize, BinaryOperator, BuiltIn, EntryPoint, Expression, Function,
     FunctionArgument, GlobalVariable, Handle, LocalVariable, Module, ScalarKind, ShaderStage, Span,
     Statement, StorageAccess, Type, TypeInner, VectorSize,
 };
@@ -14,6 +15,8 @@ use super::{Builder, Value, add_global, add_type};
 use crate::limits;
 
 pub(crate) const WORKGROUP_SIZE: u32 = 64;
+/// The pixels in a row of the target, where each four calls are a quad.
+pub(crate) const QUAD_ROW: u32 = 128;
 pub(crate) const ARGUMENTS: &str = "lantern_arguments";
 pub(crate) const RESULTS: &str = "lantern_results";
 
@@ -42,7 +45,7 @@ pub(crate) fn callee(module: &Module) -> Option<Handle<Function>> {
 }
 
 /// `function`, or a wrapper of it whose textures and samplers are bindings of the parameters' names.
-pub fn without_handles(module: &mut Module, function: Handle<Function>) -> Handle<Function> {
+pub(crate) fn without_handles(module: &mut Module, function: Handle<Function>) -> Handle<Function> {
     let Function { name, arguments, result, .. } = module.functions[function].clone();
     if !arguments.iter().any(|argument| module.types[argument.ty].inner.is_handle()) {
         return function;
@@ -62,17 +65,18 @@ pub fn without_handles(module: &mut Module, function: Handle<Function>) -> Handl
 }
 
 /// Makes the harness the module's only entry point.
-pub(crate) fn add(module: &mut Module, function: Handle<Function>) -> Result<(), String> {
+pub(crate) fn add(
+    module: &mut Module,
+    function: Handle<Function>,
+    in_quads: bool,
+) -> Result<(), String> {
     let parameters: Vec<_> = module.functions[function].arguments.iter().map(|it| it.ty).collect();
     let returned = module.functions[function].result.as_ref().map(|result| result.ty);
     let read = words(module, parameters.iter())?;
     let written = written_words(module, function)?;
 
     let mut builder = Builder::default();
-    let id = TypeInner::Vector { size: VectorSize::Tri, scalar: naga::Scalar::U32 };
-    let binding = Some(Binding::BuiltIn(BuiltIn::GlobalInvocationId));
-    let id = builder.argument(FunctionArgument { name: None, ty: add_type(module, id), binding });
-    let call = builder.part(id, 0);
+    let call = call_number(module, &mut builder, in_quads);
     let mut from = Words::new(module, &mut builder, ARGUMENTS, call, read);
     let mut into = Words::new(module, &mut builder, RESULTS, call, written);
     let length = builder.add(Expression::ArrayLength(into.buffer));
@@ -109,9 +113,9 @@ pub(crate) fn add(module: &mut Module, function: Handle<Function>) -> Result<(),
     builder.push(Statement::Return { value: None });
     module.entry_points = vec![EntryPoint {
         name: "lantern_calls".into(),
-        stage: ShaderStage::Compute,
+        stage: if in_quads { ShaderStage::Fragment } else { ShaderStage::Compute },
         early_depth_test: None,
-        workgroup_size: [WORKGROUP_SIZE, 1, 1],
+        workgroup_size: if in_quads { [0; 3] } else { [WORKGROUP_SIZE, 1, 1] },
         workgroup_size_overrides: None,
         function: builder.function,
         mesh_info: None,
@@ -119,6 +123,32 @@ pub(crate) fn add(module: &mut Module, function: Handle<Function>) -> Result<(),
         incoming_ray_payload: None,
     }];
     Ok(())
+}
+
+/// The number of an invocation's call.
+fn call_number(module: &mut Module, builder: &mut Builder, in_quads: bool) -> Value {
+    let (builtin, size, scalar) = match in_quads {
+        true => (BuiltIn::Position { invariant: false }, VectorSize::Quad, naga::Scalar::F32),
+        false => (BuiltIn::GlobalInvocationId, VectorSize::Tri, naga::Scalar::U32),
+    };
+    let (ty, binding) = (
+        add_type(module, TypeInner::Vector { size, scalar }),
+        Some(naga::Binding::BuiltIn(builtin)),
+    );
+    let expr = builder.argument(FunctionArgument { name: None, ty, binding });
+    let id = builder.add(Expression::As { expr, target: naga::Scalar::U32 });
+    // Each term is an axis, the bits of it that count, and their weight.
+    let quads = [(0, 1, 1), (1, 1, 2), (0, !1, 2), (1, !1, QUAD_ROW)];
+    let mut call = builder.whole(0);
+    for &(axis, bits, weight) in if in_quads { &quads[..] } else { &[(0, !0_u32, 1)] } {
+        let mut term = builder.part(id, axis);
+        for (op, number) in [(BinaryOperator::And, bits), (BinaryOperator::Multiply, weight)] {
+            let right = builder.whole(number as usize);
+            term = builder.add(Expression::Binary { op, left: term, right });
+        }
+        call = builder.add(Expression::Binary { op: BinaryOperator::Add, left: call, right: term });
+    }
+    call
 }
 
 /// One of the harness's buffers, if the module has it.

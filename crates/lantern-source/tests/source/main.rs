@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod command;
 mod glsl;
 mod spirv;
 mod wgsl;

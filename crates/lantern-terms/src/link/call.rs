@@ -5,10 +5,10 @@ use naga::TypeInner;
 use naga::common::wgsl::TypeContext;
 use naga::proc::TypeResolution;
 
-use super::{Error, Part};
+use super::{LinkError, Part};
 use crate::signature::{Kind, Signature};
 
-pub(super) const FUNCTION: &str = "lantern_call";
+pub(crate) const FUNCTION: &str = "lantern_call";
 /// What messages call the text of that function.
 pub const FILE: &str = "call";
 /// Sets a name in scope apart from the user's function of that name.
@@ -49,7 +49,7 @@ impl<'a> Call<'a> {
     }
 
     /// The user's source, with the function.
-    pub(super) fn load(&self) -> Result<Shader, Error> {
+    pub(super) fn load(&self) -> Result<Shader, LinkError> {
         let (expression, wanted) = (&self.expression, self.signature.result);
         if tokens(expression).is_empty() {
             return Err(refusal(format!("`call` is empty; it should give {}", wanted.wgsl())));
@@ -98,7 +98,7 @@ impl<'a> Call<'a> {
         })
     }
 
-    fn blame(&self, error: lantern_source::Error) -> Error {
+    fn blame(&self, error: lantern_source::Error) -> LinkError {
         let Some((_, place)) = error.quotes().iter().find(|(at, _)| at.file == FILE) else {
             return error.into();
         };
@@ -120,6 +120,6 @@ impl<'a> Call<'a> {
     }
 }
 
-fn refusal(message: String) -> Error {
-    Error::Case { part: Part::Call, message: message.replace(PREFIX, "") }
+fn refusal(message: String) -> LinkError {
+    LinkError::Case { part: Part::Call, message: message.replace(PREFIX, "") }
 }

@@ -11,13 +11,13 @@ use naga::{
 };
 
 use super::call::FUNCTION;
-use super::{Error, Part};
+use super::{LinkError, Part};
 
 /// No name in Lantern's shaders, and none of WGSL's own, begins with this.
 const PREFIX: &str = "user_";
 
 /// The call's function and all that it reaches, with the overrides at their defaults.
-pub(super) fn isolate(shader: &Shader) -> Result<(Module, ModuleInfo, Handle<Function>), Error> {
+pub(super) fn isolate(shader: &Shader) -> Result<Module, LinkError> {
     let mut module = shader.module.clone();
     add_entry_point(
         &mut module,
@@ -32,17 +32,17 @@ pub(super) fn isolate(shader: &Shader) -> Result<(Module, ModuleInfo, Handle<Fun
         process_overrides(&module, &info, None, &Default::default()).map_err(unlinkable)?;
     let mut module = settled.into_owned();
     drop_entry_point(&mut module);
-    // A function comes after all that it calls.
-    let (function, _) =
-        module.functions.iter().next_back().ok_or_else(|| unlinkable("it is missing"))?;
-    validate(&module).map(|info| (module, info, function))
+    Ok(module)
 }
 
-fn unlinkable(cause: impl std::fmt::Display) -> Error {
-    Error::Case { part: Part::Sources, message: format!("the function cannot be linked: {cause}") }
+fn unlinkable(cause: impl std::fmt::Display) -> LinkError {
+    LinkError::Case {
+        part: Part::Sources,
+        message: format!("the function cannot be linked: {cause}"),
+    }
 }
 
-fn validate(module: &Module) -> Result<ModuleInfo, Error> {
+fn validate(module: &Module) -> Result<ModuleInfo, LinkError> {
     let flags = ValidationFlags::all() - ValidationFlags::BINDINGS;
     Validator::new(flags, Capabilities::all()).validate(module).map_err(unlinkable)
 }
@@ -93,7 +93,7 @@ fn drop_entry_point(module: &mut Module) {
     }
 }
 
-fn refuse_outside_values(shader: &Shader, module: &Module) -> Result<(), Error> {
+fn refuse_outside_values(shader: &Shader, module: &Module) -> Result<(), LinkError> {
     let problem = |span: Span, message: String, note: String| {
         Err(shader.error(&message, &[(span, "declared here".into())], &[note]).into())
     };
@@ -137,7 +137,7 @@ fn refuse_outside_values(shader: &Shader, module: &Module) -> Result<(), Error> 
 }
 
 /// The WGSL of an isolated module, in which the call is `own_call`.
-pub(super) fn write(mut module: Module) -> Result<String, Error> {
+pub(super) fn write(mut module: Module) -> Result<String, LinkError> {
     rename(&mut module);
     let wgsl =
         write_string(&module, &validate(&module)?, WriterFlags::empty()).map_err(unlinkable)?;

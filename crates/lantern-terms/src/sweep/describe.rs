@@ -1,6 +1,6 @@
 //! Words for how far the wrong values are off, and where they lie.
 
-use super::trials::Trials;
+use super::swept::Swept;
 
 /// Wrong values that span less than this share of a variable's range are said to gather there.
 const GATHERED: f64 = 0.8;
@@ -25,11 +25,11 @@ pub(super) fn ratio(mut ratios: Vec<f64>) -> String {
 }
 
 /// Where the wrong inputs lie. Each of `variables` is a name, and its place among the arguments.
-pub(super) fn whereabouts(trials: &Trials, variables: &[(&str, usize)]) -> String {
-    let wrong = trials.wrong_inputs();
+pub(super) fn whereabouts(swept: &Swept, variables: &[(&str, usize)]) -> String {
+    let wrong = swept.wrong_inputs();
     let gathered = |&(name, at): &(&str, usize)| {
-        let (low, high) = extent(wrong.iter().map(|&input| trials.arguments[input][at].into()));
-        let (least, most) = extent(trials.arguments.iter().map(|input| input[at].into()));
+        let (low, high) = extent(wrong.iter().map(|&input| swept.arguments[input][at].into()));
+        let (least, most) = extent(swept.arguments.iter().map(|input| input[at].into()));
         (high - low < GATHERED * (most - least)).then(|| match [low, high].map(figure) {
             [low, high] if low == high => format!("{name} is {low}"),
             [low, high] => format!("{name} is from {low} to {high}"),

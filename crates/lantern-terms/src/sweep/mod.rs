@@ -1,143 +1,215 @@
-//! A user's function against the reference, over its whole domain.
+//! A term's function against its formula, over the whole domain.
 //!
-//! The function is first run on the CPU, which shows its hazards and whether its formula is right.
-//! Only where it is right may an adapter stray as far as the function's own operations allow. The
-//! cause of a failure is sought in the CPU's values too, so it is the same on every adapter.
+//! All of this happens on the CPU, so the cause of a failure is the same on every adapter.
 
-mod against;
-mod bench;
 mod brdf;
-mod cpu;
 mod describe;
 mod domain;
-mod mutants;
+mod formula;
+mod function;
 mod normal;
 mod plot;
+mod repair;
 mod sample;
-mod trials;
+mod swept;
 
-use lantern_core::Scene;
-use lantern_gpu::{OwnTerm, Term};
-use lantern_interp::{Hazard, HazardKind};
-use lantern_scene::{Fault, Precision, Within};
-use lantern_verdict::Margin;
+use lantern_gpu::Term;
+use lantern_report::{Number, SweepSample};
+use lantern_scene::{Fault, SceneCase};
+use lantern_shader::{Actual, Findings};
+use lantern_verdict::{Bound, Class, Error, ValueGate};
 
-use self::bench::{Bench, Float};
 pub use self::domain::Domain;
-pub use self::mutants::TriedMutant;
-use crate::Linked;
+use self::formula::Formula;
+use self::function::{Arguments, Float, Function};
+use self::plot::Plot;
+use self::swept::Swept;
+use crate::TermCase;
+use crate::signature::Signature;
 
-/// A user's function, and what it is held to.
-#[derive(Clone, Copy)]
-pub struct Subject<'a> {
-    /// The function.
-    pub function: &'a Linked,
-    /// The same, as the passes take it.
-    pub own: &'a OwnTerm,
-    /// The user's own reference, in the place of Lantern's.
-    pub against: Option<&'a Linked>,
-    /// Gives the conventions and, for `sample`, the maps.
-    pub scene: &'a Scene,
-    /// The inputs.
-    pub domain: &'a Domain,
-    /// How far a correct GPU may stray.
-    pub precision: Precision,
-    /// What the user allows on top.
-    pub margin: Margin,
+impl TermCase {
+    /// One for each map that a `sample` term reads, up to the first that fails. Other terms have one.
+    pub fn sweep(&self, scene: &SceneCase) -> Result<Vec<Sweep>, Error> {
+        let bench =
+            Bench { case: self, scene, function: Function::new(&self.function.launch, &self.own) };
+        match self.own.term {
+            Term::Sample => sample::sweep(bench),
+            Term::Normal => Ok(vec![normal::sweep(&bench)?]),
+            _ => Ok(vec![brdf::sweep(&bench)?]),
+        }
+    }
 }
 
-/// [`Gpu::evaluate`](lantern_gpu::Gpu::evaluate), with the caller's own error.
-pub type Evaluate<'a, E> =
-    dyn FnMut(&OwnTerm, &Scene, &[Vec<f32>]) -> Result<Vec<[f32; 4]>, E> + 'a;
-
-/// What a sweep found.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
+/// What the CPU finds in a function over its domain.
 pub struct Sweep {
-    /// How many inputs were tried.
-    pub samples: u64,
-    /// How many may give NaN or infinity.
-    pub non_finite: u64,
-    /// How many gave a finite value that is wrong.
-    pub wrong: u64,
-    /// The input whose value was furthest off.
-    pub worst: Option<Worst>,
-    /// What can be told of a failure, in sentences.
-    pub causes: Vec<String>,
-    /// The faults of the catalogue that account for it.
-    pub faults: Vec<&'static str>,
-    /// The operations that are undefined for some input.
-    pub hazards: Vec<Hazard>,
-    /// The negative cases: edits of the function that change its values.
-    pub mutants: Vec<TriedMutant>,
+    pub(crate) findings: Findings,
+    pub(crate) swept: Swept,
+    /// Why it fails, if it does.
+    pub diagnosis: Diagnosis,
     /// What passes but could be better.
-    pub warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
     /// Whether D is right only up to the cancellation in 1 − (n·h)², which a picture must allow too.
     pub cancels: bool,
     /// Whether a `normal` function was judged as one that takes z from x and y.
     pub rebuilds_z: bool,
-    /// The expected and the actual curve, as SVG.
+    /// The formula's curve and the function's, as SVG.
     pub plot: Option<String>,
+    function: Function,
+}
+
+/// What can be told of a failure.
+#[derive(Default)]
+pub struct Diagnosis {
+    /// In sentences.
+    pub causes: Vec<String>,
+    /// The faults of the catalogue that account for it.
+    pub faults: Vec<&'static str>,
+}
+
+impl Diagnosis {
+    /// Records the faults that fit, and says the first.
+    fn blame(&mut self, faults: &[&Fault]) {
+        self.faults.extend(faults.iter().map(|fault| fault.name));
+        self.causes.extend(faults.first().map(|Fault { name, detail, advice, .. }| {
+            let detail = detail.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
+            format!("This is `{name}`{detail}. {advice}")
+        }));
+    }
 }
 
 impl Sweep {
-    /// Whether something was judged, and all of it was right.
-    pub fn passed(&self) -> bool {
-        self.samples > 0 && self.non_finite == 0 && self.wrong == 0 && self.causes.is_empty()
+    pub(crate) fn passed(&self) -> bool {
+        self.findings.prediction.is_finished()
+            && self.swept.wrong.is_empty()
+            && self.swept.broken.is_empty()
     }
 
-    /// Whether the function has a loop that would hang an adapter.
-    pub fn never_ends(&self) -> bool {
-        never_ends(&self.hazards)
+    /// The counts, and the worst input with what the adapter gave there.
+    pub(crate) fn summary(&self, term: Term, actual: Option<&Actual>) -> lantern_report::Sweep {
+        let swept = &self.swept;
+        let shown = |(input, actual): (usize, &Actual)| {
+            let mut arguments = swept.arguments[input].iter().copied().map(Number);
+            let scope = Signature::of(term).scope.into_iter().filter(|(_, kind)| kind.width() > 0);
+            let numbers = |value: &dyn Fn(usize) -> f64| {
+                swept.sites(input).map(|it| Number(value(it) as f32)).collect()
+            };
+            SweepSample {
+                inputs: scope
+                    .map(|(name, kind)| {
+                        (name.into(), arguments.by_ref().take(kind.width()).collect())
+                    })
+                    .collect(),
+                expected: numbers(&|site| swept.gate.bounds[site].expected),
+                actual: numbers(&|site| actual.0[0][self.function.index_of(site)]),
+            }
+        };
+        lantern_report::Sweep {
+            samples: swept.arguments.len() as u64,
+            non_finite: swept.broken.len() as u64,
+            wrong: swept.wrong_inputs().len() as u64,
+            worst: swept.worst().zip(actual).map(shown),
+            plot: None,
+        }
     }
 }
 
-fn never_ends(hazards: &[Hazard]) -> bool {
-    hazards.iter().any(|hazard| hazard.kind == HazardKind::EndlessLoop)
+/// A function, and the case that it is swept in.
+struct Bench<'a> {
+    case: &'a TermCase,
+    scene: &'a SceneCase,
+    function: Function,
 }
 
-/// One input of a sweep, and what came of it.
-#[derive(Clone, Debug)]
-pub struct Worst {
-    /// The components of each name in scope.
-    pub inputs: Vec<(&'static str, Vec<f32>)>,
-    /// The reference's value.
-    pub expected: Vec<f32>,
-    /// The function's.
-    pub actual: Vec<f32>,
-}
+impl Bench<'_> {
+    /// Judges the function. `bounds` are the formula's at `arguments`.
+    fn run(&self, arguments: Vec<Arguments>, bounds: Vec<Bound>) -> Result<Sweep, Error> {
+        if bounds.iter().all(|bound| bound.class == Class::Untouched) {
+            return Err(Error::proves_nothing(
+                "its domain leaves no input whose value can be judged",
+            ));
+        }
+        let (Self { case, function, .. }, against) = (self, self.case.against.as_ref());
+        let formula =
+            Formula { bounds: function.for_every_call(&bounds), against: against.map(|it| &it.0) };
+        let findings = Findings::new(&case.function, function.called(&arguments), Some(&formula))?;
 
-/// Tries a function over its domain, on the CPU and on one adapter.
-///
-/// # Errors
-///
-/// The first that `evaluate` gives.
-pub fn sweep<E>(subject: Subject, evaluate: &mut Evaluate<E>) -> Result<Sweep, E> {
-    let mut bench = Bench::new(subject, evaluate);
-    let mut sweep = match subject.own.term {
-        Term::Normal => normal::sweep(&mut bench),
-        Term::Sample => sample::sweep(&mut bench),
-        _ => brdf::sweep(&mut bench),
-    }?;
-    sweep.warnings.append(&mut bench.warnings);
-    if bench.float == Float::Half {
-        sweep
-            .warnings
-            .push("The function uses f16, so all of it is judged at that precision.".into());
+        let gate = ValueGate { bounds, margin: case.function.policy.margin };
+        let mut swept = Swept::new(arguments.into(), gate, function.width);
+        if let Some(meeting) = findings.comparisons.first().map(|it| &it.meetings[0]) {
+            let own = &findings.prediction.bounds;
+            for (site, bound) in swept.gate.bounds.iter_mut().enumerate() {
+                let at = function.index_of(site);
+                let is_defined = own.ranges[0].get(at).class != Class::Undefined;
+                let value = if is_defined { own.values.outputs[0].values[at] } else { f64::NAN };
+                (*bound, swept.values[site]) = (meeting.claim.bounds[at], value);
+                let is_listed = |list: &[usize]| list.binary_search(&at).is_ok();
+                if is_listed(&meeting.outside) || is_listed(&meeting.lost) {
+                    match value.is_finite() {
+                        true => swept.wrong.push(site),
+                        false => swept.broken.push(site / function.width),
+                    }
+                }
+            }
+            swept.broken.dedup();
+        }
+        let half = "The function uses f16, so all of it is judged at that precision.";
+        Ok(Sweep {
+            findings,
+            swept,
+            diagnosis: Diagnosis::default(),
+            warnings: Vec::from_iter((function.float == Float::Half).then(|| half.to_owned())),
+            cancels: false,
+            rebuilds_z: false,
+            plot: None,
+            function: function.clone(),
+        })
     }
-    Ok(sweep)
-}
 
-/// Whether a user's function for `term` would take no notice of `fault`, being in charge of that step.
-pub fn ignores(term: Term, fault: &Fault) -> bool {
-    match fault.within {
-        Within::Nothing => false,
-        Within::NormalMapping => term == Term::Normal,
-        Within::Sampling => term == Term::Sample,
-        Within::Distribution => brdf::has(term, Term::Distribution),
-        Within::Visibility => brdf::has(term, Term::Visibility),
-        Within::Lobe => brdf::has(term, Term::Distribution) || brdf::has(term, Term::Visibility),
-        Within::Fresnel => brdf::has(term, Term::Fresnel),
-        Within::Brdf => term == Term::Brdf,
+    /// Puts the cause of a failure in the place of the comparison's own words.
+    ///
+    /// `edge` says where the values are not finite. `seek_cause` is asked only if some are wrong.
+    fn diagnose(
+        &self,
+        sweep: &mut Sweep,
+        edge: Option<&str>,
+        seek_cause: impl FnOnce(&Swept, &mut Diagnosis),
+    ) {
+        let Sweep { findings, swept, diagnosis, .. } = sweep;
+        if !swept.broken.is_empty() {
+            let words = match findings.hazards.iter().find(|hazard| hazard.fails) {
+                Some(hazard) => format!(
+                    "It is undefined for some inputs: {}, at {}.",
+                    hazard.message, hazard.place
+                ),
+                None => "It gives NaN or infinity for some inputs.".into(),
+            };
+            diagnosis.causes.extend([words].into_iter().chain(edge.map(Into::into)));
+        }
+        if !swept.wrong.is_empty() {
+            seek_cause(swept, diagnosis);
+            diagnosis.causes.extend(repair::repair(
+                &self.function,
+                &self.case.function.shader,
+                swept,
+            ));
+        }
+        for objection in findings.comparisons.iter_mut().flat_map(|it| &mut it.objection) {
+            *objection = format!("the sweep failed. {}", diagnosis.causes.join("\n"));
+        }
+    }
+
+    /// The reference's curve and the function's. `bounds` are the formula's at `arguments`.
+    fn plot(
+        &self,
+        plot: &Plot,
+        positions: &[f64],
+        arguments: &[Arguments],
+        bounds: &[Bound],
+    ) -> Option<String> {
+        let expected = match &self.case.against {
+            Some((against, own)) => Function::new(&against.launch, own).values(arguments)?,
+            None => bounds.iter().map(|bound| bound.expected).collect(),
+        };
+        plot.draw(positions, &expected, &self.function.values(arguments)?)
     }
 }

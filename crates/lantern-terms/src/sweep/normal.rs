@@ -3,14 +3,15 @@
 use glam::{DMat3, DVec3, EulerRot};
 use lantern_core::{Conventions, NormalInput, Q16, Q30, Scene, mapped_normals};
 use lantern_scene::Fault;
-use lantern_verdict::Bound;
+use lantern_verdict::{Bound, Error};
 
-use super::bench::{Bench, Float};
-use super::cpu::Arguments;
 use super::describe::{extent, figure, ratio, whereabouts};
+use super::formula::UNSEEN;
+use super::function::{Arguments, Float};
 use super::plot::Plot;
-use super::trials::{Trials, UNSEEN};
-use super::{Domain, Subject, Sweep};
+use super::swept::Swept;
+use super::{Bench, Diagnosis, Domain, Sweep};
+use crate::TermCase;
 
 /// Of red and green. 218 in both lies just outside the unit circle, and 127.5 is a filter's zero.
 const CODES: [f64; 13] =
@@ -42,14 +43,15 @@ impl Input {
     }
 }
 
+/// The formula, under some conventions.
 #[derive(Clone, Copy)]
-struct Judge {
+struct Mapping {
     conventions: Conventions,
     float: Float,
     heeds_scale: bool,
 }
 
-impl Judge {
+impl Mapping {
     fn rebuilding_z(self, rebuild_z: bool) -> Self {
         Self { conventions: Conventions { rebuild_z, ..self.conventions }, ..self }
     }
@@ -103,50 +105,49 @@ impl Judge {
     }
 }
 
-pub(super) fn sweep<E>(bench: &mut Bench<E>) -> Result<Sweep, E> {
-    let Subject { scene, domain, against, .. } = bench.subject;
-    let judge = Judge { conventions: scene.conventions, float: bench.float, heeds_scale: true };
+pub(super) fn sweep(bench: &Bench) -> Result<Sweep, Error> {
+    let (TermCase { domain, against, .. }, scene) = (bench.case, &bench.scene.scene);
+    let mapping =
+        Mapping { conventions: scene.conventions, float: bench.function.float, heeds_scale: true };
     let mut inputs = covering(domain);
     for rebuilds_z in [false, true] {
-        let mut locals = judge.rebuilding_z(rebuilds_z).locals(&inputs).into_iter();
+        let mut locals = mapping.rebuilding_z(rebuilds_z).locals(&inputs).into_iter();
         inputs.retain(|_| locals.next().is_some_and(|local| local.length() >= LEAST_LENGTH));
     }
     let arguments: Vec<_> = inputs.iter().map(Input::arguments).collect();
     let ignores_blue = || {
-        let values = bench.cpu.as_ref().and_then(|cpu| cpu.values(&arguments));
+        let values = bench.function.values(&arguments);
         against.is_none() && values.is_some_and(|values| ignores_blue(&arguments, &values))
     };
     let rebuilds_z = domain.rebuilds_z.unwrap_or_else(ignores_blue);
-    let judge = judge.rebuilding_z(rebuilds_z);
+    let mapping = mapping.rebuilding_z(rebuilds_z);
 
-    let trials = bench.run(arguments, judge.bounds(&inputs))?;
-    let broken: Vec<_> = (0..inputs.len()).filter(|&input| !trials.is_finite(input)).collect();
-    let is_at_edge = !broken.is_empty() && broken.iter().all(|&it| inputs[it].is_outside_circle());
-    let mut sweep = bench.conclude(&trials, is_at_edge.then_some(OUTSIDE_CIRCLE), |_, sweep| {
-        let told = sweep.causes.len();
+    let mut sweep = bench.run(arguments, mapping.bounds(&inputs))?;
+    let is_at_edge = sweep.swept.broken.iter().all(|&it| inputs[it].is_outside_circle());
+    bench.diagnose(&mut sweep, is_at_edge.then_some(OUTSIDE_CIRCLE), |swept, diagnosis| {
+        let told = diagnosis.causes.len();
         if against.is_none() {
-            explain(judge, scene, &inputs, &trials, sweep);
+            explain(mapping, scene, &inputs, swept, diagnosis);
         }
-        if sweep.causes.len() == told {
-            sweep.causes.push(describe(&trials));
+        if diagnosis.causes.len() == told {
+            diagnosis.causes.push(describe(swept));
         }
-    })?;
+    });
     sweep.rebuilds_z = rebuilds_z;
     if rebuilds_z && domain.rebuilds_z.is_none() {
         let warning = "The function ignores blue, so it was judged as one that rebuilds z from x \
             and y. If that is meant, set `rebuilds_z = true` under `[shader.domain]`.";
         sweep.warnings.push(warning.into());
     }
-    if let Some(&centre) = trials.worst().map(|index| &inputs[index]) {
+    if let Some(&centre) = sweep.swept.worst().map(|index| &inputs[index]) {
         let reds: Vec<_> = (0..=255).map(|code| f64::from(code) / 255.0).collect();
         // At either end of green, the whole slice would lie outside the unit circle.
         let centre =
             Input { texel: centre.texel.with_y(centre.texel.y.clamp(0.25, 0.75)), ..centre };
         let slice: Vec<_> =
             reds.iter().map(|&red| Input { texel: centre.texel.with_x(red), ..centre }).collect();
-        let trials =
-            bench.run(slice.iter().map(Input::arguments).collect(), judge.bounds(&slice))?;
-        sweep.plot = plot(&centre).draw(&reds, &trials);
+        let arguments: Vec<_> = slice.iter().map(Input::arguments).collect();
+        sweep.plot = bench.plot(&plot(&centre), &reds, &arguments, &mapping.bounds(&slice));
     }
     Ok(sweep)
 }
@@ -180,36 +181,42 @@ fn ignores_blue(arguments: &[Arguments], values: &[f64]) -> bool {
         .all(|(inputs, [a, b])| !alike(inputs) || a == b)
 }
 
-fn explain(judge: Judge, scene: &Scene, inputs: &[Input], trials: &Trials, sweep: &mut Sweep) {
-    let bounds = |judge: &Judge, at: &[usize]| {
-        judge.bounds(&at.iter().map(|&index| inputs[index]).collect::<Vec<_>>())
+fn explain(
+    mapping: Mapping,
+    scene: &Scene,
+    inputs: &[Input],
+    swept: &Swept,
+    diagnosis: &mut Diagnosis,
+) {
+    let bounds = |mapping: &Mapping, at: &[usize]| {
+        mapping.bounds(&at.iter().map(|&index| inputs[index]).collect::<Vec<_>>())
     };
-    sweep.blame(
-        &trials.fitting(&Fault::of_scenes(), |fault, at| bounds(&judge.with(fault, scene), at)),
+    diagnosis.blame(
+        &swept.fitting(&Fault::of_scenes(), |fault, at| bounds(&mapping.with(fault, scene), at)),
     );
-    let remark = match sweep.faults.first() {
+    let remark = match diagnosis.faults.first() {
         Some(&"green-flipped") => "If that is meant, change `green` under `[normal_map]`.",
         Some(&"normal-scale-ignored") => {
             "If the engine has none, set `scale = [1, 1]` under `[shader.domain]`."
         }
-        None if !trials
-            .fitting(&[judge.rebuilding_z(!judge.conventions.rebuild_z)], bounds)
+        None if !swept
+            .fitting(&[mapping.rebuilding_z(!mapping.conventions.rebuild_z)], bounds)
             .is_empty() =>
         {
             "It does the opposite of what `rebuilds_z` under `[shader.domain]` says."
         }
         _ => return,
     };
-    sweep.causes.push(remark.into());
+    diagnosis.causes.push(remark.into());
 }
 
 /// How far the wrong normals are turned and stretched, and where.
-fn describe(trials: &Trials) -> String {
+fn describe(swept: &Swept) -> String {
     let pair = |input: usize| {
-        let right = [0, 1, 2].map(|axis| trials.gate.bounds[3 * input + axis].expected);
-        (DVec3::from_slice(&trials.formula[trials.sites(input)]), DVec3::from(right))
+        let right = [0, 1, 2].map(|axis| swept.gate.bounds[3 * input + axis].expected);
+        (DVec3::from_slice(&swept.values[swept.sites(input)]), DVec3::from(right))
     };
-    let pairs: Vec<_> = trials.wrong_inputs().into_iter().map(pair).collect();
+    let pairs: Vec<_> = swept.wrong_inputs().into_iter().map(pair).collect();
     let angles = pairs.iter().map(|(own, right)| own.cross(*right).length().atan2(own.dot(*right)));
     let (_, angle) = extent(angles);
     let lengths: Vec<_> = pairs.iter().map(|(own, right)| own.length() / right.length()).collect();
@@ -221,7 +228,7 @@ fn describe(trials: &Trials) -> String {
         (_, false) => format!("The normal {turn}"),
     };
     let variables = [("red", 0), ("green", 1), ("blue", 2), ("the scale", 12)];
-    format!("{how}, {}.", whereabouts(trials, &variables))
+    format!("{how}, {}.", whereabouts(swept, &variables))
 }
 
 fn plot(Input { texel, scale, .. }: &Input) -> Plot {

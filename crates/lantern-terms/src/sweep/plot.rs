@@ -1,8 +1,6 @@
-//! The expected and the actual curve, along one slice of the domain.
+//! The reference's curve and the function's, along one slice of the domain.
 
 use plotters::prelude::*;
-
-use super::trials::Trials;
 
 const EXPECTED: RGBColor = RGBColor(150, 185, 225);
 const ACTUAL: RGBColor = RGBColor(190, 60, 20);
@@ -19,14 +17,14 @@ pub(super) struct Plot {
 
 impl Plot {
     /// `positions` ascend, one for each input.
-    pub(super) fn draw(&self, positions: &[f64], trials: &Trials) -> Option<String> {
+    pub(super) fn draw(
+        &self,
+        positions: &[f64],
+        expected: &[f64],
+        values: &[f64],
+    ) -> Option<String> {
         let pairs = |component: usize| {
-            let all = trials
-                .gate
-                .bounds
-                .iter()
-                .map(|bound| bound.expected)
-                .zip(trials.actual.iter().copied());
+            let all = expected.iter().copied().zip(values.iter().copied());
             all.skip(component).step_by(self.components.len())
         };
         let error = |&component: &usize| {
@@ -67,8 +65,10 @@ impl Plot {
         }
         mesh.max_light_lines(0).bold_line_style(BLACK.mix(0.1)).draw().ok()?;
 
-        let curves =
-            [(1, "expected", EXPECTED.stroke_width(6)), (2, "actual", ACTUAL.stroke_width(2))];
+        let curves = [
+            (1, "expected", EXPECTED.stroke_width(6)),
+            (2, "your function", ACTUAL.stroke_width(2)),
+        ];
         for (column, label, style) in curves {
             let pieces = points.split(|point| !point[column].is_finite()).map(|piece| {
                 let line = piece.iter().map(|point| (point[0], point[column].clamp(bottom, top)));

@@ -4,19 +4,21 @@ use lantern_core::{
     Fragment, Geometry, Map, Material, Mesh, MipRule, Pass, Pattern, Picture, Q16, Q30, Reference,
     Scene, Size, Slot, Subpixel, Texture, Triangle, UvTransform, Vertex,
 };
-use lantern_scene::{Fault, texel_bounds};
-use lantern_verdict::{Bound, Margin};
+use lantern_scene::{Fault, Precision, texel_bounds};
+use lantern_verdict::{Bound, Error, Margin};
 use naga::{Expression, SampleLevel};
 
-use super::bench::Bench;
-use super::cpu::{Arguments, expressions};
 use super::describe::{ratio, whereabouts};
+use super::formula::UNSEEN;
+use super::function::Arguments;
 use super::plot::Plot;
-use super::trials::{Trials, UNSEEN};
-use super::{Domain, Subject, Sweep};
+use super::swept::Swept;
+use super::{Bench, Domain, Sweep};
 
 /// Points along each side of a window.
 const SIDE: u32 = 16;
+/// Some adapters misread a level that varies among this many neighbouring calls.
+const ALIKE: usize = 128;
 const MAX_MAPS: usize = 4;
 const CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
 
@@ -31,7 +33,7 @@ struct Window {
 
 impl Window {
     fn new(
-        (index, map): (usize, &Map),
+        map: &Map,
         lod: f64,
         size: Size,
         first: [f64; 2],
@@ -51,36 +53,32 @@ impl Window {
                 let share = (f64::from(at) + 0.5) / sides[axis];
                 corner[axis].to_num::<f64>() + extent[axis].to_num::<f64>() * share
             });
-            let input = vec![u as f32, v as f32, lod.to_num(), index as f32];
+            let input = vec![u as f32, v as f32, lod.to_num()];
             (domain.uv.contains(u) && domain.uv.contains(v))
                 .then(|| (Fragment::new(pixel, 0), input))
         });
-        let (fragments, inputs) = points.unzip();
+        let count = points.clone().count().next_multiple_of(ALIKE);
+        let (fragments, inputs) = points.cycle().take(count).unzip();
         let scene = Scene::new(size, Pass::Filter, backdrop(size), material);
         Self { scene, lod: lod.to_num(), fragments, inputs }
     }
 
     /// What a legal sampler may give at some of its fragments, with `fault` if there is one.
-    fn bounds(
-        &self,
-        subject: &Subject,
-        fragments: &[Fragment],
-        fault: Option<&Fault>,
-    ) -> Vec<Bound> {
+    fn bounds(&self, reads: Reads, fragments: &[Fragment], fault: Option<&Fault>) -> Vec<Bound> {
         let at = |lod_error: f64| {
             let reference = Reference::new(self.scene.clone()).edited(|scene| {
                 fault.inspect(|fault| fault.edit_scene(scene));
                 scene.conventions.lod_bias += Q30::from_num(lod_error);
             });
-            texel_bounds(&reference, subject.precision.with_exact_positions(), fragments)
+            texel_bounds(&reference, reads.precision.with_exact_positions(), fragments)
         };
-        let (mut bounds, error) = (at(0.0), subject.precision.sampler.lod.error(2));
+        let (mut bounds, error) = (at(0.0), reads.precision.sampler.lod.error(2));
         // Between two levels a value moves one way, so its extremes are at the ends or on a level.
         let levels = (self.lod + error.low).ceil() as i32..=(self.lod + error.high).floor() as i32;
         let on_levels = levels.map(|level| f64::from(level) - self.lod).filter(|&it| it != 0.0);
         for varied in on_levels
             .chain([error.low, error.high])
-            .filter(|_| takes_lod_from_gradients(subject))
+            .filter(|_| reads.takes_lod_from_gradients)
             .map(at)
         {
             for (bound, varied) in bounds.iter_mut().zip(varied) {
@@ -94,15 +92,21 @@ impl Window {
     }
 }
 
-fn takes_lod_from_gradients(subject: &Subject) -> bool {
-    expressions(&subject.function.module).any(|expression| {
-        matches!(expression, Expression::ImageSample { level, .. } if !matches!(level, SampleLevel::Zero | SampleLevel::Exact(_)))
-    })
+/// How a function reads its map.
+#[derive(Clone, Copy)]
+struct Reads {
+    precision: Precision,
+    takes_lod_from_gradients: bool,
 }
 
-fn run<E>(bench: &mut Bench<E>, windows: &[Window]) -> Result<Trials, E> {
-    let bounds = windows.iter().flat_map(|it| it.bounds(&bench.subject, &it.fragments, None));
-    bench.run(windows.iter().flat_map(|window| window.inputs.clone()).collect(), bounds.collect())
+impl Reads {
+    fn of(bench: &Bench) -> Self {
+        let functions = bench.case.function.shader.module.functions.iter();
+        let takes_lod_from_gradients = functions.flat_map(|(_, it)| it.expressions.iter()).any(|(_, it)| {
+            matches!(it, Expression::ImageSample { level, .. } if !matches!(level, SampleLevel::Zero | SampleLevel::Exact(_)))
+        });
+        Self { precision: bench.scene.precision, takes_lod_from_gradients }
+    }
 }
 
 /// One triangle over the whole picture, with uv from 0 to 1 across that.
@@ -116,51 +120,60 @@ fn backdrop(size: Size) -> Geometry {
     Geometry::Model(Mesh { vertices, triangles, snapped: false }.into())
 }
 
-pub(super) fn sweep<E>(bench: &mut Bench<E>) -> Result<Sweep, E> {
-    let subject @ Subject { domain, .. } = bench.subject;
-    let windows: Vec<_> =
-        bench.maps.iter().enumerate().flat_map(|map| covering(map, domain)).collect();
+pub(super) fn sweep(mut bench: Bench) -> Result<Vec<Sweep>, Error> {
+    let mut sweeps: Vec<Sweep> = Vec::new();
+    for map in maps(&bench.scene.scene) {
+        if sweeps.iter().all(Sweep::passed) {
+            bench.function = bench.function.reading(&map);
+            sweeps.push(sweep_map(&bench, &map)?);
+        }
+    }
+    Ok(sweeps)
+}
+
+fn sweep_map(bench: &Bench, map: &Map) -> Result<Sweep, Error> {
+    let (domain, reads) = (&bench.case.domain, Reads::of(bench));
+    let windows = covering(map, domain);
     let sources: Vec<_> = windows
         .iter()
         .flat_map(|window| window.fragments.iter().map(move |&it| (window, it)))
         .collect();
-    let trials = run(bench, &windows)?;
+    let bounds = windows.iter().flat_map(|window| window.bounds(reads, &window.fragments, None));
+    let mut sweep =
+        bench.run(windows.iter().flat_map(|it| it.inputs.clone()).collect(), bounds.collect())?;
     let faulty = |fault: &Fault, at: &[usize]| {
         let by_window = at.chunk_by(|&a, &b| std::ptr::eq(sources[a].0, sources[b].0));
         let bounds = |at: &[usize]| {
             let fragments: Vec<_> = at.iter().map(|&input| sources[input].1).collect();
-            sources[at[0]].0.bounds(&subject, &fragments, Some(fault))
+            sources[at[0]].0.bounds(reads, &fragments, Some(fault))
         };
         by_window.flat_map(bounds).collect()
     };
-    let mut sweep = bench.conclude(&trials, None, |_, sweep| {
+    bench.diagnose(&mut sweep, None, |swept, diagnosis| {
         let faults = Fault::of_scenes();
-        let mut fitting = trials.fitting(&faults, faulty);
-        fitting.retain(|fault| trials.follows(|at| faulty(fault, at)));
-        sweep.blame(&fitting);
-        sweep.causes.extend(fitting.is_empty().then(|| describe(&trials)));
-    })?;
-    if let Some(index) = trials.worst() {
-        let [u, v, lod, index] = [0, 1, 2, 3].map(|at| f64::from(trials.arguments[index][at]));
-        let map = &bench.maps[index as usize];
+        let mut fitting = swept.fitting(&faults, faulty);
+        fitting.retain(|fault| swept.follows(|at| faulty(fault, at)));
+        diagnosis.blame(&fitting);
+        diagnosis.causes.extend(fitting.is_empty().then(|| describe(swept)));
+    });
+    if let Some(index) = sweep.swept.worst() {
+        let [u, v, lod] = [0, 1, 2].map(|at| f64::from(sweep.swept.arguments[index][at]));
         let step = texel_size(map, lod)[0].min(0.125) / 16.0;
-        let (size, first) = (Size::new(256, 1), [u - 128.0 * step, v]);
-        let row = Window::new((index as usize, map), lod, size, first, [step, 0.0], domain);
-        let positions: Vec<_> = row.inputs.iter().map(|input| input[0].into()).collect();
-        let plot = Plot {
-            title: format!("Sample at v = {v:.3} and lod {lod:.2}"),
-            x_label: "u",
-            components: &CHANNELS,
-            logarithmic: false,
-        };
-        sweep.plot = plot.draw(&positions, &run(bench, &[row])?);
+        let row =
+            Window::new(map, lod, Size::new(256, 1), [u - 128.0 * step, v], [step, 0.0], domain);
+        let mut positions: Vec<_> = row.inputs.iter().map(|input| input[0].into()).collect();
+        positions.truncate(positions.chunk_by(|a, b| a < b).next().map_or(0, <[f64]>::len));
+        let title = format!("Sample at v = {v:.3} and lod {lod:.2}");
+        let plot = Plot { title, x_label: "u", components: &CHANNELS, logarithmic: false };
+        sweep.plot =
+            bench.plot(&plot, &positions, &row.inputs, &row.bounds(reads, &row.fragments, None));
     }
     Ok(sweep)
 }
 
 /// Which channels are off, by how much, and where.
-fn describe(trials: &Trials) -> String {
-    let wrong = trials.wrong_sites();
+fn describe(swept: &Swept) -> String {
+    let wrong = &swept.wrong;
     let channels = (0..4).filter(|&channel| wrong.iter().any(|site| site % 4 == channel));
     let channels: Vec<_> = channels.map(|channel| CHANNELS[channel]).collect();
     let which = match channels[..] {
@@ -169,13 +182,13 @@ fn describe(trials: &Trials) -> String {
         [first, second, third] => format!("In {first}, {second} and {third}, the"),
         _ => "The".into(),
     };
-    let ratios = wrong.iter().map(|&site| trials.formula[site] / trials.gate.bounds[site].expected);
-    let place = whereabouts(trials, &[("u", 0), ("v", 1), ("the lod", 2)]);
+    let ratios = wrong.iter().map(|&site| swept.values[site] / swept.gate.bounds[site].expected);
+    let place = whereabouts(swept, &[("u", 0), ("v", 1), ("the lod", 2)]);
     format!("{which} value {}, {place}.", ratio(ratios.collect()))
 }
 
 /// One map for each way of sampling in the scene, with noise mixed into it.
-pub(super) fn maps(scene: &Scene) -> Vec<Map> {
+fn maps(scene: &Scene) -> Vec<Map> {
     let manner = |map: &Map| (map.filter, map.wrap, map.color_space);
     let mut maps: Vec<Map> = Vec::new();
     for map in scene.maps() {
@@ -198,7 +211,7 @@ fn noisy(map: &Map) -> Map {
     Map { texture: Texture::new(texels, MipRule::Area(map.color_space)), ..map.clone() }
 }
 
-fn covering((index, map): (usize, &Map), domain: &Domain) -> Vec<Window> {
+fn covering(map: &Map, domain: &Domain) -> Vec<Window> {
     let levels = (0..=map.last_level()).flat_map(|level| [level as f64, level as f64 + 0.35]);
     let mut lods = domain.lod.points(&levels.chain([0.5, 0.75]).collect::<Vec<_>>());
     lods.retain(|&lod| lod <= map.last_level() as f64);
@@ -211,9 +224,7 @@ fn covering((index, map): (usize, &Map), domain: &Domain) -> Vec<Window> {
         let (quarters, inside) = (([-2.0; 2], [0.25; 2]), ([0.031, 0.017], [0.0617, 0.0631]));
         let grids = [inside, astride(0.0), astride(1.0), quarters, whole_domain];
         let size = Size::new(SIDE, SIDE);
-        windows.extend(
-            grids.map(|(first, step)| Window::new((index, map), lod, size, first, step, domain)),
-        );
+        windows.extend(grids.map(|(first, step)| Window::new(map, lod, size, first, step, domain)));
     }
     windows
 }

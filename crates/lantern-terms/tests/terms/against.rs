@@ -2,7 +2,7 @@
 
 use lantern_gpu::Term::{self, Distribution, Fresnel, Normal, Visibility};
 
-use crate::support::{Subject, says};
+use crate::support::{Setup, says};
 
 const D: &str = "ggx_stable(n, h, max(alpha, 0.002))";
 const V: &str = "correlated(abs(n_dot_v), abs(n_dot_l), alpha2)";
@@ -10,10 +10,10 @@ const F: &str = "schlick(f0, v_dot_h)";
 const COARSE_F: &str =
     "select(schlick(f0, v_dot_h), (schlick(f0, v_dot_h) + 4e6) - 4e6, v_dot_h < 0.4)";
 
-fn held(term: Term, call: &str, against: &'static str) -> Subject {
-    let mut subject = Subject::new(term, call);
-    subject.against = Some(against);
-    subject
+fn held(term: Term, call: &str, against: &'static str) -> Setup {
+    let mut setup = Setup::new(term, call);
+    setup.against = Some(against);
+    setup
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn a_reference_with_no_value_fails_or_at_an_edge_warns() {
         .expect(|it| !it.passed() && it.wrong == 0 && says(it, gap) && says(it, "`log`"));
     held(Fresnel, F, COARSE_F).expect(|it| !it.passed() && says(it, gap));
     held(Fresnel, F, "schlick_unclamped(f0, v_dot_h)")
-        .expect(|it| it.passed() && it.warnings[0].contains("`pow` of a negative"));
+        .expect(|it| it.passed() && it.result.warnings[0].contains("`pow` of a negative"));
 }
 
 #[test]

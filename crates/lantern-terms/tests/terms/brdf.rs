@@ -2,20 +2,21 @@
 
 use lantern_core::{Diffuse, Scene, Visibility};
 use lantern_gpu::Term::{self, Brdf, Distribution, Fresnel, Specular};
+use lantern_report::Verdict;
 
-use crate::support::{Subject, on_every_adapter, says, worst_input};
+use crate::support::{Setup, on_every_adapter, says, worst_input};
 
 const D: &str = "ggx_stable(n, h, alpha)";
 const TEXTBOOK: &str = "ggx_textbook(n_dot_h, alpha2)";
 const V: &str = "correlated(n_dot_v, n_dot_l, alpha2)";
 const F: &str = "schlick(f0, v_dot_h)";
 
-fn brdf(function: &str, distribution: &str) -> Subject {
-    Subject::new(Brdf, &format!("{function}({distribution} * {V}, v_dot_h, base_color, metallic)"))
+fn brdf(function: &str, distribution: &str) -> Setup {
+    Setup::new(Brdf, &format!("{function}({distribution} * {V}, v_dot_h, base_color, metallic)"))
 }
 
-fn visibility(call: &str) -> Subject {
-    Subject::new(Term::Visibility, call)
+fn visibility(call: &str) -> Setup {
+    Setup::new(Term::Visibility, call)
 }
 
 fn separable(scene: &mut Scene) {
@@ -24,11 +25,11 @@ fn separable(scene: &mut Scene) {
 
 #[test]
 fn right_terms_pass_without_a_warning() {
-    Subject::new(Distribution, D).passes();
-    Subject::new(Specular, &format!("{D} * {V} * {F}")).passes();
+    Setup::new(Distribution, D).passes();
+    Setup::new(Specular, &format!("{D} * {V} * {F}")).passes();
     brdf("metallic_roughness", D).passes();
     for function in ["schlick", "schlick_by_products", "schlick_by_select"] {
-        Subject::new(Fresnel, &format!("{function}(f0, l_dot_h)")).passes();
+        Setup::new(Fresnel, &format!("{function}(f0, l_dot_h)")).passes();
     }
 }
 
@@ -43,48 +44,50 @@ fn the_usual_guards_in_visibility_pass() {
 
 #[test]
 fn the_textbook_distribution_passes_with_the_stable_form_as_a_warning() {
-    for subject in [
-        Subject::new(Distribution, TEXTBOOK),
-        Subject::new(Distribution, "ggx_factored(n_dot_h, alpha2)"),
-        Subject::new(Distribution, "ggx_by_ratio(dot(normalize(n), normalize(h)), alpha)"),
-        Subject::new(Specular, "specular_from_vectors(n, v, l, f0, roughness)"),
+    for setup in [
+        Setup::new(Distribution, TEXTBOOK),
+        Setup::new(Distribution, "ggx_factored(n_dot_h, alpha2)"),
+        Setup::new(Distribution, "ggx_by_ratio(dot(normalize(n), normalize(h)), alpha)"),
+        Setup::new(Specular, "specular_from_vectors(n, v, l, f0, roughness)"),
         brdf("metallic_roughness", TEXTBOOK),
     ] {
-        subject.expect(|it| it.passed() && it.cancels && it.warnings[0].contains("cross(n, h)"));
+        setup.expect(|it| {
+            it.passed() && it.cancels && it.result.warnings[0].contains("cross(n, h)")
+        });
     }
-    Subject::new(Distribution, TEXTBOOK).within("roughness = [0.3, 1]").passes();
+    Setup::new(Distribution, TEXTBOOK).within("roughness = [0.3, 1]").passes();
 }
 
 #[test]
 fn an_epsilon_flattens_the_peak() {
     for epsilon in ["1e-4", "1e-7", "1e-10"] {
         let call = format!("ggx_with_epsilon(n_dot_h, alpha2, {epsilon})");
-        Subject::new(Distribution, &call).is_wrong("epsilon");
+        Setup::new(Distribution, &call).is_wrong("epsilon");
         brdf("metallic_roughness", &call).is_wrong("epsilon");
     }
-    Subject::new(Distribution, "ggx_with_epsilon(n_dot_h, alpha2, 1e-4)").expect(|sweep| {
-        let peak = sweep.worst.as_ref().unwrap().expected[0];
+    Setup::new(Distribution, "ggx_with_epsilon(n_dot_h, alpha2, 1e-4)").expect(|sweep| {
+        let peak = sweep.worst.as_ref().unwrap().expected[0].0;
         let place = [worst_input(sweep, "roughness"), worst_input(sweep, "n_dot_h")];
         place == [[0.045], [1.0]] && (peak / 77_625.0 - 1.0).abs() < 1e-3
     });
-    Subject::new(Distribution, &format!("min({D}, 65504.0)")).is_wrong("flattens");
+    Setup::new(Distribution, &format!("min({D}, 65504.0)")).is_wrong("flattens");
 }
 
 #[test]
-fn half_floats_lose_the_peak_or_are_refused() {
-    let half = |call| Subject::new(Distribution, call).in_file("half.wgsl");
+fn half_floats_lose_the_peak_or_are_skipped() {
+    let half = |call| Setup::new(Distribution, call).in_file("half.wgsl");
     let textbook = half("f32(textbook(f16(n_dot_h), f16(alpha)))");
     let stable =
         half("f32(stable(vec3h(n), vec3h(h), f16(alpha)))").within("roughness = [0.089, 1]");
-    on_every_adapter(|adapter, gpu| match textbook.sweep(gpu) {
-        Ok(sweep) => {
-            assert!(!sweep.passed() && says(&sweep, "f16"), "{:?}", sweep.causes);
-            let sweep = stable.sweep(gpu).unwrap();
-            assert!(sweep.passed(), "{:?}", sweep.worst);
+    let (textbook, stable) = (textbook.sweep(), stable.sweep());
+    on_every_adapter(|device| match textbook(device) {
+        lacking if lacking.result.verdict == Verdict::Skipped => {
+            assert!(says(&lacking, "lacks f16") && !device.adapter().matches("lavapipe"));
         }
-        Err(error) => {
-            assert!(error.to_string().contains("lacks f16"), "{error}");
-            assert!(!adapter.matches("lavapipe"));
+        sweep => {
+            assert!(!sweep.passed() && says(&sweep, "f16"), "{:?}", sweep.causes);
+            let sweep = stable(device);
+            assert!(sweep.passed(), "{:?}", sweep.result.message);
         }
     });
 }
@@ -102,36 +105,36 @@ fn zero_over_zero_at_grazing_angles_is_found() {
 #[test]
 fn pow_of_a_negative_is_found_on_any_adapter() {
     for cosine in ["v_dot_h", "dot(v, h)", "dot(l, h)"] {
-        let subject = Subject::new(Fresnel, &format!("schlick_unclamped(f0, {cosine})"));
-        subject.is_not_finite("`pow` of a negative");
+        let setup = Setup::new(Fresnel, &format!("schlick_unclamped(f0, {cosine})"));
+        setup.is_not_finite("`pow` of a negative");
     }
-    Subject::new(Fresnel, "schlick_unclamped(f0, v_dot_h)").expect(|sweep| {
+    Setup::new(Fresnel, "schlick_unclamped(f0, v_dot_h)").expect(|sweep| {
         let is_f0 = sweep.worst.as_ref().unwrap().expected.iter().zip(worst_input(sweep, "f0"));
         worst_input(sweep, "v_dot_h") == [1f32.next_up()]
-            && is_f0.into_iter().all(|(expected, f0)| (expected - f0).abs() < 1e-6)
+            && is_f0.into_iter().all(|(expected, f0)| (expected.0 - f0).abs() < 1e-6)
     });
 }
 
 #[test]
 fn normalising_a_zero_halfway_vector_is_found() {
-    let subject = Subject::new(Specular, "specular_unguarded_halfway(n, v, l, f0, alpha)");
-    subject.is_not_finite("l = −v");
+    let setup = Setup::new(Specular, "specular_unguarded_halfway(n, v, l, f0, alpha)");
+    setup.is_not_finite("l = −v");
 }
 
 #[test]
 fn wrong_formulas_fail_with_their_cause() {
     let fourth_power = "schlick_fourth_power(f0, v_dot_h)";
-    Subject::new(Fresnel, fourth_power).is_wrong("power 4");
-    Subject::new(Specular, &format!("{TEXTBOOK} * {V} * {fourth_power}")).is_wrong("power 4");
-    Subject::new(Fresnel, "f0").is_wrong("`no-fresnel`");
-    Subject::new(Distribution, &format!("{D} * PI")).is_wrong("`distribution-missing-pi`");
-    Subject::new(Distribution, &format!("{D} * 1.01")).is_wrong("D is 1.01 times");
-    Subject::new(Distribution, "ggx_stable(n, h, roughness)").is_wrong("`roughness-not-squared`");
-    Subject::new(Distribution, "ggx_stable(n, h, alpha2)").is_wrong("once too often");
+    Setup::new(Fresnel, fourth_power).is_wrong("power 4");
+    Setup::new(Specular, &format!("{TEXTBOOK} * {V} * {fourth_power}")).is_wrong("power 4");
+    Setup::new(Fresnel, "f0").is_wrong("`no-fresnel`");
+    Setup::new(Distribution, &format!("{D} * PI")).is_wrong("`distribution-missing-pi`");
+    Setup::new(Distribution, &format!("{D} * 1.01")).is_wrong("D is 1.01 times");
+    Setup::new(Distribution, "ggx_stable(n, h, roughness)").is_wrong("`roughness-not-squared`");
+    Setup::new(Distribution, "ggx_stable(n, h, alpha2)").is_wrong("once too often");
     visibility(&format!("{V} * 4.0 * n_dot_l * n_dot_v")).is_wrong("G where V is due");
-    Subject::new(Specular, &format!("{D} * {V} * {F} * n_dot_l")).is_wrong("multiplied by n·l");
+    Setup::new(Specular, &format!("{D} * {V} * {F} * n_dot_l")).is_wrong("multiplied by n·l");
     let gaussian = "mix(f0, vec3f(1), exp2((-5.55473 * v_dot_h - 6.98316) * v_dot_h))";
-    Subject::new(Fresnel, gaussian).is_wrong("`fresnel = \"exp2\"`");
+    Setup::new(Fresnel, gaussian).is_wrong("`fresnel = \"exp2\"`");
     brdf("lambert_plus_specular", D).is_wrong("`diffuse = \"lambert\"`");
     brdf("blended_f0", D).is_wrong("only where metal and dielectric are blended");
 }
@@ -139,19 +142,19 @@ fn wrong_formulas_fail_with_their_cause() {
 #[test]
 fn a_fault_in_a_narrow_band_is_found() {
     let call = format!("{D} * select(1.0, 1.02, abs(roughness - 0.73) < 0.002)");
-    Subject::new(Distribution, &call)
+    Setup::new(Distribution, &call)
         .expect(|sweep| sweep.wrong > 0 && sweep.faults.is_empty() && says(sweep, "1.02 times"));
 }
 
 #[test]
 fn a_band_is_given_with_both_its_ends() {
     let call = format!("{D} * select(1.0, 2.0, roughness >= 0.4 && roughness <= 0.5)");
-    Subject::new(Distribution, &call).is_wrong("only at roughness from 0.4 to 0.5.");
+    Setup::new(Distribution, &call).is_wrong("only at roughness from 0.4 to 0.5.");
 }
 
 #[test]
 fn the_place_of_a_hazard_follows_it_and_not_another_fault() {
-    Subject::new(Fresnel, "0.7 * schlick_unclamped(f0, v_dot_h)").expect(|it| {
+    Setup::new(Fresnel, "0.7 * schlick_unclamped(f0, v_dot_h)").expect(|it| {
         let starts = ["It is undefined", "That is only where v·h is 1", "The Fresnel term F"];
         starts.iter().enumerate().all(|(at, start)| it.causes[at].starts_with(start))
     });
@@ -164,25 +167,25 @@ fn a_case_can_declare_its_choices() {
     visibility(other).with(separable).passes();
 
     let clamped = "ggx_stable(n, h, pow(max(roughness, 0.089), 2.0))";
-    Subject::new(Distribution, clamped).is_wrong("roughness = [0.089, 1]");
-    Subject::new(Distribution, clamped).within("roughness = [0.089, 1]").passes();
+    Setup::new(Distribution, clamped).is_wrong("roughness = [0.089, 1]");
+    Setup::new(Distribution, clamped).within("roughness = [0.089, 1]").passes();
 
     let shadowed = "schlick_with_f90(f0, l_dot_h)";
-    Subject::new(Fresnel, shadowed).is_wrong("only for dark colours");
-    Subject::new(Fresnel, shadowed).within("f0 = [0.021, 1]").passes();
+    Setup::new(Fresnel, shadowed).is_wrong("only for dark colours");
+    Setup::new(Fresnel, shadowed).within("f0 = [0.021, 1]").passes();
 }
 
 #[test]
 fn each_published_choice_passes_once_it_is_declared() {
     let gaussian = "mix(f0, vec3f(1), exp2((-5.55473 * v_dot_h - 6.98316) * v_dot_h))";
-    Subject::new(Fresnel, gaussian)
+    Setup::new(Fresnel, gaussian)
         .with(|it| it.conventions.fresnel = lantern_core::Fresnel::Exp2)
         .passes();
     brdf("lambert_plus_specular", D).with(|it| it.conventions.diffuse = Diffuse::Lambert).passes();
     let fast = "0.5 / max(mix(2.0 * n_dot_l * n_dot_v, n_dot_l + n_dot_v, alpha), 1e-9)";
     visibility(fast).is_wrong("`visibility = \"fast-correlated\"`");
     visibility(fast).with(|it| it.conventions.visibility = Visibility::FastCorrelated).passes();
-    Subject::new(
+    Setup::new(
         Brdf,
         &format!("lambert_plus_specular({D} * {fast}, v_dot_h, base_color, metallic)"),
     )
@@ -204,7 +207,7 @@ fn what_the_engine_can_pass_is_swept() {
     let unguarded = "0.5 / correlated_divisor(n_dot_v, n_dot_l, alpha2)";
     visibility(unguarded).is_not_finite("both cosines are 0");
     visibility(unguarded).within("n_dot_v = [1e-4, 1]").passes();
-    Subject::new(Distribution, D).within("roughness = [0, 1]").is_not_finite("undefined");
+    Setup::new(Distribution, D).within("roughness = [0, 1]").is_not_finite("undefined");
     let rooted = format!("{V} + 1e-9 * sqrt(n_dot_l)");
     visibility(&rooted).passes();
     visibility(&rooted).within("n_dot_l = [-1, 1]").is_not_finite("`sqrt`");
@@ -212,23 +215,23 @@ fn what_the_engine_can_pass_is_swept() {
 
 #[test]
 fn a_swallowed_nan_is_found_with_its_line() {
-    let swallowed = Subject::new(Fresnel, "max(schlick_unclamped(f0, v_dot_h), f0)");
+    let swallowed = Setup::new(Fresnel, "max(schlick_unclamped(f0, v_dot_h), f0)");
     swallowed.is_not_finite("wrong.wgsl:18");
 }
 
 #[test]
 fn an_adapter_may_be_as_far_off_as_the_functions_own_builtins_allow() {
-    Subject::new(Fresnel, "schlick(f0, cos(acos(min(v_dot_h, 1.0))))").passes();
+    Setup::new(Fresnel, "schlick(f0, cos(acos(min(v_dot_h, 1.0))))").passes();
 }
 
 #[test]
 fn the_users_tolerance_and_reference_hold_in_the_sweep() {
-    let mut bright = Subject::new(Distribution, &format!("1.004 * {D}"));
+    let mut bright = Setup::new(Distribution, &format!("1.004 * {D}"));
     bright.is_wrong("1.004 times");
     bright.margin.relative = 0.01;
     bright.passes();
 
-    let mut shadowed = Subject::new(Fresnel, "schlick_with_f90(f0, l_dot_h)");
+    let mut shadowed = Setup::new(Fresnel, "schlick_with_f90(f0, l_dot_h)");
     shadowed.against =
         Some("mix(f0, vec3f(min(16.5 * (f0.r + f0.g + f0.b), 1.0)), schlick(vec3f(0), l_dot_h))");
     shadowed.passes();
@@ -239,30 +242,32 @@ fn the_users_tolerance_and_reference_hold_in_the_sweep() {
 #[test]
 fn one_edit_that_cures_a_function_is_shown() {
     let call = "f0 + (1.0 + f0) * pow(saturate(1.0 - v_dot_h), 5.0)";
-    Subject::new(Fresnel, call).is_wrong("`+` becomes `-` in `1.0 + f0`");
+    Setup::new(Fresnel, call).is_wrong("`+` becomes `-` in `1.0 + f0`");
 }
 
 #[test]
 fn mutants_of_a_right_function_are_rejected_on_the_adapter() {
-    Subject::new(Distribution, D)
-        .expect(|it| it.mutants.iter().filter(|it| it.rejected == Some(true)).count() == 3);
+    Setup::new(Distribution, D)
+        .expect(|it| it.result.negatives.iter().filter(|it| it.rejected).count() == 3);
 }
 
 #[test]
 fn a_domain_with_nothing_to_judge_is_no_pass() {
     for domain in ["n_dot_l = [0, 0]", "n_dot_l = [1, 1]\nn_dot_v = [1, 1]\nn_dot_h = [0, 0.5]"] {
-        Subject::new(Distribution, D)
-            .within(domain)
-            .expect(|it| !it.passed() && says(it, "no input"));
+        let error = Setup::new(Distribution, D).within(domain).error().unwrap();
+        assert!(error.message.contains("no input"), "{error}");
     }
 }
 
 #[test]
 fn the_plot_shows_both_curves_and_marks_gaps() {
     let shows = |plot: &Option<String>, text| plot.as_ref().unwrap().contains(text);
-    Subject::new(Distribution, D).expect(|it| {
-        shows(&it.plot, "expected") && shows(&it.plot, "actual") && !shows(&it.plot, "not finite")
+    Setup::new(Distribution, D).expect(|it| {
+        shows(&it.plot, "expected")
+            && shows(&it.plot, "your function")
+            && !shows(&it.plot, "not finite")
     });
-    Subject::new(Distribution, "sqrt(n_dot_h - 0.9)").expect(|it| shows(&it.plot, "not finite"));
-    Subject::new(Fresnel, "f0 * 3e38 * sign(n_dot_l - 0.5)").expect(|it| shows(&it.plot, "actual"));
+    Setup::new(Distribution, "sqrt(n_dot_h - 0.9)").expect(|it| shows(&it.plot, "not finite"));
+    Setup::new(Fresnel, "f0 * 3e38 * sign(n_dot_l - 0.5)")
+        .expect(|it| shows(&it.plot, "your function"));
 }

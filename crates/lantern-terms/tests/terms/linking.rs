@@ -3,28 +3,30 @@
 use std::fs;
 
 use lantern_gpu::{OwnTerm, Term};
-use lantern_terms::{Error, Part, Request, link};
+use lantern_terms::{LinkError, Part};
 
-use crate::support::{fixture, linked, request};
+use crate::support::{Call, fixture};
 
 /// Links a distribution from files named 0.wgsl, 1.wgsl and so on.
-fn link_texts(prelude: &str, texts: &[&str], call: &str) -> Result<OwnTerm, Error> {
+fn link_texts(prelude: &str, texts: &[&str], call: &str) -> Result<OwnTerm, LinkError> {
     let folder = tempfile::tempdir().unwrap();
     let files: Vec<_> =
         (0..texts.len()).map(|at| folder.path().join(format!("{at}.wgsl"))).collect();
     files.iter().zip(texts).for_each(|(file, text)| fs::write(file, text).unwrap());
-    link(&Request { prelude: prelude.into(), ..request(Term::Distribution, &files, call) })
+    let mut call = Call::new(Term::Distribution, &files, call);
+    call.source.prelude = prelude.into();
+    call.link().map(|linked| linked.own)
 }
 
 #[track_caller]
-pub(crate) fn assert_blames(result: Result<OwnTerm, Error>, blamed: Part, words: &str) {
-    let is_right = matches!(&result, Err(Error::Case { part, message }) if *part == blamed && message.contains(words));
+fn assert_blames(result: Result<OwnTerm, LinkError>, blamed: Part, words: &str) {
+    let is_right = matches!(&result, Err(LinkError::Case { part, message }) if *part == blamed && message.contains(words));
     assert!(is_right, "{result:?}");
 }
 
 #[track_caller]
-fn assert_quotes(result: Result<OwnTerm, Error>, words: &[&str]) {
-    let Err(Error::Wgsl(error)) = &result else { panic!("{result:?}") };
+fn assert_quotes(result: Result<OwnTerm, LinkError>, words: &[&str]) {
+    let Err(LinkError::Source(error)) = &result else { panic!("{result:?}") };
     let text = &error.to_string();
     assert!(words.iter().all(|words| text.contains(words)), "{text}");
 }
@@ -32,7 +34,7 @@ fn assert_quotes(result: Result<OwnTerm, Error>, words: &[&str]) {
 #[test]
 fn only_what_the_call_needs_is_kept() {
     let call = "distribution_term(n, h, alpha)";
-    let wgsl = linked(&request(Term::Distribution, &[fixture("engine.wgsl")], call)).wgsl;
+    let wgsl = Call::new(Term::Distribution, &[fixture("engine.wgsl")], call).own().wgsl;
     for gone in ["@", "enable", "override", "f16", "struct", "fresnel"] {
         assert!(!wgsl.contains(gone), "{gone} in {wgsl}");
     }
@@ -87,7 +89,9 @@ fn an_error_in_the_case_names_its_key() {
 
 #[test]
 fn what_only_the_engine_has_is_refused_with_advice() {
-    let engine = |call| link(&request(Term::Distribution, &[fixture("engine.wgsl")], call));
+    let engine = |call| {
+        Call::new(Term::Distribution, &[fixture("engine.wgsl")], call).link().map(|it| it.own)
+    };
     assert_quotes(
         engine("scene.exposure"),
         &["engine.wgsl:", "binding `scene`", "var<private> scene"],
@@ -95,23 +99,6 @@ fn what_only_the_engine_has_is_refused_with_advice() {
     assert_quotes(engine("f32(textureNumLevels(sky))"), &["binding `sky`", "as arguments"]);
     assert_quotes(engine("f32(has_map(1u))"), &["engine.wgsl:9:", "override `MAPS`", "const MAPS"]);
     assert_quotes(engine("f32(atomicLoad(&tile_bins[0]))"), &["variable `tile_bins`"]);
-}
-
-#[test]
-fn a_file_that_cannot_be_used_is_named() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = |name| folder.path().join(name);
-    fs::write(path("latin.wgsl"), b"// caf\xe9").unwrap();
-    fs::File::create(path("huge.wgsl")).unwrap().set_len(1 << 32).unwrap();
-    for (name, words) in
-        [("absent.wgsl", "absent.wgsl"), ("latin.wgsl", "utf-8"), ("huge.wgsl", "4 MiB")]
-    {
-        assert_blames(
-            link(&request(Term::Distribution, &[path(name)], "1.0")),
-            Part::Sources,
-            words,
-        );
-    }
 }
 
 #[test]
@@ -149,9 +136,9 @@ fn defines_choose_a_branch_in_either_language() {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join(name);
         fs::write(&file, format!("{head} {body}")).unwrap();
-        let mut request = request(Term::Distribution, &[file], "f(alpha)");
-        assert!(linked(&request).wgsl.contains("2.5f"));
-        request.defines.insert("CHEAP".into(), "true".into());
-        assert!(linked(&request).wgsl.contains("7.5f"));
+        let mut call = Call::new(Term::Distribution, &[file], "f(alpha)");
+        assert!(call.own().wgsl.contains("2.5f"));
+        call.source.defines.insert("CHEAP".into(), "true".into());
+        assert!(call.own().wgsl.contains("7.5f"));
     }
 }

@@ -4,7 +4,6 @@
 
 mod against;
 mod brdf;
-mod command;
 mod domain;
 mod linking;
 mod maps;

@@ -5,16 +5,16 @@ use lantern_core::{
 };
 use lantern_gpu::Term;
 
-use crate::support::{Subject, map, says};
+use crate::support::{Setup, map, says};
 
 const HARDWARE: &str = "textureSampleLevel(tex, samp, uv, lod)";
 
-fn normal(local: &str) -> Subject {
-    Subject::new(Term::Normal, &format!("bend({local}, tangent, bitangent, normal, scale)"))
+fn normal(local: &str) -> Setup {
+    Setup::new(Term::Normal, &format!("bend({local}, tangent, bitangent, normal, scale)"))
 }
 
-fn sample(call: &str) -> Subject {
-    Subject::new(Term::Sample, call)
+fn sample(call: &str) -> Setup {
+    Setup::new(Term::Sample, call)
 }
 
 fn showing(map: Map) -> impl FnOnce(&mut Scene) {
@@ -31,7 +31,7 @@ fn a_normal_follows_the_cases_green() {
 
 #[test]
 fn wrong_normals_fail_with_their_cause() {
-    let call = |call: &str| Subject::new(Term::Normal, call);
+    let call = |call: &str| Setup::new(Term::Normal, call);
     normal("unpack_rgb(texel) * vec3f(-1, 1, 1)").is_wrong("`red-flipped`");
     normal("texel").expect(|it| it.wrong > 0 && says(it, "`missing-remap`"));
     let unscaled = "bend(unpack_rgb(texel), tangent, bitangent, normal, 1.0)";
@@ -48,7 +48,8 @@ fn wrong_normals_fail_with_their_cause() {
 #[test]
 fn a_two_channel_normal_must_survive_outside_the_circle() {
     normal("unpack_rg(texel)").within("rebuilds_z = true").passes();
-    normal("unpack_rg(texel)").expect(|it| it.passed() && it.rebuilds_z && it.warnings.len() == 1);
+    normal("unpack_rg(texel)")
+        .expect(|it| it.passed() && it.rebuilds_z && it.result.warnings.len() == 1);
     normal("unpack_rg(texel)").within("rebuilds_z = false").is_wrong("rebuilds_z");
     normal("unpack_rgb(texel)").within("rebuilds_z = true").is_wrong("rebuilds_z");
     normal("unpack_rg_unclamped(texel)").is_not_finite("x² + y² > 1");
@@ -102,7 +103,11 @@ fn wrong_samplers_fail_with_their_cause() {
 #[test]
 fn a_domain_of_one_point_is_judged_and_one_past_the_chain_is_no_pass() {
     sample(HARDWARE).within("uv = [0.5, 0.5]").expect(|it| it.passed() && it.plot.is_none());
-    sample(HARDWARE).within("lod = [12, 14]").expect(|it| !it.passed() && says(it, "no input"));
+    sample(HARDWARE)
+        .within("lod = [12, 14]")
+        .error()
+        .filter(|it| it.message.contains("no input"))
+        .unwrap();
 }
 
 #[test]
@@ -137,9 +142,9 @@ fn every_lod_that_the_profile_allows_passes() {
         map(Pattern::Noise { seed: 3 }, Size::new(16, 16), ColorSpace::Linear, Filter::Trilinear);
     let biased = |bias: &str| {
         let call = format!("textureSampleBias(tex, samp, uv, {bias})");
-        let mut subject = sample(&call).with(showing(small.clone()));
-        subject.precision = lantern_scene::Precision::CONFORMANT;
-        subject
+        let mut setup = sample(&call).with(showing(small.clone()));
+        setup.precision = lantern_scene::Precision::CONFORMANT;
+        setup
     };
     for bias in ["-0.35", "0.5", "0.65"] {
         biased(bias).passes();
@@ -161,7 +166,7 @@ fn a_sample_with_no_known_fault_gets_a_ratio_and_a_place() {
 #[test]
 fn a_normal_with_no_known_fault_gets_an_angle_or_a_length_and_a_place() {
     let right = "bend(unpack_rgb(texel), tangent, bitangent, normal, scale)";
-    Subject::new(Term::Normal, &format!("{right} * select(1.0, 2.0, scale < 0.0)"))
+    Setup::new(Term::Normal, &format!("{right} * select(1.0, 2.0, scale < 0.0)"))
         .is_wrong("length is 2 times the right one, only where the scale is from -2 to -1.");
     // A quarter turn about the normal moves a vector by at most that much.
     normal("unpack_rgb(texel).yxz * vec3f(-1, 1, 1)").is_wrong("up to 90° from the right one");

@@ -3,7 +3,7 @@
 use lantern_core::render;
 use lantern_gpu::{Program, Term};
 
-use crate::support::{Subject, linked, on_every_adapter};
+use crate::support::{Setup, on_every_adapter};
 
 const CALLS: [(Term, &str); 7] = [
     (Term::Distribution, "distribution_term(n, h, alpha)"),
@@ -16,11 +16,11 @@ const CALLS: [(Term, &str); 7] = [
 ];
 
 /// The largest difference from the reference's picture, in levels, on each adapter.
-fn differences(subject: &Subject) -> Vec<u8> {
-    let (expected, program) = (render(&subject.scene), Program::Own(linked(&subject.request)));
+fn differences(setup: &Setup) -> Vec<u8> {
+    let (expected, program) = (render(&setup.scene), Program::Own(setup.call.own()));
     let mut differences = Vec::new();
-    on_every_adapter(|_, gpu| {
-        let drawn = gpu.draw(&subject.scene, &program).unwrap().picture;
+    on_every_adapter(|device| {
+        let drawn = device.run("drawing", |gpu| gpu.draw(&setup.scene, &program)).unwrap().picture;
         let pairs = drawn.bytes().iter().zip(expected.bytes());
         differences.extend(pairs.map(|(drawn, &expected)| drawn.abs_diff(expected)).max());
     });
@@ -30,7 +30,7 @@ fn differences(subject: &Subject) -> Vec<u8> {
 #[test]
 fn each_term_of_the_engine_passes_the_sweep() {
     for (term, call) in CALLS {
-        Subject::new(term, call).in_file("engine.wgsl").passes();
+        Setup::new(term, call).in_file("engine.wgsl").passes();
     }
 }
 
@@ -38,10 +38,10 @@ fn each_term_of_the_engine_passes_the_sweep() {
 fn each_term_of_the_engine_draws_the_picture() {
     for (term, call) in CALLS {
         let limit = if term == Term::Sample { 3 } else { 1 };
-        let right = differences(&Subject::new(term, call).in_file("engine.wgsl"));
+        let right = differences(&Setup::new(term, call).in_file("engine.wgsl"));
         assert!(right.iter().all(|&levels| levels <= limit), "{call}: {right:?}");
         let halved =
-            differences(&Subject::new(term, &format!("0.5 * {call}")).in_file("engine.wgsl"));
+            differences(&Setup::new(term, &format!("0.5 * {call}")).in_file("engine.wgsl"));
         assert!(halved.iter().all(|&levels| levels > 10), "half of {call}: {halved:?}");
     }
 }
@@ -49,8 +49,8 @@ fn each_term_of_the_engine_draws_the_picture() {
 #[test]
 fn the_prelude_can_stand_in_for_a_binding_and_an_override() {
     let call = "distribution_term(n, h, alpha) * material.metallic * f32(has_map(NORMAL))";
-    let mut subject = Subject::new(Term::Distribution, call).in_file("engine.wgsl");
-    subject.request.prelude =
+    let mut setup = Setup::new(Term::Distribution, call).in_file("engine.wgsl");
+    setup.call.source.prelude =
         "const MAPS = 2u; var<private> material = Material(vec4f(), Color(), 1, 0, 0, 0);".into();
-    subject.passes();
+    setup.passes();
 }

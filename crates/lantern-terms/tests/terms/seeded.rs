@@ -1,10 +1,9 @@
 //! Single bugs, seeded into whole BRDFs of three styles.
 
 use lantern_gpu::Term;
-use lantern_terms::{Sources, Sweep};
 
 use self::Factor::{D, Diffuse, F, V};
-use crate::support::{Subject, fixture, on_one_adapter};
+use crate::support::{Outcome, Setup, fixture, on_one_adapter};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Factor {
@@ -74,15 +73,14 @@ const LAYERED: &[Bug] = &[
     (Diffuse, None, "color * INV_PI", "color * 0.25"),
 ];
 
-fn swept(source: &str) -> Sweep {
-    let mut subject = Subject::new(Term::Brdf, "brdf(n, v, l, h, roughness, base_color, metallic)");
-    (subject.request.sources, subject.request.prelude) =
-        (Sources::Files(Vec::new()), source.into());
-    on_one_adapter(|gpu| subject.sweep(gpu).unwrap())
+fn swept(source: &str) -> Outcome {
+    let mut setup = Setup::new(Term::Brdf, "brdf(n, v, l, h, roughness, base_color, metallic)");
+    (setup.call.source.files, setup.call.source.prelude) = (Vec::new(), source.into());
+    on_one_adapter(setup.sweep())
 }
 
 /// The factors that a sweep's first sentence leaves open, or none if it names a fault that is not there.
-fn blamed(sweep: &Sweep, (factor, fault, ..): Bug) -> Vec<Factor> {
+fn blamed(sweep: &Outcome, (factor, fault, ..): Bug) -> Vec<Factor> {
     let starts: [(&str, &[Factor]); 10] = [
         ("The distribution D", &[D]),
         ("The visibility term V", &[V]),

@@ -7,54 +7,80 @@ use lantern_core::{
     ColorSpace, Filter, Frame, Geometry, Light, Map, Material, MipRule, Pass, Pattern, Q16, Scene,
     Size, Slot, Texture,
 };
-use lantern_drivers::Adapter;
-use lantern_gpu::{Gpu, OwnTerm, Term};
-use lantern_scene::Precision;
-use lantern_terms::{Domain, Request, Sources, Sweep, link, load, sweep};
-use lantern_verdict::Margin;
+use lantern_gpu::{Device, OwnTerm, Term};
+use lantern_report::{CaseResult, SweepSample, Verdict};
+use lantern_scene::{Precision, SceneCase};
+use lantern_shader::Policy;
+use lantern_source::{File, Request};
+use lantern_terms::{Domain, LinkError, Linked, TermCase, link};
+use lantern_verdict::{Error, Margin, Trial};
 
-static GPUS: LazyLock<Mutex<Vec<(Adapter, Gpu)>>> = LazyLock::new(|| {
+static DEVICES: LazyLock<Mutex<Vec<Device>>> = LazyLock::new(|| {
     let sources = lantern_drivers::sources();
     let found = sources.iter().flat_map(|source| source.open().unwrap());
-    let gpus: Vec<_> =
-        found.map(|(adapter, handle)| (adapter, Gpu::new(&handle).unwrap())).collect();
-    let adapters: Vec<_> = gpus.iter().map(|(adapter, _)| adapter.clone()).collect();
+    let adapters: Vec<_> = found.map(|(adapter, _)| adapter).collect();
     lantern_drivers::select(&adapters, &[]).unwrap_or_else(|error| panic!("{error}"));
-    Mutex::new(gpus)
+    Mutex::new(adapters.iter().map(|adapter| Device::open(adapter, |_| {}).unwrap()).collect())
 });
 
-pub(crate) fn on_every_adapter(mut test: impl FnMut(&Adapter, &mut Gpu)) {
-    for (adapter, gpu) in GPUS.lock().unwrap_or_else(PoisonError::into_inner).iter_mut() {
-        test(adapter, gpu);
-    }
+pub(crate) fn on_every_adapter(test: impl FnMut(&mut Device)) {
+    DEVICES.lock().unwrap_or_else(PoisonError::into_inner).iter_mut().for_each(test);
 }
 
-pub(crate) fn on_one_adapter<T>(test: impl FnOnce(&mut Gpu) -> T) -> T {
-    test(&mut GPUS.lock().unwrap_or_else(PoisonError::into_inner)[0].1)
+pub(crate) fn on_one_adapter<T>(test: impl FnOnce(&mut Device) -> T) -> T {
+    test(&mut DEVICES.lock().unwrap_or_else(PoisonError::into_inner)[0])
 }
 
 pub(crate) fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
 }
 
-pub(crate) fn request(term: Term, files: &[PathBuf], call: &str) -> Request {
-    Request {
-        term,
-        sources: Sources::Files(files.into()),
-        prelude: String::new(),
-        defines: Default::default(),
-        include: Vec::new(),
-        call: call.into(),
+/// What a case says under `[shader]`.
+#[derive(Clone)]
+pub(crate) struct Call {
+    term: Term,
+    pub(crate) source: Request,
+    text: String,
+}
+
+impl Call {
+    pub(crate) fn new(term: Term, files: &[PathBuf], text: &str) -> Self {
+        let files = files.iter().map(|path| File::read(path).unwrap()).collect();
+        Self { term, source: Request { files, ..Request::default() }, text: text.into() }
+    }
+
+    pub(crate) fn link(&self) -> Result<Linked, LinkError> {
+        link(self.term, self.source.clone(), &self.text)
+    }
+
+    pub(crate) fn own(&self) -> OwnTerm {
+        self.link().unwrap_or_else(|error| panic!("{}: {error}", self.text)).own
     }
 }
 
-pub(crate) fn linked(request: &Request) -> OwnTerm {
-    link(request).unwrap_or_else(|error| panic!("{}: {error}", request.call))
+/// What became of a function in a trial of its own.
+#[derive(Debug)]
+pub(crate) struct Outcome {
+    pub(crate) result: CaseResult,
+    pub(crate) wrong: u64,
+    pub(crate) non_finite: u64,
+    pub(crate) worst: Option<SweepSample>,
+    pub(crate) causes: Vec<String>,
+    pub(crate) faults: Vec<&'static str>,
+    pub(crate) cancels: bool,
+    pub(crate) rebuilds_z: bool,
+    pub(crate) plot: Option<String>,
+}
+
+impl Outcome {
+    pub(crate) fn passed(&self) -> bool {
+        self.result.verdict == Verdict::Pass
+    }
 }
 
 /// A call, with the scene and the domain in which it is swept.
-pub(crate) struct Subject {
-    pub(crate) request: Request,
+pub(crate) struct Setup {
+    pub(crate) call: Call,
     pub(crate) scene: Scene,
     domain: Domain,
     pub(crate) precision: Precision,
@@ -62,11 +88,11 @@ pub(crate) struct Subject {
     pub(crate) against: Option<&'static str>,
 }
 
-impl Subject {
+impl Setup {
     pub(crate) fn new(term: Term, call: &str) -> Self {
-        let request = request(term, &["right.wgsl", "wrong.wgsl"].map(fixture), call);
+        let call = Call::new(term, &["right.wgsl", "wrong.wgsl"].map(fixture), call);
         Self {
-            request,
+            call,
             scene: scene_for(term),
             domain: Domain::default(),
             precision: Precision::TYPICAL,
@@ -76,7 +102,7 @@ impl Subject {
     }
 
     pub(crate) fn in_file(mut self, name: &str) -> Self {
-        self.request.sources = Sources::Files(vec![fixture(name)]);
+        self.call.source.files = vec![File::read(&fixture(name)).unwrap()];
         self
     }
 
@@ -89,40 +115,66 @@ impl Subject {
         self
     }
 
-    pub(crate) fn sweep(&self, gpu: &mut Gpu) -> Result<Sweep, lantern_gpu::Error> {
-        let Self { request, scene, domain, precision, margin, against } = self;
-        let function = &load(request).unwrap_or_else(|error| panic!("{}: {error}", request.call));
+    fn case(&self) -> (TermCase, SceneCase) {
+        let Self { call, scene, domain, precision, margin, against } = self;
         let against =
-            against.map(|call| load(&Request { call: call.into(), ..request.clone() }).unwrap());
-        let (own, against) = (&function.own_term().unwrap(), against.as_ref());
-        let subject = lantern_terms::Subject {
-            function,
-            own,
-            against,
-            scene,
-            domain,
-            precision: *precision,
-            margin: *margin,
-        };
-        sweep(subject, &mut |own, scene, inputs| gpu.evaluate(own, scene, inputs))
+            against.map(|text| Call { text: text.into(), ..call.clone() }.link().unwrap());
+        let policy = Policy { profile: precision.profile, margin: *margin, ..Policy::default() };
+        let function = call.link().unwrap_or_else(|error| panic!("{}: {error}", call.text));
+        let scene = SceneCase { precision: *precision, ..SceneCase::new(scene.clone()) };
+        (TermCase::new(function, against, domain.clone(), policy).unwrap(), scene)
+    }
+
+    pub(crate) fn error(&self) -> Option<Error> {
+        let (case, scene) = self.case();
+        case.sweep(&scene).err()
+    }
+
+    /// Sweeps it once, and gives what judges it on an adapter.
+    pub(crate) fn sweep(&self) -> impl Fn(&mut Device) -> Outcome + use<> {
+        let (case, scene) = self.case();
+        let sweeps =
+            case.sweep(&scene).unwrap_or_else(|error| panic!("{}: {error}", self.call.text));
+        move |device| {
+            let (mut trial, mut result) = (Trial::default(), CaseResult::default());
+            let out = tempfile::tempdir().unwrap();
+            case.hear_function(&sweeps, device, &mut trial, &mut result, out.path()).unwrap();
+            let (last, summary) = (sweeps.last().unwrap(), result.sweep.clone().unwrap());
+            Outcome {
+                result: result.ruled(trial.conclude(&[], |_| false)),
+                wrong: summary.wrong,
+                non_finite: summary.non_finite,
+                worst: summary.worst,
+                causes: last.diagnosis.causes.clone(),
+                faults: last.diagnosis.faults.clone(),
+                cancels: last.cancels,
+                rebuilds_z: last.rebuilds_z,
+                plot: last.plot.clone(),
+            }
+        }
     }
 
     #[track_caller]
-    pub(crate) fn expect(&self, holds: impl Fn(&Sweep) -> bool) {
-        let mut broken = Vec::new();
-        on_every_adapter(|adapter, gpu| {
-            let mut sweep = self.sweep(gpu).unwrap();
-            if !holds(&sweep) {
-                sweep.plot = None;
-                broken.push(format!("{}: {sweep:?}", adapter.id));
+    pub(crate) fn expect(&self, holds: impl Fn(&Outcome) -> bool) {
+        let (judge, mut broken) = (self.sweep(), Vec::new());
+        on_every_adapter(|device| {
+            let outcome = judge(device);
+            if !holds(&outcome) {
+                let Outcome { result: CaseResult { message, warnings, .. }, worst, .. } = outcome;
+                broken.push(format!("{}: {message:?} {warnings:?} {worst:?}", device.adapter().id));
             }
         });
-        assert!(broken.is_empty(), "{}\n{}", self.request.call, broken.join("\n"));
+        assert!(broken.is_empty(), "{}\n{}", self.call.text, broken.join("\n"));
     }
 
     #[track_caller]
     pub(crate) fn passes(&self) {
-        self.expect(|it| it.passed() && it.samples > 1000 && it.warnings.is_empty() && !it.cancels);
+        self.expect(|it| {
+            it.passed()
+                && it.result.sweep.as_ref().is_some_and(|it| it.samples > 1000)
+                && it.result.warnings.is_empty()
+                && !it.cancels
+        });
     }
 
     #[track_caller]
@@ -136,14 +188,13 @@ impl Subject {
     }
 }
 
-pub(crate) fn says(sweep: &Sweep, cause: &str) -> bool {
-    sweep.causes.iter().any(|text| text.contains(cause))
+pub(crate) fn says(outcome: &Outcome, cause: &str) -> bool {
+    outcome.result.message.as_ref().is_some_and(|text| text.contains(cause))
 }
 
 /// The components of one name at the worst input.
-pub(crate) fn worst_input<'a>(sweep: &'a Sweep, name: &str) -> &'a [f32] {
-    let inputs = &sweep.worst.as_ref().unwrap().inputs;
-    &inputs.iter().find(|(known, _)| *known == name).unwrap().1
+pub(crate) fn worst_input(outcome: &Outcome, name: &str) -> Vec<f32> {
+    outcome.worst.as_ref().unwrap().inputs[name].iter().map(|number| number.0).collect()
 }
 
 pub(crate) fn map(pattern: Pattern, size: Size, space: ColorSpace, filter: Filter) -> Map {

@@ -14,7 +14,7 @@ pub(super) use findings::{findings, since_baseline};
 pub(super) use run::{headline, overview};
 pub(super) use shader::{HAZARD, coverage, distinct_hazards, hazards, tally};
 
-use crate::{CaseResult, Change, Class, Verdict};
+use crate::{CaseResult, Change, Verdict};
 
 /// A labelled remark. Its text is not yet safe to show.
 #[derive(Serialize)]
@@ -84,19 +84,7 @@ pub(super) fn outcome(result: &CaseResult) -> String {
     if result.is_missing() { Change::Missing.to_string() } else { result.verdict.to_string() }
 }
 
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 impl fmt::Display for Change {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl fmt::Display for Class {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }

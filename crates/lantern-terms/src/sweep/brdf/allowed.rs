@@ -4,11 +4,10 @@ use lantern_core::{Conventions, MIN_N_DOT_V, Q30, Terms, brdf_terms};
 use lantern_gpu::Term;
 use lantern_verdict::Bound;
 
-use super::has;
 use super::input::Input;
 use crate::signature::Signature;
-use crate::sweep::bench::Float;
-use crate::sweep::trials::{UNSEEN, any_finite};
+use crate::sweep::formula::{UNSEEN, any_finite};
+use crate::sweep::function::Float;
 
 /// G / (4·n·l·n·v) is finite only with a guard in its divisor. This one is 1e-5 in a fused V's.
 const DIVISOR_GUARD: f64 = 2e-5;
@@ -17,8 +16,9 @@ const REFERENCE_STEP: f64 = 1.0 / (1u64 << Q30::FRAC_NBITS) as f64;
 /// Its quotients saturate just above this, which only a V without masking reaches.
 const REFERENCE_LIMIT: f64 = 2e6;
 
+/// One term of glTF's BRDF, under some conventions.
 #[derive(Clone, Copy)]
-pub(super) struct Judge {
+pub(super) struct Brdf {
     pub(super) term: Term,
     pub(super) float: Float,
     pub(super) conventions: Conventions,
@@ -69,7 +69,7 @@ impl Parts {
     }
 }
 
-impl Judge {
+impl Brdf {
     pub(super) fn bounds(&self, inputs: &[Input]) -> Vec<Bound> {
         self.bounds_of(self.parts(inputs))
     }
@@ -135,7 +135,7 @@ impl Judge {
 
     /// D is α²/(π·t²), where t = sin² + α²·cos² is as small as 4e-6. An error in t counts twice.
     fn distribution(&self, input: &Input, terms: &Terms) -> Factor {
-        if !has(self.term, Term::Distribution) {
+        if !self.term.has(Term::Distribution) {
             return Factor::ABSENT;
         }
         let (sine, turn) = (input.n.cross(input.h).length(), self.halfway_error(input));
@@ -158,7 +158,7 @@ impl Judge {
 
     /// V falls no faster than 1/(n·l · n·v), which bounds what an error in either does.
     fn visibility(&self, input: &Input, terms: &Terms) -> Factor {
-        if !has(self.term, Term::Visibility) {
+        if !self.term.has(Term::Visibility) {
             return Factor::ABSENT;
         }
         let (value, n_dot_l, n_dot_v) =
@@ -178,7 +178,7 @@ impl Judge {
     fn fresnel_error(&self, input: &Input) -> f64 {
         let steps = 4.0 * self.float.step();
         let slope = 5.0 * (1.0 - input.v_dot_h()).powi(4);
-        if has(self.term, Term::Fresnel) {
+        if self.term.has(Term::Fresnel) {
             slope * (self.halfway_error(input) + steps) + steps
         } else {
             0.0

@@ -9,14 +9,12 @@ use lantern_core::{Conventions, Diffuse, Fresnel, Q30, Visibility};
 use lantern_gpu::Term;
 use lantern_scene::Fault;
 
-use super::allowed::{Judge, Parts};
-use super::has;
+use super::allowed::{Brdf, Parts};
 use super::input::Input;
 use super::locate::Search;
-use crate::Sweep;
-use crate::sweep::bench::Float;
-use crate::sweep::cpu::Cpu;
-use crate::sweep::trials::Trials;
+use crate::sweep::Diagnosis;
+use crate::sweep::function::{Float, Function};
+use crate::sweep::swept::Swept;
 
 pub(super) const HALF_PRECISION: &str = "The highlight does not survive f16: 1 − (n·h)² cancels, \
     and the peak of D passes 65,504. Take the sine from `cross(n, h)`, and clamp roughness at 0.089.";
@@ -26,13 +24,13 @@ const CLAMPS: [f64; 10] = [0.05, 0.0525, 0.06, 0.07, 0.08, 0.089, 0.1, 0.12, 0.1
 
 /// The edge of the domain at which the values are not finite, if they are so nowhere else.
 pub(super) fn edge_of_non_finite(
-    judge: &Judge,
+    brdf: &Brdf,
     inputs: &[Input],
-    trials: &Trials,
+    swept: &Swept,
 ) -> Option<&'static str> {
-    let broken: Vec<_> = (0..inputs.len()).filter(|&input| !trials.is_finite(input)).collect();
+    let broken = &swept.broken;
     let only = |test: fn(&Input) -> bool| broken.iter().all(|&input| test(&inputs[input]));
-    let is_half = judge.float == Float::Half && has(judge.term, Term::Distribution);
+    let is_half = brdf.float == Float::Half && brdf.term.has(Term::Distribution);
     Some(match () {
         () if broken.is_empty() => return None,
         () if is_half && broken.iter().any(|&input| inputs[input].is_in_highlight()) => {
@@ -65,63 +63,65 @@ enum Slip {
 
 #[derive(Clone, Copy)]
 pub(super) struct Failure<'a> {
-    pub(super) judge: Judge,
+    pub(super) brdf: Brdf,
     pub(super) inputs: &'a [Input],
-    pub(super) trials: &'a Trials,
-    pub(super) cpu: Option<&'a Cpu>,
+    pub(super) swept: &'a Swept,
+    pub(super) function: &'a Function,
 }
 
 impl Failure<'_> {
-    pub(super) fn explain(&self, sweep: &mut Sweep) {
-        let choices = choices(self.judge.term, self.judge.conventions);
-        let with = |conventions| Self { judge: Judge { conventions, ..self.judge }, ..*self };
+    pub(super) fn explain(&self, diagnosis: &mut Diagnosis) {
+        let choices = choices(self.brdf.term, self.brdf.conventions);
+        let with = |conventions| Self { brdf: Brdf { conventions, ..self.brdf }, ..*self };
         let faults = Fault::of_scenes();
         let alone = self.fitting(&choices[1..], |(conventions, _), inputs| {
-            with(*conventions).judge.parts(inputs)
+            with(*conventions).brdf.parts(inputs)
         });
         if let Some((_, lines)) = alone.first() {
-            sweep.faults.extend(self.fitting_faults(&faults).iter().map(|fault| fault.name));
-            return sweep.causes.push(format!("It follows another published choice. If that is meant, add {lines} under `[material]`."));
+            diagnosis.faults.extend(self.fitting_faults(&faults).iter().map(|fault| fault.name));
+            return diagnosis.causes.push(format!("It follows another published choice. If that is meant, add {lines} under `[material]`."));
         }
 
         // Under each choice, only what that leaves wrong is to be explained.
         let held = |(conventions, _): &(Conventions, String)| {
-            self.trials.held_to(with(*conventions).judge.bounds(self.inputs))
+            self.swept.held_to(with(*conventions).brdf.bounds(self.inputs))
         };
         let others: Vec<_> = choices[1..].iter().map(held).collect();
-        let failures: Vec<_> = std::iter::once(self.trials)
+        let failures: Vec<_> = std::iter::once(self.swept)
             .chain(&others)
             .zip(&choices)
-            .filter(|(trials, _)| !trials.wrong_sites().is_empty())
-            .map(|(trials, (conventions, lines))| (Failure { trials, ..with(*conventions) }, lines))
+            .filter(|(swept, _)| !swept.wrong.is_empty())
+            .map(|(swept, (conventions, lines))| (Failure { swept, ..with(*conventions) }, lines))
             .collect();
-        let (probes, told) = (self.probes(), sweep.causes.len());
+        let (probes, told) = (self.probes(), diagnosis.causes.len());
         for search in Search::PLAINEST_FIRST {
             for (failure, lines) in &failures {
                 if search == Search::Gain {
-                    sweep.blame(&failure.fitting_faults(&faults));
-                    if sweep.causes.len() == told {
-                        sweep.causes.extend(failure.slip());
+                    diagnosis.blame(&failure.fitting_faults(&faults));
+                    if diagnosis.causes.len() == told {
+                        diagnosis.causes.extend(failure.slip());
                     }
                 }
-                if sweep.causes.len() == told {
-                    sweep.causes.extend(probes.as_ref().and_then(|it| failure.locate(it, search)));
+                if diagnosis.causes.len() == told {
+                    diagnosis
+                        .causes
+                        .extend(probes.as_ref().and_then(|it| failure.locate(it, search)));
                 }
-                if sweep.causes.len() > told {
+                if diagnosis.causes.len() > told {
                     let also = format!(
                         "Apart from that, it follows a choice that the case lacks: {lines} under `[material]`."
                     );
-                    return sweep.causes.extend((!lines.is_empty()).then_some(also));
+                    return diagnosis.causes.extend((!lines.is_empty()).then_some(also));
                 }
             }
         }
-        sweep.causes.push(self.describe_whole());
+        diagnosis.causes.push(self.describe_whole());
     }
 
     fn fitting_faults<'c>(&self, faults: &'c [Fault]) -> Vec<&'c Fault> {
         self.fitting(faults, |fault, inputs| {
-            let conventions = fault.applied_to(self.judge.conventions);
-            Judge { conventions, ..self.judge }.parts(inputs)
+            let conventions = fault.applied_to(self.brdf.conventions);
+            Brdf { conventions, ..self.brdf }.parts(inputs)
         })
     }
 
@@ -131,8 +131,8 @@ impl Failure<'_> {
         candidates: &'c [C],
         parts: impl Fn(&C, &[Input]) -> Vec<Parts> + Sync,
     ) -> Vec<&'c C> {
-        self.trials.fitting(candidates, |candidate, at| {
-            self.judge.bounds_of(parts(candidate, &self.pick(at)))
+        self.swept.fitting(candidates, |candidate, at| {
+            self.brdf.bounds_of(parts(candidate, &self.pick(at)))
         })
     }
 
@@ -145,7 +145,7 @@ impl Failure<'_> {
         slips.extend(
             CLAMPS.map(Slip::Clamp).into_iter().chain([2, 3, 4, 6].map(Slip::FresnelPower)),
         );
-        Some(match self.fitting(&slips, |slip, inputs| slip.parts(self.judge, inputs)).first()? {
+        Some(match self.fitting(&slips, |slip, inputs| slip.parts(self.brdf, inputs)).first()? {
             Slip::Clamp(clamp) => format!(
                 "It clamps roughness at {clamp}. If that is meant, set `roughness = [{clamp}, 1]` under `[shader.domain]`."
             ),
@@ -162,24 +162,20 @@ impl Failure<'_> {
 }
 
 impl Slip {
-    fn parts(self, judge: Judge, inputs: &[Input]) -> Vec<Parts> {
-        let with = |conventions| Judge { conventions, ..judge }.parts(inputs);
+    fn parts(self, brdf: Brdf, inputs: &[Input]) -> Vec<Parts> {
+        let with = |conventions| Brdf { conventions, ..brdf }.parts(inputs);
         let each = |edit: &dyn Fn(&Input, Parts) -> Parts| {
-            inputs
-                .iter()
-                .zip(judge.parts(inputs))
-                .map(|(input, parts)| edit(input, parts))
-                .collect()
+            inputs.iter().zip(brdf.parts(inputs)).map(|(input, parts)| edit(input, parts)).collect()
         };
         match self {
             Self::Clamp(clamp) => {
-                with(Conventions { least_roughness: Q30::from_num(clamp), ..judge.conventions })
+                with(Conventions { least_roughness: Q30::from_num(clamp), ..brdf.conventions })
             }
             Self::SquaredTwice => {
                 let squared = inputs
                     .iter()
                     .map(|it| it.with(|surface| surface.roughness *= surface.roughness));
-                judge.parts(&squared.collect::<Vec<_>>())
+                brdf.parts(&squared.collect::<Vec<_>>())
             }
             Self::TimesCosine => each(&|input, parts| parts.scaled(input.n_dot_l())),
             Self::Undivided => each(&|input, parts| Parts {
@@ -188,7 +184,7 @@ impl Slip {
             }),
             // Every part is linear in Schlick's weight, so the values without it give those for any other.
             Self::FresnelPower(power) => {
-                let flat = with(Conventions { fresnel_weight: Q30::ZERO, ..judge.conventions });
+                let flat = with(Conventions { fresnel_weight: Q30::ZERO, ..brdf.conventions });
                 let blend = |((input, usual), flat): ((&Input, Parts), Parts)| {
                     let complement = 1.0 - input.v_dot_h();
                     let weight = complement.powi(power - 5);
@@ -205,7 +201,7 @@ impl Slip {
                         ..usual
                     }
                 };
-                inputs.iter().zip(judge.parts(inputs)).zip(flat).map(blend).collect()
+                inputs.iter().zip(brdf.parts(inputs)).zip(flat).map(blend).collect()
             }
         }
     }
@@ -227,11 +223,10 @@ fn choices(term: Term, declared: Conventions) -> Vec<(Conventions, String)> {
     for (name, diffuse) in Diffuse::NAMED.into_iter().filter(|_| term == Term::Brdf) {
         offer("diffuse", name, &|it| it.diffuse = diffuse);
     }
-    for (name, fresnel) in Fresnel::NAMED.into_iter().filter(|_| has(term, Term::Fresnel)) {
+    for (name, fresnel) in Fresnel::NAMED.into_iter().filter(|_| term.has(Term::Fresnel)) {
         offer("fresnel", name, &|it| it.fresnel = fresnel);
     }
-    for (name, visibility) in Visibility::NAMED.into_iter().filter(|_| has(term, Term::Visibility))
-    {
+    for (name, visibility) in Visibility::NAMED.into_iter().filter(|_| term.has(Term::Visibility)) {
         offer("visibility", name, &|it| it.visibility = visibility);
     }
     all.sort_by_key(|(_, lines)| lines.len());

@@ -6,8 +6,8 @@ use lantern_verdict::sample;
 use super::allowed::Parts;
 use super::cause::{Failure, HALF_PRECISION};
 use super::input::Input;
-use crate::sweep::bench::Float;
 use crate::sweep::describe::{extent, figure, ratio};
+use crate::sweep::function::Float;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Part {
@@ -101,9 +101,9 @@ fn lesser_cosine(input: &Input) -> f64 {
 impl Failure<'_> {
     /// `assumed` gives the function's own parts at some inputs, where they are known.
     pub(super) fn describe(&self, part: Part, assumed: impl Fn(&[usize]) -> Vec<Parts>) -> String {
-        let wrong = sample(&self.trials.wrong_sites(), 2048);
+        let wrong = sample(&self.swept.wrong, 2048);
         let at: Vec<_> = wrong.iter().map(|site| site / 3).collect();
-        let pairs = assumed(&at).into_iter().zip(self.judge.parts(&self.pick(&at))).zip(&wrong);
+        let pairs = assumed(&at).into_iter().zip(self.brdf.parts(&self.pick(&at))).zip(&wrong);
         let ratios =
             pairs.map(|((own, right), site)| (part.of(&own, site % 3), part.of(&right, site % 3)));
         let ratios = ratios
@@ -114,21 +114,20 @@ impl Failure<'_> {
 
     /// For a term that is one factor, or where no one factor accounts for the failure.
     pub(super) fn describe_whole(&self) -> String {
-        let part = match self.judge.term {
+        let part = match self.brdf.term {
             Term::Distribution => Part::Distribution,
             Term::Visibility => Part::Visibility,
             Term::Fresnel => Part::Fresnel,
             _ => Part::Whole,
         };
-        let of_site =
-            |site: usize| self.trials.formula[site] / self.trials.gate.bounds[site].expected;
-        self.sentence(part, self.trials.wrong_sites().into_iter().map(of_site).collect())
+        let of_site = |site: usize| self.swept.values[site] / self.swept.gate.bounds[site].expected;
+        self.sentence(part, self.swept.wrong.iter().copied().map(of_site).collect())
     }
 
     fn sentence(&self, part: Part, mut ratios: Vec<f64>) -> String {
         ratios.retain(|ratio| ratio.is_finite());
         let (least, most) = extent(ratios.iter().copied());
-        let (how, wrong) = (ratio(ratios), self.pick(&self.trials.wrong_inputs()));
+        let (how, wrong) = (ratio(ratios), self.pick(&self.swept.wrong_inputs()));
         let mut regions: Vec<_> =
             REGIONS.iter().filter_map(|region| self.gathered(region, &wrong)).collect();
         // A metal has no diffuse part to get wrong.
@@ -138,7 +137,7 @@ impl Failure<'_> {
         } else {
             format!(", only {}", regions.join(" and "))
         };
-        let hint = match self.judge.float {
+        let hint = match self.brdf.float {
             _ if part != Part::Distribution || !wrong.iter().any(Input::is_in_highlight) => "",
             Float::Half if !regions.is_empty() => HALF_PRECISION,
             _ if most < 1.0 && least < 0.9 && self.is_right_when_rough() => {
@@ -157,9 +156,9 @@ impl Failure<'_> {
     }
 
     fn is_right_when_rough(&self) -> bool {
-        self.trials
-            .wrong_sites()
+        self.swept
+            .wrong
             .iter()
-            .all(|site| self.inputs[site / self.trials.width()].surface.roughness < 0.9)
+            .all(|site| self.inputs[site / self.swept.width].surface.roughness < 0.9)
     }
 }

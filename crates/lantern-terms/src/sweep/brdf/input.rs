@@ -5,8 +5,8 @@ use lantern_core::{BrdfInput, MIN_N_DOT_V, MIN_ROUGHNESS, Material, Q30};
 use lantern_gpu::Term;
 
 use crate::Domain;
-use crate::sweep::cpu::Arguments;
 use crate::sweep::domain::Range;
+use crate::sweep::function::Arguments;
 
 /// From a shorter l + v, the reference's h loses its unit length and D·V leaves its range.
 const LEAST_SUM: f64 = 0.01;

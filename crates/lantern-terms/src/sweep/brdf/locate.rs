@@ -10,11 +10,11 @@ use glam::DVec3;
 use lantern_gpu::Term;
 use lantern_verdict::{ValueGate, sample};
 
-use super::allowed::{Factor, Judge, Parts};
+use super::allowed::{Brdf, Factor, Parts};
 use super::cause::Failure;
 use super::describe::Part;
 use super::input::Input;
-use crate::sweep::trials::UNSEEN;
+use crate::sweep::formula::UNSEEN;
 
 /// The function's value at one partner of each input.
 struct Probe {
@@ -74,11 +74,11 @@ impl Failure<'_> {
     /// None unless the term has several factors.
     pub(super) fn probes(&self) -> Option<Probes> {
         let term =
-            Some(self.judge.term).filter(|term| matches!(term, Term::Specular | Term::Brdf))?;
+            Some(self.brdf.term).filter(|term| matches!(term, Term::Specular | Term::Brdf))?;
         let probe = |partner: &dyn Fn(&Input) -> Input| {
             let inputs: Vec<_> = self.inputs.iter().map(partner).collect();
             let values = self
-                .cpu?
+                .function
                 .values(&inputs.iter().map(|it| it.arguments(term)).collect::<Vec<_>>())?;
             Some(Probe { inputs, values: values.as_chunks().0.into() })
         };
@@ -100,8 +100,8 @@ impl Failure<'_> {
     pub(super) fn locate(&self, probes: &Probes, search: Search) -> Option<String> {
         let fits = |suspicion: Suspicion| {
             let bounds =
-                |&it: &Suspicion, at: &[usize]| self.judge.bounds_of(self.assuming(it, probes, at));
-            !self.trials.fitting(&[suspicion], bounds).is_empty()
+                |&it: &Suspicion, at: &[usize]| self.brdf.bounds_of(self.assuming(it, probes, at));
+            !self.swept.fitting(&[suspicion], bounds).is_empty()
         };
         let told = |part, suspicion| self.describe(part, |at| self.assuming(suspicion, probes, at));
         let tried = |part, suspicion| fits(suspicion).then(|| told(part, suspicion));
@@ -136,24 +136,25 @@ impl Failure<'_> {
     }
 
     fn is_right(&self, probe: &Probe) -> bool {
-        let gate = ValueGate { bounds: self.judge.bounds(&probe.inputs), ..self.trials.gate };
-        gate.judge(probe.values.as_flattened()).outside.iter().all(|it| !it.actual.is_finite())
+        let gate = ValueGate { bounds: self.brdf.bounds(&probe.inputs), ..self.swept.gate };
+        let values = probe.values.as_flattened();
+        gate.outside(values).into_iter().all(|site| !values[site].is_finite())
     }
 
     fn remainder_as_diffuse(&self, at: &[usize]) -> Vec<Parts> {
         let remainder = |(parts, &input): (Parts, &usize)| {
-            let values = &self.trials.formula[self.trials.sites(input)];
+            let values = &self.swept.values[self.swept.sites(input)];
             // Under a highlight, too little of the value is diffuse to tell.
             let lobe = if parts.lobe.value < 1.0 { parts.lobe.value } else { f64::NAN };
             Parts { diffuse: std::array::from_fn(|c| values[c] - lobe * parts.fresnel[c]), ..parts }
         };
-        self.judge.parts(&self.pick(at)).into_iter().zip(at).map(remainder).collect()
+        self.brdf.parts(&self.pick(at)).into_iter().zip(at).map(remainder).collect()
     }
 
     fn median_gain(&self, white: &Probe) -> Option<f64> {
         let all: Vec<_> = (0..white.inputs.len()).collect();
         let mut gains: Vec<_> = white
-            .gains(&self.judge, &sample(&all, 255))
+            .gains(&self.brdf, &sample(&all, 255))
             .map(|it| it.value)
             .filter(|it| it.is_finite())
             .collect();
@@ -163,7 +164,7 @@ impl Failure<'_> {
 
     /// The parts at some inputs, if `suspicion` is right.
     fn assuming(&self, suspicion: Suspicion, probes: &Probes, at: &[usize]) -> Vec<Parts> {
-        let usual = self.judge.parts(&self.pick(at)).into_iter();
+        let usual = self.brdf.parts(&self.pick(at)).into_iter();
         let with_gain = |parts: Parts, gain: Factor| Parts {
             lobe: parts.lobe.times(gain),
             error: parts.error * (1.0 + gain.value.abs()),
@@ -178,16 +179,13 @@ impl Failure<'_> {
             Suspicion::Measured(Part::Visibility) => &probes.visibility,
             Suspicion::Measured(Part::Fresnel | Part::Diffuse) | Suspicion::FresnelAndDiffuse => {
                 let [smooth, rough] =
-                    probes.facing.each_ref().map(|probe| probe.at(&self.judge, at));
+                    probes.facing.each_ref().map(|probe| probe.at(&self.brdf, at));
                 let solve = |(parts, (smooth, rough))| solved(parts, smooth, rough, suspicion);
                 return usual.zip(smooth.zip(rough)).map(solve).collect();
             }
             Suspicion::Measured(_) => &probes.white,
         };
-        usual
-            .zip(probe.gains(&self.judge, at))
-            .map(|(parts, gain)| with_gain(parts, gain))
-            .collect()
+        usual.zip(probe.gains(&self.brdf, at)).map(|(parts, gain)| with_gain(parts, gain)).collect()
     }
 
     /// Values alone cannot tell which factor a gain belongs to, but the function's variables may:
@@ -198,17 +196,17 @@ impl Failure<'_> {
                 .iter()
                 .all(|it| (0.31..0.69).contains(it))
         };
-        let wrong = self.trials.wrong_sites().into_iter().map(|site| site / 3);
+        let wrong = self.swept.wrong.iter().copied().map(|site| site / 3);
         let index = wrong.rev().find(|&index| is_plain(&self.inputs[index]))?;
-        let (input, gain) = (self.inputs[index], white.gains(&self.judge, &[index]).next()?.value);
-        let named = self.cpu?.named_values(input.arguments(self.judge.term));
-        let of = |term| Judge { term, ..self.judge }.parts(&[input])[0];
+        let (input, gain) = (self.inputs[index], white.gains(&self.brdf, &[index]).next()?.value);
+        let named = self.function.named_values(input.arguments(self.brdf.term));
+        let of = |term| Brdf { term, ..self.brdf }.parts(&[input])[0];
         let (visibility, cosines) =
             (of(Term::Visibility).lobe.value, 4.0 * input.n_dot_l() * input.n_dot_v());
         let forms = [
             (Part::Distribution, [of(Term::Distribution).lobe.value; 2]),
             (Part::Visibility, [visibility, visibility * cosines]),
-            (Part::Fresnel, [of(self.judge.term).fresnel[0], of(Term::Fresnel).fresnel[0]]),
+            (Part::Fresnel, [of(self.brdf.term).fresnel[0], of(Term::Fresnel).fresnel[0]]),
         ];
         let is_named = |forms: [f64; 2], gain: f64| {
             forms
@@ -225,15 +223,15 @@ impl Failure<'_> {
 
 impl Probe {
     /// The reference's parts and the function's value, at the partners of some inputs.
-    fn at(&self, judge: &Judge, at: &[usize]) -> impl Iterator<Item = (Parts, [f64; 3])> + use<> {
+    fn at(&self, brdf: &Brdf, at: &[usize]) -> impl Iterator<Item = (Parts, [f64; 3])> + use<> {
         let (inputs, values): (Vec<_>, Vec<_>) =
             at.iter().map(|&it| (self.inputs[it], self.values[it])).unzip();
-        judge.parts(&inputs).into_iter().zip(values)
+        brdf.parts(&inputs).into_iter().zip(values)
     }
 
     /// The function's lobe over the reference's. It is NaN where the partner is not judged.
-    fn gains(&self, judge: &Judge, at: &[usize]) -> impl Iterator<Item = Factor> + use<> {
-        self.at(judge, at).map(|(Parts { lobe, error, .. }, [red, ..])| Factor {
+    fn gains(&self, brdf: &Brdf, at: &[usize]) -> impl Iterator<Item = Factor> + use<> {
+        self.at(brdf, at).map(|(Parts { lobe, error, .. }, [red, ..])| Factor {
             value: if error.is_finite() { red / lobe.value } else { f64::NAN },
             low: (1.0 - UNSEEN) / lobe.high,
             high: (1.0 + UNSEEN) / lobe.low,

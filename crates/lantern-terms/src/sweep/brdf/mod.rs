@@ -8,68 +8,68 @@ mod inputs;
 mod locate;
 
 use lantern_gpu::Term;
-use lantern_verdict::{Bound, Range};
+use lantern_verdict::{Bound, Error, Range};
 
-use self::allowed::Judge;
+use self::allowed::Brdf;
 use self::cause::Failure;
 use self::input::{Input, Surface};
-use super::bench::Bench;
 use super::plot::Plot;
-use super::trials::Trials;
-use super::{Subject, Sweep};
+use super::swept::Swept;
+use super::{Bench, Sweep};
+use crate::TermCase;
 
-/// Whether D, V or F is a factor of `term`.
-pub(super) fn has(term: Term, factor: Term) -> bool {
-    term == factor || matches!(term, Term::Specular | Term::Brdf)
-}
-
-pub(super) fn sweep<E>(bench: &mut Bench<E>) -> Result<Sweep, E> {
-    let Subject { scene, domain, own, against, .. } = bench.subject;
-    let term = own.term;
-    let judge =
-        Judge { term, float: bench.float, conventions: scene.conventions, may_cancel: true };
-    let run = |bench: &mut Bench<E>, inputs: &[Input]| {
-        // A user's reference holds where Lantern's does not, and takes only its room from that.
-        let bounds = match against {
-            Some(_) => judge.bounds(&inputs.iter().map(Input::stand_in).collect::<Vec<_>>()),
-            None => judge.bounds(inputs),
-        };
-        bench.run(inputs.iter().map(|input| input.arguments(term)).collect(), bounds)
-    };
+pub(super) fn sweep(bench: &Bench) -> Result<Sweep, Error> {
+    let (TermCase { own, against, domain, .. }, scene) = (bench.case, &bench.scene.scene);
+    let (term, function) = (own.term, &bench.function);
+    let brdf =
+        Brdf { term, float: function.float, conventions: scene.conventions, may_cancel: true };
+    let arguments =
+        |inputs: &[Input]| inputs.iter().map(|input| input.arguments(term)).collect::<Vec<_>>();
     let inputs = inputs::covering(term, domain);
-    let trials = run(bench, &inputs)?;
-    let edge = cause::edge_of_non_finite(&judge, &inputs, &trials);
-    let mut sweep = bench.conclude(&trials, edge, |bench, sweep| {
-        let failure = Failure { judge, inputs: &inputs, trials: &trials, cpu: bench.cpu.as_ref() };
+    // A user's reference holds where the formula does not, and takes only its room from that.
+    let bounds = match against {
+        Some(_) => brdf.bounds(&inputs.iter().map(Input::stand_in).collect::<Vec<_>>()),
+        None => brdf.bounds(&inputs),
+    };
+    let mut sweep = bench.run(arguments(&inputs), bounds)?;
+    let edge = cause::edge_of_non_finite(&brdf, &inputs, &sweep.swept);
+    bench.diagnose(&mut sweep, edge, |swept, diagnosis| {
+        let failure = Failure { brdf, inputs: &inputs, swept, function };
         match against {
-            None => failure.explain(sweep),
-            Some(_) => sweep.causes.push(failure.describe_whole()),
+            None => failure.explain(diagnosis),
+            Some(_) => diagnosis.causes.push(failure.describe_whole()),
         }
-    })?;
-    if sweep.wrong == 0 && against.is_none() && bench.cpu.is_some() {
-        sweep.warnings.extend(cancellation(&judge, &inputs, &trials));
-        sweep.cancels = !sweep.warnings.is_empty();
+    });
+    if sweep.swept.wrong.is_empty() && against.is_none() {
+        let warning = cancellation(&brdf, &inputs, &sweep.swept);
+        sweep.cancels = warning.is_some();
+        sweep.warnings.extend(warning);
     }
 
-    let (surface, n_dot_v) = match trials.worst().filter(|_| !sweep.passed()) {
+    let (surface, n_dot_v) = match sweep.swept.worst().filter(|_| !sweep.passed()) {
         Some(index) => (inputs[index].surface, inputs[index].n_dot_v()),
         None => (Surface::of(&scene.materials[0], term, domain), 0.8),
     };
     // Nearer the horizon than this, the lobe would leave the plot.
     let n_dot_v = n_dot_v.clamp(0.1, 1.0);
     let (angles, slice): (Vec<_>, Vec<_>) = inputs::slice(term, surface, n_dot_v).unzip();
-    sweep.plot = plot(term, surface, n_dot_v).draw(&angles, &run(bench, &slice)?);
+    sweep.plot = bench.plot(
+        &plot(term, surface, n_dot_v),
+        &angles,
+        &arguments(&slice),
+        &brdf.bounds(&slice),
+    );
     Ok(sweep)
 }
 
-/// A warning, if some of the formula's values are right only because cancellation is allowed for.
-fn cancellation(judge: &Judge, inputs: &[Input], trials: &Trials) -> Option<String> {
-    let stable = Judge { may_cancel: false, ..*judge }.bounds(inputs);
+/// A warning, if some of the function's values are right only because cancellation is allowed for.
+fn cancellation(brdf: &Brdf, inputs: &[Input], swept: &Swept) -> Option<String> {
+    let stable = Brdf { may_cancel: false, ..*brdf }.bounds(inputs);
     let error = |(bound, &value): (&Bound, &f64)| {
-        let is_off = value.is_finite() && bound.widened(trials.gate.margin).distance(value) > 0.0;
+        let is_off = value.is_finite() && bound.widened(swept.gate.margin).distance(value) > 0.0;
         is_off.then(|| (value - bound.expected).abs() / bound.expected.max(1.0))
     };
-    let errors = stable.iter().zip(&trials.formula).filter_map(error);
+    let errors = stable.iter().zip(&swept.values).filter_map(error);
     let percent = 100.0 * errors.reduce(f64::max)?;
     Some(format!(
         "The formula is right, but 1 − (n·h)² cancels in f32, so a smooth surface's highlight is \

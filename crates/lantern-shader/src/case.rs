@@ -1,0 +1,83 @@
+//! A shader, and the rules for judging it.
+
+use lantern_interp::{HazardKind, Options, Values};
+use lantern_source::Shader;
+use lantern_verdict::{Error, Margin, Observer, Profile};
+
+use crate::{Launch, MutantCount, Oracle, Prediction};
+
+/// A shader with its inputs, ready to be judged.
+pub struct ShaderCase {
+    /// Leads from spans to the user's lines.
+    pub shader: Shader,
+    /// The entry, and all that it reads.
+    pub launch: Launch,
+    /// What says which values it should give.
+    pub oracles: Vec<Box<dyn Oracle>>,
+    /// How it is judged.
+    pub policy: Policy,
+}
+
+/// What a case and the command line say of how a shader is judged.
+#[derive(Clone, Default)]
+pub struct Policy {
+    /// How far a correct GPU may stray.
+    pub profile: Profile,
+    /// What the user allows on top.
+    pub margin: Margin,
+    /// The hazards that are kept on purpose.
+    pub allowances: Vec<Allowance>,
+    /// Whether a hazard fails even on made-up inputs.
+    pub strict: bool,
+    /// How many mutants to run, if not the usual few.
+    pub mutants: Option<MutantCount>,
+    /// How the user can give the inputs that are made up, to end a sentence.
+    pub remedy: String,
+    /// Hears of the work on the CPU.
+    pub observer: Observer,
+}
+
+/// One `[[allow]]`. With neither a function nor a line, it holds for the whole shader.
+#[derive(Clone)]
+pub struct Allowance {
+    /// What is allowed.
+    pub kind: HazardKind,
+    /// In which function.
+    pub function: Option<String>,
+    /// On which line.
+    pub line: Option<u32>,
+    /// Why.
+    pub reason: String,
+}
+
+impl Policy {
+    /// Of a run on the CPU.
+    pub fn options(&self) -> Options<'static> {
+        Options { profile: self.profile, ..Options::default() }
+    }
+}
+
+impl ShaderCase {
+    /// Derives the ranges of its own launch, or of one like it.
+    pub(crate) fn predict(&self, launch: Launch) -> Result<Prediction, Error> {
+        let observer = &self.policy.observer;
+        let progress = |share| observer.announce("deriving the ranges", 0.6 * share as f32);
+        Prediction::new(&self.shader, launch, &self.policy, &progress)
+    }
+
+    /// The plain values alone, for a command that cannot go on without them.
+    pub fn plain_values(&self) -> Result<Values, Error> {
+        let observer = &self.policy.observer;
+        let progress = |share| observer.announce("running on the CPU", share as f32);
+        let values =
+            self.launch.values(&Options { progress: Some(&progress), ..self.policy.options() });
+        let values = values.map_err(|error| error.in_shader(&self.shader))?;
+        values.finished.then_some(values).ok_or_else(endless)
+    }
+}
+
+pub(crate) fn endless() -> Error {
+    Error::bad_input(
+        "a loop of the shader never ends, so it has no result. `lantern run` shows which",
+    )
+}

@@ -1,0 +1,85 @@
+//! The steps of one invocation, printed under the lines of the source that took them.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use lantern_interp::{Class, Explanation, Scalar, Step, ValueRange};
+use lantern_source::Shader;
+use naga::Span;
+
+use crate::judge::hazards::place;
+use crate::view::number;
+
+/// A longer value, such as an array, is cut short.
+const MAX_SCALARS: usize = 16;
+const MAX_BLAMED: usize = 5;
+
+/// Unless `is_whole`, a step that was taken many times is shown only for the first and the last.
+pub(super) fn steps(shader: &Shader, steps: &[Step], is_whole: bool) -> String {
+    let mut turns = HashMap::<_, (usize, usize)>::new();
+    for (at, step) in steps.iter().enumerate() {
+        turns.entry((step.span.to_range(), &step.name)).or_insert((at, at)).1 = at;
+    }
+    let (mut text, mut heading, mut hidden) = (String::new(), String::new(), 0);
+    for (at, step) in steps.iter().enumerate() {
+        let (first, last) = turns[&(step.span.to_range(), &step.name)];
+        if !is_whole && at != first && at != last {
+            hidden += 1;
+            continue;
+        }
+        if hidden > 0 {
+            let _ = writeln!(text, "… {hidden} more steps, which --verbose shows");
+            (heading, hidden) = (String::new(), 0);
+        }
+        let line = quoted_line(shader, step.span);
+        if line != heading {
+            let _ = writeln!(text, "{line}");
+            heading = line;
+        }
+        let values = tuple(step, |&(scalar, value, _)| scalar_text(scalar, value));
+        let _ = writeln!(text, "    {} = {values}  {}", step.name, spread(step));
+    }
+    text
+}
+
+/// The operations whose legal error makes up most of a value's range.
+pub(super) fn blame(shader: &Shader, explanation: &Explanation) -> String {
+    let rows = explanation.blame.iter().take(MAX_BLAMED).filter(|it| it.share >= 0.005).map(|it| {
+        format!("  {:3.0}%  `{}` at {}\n", 100.0 * it.share, it.operation, place(shader, it.span))
+    });
+    rows.collect()
+}
+
+fn quoted_line(shader: &Shader, span: Span) -> String {
+    let place = lantern_report::Place { column: None, ..place(shader, span) };
+    let file = shader.files().iter().find(|file| file.name() == place.file);
+    let line = place.line.and_then(|line| file?.text().lines().nth(line as usize - 1));
+    line.map_or(place.to_string(), |line| format!("{place}: {}", line.trim()))
+}
+
+fn tuple(step: &Step, show: impl Fn(&(Scalar, f64, ValueRange)) -> String) -> String {
+    let parts: Vec<_> = step.values.iter().take(MAX_SCALARS).map(show).collect();
+    match step.values.len() {
+        1 => parts.concat(),
+        ..=MAX_SCALARS => format!("({})", parts.join(", ")),
+        _ => format!("({}, …)", parts.join(", ")),
+    }
+}
+
+fn scalar_text(scalar: Scalar, value: f64) -> String {
+    if scalar == Scalar::Bool { (value != 0.0).to_string() } else { number(value) }
+}
+
+fn spread(step: &Step) -> String {
+    if step.values.iter().all(|(_, _, bound)| bound.low == bound.high) {
+        return "exact".to_owned();
+    }
+    let range =
+        |&(scalar, _, ValueRange { low, high, class }): &(Scalar, f64, ValueRange)| match class {
+            Class::Undefined => "undefined".to_owned(),
+            _ if low == high => scalar_text(scalar, low),
+            _ if scalar == Scalar::Bool => "either".to_owned(),
+            _ => format!("{} to {}", number(low), number(high)),
+        };
+    format!("range {}", tuple(step, range))
+}

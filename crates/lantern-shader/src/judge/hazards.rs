@@ -1,0 +1,88 @@
+//! Hazards as a compiler would show them, and which of them fail a case.
+
+use lantern_interp as interp;
+use lantern_report::{Hazard, Place, Remark};
+use lantern_source::{Severity, Shader};
+use naga::Span;
+
+use crate::{Allowance, ShaderCase, Stage};
+
+pub(crate) fn report(case: &ShaderCase, found: &interp::Hazard) -> Hazard {
+    let ShaderCase { shader, launch, policy, .. } = case;
+    // Made-up inputs may cause what the real program never meets.
+    let may_fail = policy.strict || launch.made_up().is_empty();
+    let (place, allowance) = (place_of(shader, found), allowance(case, found));
+    let related = found.related.iter().map(|(span, message)| remark(shader, *span, message));
+    let unit = match launch.stage() {
+        Stage::Fragment => "pixel",
+        Stage::Vertex | Stage::Function => "call",
+        Stage::Compute => "value",
+    };
+    let hazard = Hazard {
+        kind: found.kind.name().to_owned(),
+        place,
+        count: found.count as u64,
+        unit: unit.to_owned(),
+        fails: may_fail && !found.advisory && allowance.is_none(),
+        message: found.message.clone(),
+        example: found.example.clone(),
+        cure: found.cure.clone(),
+        allowed: allowance.map(|it| it.reason.clone()),
+        related: related.collect(),
+        code: shader.text(found.span).unwrap_or_default().to_owned(),
+        ..Hazard::default()
+    };
+    let severity = match (hazard.fails, allowance) {
+        (true, _) => Severity::Error,
+        (false, None) => Severity::Warning,
+        (false, Some(_)) => Severity::Note,
+    };
+    let labels = [&[(found.span, String::new())], &found.related[..]].concat();
+    Hazard { text: shader.show(severity, &hazard.title(), &labels, &hazard.notes()), ..hazard }
+}
+
+pub(crate) fn allowance<'a>(case: &'a ShaderCase, found: &interp::Hazard) -> Option<&'a Allowance> {
+    case.policy.allowances.iter().find(|it| it.covers(found, &place_of(&case.shader, found)))
+}
+
+/// A warning for each `[[allow]]` that is out of date, since it would hide the next hazard there.
+pub(super) fn idle_allowances(case: &ShaderCase, found: &[interp::Hazard]) -> Vec<String> {
+    let is_idle = |allowance: &&Allowance| {
+        !found.iter().any(|hazard| allowance.covers(hazard, &place_of(&case.shader, hazard)))
+    };
+    let warning = |Allowance { kind, function, line, .. }: &Allowance| {
+        let function = function.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default();
+        let line = line.map(|line| format!(" on line {line}")).unwrap_or_default();
+        format!("[[allow]] names a hazard that is not there: `{}`{function}{line}", kind.name())
+    };
+    case.policy.allowances.iter().filter(is_idle).map(warning).collect()
+}
+
+impl Allowance {
+    fn covers(&self, hazard: &interp::Hazard, place: &Place) -> bool {
+        self.kind == hazard.kind
+            && self.function.as_ref().is_none_or(|name| Some(name) == place.function.as_ref())
+            && self.line.is_none_or(|line| Some(line) == place.line)
+    }
+}
+
+fn place_of(shader: &Shader, hazard: &interp::Hazard) -> Place {
+    let place = place(shader, hazard.span);
+    Place { function: place.function.or_else(|| Some(hazard.function.clone())), ..place }
+}
+
+pub(crate) fn remark(shader: &Shader, span: Span, message: &str) -> Remark {
+    Remark { place: place(shader, span), message: message.to_owned() }
+}
+
+/// Where `span` is, or just the shader's file if that is not known.
+pub(crate) fn place(shader: &Shader, span: Span) -> Place {
+    match shader.locate(span) {
+        Some(at) => at.into(),
+        None => {
+            let mut names = shader.files().iter().map(|file| file.name());
+            let file = names.find(|&name| name != lantern_source::PRELUDE).unwrap_or_default();
+            Place { file: file.to_owned(), ..Place::default() }
+        }
+    }
+}

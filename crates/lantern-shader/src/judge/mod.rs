@@ -1,0 +1,17 @@
+//! Any shader as the subject of a trial.
+//!
+//! The CPU finds the hazards and the range of each value, compares those with each reference, and
+//! scores the mutants. These [`Findings`] need no adapter, and serve all of them.
+
+mod check;
+mod findings;
+pub(crate) mod hazards;
+mod score;
+mod show;
+mod subject;
+
+pub use check::{Submission, check};
+pub use findings::Findings;
+pub use score::MutantCount;
+pub use show::store_sources;
+pub use subject::ShaderSubject;

@@ -1,0 +1,147 @@
+//! Puts a shader's outputs and sources into its result.
+
+use std::path::Path;
+
+use lantern_image::{Metrics, Scope};
+use lantern_report::{Arrangement, CaseResult, Centre, OutputValues, WorstPixel, store_source};
+use lantern_source::Shader;
+use lantern_verdict::{Bound, Bounded, Error};
+
+use super::{Findings, ShaderSubject};
+use crate::ShaderCase;
+use crate::view::View;
+
+/// The values that were given for an output.
+pub(super) struct Given {
+    pub(super) values: Vec<f64>,
+    /// The indices of those outside their ranges, rising.
+    pub(super) outside: Vec<usize>,
+    /// What was judged, if it is a picture.
+    pub(super) scope: Scope,
+}
+
+/// Keeps the files of `shader` for the page, in the report's folder `out`.
+pub fn store_sources(shader: &Shader, result: &mut CaseResult, out: &Path) -> Result<(), Error> {
+    for file in shader.files().iter().filter(|it| !it.text().is_empty()) {
+        if result.sources.iter().all(|known| known.file != file.name()) {
+            result.sources.push(store_source(out, file.name(), file.text())?);
+        }
+    }
+    Ok(())
+}
+
+impl ShaderSubject<'_> {
+    /// Records all that was found. The files that show it go into the report's folder `out`.
+    pub fn show(self, case: &ShaderCase, out: &Path) -> Result<(), Error> {
+        let prediction = &self.findings.prediction;
+        self.result.gpu_sha256 =
+            self.actual.as_ref().map(|it| it.sha256(&prediction.bounds.values));
+        let given = |(output, values): (usize, Vec<f64>)| {
+            Some(Given {
+                outside: prediction.gate(output).outside(&values),
+                values,
+                scope: Scope::default(),
+            })
+        };
+        let given: Vec<_> =
+            self.actual.into_iter().flat_map(|it| it.0).enumerate().map(given).collect();
+        self.findings.show(case, &given, self.result, Some(out))
+    }
+}
+
+impl Findings {
+    pub(super) fn show(
+        &self,
+        case: &ShaderCase,
+        given: &[Option<Given>],
+        result: &mut CaseResult,
+        out: Option<&Path>,
+    ) -> Result<(), Error> {
+        self.record_whole(case, result);
+        out.map(|out| store_sources(&case.shader, result, out)).transpose()?;
+        for (index, view) in
+            self.prediction.views().iter().enumerate().filter(|_| self.prediction.is_finished())
+        {
+            self.show_output(
+                (index, view),
+                given.get(index).and_then(Option::as_ref),
+                result,
+                out,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// An output is shown beside the user's reference if it disagrees with that, and else beside
+    /// its own ranges.
+    fn show_output(
+        &self,
+        (index, view): (usize, &View),
+        given: Option<&Given>,
+        result: &mut CaseResult,
+        out: Option<&Path>,
+    ) -> Result<(), Error> {
+        let gate = self.prediction.gate(index);
+        let mut meetings = self.comparisons.iter().flat_map(|it| &it.meetings);
+        let theirs =
+            meetings.find(|it| it.claim.output == index && it.outside.len() + it.lost.len() > 0);
+        let bound = |at| {
+            let own = gate.bounds.bound(at);
+            theirs
+                .map_or(own, |it| Bound { class: own.class, ..it.claim.bounds[at] })
+                .widened(gate.margin)
+        };
+        let expected: Vec<_> = (0..gate.bounds.count()).map(|at| bound(at).expected).collect();
+        let lists =
+            [given.map(|it| &it.outside), theirs.map(|it| &it.outside), theirs.map(|it| &it.lost)];
+        let mut outside: Vec<_> = lists.into_iter().flatten().flatten().copied().collect();
+        outside.sort_unstable();
+        outside.dedup();
+
+        let list = Arrangement::List {
+            path: &|at| view.output.path(at),
+            inputs: &|at| view.arguments(at),
+        };
+        let values = OutputValues {
+            name: &view.name,
+            shape: view.picture().map_or(list, Arrangement::Picture),
+            reference: &expected,
+            actual: given.map(|it| &it.values[..]).or(theirs.map(|_| &view.output.values[..])),
+            allowed: &bound,
+            outside: &outside,
+            scope: &given.map(|it| it.scope.clone()).unwrap_or_default(),
+        };
+        result.add_output(values, out)?;
+        if result
+            .metrics
+            .as_ref()
+            .is_none_or(|it| it.significant_pixels == 0 && !outside.is_empty())
+        {
+            measure_picture(result, view, values);
+        }
+        Ok(())
+    }
+}
+
+/// Gives a result the figures that a scene's has, from the output that was added last.
+fn measure_picture(result: &mut CaseResult, view: &View, values: OutputValues) {
+    let (Some(grid), Some(actual)) = (view.picture(), values.actual) else { return };
+    let pixels = values.outside.chunk_by(|a, b| a / grid.channels == b / grid.channels);
+    let metrics = view.metrics(values.reference, actual);
+    result.metrics = Some(Metrics { significant_pixels: pixels.count() as u64, ..metrics });
+
+    let pixel = |[x, y]: [u32; 2], value: &dyn Fn(usize) -> f64| {
+        let first = (y * grid.width + x) as usize * grid.channels;
+        view.rgba8(&(first..first + grid.channels).map(value).collect::<Vec<_>>())[0]
+    };
+    let sides = |at| [values.reference, actual].map(|side| pixel(at, &|index| side[index]));
+    let [reference, middle] = sides([grid.width / 2, grid.height / 2]);
+    result.centre = Some(Centre { reference, actual: middle });
+    let worst = result.outputs.last().and_then(|it| it.worst.first()).filter(|it| it.outside);
+    result.worst = worst.and_then(|entry| entry.pixel).map(|at @ [x, y]| {
+        let [reference, actual] = sides(at);
+        let low = pixel(at, &|index| (values.allowed)(index).low);
+        let high = pixel(at, &|index| (values.allowed)(index).high);
+        WorstPixel { x, y, actual, reference, low, high }
+    });
+}

@@ -1,0 +1,132 @@
+//! A shader on one adapter.
+
+use lantern_image::grouped;
+use lantern_report::{CaseResult, Negative, Timing};
+use lantern_verdict::{Error, Evidence, Halt, Subject};
+
+use super::Findings;
+use crate::view::View;
+use crate::{Actual, Launcher};
+
+/// Mesa's software drivers leave a loop after so many turns, counted over all of an invocation's.
+const MESA_LOOP_LIMIT: u64 = 65_535;
+
+/// A shader's findings, and an adapter that is held to them.
+pub struct ShaderSubject<'a> {
+    /// What the adapter gave, once that has been held.
+    pub actual: Option<Actual>,
+    pub(super) findings: &'a Findings,
+    pub(super) result: &'a mut CaseResult,
+    launcher: Option<&'a mut dyn Launcher>,
+}
+
+impl<'a> ShaderSubject<'a> {
+    /// With no launcher it is skipped. Its negative cases and its times go into `result`.
+    pub fn new(
+        findings: &'a Findings,
+        launcher: Option<&'a mut dyn Launcher>,
+        result: &'a mut CaseResult,
+    ) -> Self {
+        Self { actual: None, findings, result, launcher }
+    }
+
+    fn launch(&mut self, mutant: Option<usize>) -> Result<Actual, Halt> {
+        let Some(launcher) = &mut self.launcher else {
+            return Err(Halt::Refused("there is no adapter to run it on".into()));
+        };
+        let (prediction, timing) = (&self.findings.prediction, &mut self.result.timing);
+        let returned = launcher.launch(&prediction.launch, mutant)?;
+        let elapsed = Timing::of(returned.elapsed);
+        *timing.adapter_ms.get_or_insert(0.0) += elapsed.unwrap_or(0.0);
+        timing.gpu_ms = elapsed.filter(|_| mutant.is_none()).or(timing.gpu_ms);
+        Ok(prediction.arranged(prediction.launch.actual(&prediction.bounds.values, &returned)?))
+    }
+
+    /// Records the negative case of this index, which gave `actual`.
+    pub(super) fn add_negative(&mut self, index: usize, actual: &Actual, rejected: bool) {
+        let views = self.findings.prediction.views();
+        let measure =
+            |(view, values): (&View, &Vec<f64>)| view.metrics(&view.output.values, values);
+        let furthest =
+            views.iter().zip(&actual.0).map(measure).max_by(|a, b| a.mae.total_cmp(&b.mae));
+        self.result.negatives.push(Negative {
+            fault: "mutant".to_owned(),
+            detail: Some(self.findings.negatives[index].edit.clone()),
+            rejected,
+            mae: furthest.as_ref().map_or(0.0, |it| it.mae),
+            psnr: furthest.and_then(|it| it.psnr),
+            window: None,
+        });
+    }
+}
+
+impl Subject for ShaderSubject<'_> {
+    type Output = Actual;
+
+    fn objections(&self) -> Vec<String> {
+        self.findings.objections()
+    }
+
+    fn is_safe_to_run(&self) -> bool {
+        self.findings.is_safe_to_run()
+    }
+
+    fn run(&mut self) -> Result<Actual, Halt> {
+        self.launch(None)
+    }
+
+    fn rejects(&self, actual: &Actual) -> bool {
+        self.findings.prediction.rejects(actual)
+    }
+
+    fn hold(&mut self, actual: &Actual) -> Result<Vec<String>, Error> {
+        let prediction = &self.findings.prediction;
+        let outside =
+            actual.0.iter().enumerate().map(|(at, it)| prediction.gate(at).outside(it).len());
+        let objection =
+            outside_words(outside.sum(), ", which points to the driver or its compiler");
+        if objection.is_some() && prediction.bounds.values.loop_turns > MESA_LOOP_LIMIT {
+            self.result.warnings.push(
+                "an invocation's loops take more than 65,535 turns, after which lavapipe and llvmpipe leave them".into(),
+            );
+        }
+        self.actual = Some(actual.clone());
+        Ok(Vec::from_iter(objection))
+    }
+
+    fn negatives(&self) -> Vec<String> {
+        self.findings.negatives.iter().map(|it| format!("with the mutant at {}", it.edit)).collect()
+    }
+
+    fn rejects_negative(&mut self, index: usize, _: &Actual) -> Result<bool, Halt> {
+        let actual = self.launch(Some(self.findings.negatives[index].index))?;
+        let rejected = self.rejects(&actual);
+        self.add_negative(index, &actual, rejected);
+        Ok(rejected)
+    }
+
+    fn disagreements(&self) -> Vec<String> {
+        self.findings.comparisons.iter().filter_map(|it| it.objection.clone()).collect()
+    }
+
+    fn evidence(&self) -> Vec<Evidence> {
+        let Findings { prediction, comparisons, .. } = self.findings;
+        let compared = comparisons.iter().map(|it| it.evidence.clone());
+        prediction
+            .is_finished()
+            .then(|| prediction.evidence())
+            .into_iter()
+            .chain(compared)
+            .collect()
+    }
+}
+
+/// Says how many values lie outside, if any do. `blame` ends the sentence.
+pub(super) fn outside_words(count: usize, blame: &str) -> Option<String> {
+    let values = match count {
+        0 => return None,
+        1 => "1 value lies".to_owned(),
+        _ => format!("{} values lie", grouped(count as u64)),
+    };
+    Some(format!("{values} outside what a correct GPU may give for this shader{blame}"))
+}

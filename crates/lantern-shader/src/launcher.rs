@@ -1,0 +1,79 @@
+//! Running a launch on an adapter.
+
+use lantern_gpu::{Device, Outputs};
+use lantern_interp::Values;
+use lantern_verdict::{Error, Halt};
+
+use crate::Launch;
+use crate::prediction::Actual;
+
+/// An adapter, in this process or in another.
+pub trait Launcher {
+    /// The adapter's id.
+    fn id(&self) -> &str;
+
+    /// The size of its subgroups, if it has any.
+    fn subgroup_size(&mut self) -> Result<Option<u32>, Error>;
+
+    /// Runs `launch`, or its mutant of that index. The CPU has shown that the run ends.
+    fn launch(&mut self, launch: &Launch, mutant: Option<usize>) -> Result<Outputs, Halt>;
+}
+
+impl Launcher for Device {
+    fn id(&self) -> &str {
+        &self.adapter().id
+    }
+
+    fn subgroup_size(&mut self) -> Result<Option<u32>, Error> {
+        self.run("measuring the subgroups", |gpu| match gpu.subgroup_size() {
+            Err(lantern_gpu::Error::Unsupported(_)) => Ok(None),
+            size => size.map(Some),
+        })
+    }
+
+    fn launch(&mut self, launch: &Launch, mutant: Option<usize>) -> Result<Outputs, Halt> {
+        match mutant.and_then(|index| launch.mutated(launch.mutants().get(index)?)) {
+            Some(mutated) => self.run_job("running a mutant", &mutated.job()),
+            None => self.run_job("running the shader", &launch.job()),
+        }
+    }
+}
+
+impl Launch {
+    /// The subgroup size of `launcher`, if the result depends on it.
+    pub fn subgroup_size_on(
+        &self,
+        launcher: Option<&mut (dyn Launcher + '_)>,
+    ) -> Result<Option<u32>, Error> {
+        launcher
+            .filter(|_| self.program().uses_subgroups())
+            .map_or(Ok(None), Launcher::subgroup_size)
+    }
+
+    /// What an adapter returned, as values in the order of the CPU's.
+    pub(crate) fn actual(&self, plain: &Values, returned: &Outputs) -> Result<Actual, Error> {
+        let decode = |output: &lantern_interp::Output| {
+            let values = self.decode(output, returned);
+            values.filter(|values| values.len() == output.values.len()).ok_or_else(|| {
+                let name = self.output_name(output);
+                Error::could_not_run(format!("the adapter did not return all of `{name}`"))
+            })
+        };
+        plain.outputs.iter().map(decode).collect::<Result<_, _>>().map(Actual)
+    }
+
+    /// One run, for a command that cannot go on without it.
+    pub(crate) fn run_once(
+        &self,
+        plain: &Values,
+        launcher: &mut dyn Launcher,
+    ) -> Result<Actual, Error> {
+        match launcher.launch(self, None) {
+            Ok(returned) => self.actual(plain, &returned),
+            Err(Halt::Failed(error)) => Err(error),
+            Err(Halt::Refused(why)) => {
+                Err(Error::could_not_run(format!("{}: {why}", launcher.id())))
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! What says which values a shader should give: another shader, a file, a closure or a formula.
+
+mod compare;
+
+use lantern_source::Shader;
+use lantern_verdict::{Bound, Bounded, Error};
+
+pub use self::compare::{Comparison, Meeting};
+use crate::arrays::bounds_of;
+use crate::case::endless;
+use crate::view::View;
+use crate::{DataFile, Launch, Policy, Prediction};
+
+/// A reference that a shader is compared with.
+pub trait Oracle {
+    /// What messages call it.
+    fn name(&self) -> String;
+
+    /// What it says of the outputs of `own`, on the same inputs.
+    fn claims(&self, own: &Prediction, policy: &Policy) -> Result<Vec<Claim>, Error>;
+
+    /// False if it has values only for the calls that it was made from.
+    fn answers_any_call(&self) -> bool {
+        false
+    }
+
+    /// Whether its bounds take in the shader's own rounding, so that they hold the plain values.
+    fn allows_for_rounding(&self) -> bool {
+        false
+    }
+}
+
+/// A bound for each value of one output. One that is untouched is held, but not counted.
+pub struct Claim {
+    /// Which output.
+    pub output: usize,
+    /// In the output's order.
+    pub bounds: Vec<Bound>,
+}
+
+/// The shader that the user takes to be right, on the same inputs.
+pub struct Against {
+    /// What messages call it.
+    pub name: String,
+    /// Its source.
+    pub shader: Shader,
+    /// Its entry.
+    pub launch: Launch,
+}
+
+/// A file with the values of one output.
+pub struct Expected {
+    /// The output's name.
+    pub output: String,
+    /// Its values.
+    pub file: DataFile,
+}
+
+/// A Rust function that says what a shader's function should return.
+#[derive(Clone, Copy)]
+pub struct Closure<'a> {
+    /// How many scalars it takes and gives.
+    pub arity: (usize, usize),
+    /// The function.
+    pub call: &'a dyn Fn(&[f64]) -> Vec<f64>,
+}
+
+impl Oracle for Against {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+
+    /// Outputs are paired by name or, failing that, by their order.
+    fn claims(&self, own: &Prediction, policy: &Policy) -> Result<Vec<Claim>, Error> {
+        let progress = |_| policy.observer.announce("running the reference", 0.6);
+        let theirs = Prediction::new(
+            &self.shader,
+            self.launch.with_calls_of(&own.launch),
+            policy,
+            &progress,
+        )?;
+        let fault = |why: String| Error::bad_input(format!("{}: {why}", self.name));
+        if !theirs.is_finished() {
+            return Err(fault(endless().message));
+        }
+        let (our_views, their_views) = (own.views(), theirs.views());
+        let names = |views: &[View]| views.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
+        let (our_names, their_names) = (names(&our_views), names(&their_views));
+        let is_paired_by_name = their_names.iter().all(|name| our_names.contains(name));
+        if !is_paired_by_name && our_names.len() != their_names.len() {
+            let [theirs, ours] = [their_names, our_names].map(|names| names.join(", "));
+            return Err(fault(format!("it writes {theirs}, but the shader writes {ours}")));
+        }
+
+        let pair = |(at, their): (usize, &View)| {
+            let output = if is_paired_by_name { View::find(&our_views, &their.name)? } else { at };
+            let (values, count) = (&their.output.values, our_views[output].output.values.len());
+            if values.len() != count {
+                let (name, their_count) = (&their.name, values.len());
+                return Err(fault(format!(
+                    "its `{name}` has {their_count} values, and the shader's {count}"
+                )));
+            }
+            // What was appended in another order leaves its range behind.
+            let mut arranged = values.clone();
+            own.bounds.ranges[output].arrange(&mut arranged);
+            let (ranges, moved) = (theirs.gate(at).bounds, bounds_of(their, &arranged));
+            let stays = |index: usize| arranged[index].to_bits() == values[index].to_bits();
+            let bound = |index| if stays(index) { ranges.bound(index) } else { moved[index] };
+            Ok(Claim { output, bounds: (0..count).map(bound).collect() })
+        };
+        their_views.iter().enumerate().map(pair).collect()
+    }
+
+    fn answers_any_call(&self) -> bool {
+        true
+    }
+}
+
+impl Oracle for Expected {
+    fn name(&self) -> String {
+        self.file.path.display().to_string()
+    }
+
+    fn claims(&self, own: &Prediction, _: &Policy) -> Result<Vec<Claim>, Error> {
+        let output = View::find(&own.views(), &self.output)?;
+        Ok(vec![Claim { output, bounds: self.file.bounds(own, output)? }])
+    }
+}
+
+impl Oracle for Closure<'_> {
+    fn name(&self) -> String {
+        "the closure".to_owned()
+    }
+
+    fn claims(&self, own: &Prediction, _: &Policy) -> Result<Vec<Claim>, Error> {
+        let (launch, name, views) = (&own.launch, own.launch.name(), own.views());
+        let calls =
+            views.first().and_then(|view| view.call(view.output.values.len().checked_sub(1)?));
+        let Some(calls) = calls.map(|last| last + 1) else {
+            return Err(Error::bad_input(format!(
+                "`{name}` is no plain function that returns a value"
+            )));
+        };
+        let arity @ (takes, gives) =
+            (launch.argument_values(0).len(), views[0].output.values.len() / calls);
+        if arity != self.arity {
+            let (its_takes, its_gives) = self.arity;
+            return Err(Error::bad_input(format!(
+                "`{name}` takes {takes} scalars and returns {gives}, but the closure takes {its_takes} and returns {its_gives}"
+            )));
+        }
+        let values = (0..calls).flat_map(|call| (self.call)(&launch.argument_values(call)));
+        Ok(vec![Claim { output: 0, bounds: bounds_of(&views[0], &values.collect::<Vec<_>>()) }])
+    }
+
+    fn answers_any_call(&self) -> bool {
+        true
+    }
+}

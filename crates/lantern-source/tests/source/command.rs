@@ -1,0 +1,66 @@
+//! Source from a file, or from a user's preprocessor.
+
+#![cfg(unix)]
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use lantern_source::{Error, File, Request, load};
+
+const SOURCE: &str = "fn twice(x: f32) -> f32 { return FACTOR * x; }";
+
+/// Runs in a folder that holds `SOURCE` under an awkward name, and a shell as `tool`.
+fn output(arguments: &[&str]) -> Result<File, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a b;$HOME*.wgsl"), SOURCE).unwrap();
+    symlink("/bin/sh", folder.path().join("tool")).unwrap();
+    File::from_command(&Vec::from_iter(arguments.iter().map(ToString::to_string)), folder.path())
+}
+
+#[track_caller]
+fn assert_refused(file: Result<File, Error>, words: &str) {
+    let error = file.unwrap_err();
+    assert!(error.is_bad_input() && error.message().contains(words), "{error}");
+}
+
+#[test]
+fn it_runs_in_the_folder_and_no_shell_reads_its_arguments() {
+    assert!(output(&["sed", "s/FACTOR/2.5/", "a b;$HOME*.wgsl"]).unwrap().text().contains("2.5"));
+}
+
+#[test]
+fn a_relative_program_is_found_in_the_folder_and_reads_no_input() {
+    assert!(
+        output(&["./tool", "-c", "cat; sed s/FACTOR/3.5/ *.wgsl"]).unwrap().text().contains("3.5")
+    );
+}
+
+#[test]
+fn an_error_in_its_output_quotes_the_line() {
+    let files = vec![output(&["cat", "a b;$HOME*.wgsl"]).unwrap()];
+    let error = load(&Request { files, entry: Some("twice".into()), ..Request::default() })
+        .unwrap_err()
+        .to_string();
+    assert!(error.contains("the output of `cat`:1:34") && error.contains(SOURCE), "{error}");
+}
+
+#[test]
+fn a_failure_says_why() {
+    assert_refused(output(&["sh", "-c", "echo no such include >&2; exit 3"]), "no such include");
+    assert_refused(output(&["./absent"]), "cannot run `./absent`");
+    assert_refused(output(&[]), "empty");
+    assert_refused(output(&["yes"]), "4 MiB");
+}
+
+#[test]
+fn a_file_that_cannot_be_used_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    fs::write(path("latin.wgsl"), b"// caf\xe9").unwrap();
+    fs::File::create(path("huge.wgsl")).unwrap().set_len(1 << 32).unwrap();
+    for (name, words) in
+        [("absent.wgsl", "absent.wgsl"), ("latin.wgsl", "utf-8"), ("huge.wgsl", "4 MiB")]
+    {
+        assert_refused(File::read(&path(name)), words);
+    }
+}

@@ -1,0 +1,165 @@
+//! A scene, or a term in one. Its ranges are derived where its picture needs them, so whatever
+//! involves an adapter is done beside the device.
+
+use std::path::Path;
+
+use lantern_core::{Pixel, render};
+use lantern_gpu::Device;
+use lantern_image::{Alpha, Scope, encode_png};
+use lantern_report::{CaseResult, Timing};
+use lantern_scene::SceneSubject;
+use lantern_shader::{Spot, Submission};
+use lantern_verdict::Trial;
+
+use super::{Case, conclude, write_rendered};
+use crate::Error;
+use crate::case::{Loaded, LoadedScene, Purpose, Reading};
+use crate::files::read_screenshot;
+use crate::golden::{self, SceneGolden};
+use crate::runner::{Runner, Task};
+
+pub(crate) struct SceneKind<'a>(pub(crate) Reading<'a>);
+
+impl SceneKind<'_> {
+    pub(crate) fn judge_on(
+        &self,
+        device: &mut Device,
+        mut result: CaseResult,
+        out: &Path,
+    ) -> Result<CaseResult, Error> {
+        device.take_busy_time();
+        device.announce("loading", 0.0);
+        let Loaded { case: LoadedScene { scene, term }, known_failures, .. } =
+            self.0.scene(Purpose::Adapter)?;
+        let objection =
+            |picture: &_| golden::objection(&self.0, &SceneGolden { file: self.0.file, picture });
+        let mut trial = Trial::default();
+        device.announce("shading the reference", 0.1);
+        let moved = match term {
+            Some(term) => {
+                term.hear(&scene, device, &mut trial, &mut result, out)?;
+                // A golden is of the case as it is written, whatever the sweep has found.
+                objection(&render(&scene.scene))?
+            }
+            None => {
+                let mut subject = SceneSubject::new(
+                    &scene,
+                    &Scope::default(),
+                    Some(device),
+                    &mut result,
+                    Some(out),
+                )?;
+                trial.hear(&mut subject);
+                objection(subject.reference())?
+            }
+        };
+        moved.into_iter().for_each(|objection| trial.object(objection));
+        result.timing.adapter_ms = Timing::of(device.take_busy_time());
+        let mut result = conclude(trial, result, &known_failures, Some(device.adapter()));
+        let differs = result.deterministic == Some(false);
+        result
+            .warnings
+            .extend(differs.then(|| "a second run on the adapter gave other bytes".into()));
+        Ok(result)
+    }
+
+    pub(crate) fn render_on(
+        &self,
+        device: Option<&mut Device>,
+        out: &Path,
+    ) -> Result<Vec<String>, Error> {
+        let Loaded { case: LoadedScene { scene: case, .. }, files, .. } =
+            self.0.scene(Purpose::of(&device))?;
+        if out.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
+            return Err(Error::in_file(
+                out,
+                "a scene's picture is a PNG, so its name must end in .png",
+            ));
+        }
+        let picture = match device {
+            Some(device) => {
+                device.run("drawing", |gpu| gpu.draw(&case.scene, &case.program))?.picture
+            }
+            None => render(&case.scene),
+        };
+        let png = encode_png(case.scene.size.width, case.scene.size.height, picture.bytes());
+        write_rendered(&[(out.to_owned(), png)], &files).map(|()| case.warnings)
+    }
+
+    pub(crate) fn explain_on(
+        &self,
+        device: Option<&mut Device>,
+        pixel: Pixel,
+    ) -> Result<String, Error> {
+        let LoadedScene { scene, term } = self.0.scene(Purpose::of(&device))?.case;
+        let fitted = term.map(|term| term.fitted(&scene)).transpose()?;
+        fitted.unwrap_or(scene).explain(&self.0.file.name, pixel, device)
+    }
+}
+
+impl Case for SceneKind<'_> {
+    fn judge(
+        &mut self,
+        runner: Option<&mut dyn Runner>,
+        result: CaseResult,
+        out: &Path,
+    ) -> Result<Option<CaseResult>, Error> {
+        let task = Task::JudgeScene { result: result.into(), out: out.to_owned() };
+        runner.map(|runner| runner.ask(&self.0, task)).transpose()
+    }
+
+    fn check(
+        &self,
+        submission: Submission,
+        scope: &Scope,
+        trial: &mut Trial,
+        result: &mut CaseResult,
+        out: Option<&Path>,
+    ) -> Result<(), Error> {
+        let (case, mut scope) = (self.0.scene(Purpose::ReferenceOnly)?.case.scene, scope.clone());
+        let picture = match submission {
+            Submission::Picture(picture) => picture.clone(),
+            Submission::Path(path) => {
+                let screenshot = read_screenshot(path)?;
+                if !screenshot.has_alpha {
+                    scope.alpha = Alpha::AbsentFrom(path.display().to_string());
+                }
+                screenshot.picture
+            }
+        };
+        case.check(picture, &scope, trial, result, out)
+    }
+
+    fn render(&self, runner: Option<&mut dyn Runner>, out: &Path) -> Result<Vec<String>, Error> {
+        match runner {
+            Some(runner) => runner.ask(&self.0, Task::DrawScene { out: out.to_owned() }),
+            None => self.render_on(None, out),
+        }
+    }
+
+    fn explain(
+        &self,
+        spot: &Spot,
+        _: bool,
+        runner: Option<&mut dyn Runner>,
+    ) -> Result<String, Error> {
+        match (spot, runner) {
+            (&Spot::Pixel(Pixel { x, y }), Some(runner)) => {
+                runner.ask(&self.0, Task::ExplainScene { x, y })
+            }
+            (&Spot::Pixel(pixel), None) => self.explain_on(None, pixel),
+            (Spot::Named(name), _) => {
+                // A shader's case that cannot be read comes here too.
+                self.0.scene(Purpose::ReferenceOnly)?;
+                Err(Error::bad_input(format!(
+                    "`{name}` is no pixel: expected two whole numbers, as in 64,32"
+                )))
+            }
+        }
+    }
+
+    fn bless(&self) -> Result<Option<String>, Error> {
+        let picture = &render(&self.0.scene(Purpose::ReferenceOnly)?.case.scene.scene);
+        golden::bless(self.0.file, &SceneGolden { file: self.0.file, picture })
+    }
+}
