@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Instant;
 
 use lantern_image::Scope;
-use lantern_report::{CaseResult, Timing, Verdict};
+use lantern_report::{CaseResult, Docket, Timing, Verdict};
 use lantern_shader::Submission;
-use lantern_verdict::{Observer, Trial};
+use lantern_verdict::Observer;
 
 use crate::kind::{Case, open};
 use crate::runner::Runner;
@@ -35,10 +35,10 @@ impl<'a> CaseJudge<'a> {
     /// Its pictures go into the report's folder `out`.
     pub fn on(&mut self, runner: Option<&mut dyn Runner>, out: &Path) -> Option<CaseResult> {
         let (start, id) = (Instant::now(), runner.as_ref().map(|it| it.adapter().id.clone()));
-        let judged = self.result(id.as_deref().unwrap_or(NO_ADAPTER), |case, result| {
-            case.judge(runner, result, out)
-        });
-        let mut result = judged?;
+        let docket = self.docket(id.as_deref().unwrap_or(NO_ADAPTER), Some(out));
+        let failed = docket.result.clone();
+        let judged = self.case().and_then(|case| case.judge(runner, docket));
+        let mut result = judged.unwrap_or_else(|error| Some(failed.ruled(error.into())))?;
         let flags = id
             .as_ref()
             .filter(|_| result.gpu_sha256.is_some())
@@ -56,23 +56,19 @@ impl<'a> CaseJudge<'a> {
         scope: &Scope,
         out: Option<&Path>,
     ) -> CaseResult {
-        let checked = self.result(FOREIGN, |case, mut result| {
-            let mut trial = Trial::default();
-            case.check(submission, scope, &mut trial, &mut result, out)?;
-            Ok(Some(result.ruled(trial.conclude(&[], |_| false))))
-        });
-        let result = checked.unwrap_or_default();
+        let mut docket = self.docket(FOREIGN, out);
+        let result = match self.case().and_then(|case| case.check(submission, scope, &mut docket)) {
+            Ok(()) => docket.close(&[], |_| false),
+            Err(error) => docket.result.ruled(error.into()),
+        };
         CaseResult { explain: self.settings.explain_command(self.file, &result, &[]), ..result }
     }
 
-    fn result(
-        &mut self,
-        adapter: &str,
-        judge: impl FnOnce(&mut dyn Case, CaseResult) -> Result<Option<CaseResult>, Error>,
-    ) -> Option<CaseResult> {
-        let (name, case) = (&self.file.name, self.case.as_mut().map_err(|error| error.clone()));
-        let judged = case
-            .and_then(|case| judge(&mut **case, CaseResult::new(name, adapter, Verdict::Error)));
-        judged.unwrap_or_else(|error| Some(CaseResult::error(name, adapter, error)))
+    fn case(&mut self) -> Result<&mut Box<dyn Case + 'a>, Error> {
+        self.case.as_mut().map_err(|error| error.clone())
+    }
+
+    fn docket<'o>(&self, adapter: &str, out: Option<&'o Path>) -> Docket<'o> {
+        Docket::new(CaseResult::new(&self.file.name, adapter, Verdict::Error), out)
     }
 }

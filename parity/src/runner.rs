@@ -8,7 +8,7 @@ use lantern_core::Pixel;
 use lantern_drivers::Adapter;
 use lantern_gpu::{Device, Outputs};
 use lantern_image::sha256_hex;
-use lantern_report::CaseResult;
+use lantern_report::{CaseResult, Docket};
 use lantern_shader::{Launch, Launcher};
 use lantern_source::Shader;
 use lantern_verdict::Halt;
@@ -41,7 +41,7 @@ pub struct Errand {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Task {
     /// `result`, filled in.
-    JudgeScene { result: Box<CaseResult>, out: PathBuf },
+    JudgeScene { result: Box<CaseResult>, out: Option<PathBuf> },
     /// The case's warnings.
     DrawScene { out: PathBuf },
     /// The explanation.
@@ -157,7 +157,9 @@ impl Runner for Station {
     fn perform(&mut self, Errand { file, settings, task }: Errand) -> Result<Value, Error> {
         let (scene, device) = (SceneKind(Reading::new(&file, &settings)), &mut self.device);
         let answer = match task {
-            Task::JudgeScene { result, out } => to_value(scene.judge_on(device, *result, &out)?),
+            Task::JudgeScene { result, out } => {
+                to_value(scene.judge_on(device, Docket::new(*result, out.as_deref()))?)
+            }
             Task::DrawScene { out } => to_value(scene.render_on(Some(device), &out)?),
             Task::ExplainScene { x, y } => {
                 to_value(scene.explain_on(Some(device), Pixel { x, y })?)

@@ -5,6 +5,7 @@
 
 mod baseline;
 mod diff;
+mod docket;
 mod error;
 mod files;
 mod folder;
@@ -15,6 +16,7 @@ mod output;
 mod pictures;
 mod staged;
 
+pub use docket::Docket;
 pub use error::Error;
 pub use files::{MAX_ASSET_BYTES, read_whole};
 pub use folder::prepare_folder;

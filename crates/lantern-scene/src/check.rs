@@ -1,24 +1,16 @@
 //! Judging a picture that another engine made of a case.
 
-use std::path::Path;
-
 use lantern_core::Picture;
 use lantern_image::{ONLY_ALPHA, Scope, describe};
-use lantern_report::CaseResult;
-use lantern_verdict::{Error, Trial};
+use lantern_report::Docket;
+use lantern_verdict::Error;
 
 use crate::{Gate, Judgement, SceneCase, SceneSubject};
 
 impl SceneCase {
-    /// Has `trial` hear the part of `picture` that `scope` judges.
-    pub fn check(
-        self,
-        picture: Picture,
-        scope: &Scope,
-        trial: &mut Trial,
-        result: &mut CaseResult,
-        out: Option<&Path>,
-    ) -> Result<(), Error> {
+    /// Has `docket` hear the part of `picture` that `scope` judges.
+    pub fn check(self, picture: Picture, scope: &Scope, docket: &mut Docket) -> Result<(), Error> {
+        let Docket { trial, result, out } = docket;
         if picture.size() != self.scene.size {
             trial.object(format!(
                 "the picture is {}, but the case is {}",
@@ -29,7 +21,7 @@ impl SceneCase {
         }
         scope.check_size(picture.size()).map_err(Error::bad_input)?;
         let case = self.with_own_vertices();
-        trial.hear_given(&mut SceneSubject::new(&case, scope, None, result, out)?, picture);
+        trial.hear_given(&mut SceneSubject::new(&case, scope, None, result, *out)?, picture);
         Ok(())
     }
 }

@@ -1,15 +1,13 @@
 //! A scene with the user's own function in the place of one term.
 
-use std::path::Path;
-
 use lantern_gpu::{Device, OwnTerm, Program, Term};
 use lantern_image::Scope;
-use lantern_report::{CaseResult, store_plot};
+use lantern_report::{Docket, store_plot};
 use lantern_scene::{SceneCase, SceneSubject};
 use lantern_shader::{
     Against, Description, Launch, Policy, ShaderCase, ShaderSubject, store_sources,
 };
-use lantern_verdict::{Error, Trial};
+use lantern_verdict::Error;
 
 use crate::link::FUNCTION;
 use crate::sweep::Sweep;
@@ -53,22 +51,19 @@ impl TermCase {
         Ok(fit(scene, &self.sweep(scene)?))
     }
 
-    /// Has `trial` hear the function alone, and then the picture of `scene` that is drawn with it.
+    /// Has `docket` hear the function alone, and then the picture of `scene` that is drawn with it.
     pub fn hear(
         &self,
         scene: &SceneCase,
         device: &mut Device,
-        trial: &mut Trial,
-        result: &mut CaseResult,
-        out: &Path,
+        docket: &mut Docket,
     ) -> Result<(), Error> {
         let sweeps = self.sweep(scene)?;
-        let Some(last) = self.hear_function(&sweeps, device, trial, result, out)? else {
+        let Some(last) = self.hear_function(&sweeps, device, docket)? else {
             return Ok(());
         };
-        let scene = fit(scene, &sweeps);
-        let mut picture =
-            SceneSubject::new(&scene, &Scope::default(), Some(device), result, Some(out))?;
+        let (scene, Docket { trial, result, out }) = (fit(scene, &sweeps), docket);
+        let mut picture = SceneSubject::new(&scene, &Scope::default(), Some(device), result, *out)?;
         picture.suspects_sampler = last.passed();
         if let Some((_, theirs)) = &self.against {
             picture.hold_to(&Program::Own(theirs.clone()))?;
@@ -90,11 +85,9 @@ impl TermCase {
         &self,
         sweeps: &'s [Sweep],
         device: &mut Device,
-        trial: &mut Trial,
-        result: &mut CaseResult,
-        out: &Path,
+        docket: &mut Docket,
     ) -> Result<Option<&'s Sweep>, Error> {
-        let mut ran = None;
+        let (mut ran, Docket { trial, result, out }) = (None, docket);
         for sweep in sweeps {
             sweep.findings.record(result);
             result.warnings.extend_from_slice(&sweep.warnings);
@@ -105,13 +98,17 @@ impl TermCase {
             let mut summary = sweep.summary(self.own.term, actual.as_ref());
             (summary.samples, summary.wrong) =
                 (summary.samples + earlier.samples, summary.wrong + earlier.wrong);
-            summary.plot =
-                sweep.plot.as_ref().map(|svg| store_plot(out, &result.case, svg)).transpose()?;
+            summary.plot = sweep
+                .plot
+                .as_ref()
+                .zip(*out)
+                .map(|(svg, out)| store_plot(out, &result.case, svg))
+                .transpose()?;
             (result.sweep, ran) = (Some(summary), actual.map(|_| sweep));
         }
         result.warnings.dedup();
         if !result.hazards.is_empty() {
-            store_sources(&self.function.shader, result, out)?;
+            store_sources(&self.function.shader, result, *out)?;
         }
         Ok(ran.filter(|_| !trial.is_halted()))
     }

@@ -123,6 +123,12 @@ pub struct Ruling {
     pub deterministic: Option<bool>,
 }
 
+impl From<Error> for Ruling {
+    fn from(error: Error) -> Self {
+        Self { error: Some(error), ..Self::default() }
+    }
+}
+
 /// One case on one adapter. It passes unless something objects.
 ///
 /// A case may have several subjects: a term has its function and its picture.

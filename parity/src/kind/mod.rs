@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use lantern_drivers::Adapter;
 use lantern_image::Scope;
-use lantern_report::{CaseResult, write_whole};
+use lantern_report::{CaseResult, Docket, write_whole};
 use lantern_shader::{Closure, Spot, Submission};
-use lantern_verdict::{KnownFailure, Observer, Trial};
+use lantern_verdict::{KnownFailure, Observer};
 
 pub(crate) use self::scene::SceneKind;
 use self::shader::ShaderKind;
@@ -19,23 +19,19 @@ use crate::{CaseFile, Error, Settings};
 
 /// A scene, a term or a shader.
 pub trait Case {
-    /// Its result on one adapter, or with none what the CPU finds, if that is anything. Its
-    /// pictures go into the report's folder `out`.
+    /// Its result on one adapter, or with none what the CPU finds, if that is anything.
     fn judge(
         &mut self,
         runner: Option<&mut dyn Runner>,
-        result: CaseResult,
-        out: &Path,
+        docket: Docket,
     ) -> Result<Option<CaseResult>, Error>;
 
-    /// Has `trial` hear what another engine made of it.
+    /// Has `docket` hear what another engine made of it.
     fn check(
         &self,
         submission: Submission,
         scope: &Scope,
-        trial: &mut Trial,
-        result: &mut CaseResult,
-        out: Option<&Path>,
+        docket: &mut Docket,
     ) -> Result<(), Error>;
 
     /// Writes what it gives: on the adapter, or else in the reference. Gives its warnings.
@@ -74,14 +70,9 @@ pub(crate) fn open_with<'a>(
 }
 
 /// Ends a trial on `adapter`.
-fn conclude(
-    trial: Trial,
-    result: CaseResult,
-    declared: &[KnownFailure],
-    adapter: Option<&Adapter>,
-) -> CaseResult {
+fn conclude(docket: Docket, declared: &[KnownFailure], adapter: Option<&Adapter>) -> CaseResult {
     let is_named = |name: &str| adapter.is_some_and(|it| it.matches(name.trim()));
-    result.ruled(trial.conclude(declared, |names| names.split(',').any(is_named)))
+    docket.close(declared, |names| names.split(',').any(is_named))
 }
 
 /// Writes what a case gives, unless that would replace one of its `inputs`.

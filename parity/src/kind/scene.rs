@@ -6,10 +6,9 @@ use std::path::Path;
 use lantern_core::{Pixel, render};
 use lantern_gpu::Device;
 use lantern_image::{Alpha, Scope, encode_png};
-use lantern_report::{CaseResult, Timing};
+use lantern_report::{CaseResult, Docket, Timing};
 use lantern_scene::SceneSubject;
 use lantern_shader::{Spot, Submission};
-use lantern_verdict::Trial;
 
 use super::{Case, conclude, write_rendered};
 use crate::Error;
@@ -24,8 +23,7 @@ impl SceneKind<'_> {
     pub(crate) fn judge_on(
         &self,
         device: &mut Device,
-        mut result: CaseResult,
-        out: &Path,
+        mut docket: Docket,
     ) -> Result<CaseResult, Error> {
         device.take_busy_time();
         device.announce("loading", 0.0);
@@ -33,11 +31,10 @@ impl SceneKind<'_> {
             self.0.scene(Purpose::Adapter)?;
         let objection =
             |picture: &_| golden::objection(&self.0, &SceneGolden { file: self.0.file, picture });
-        let mut trial = Trial::default();
         device.announce("shading the reference", 0.1);
         let moved = match term {
             Some(term) => {
-                term.hear(&scene, device, &mut trial, &mut result, out)?;
+                term.hear(&scene, device, &mut docket)?;
                 // A golden is of the case as it is written, whatever the sweep has found.
                 objection(&render(&scene.scene))?
             }
@@ -46,16 +43,16 @@ impl SceneKind<'_> {
                     &scene,
                     &Scope::default(),
                     Some(device),
-                    &mut result,
-                    Some(out),
+                    &mut docket.result,
+                    docket.out,
                 )?;
-                trial.hear(&mut subject);
+                docket.trial.hear(&mut subject);
                 objection(subject.reference())?
             }
         };
-        moved.into_iter().for_each(|objection| trial.object(objection));
-        result.timing.adapter_ms = Timing::of(device.take_busy_time());
-        let mut result = conclude(trial, result, &known_failures, Some(device.adapter()));
+        moved.into_iter().for_each(|objection| docket.trial.object(objection));
+        docket.result.timing.adapter_ms = Timing::of(device.take_busy_time());
+        let mut result = conclude(docket, &known_failures, Some(device.adapter()));
         let differs = result.deterministic == Some(false);
         result
             .warnings
@@ -101,10 +98,10 @@ impl Case for SceneKind<'_> {
     fn judge(
         &mut self,
         runner: Option<&mut dyn Runner>,
-        result: CaseResult,
-        out: &Path,
+        docket: Docket,
     ) -> Result<Option<CaseResult>, Error> {
-        let task = Task::JudgeScene { result: result.into(), out: out.to_owned() };
+        let task =
+            Task::JudgeScene { result: docket.result.into(), out: docket.out.map(Into::into) };
         runner.map(|runner| runner.ask(&self.0, task)).transpose()
     }
 
@@ -112,9 +109,7 @@ impl Case for SceneKind<'_> {
         &self,
         submission: Submission,
         scope: &Scope,
-        trial: &mut Trial,
-        result: &mut CaseResult,
-        out: Option<&Path>,
+        docket: &mut Docket,
     ) -> Result<(), Error> {
         let (case, mut scope) = (self.0.scene(Purpose::ReferenceOnly)?.case.scene, scope.clone());
         let picture = match submission {
@@ -127,7 +122,7 @@ impl Case for SceneKind<'_> {
                 screenshot.picture
             }
         };
-        case.check(picture, &scope, trial, result, out)
+        case.check(picture, &scope, docket)
     }
 
     fn render(&self, runner: Option<&mut dyn Runner>, out: &Path) -> Result<Vec<String>, Error> {

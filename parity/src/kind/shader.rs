@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use lantern_image::Scope;
-use lantern_report::CaseResult;
+use lantern_report::{CaseResult, Docket};
 use lantern_shader::{
     Closure, Findings, Launcher, Oracle, ShaderCase, ShaderSubject, Snapshot, Spot, Submission,
 };
-use lantern_verdict::Trial;
 
 use super::{Case, conclude, write_rendered};
 use crate::Error;
@@ -55,8 +54,7 @@ impl Case for ShaderKind<'_> {
     fn judge(
         &mut self,
         runner: Option<&mut dyn Runner>,
-        mut result: CaseResult,
-        out: &Path,
+        mut docket: Docket,
     ) -> Result<Option<CaseResult>, Error> {
         let (Loaded { case, known_failures, .. }, adapter) =
             (&self.loaded, runner.as_ref().map(|it| it.adapter().clone()));
@@ -69,29 +67,25 @@ impl Case for ShaderKind<'_> {
             .or_insert_with(|| Findings::new(case, case.launch.with_subgroup_size(size), closure));
         let findings = self.findings[&size].as_ref().map_err(Error::clone)?;
 
-        let (mut trial, mut subject) = (
-            Trial::default(),
-            ShaderSubject::new(findings, launcher.map(|it| it as _), &mut result),
-        );
-        trial.hear(&mut subject);
-        subject.show(case, out)?;
+        let mut subject =
+            ShaderSubject::new(findings, launcher.map(|it| it as _), &mut docket.result);
+        docket.trial.hear(&mut subject);
+        subject.show(case, docket.out)?;
         if findings.prediction.is_finished() {
             self.golden_objection(findings)?
                 .into_iter()
-                .for_each(|objection| trial.object(objection));
+                .for_each(|objection| docket.trial.object(objection));
         }
-        Ok(Some(conclude(trial, result, known_failures, adapter.as_ref())))
+        Ok(Some(conclude(docket, known_failures, adapter.as_ref())))
     }
 
     fn check(
         &self,
         submission: Submission,
         scope: &Scope,
-        trial: &mut Trial,
-        result: &mut CaseResult,
-        out: Option<&Path>,
+        docket: &mut Docket,
     ) -> Result<(), Error> {
-        lantern_shader::check(&self.loaded.case, submission, scope, trial, result, out)
+        lantern_shader::check(&self.loaded.case, submission, scope, docket)
     }
 
     fn render(&self, runner: Option<&mut dyn Runner>, out: &Path) -> Result<Vec<String>, Error> {

@@ -134,8 +134,7 @@ impl CaseResult {
 
     /// A case that could not be judged.
     pub fn error(case: impl Into<String>, adapter: impl Into<String>, error: Error) -> Self {
-        Self::new(case, adapter, Verdict::Error)
-            .ruled(Ruling { error: Some(error), ..Ruling::default() })
+        Self::new(case, adapter, Verdict::Error).ruled(error.into())
     }
 
     /// With the outcome of its trial. What else was found is kept.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use lantern_core::{Picture, Size};
 use lantern_image::{Alpha, ONLY_ALPHA, Scope, describe, diagnose_picture};
-use lantern_report::CaseResult;
-use lantern_verdict::{Bound, Class, Error, Evidence, Halt, Subject, Trial};
+use lantern_report::{CaseResult, Docket};
+use lantern_verdict::{Bound, Class, Error, Evidence, Halt, Subject};
 
 use super::show::Given;
 use super::subject::outside_words;
@@ -23,16 +23,14 @@ pub enum Submission<'a> {
     Picture(&'a Picture),
 }
 
-/// Has `trial` hear the part of `submission` that `scope` judges. With `out`, the files that show
-/// it go into that folder.
+/// Has `docket` hear the part of `submission` that `scope` judges.
 pub fn check(
     case: &ShaderCase,
     submission: Submission,
     scope: &Scope,
-    trial: &mut Trial,
-    result: &mut CaseResult,
-    out: Option<&Path>,
+    docket: &mut Docket,
 ) -> Result<(), Error> {
+    let (trial, result, out) = (&mut docket.trial, &mut docket.result, docket.out);
     let findings = Findings::new(case, case.launch.clone(), None)?;
     let (prediction, mut parts) = (&findings.prediction, Parts(Vec::new()));
     let views = prediction.views();

@@ -21,7 +21,12 @@ pub(super) struct Given {
 }
 
 /// Keeps the files of `shader` for the page, in the report's folder `out`.
-pub fn store_sources(shader: &Shader, result: &mut CaseResult, out: &Path) -> Result<(), Error> {
+pub fn store_sources(
+    shader: &Shader,
+    result: &mut CaseResult,
+    out: Option<&Path>,
+) -> Result<(), Error> {
+    let Some(out) = out else { return Ok(()) };
     for file in shader.files().iter().filter(|it| !it.text().is_empty()) {
         if result.sources.iter().all(|known| known.file != file.name()) {
             result.sources.push(store_source(out, file.name(), file.text())?);
@@ -32,7 +37,7 @@ pub fn store_sources(shader: &Shader, result: &mut CaseResult, out: &Path) -> Re
 
 impl ShaderSubject<'_> {
     /// Records all that was found. The files that show it go into the report's folder `out`.
-    pub fn show(self, case: &ShaderCase, out: &Path) -> Result<(), Error> {
+    pub fn show(self, case: &ShaderCase, out: Option<&Path>) -> Result<(), Error> {
         let prediction = &self.findings.prediction;
         self.result.gpu_sha256 =
             self.actual.as_ref().map(|it| it.sha256(&prediction.bounds.values));
@@ -45,7 +50,7 @@ impl ShaderSubject<'_> {
         };
         let given: Vec<_> =
             self.actual.into_iter().flat_map(|it| it.0).enumerate().map(given).collect();
-        self.findings.show(case, &given, self.result, Some(out))
+        self.findings.show(case, &given, self.result, out)
     }
 }
 
@@ -58,7 +63,7 @@ impl Findings {
         out: Option<&Path>,
     ) -> Result<(), Error> {
         self.record_whole(case, result);
-        out.map(|out| store_sources(&case.shader, result, out)).transpose()?;
+        store_sources(&case.shader, result, out)?;
         for (index, view) in
             self.prediction.views().iter().enumerate().filter(|_| self.prediction.is_finished())
         {

@@ -8,12 +8,12 @@ use lantern_core::{
     Size, Slot, Texture,
 };
 use lantern_gpu::{Device, OwnTerm, Term};
-use lantern_report::{CaseResult, SweepSample, Verdict};
+use lantern_report::{CaseResult, Docket, SweepSample, Verdict};
 use lantern_scene::{Precision, SceneCase};
 use lantern_shader::Policy;
 use lantern_source::{File, Request};
 use lantern_terms::{Domain, LinkError, Linked, TermCase, link};
-use lantern_verdict::{Error, Margin, Trial};
+use lantern_verdict::{Error, Margin};
 
 static DEVICES: LazyLock<Mutex<Vec<Device>>> = LazyLock::new(|| {
     let sources = lantern_drivers::sources();
@@ -136,12 +136,11 @@ impl Setup {
         let sweeps =
             case.sweep(&scene).unwrap_or_else(|error| panic!("{}: {error}", self.call.text));
         move |device| {
-            let (mut trial, mut result) = (Trial::default(), CaseResult::default());
-            let out = tempfile::tempdir().unwrap();
-            case.hear_function(&sweeps, device, &mut trial, &mut result, out.path()).unwrap();
-            let (last, summary) = (sweeps.last().unwrap(), result.sweep.clone().unwrap());
+            let mut docket = Docket::new(CaseResult::default(), None);
+            case.hear_function(&sweeps, device, &mut docket).unwrap();
+            let (last, summary) = (sweeps.last().unwrap(), docket.result.sweep.clone().unwrap());
             Outcome {
-                result: result.ruled(trial.conclude(&[], |_| false)),
+                result: docket.close(&[], |_| false),
                 wrong: summary.wrong,
                 non_finite: summary.non_finite,
                 worst: summary.worst,
