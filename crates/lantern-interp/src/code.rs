@@ -1,5 +1,6 @@
 //! What the machines run: instructions on scalars, in a tree of structured control flow.
 
+use std::ops::Index;
 use std::sync::Arc;
 
 use lantern_sampling::Format;
@@ -27,8 +28,8 @@ macro_rules! indices {
 indices! {
     /// Holds one scalar for each invocation of a batch.
     Register,
-    /// Of a [`Site`].
-    SiteId,
+    /// Of an [`Operation`].
+    OperationId,
     /// Of a [`Variable`].
     VariableId,
     /// Of an [`Action::Block`].
@@ -37,11 +38,11 @@ indices! {
 
 /// An operation of the source. All the instructions that it becomes share it.
 #[derive(Clone, Debug)]
-pub(crate) struct Site {
+pub(crate) struct Operation {
     pub(crate) span: Span,
     pub(crate) function: Arc<str>,
     /// In WGSL's spelling: `pow`, `*`, `[]`.
-    pub(crate) operation: &'static str,
+    pub(crate) name: &'static str,
 }
 
 /// Who sees a variable.
@@ -134,7 +135,7 @@ pub(crate) struct Node {
     pub(crate) action: Action,
     pub(crate) operands: Vec<Register>,
     pub(crate) results: Vec<Register>,
-    pub(crate) site: SiteId,
+    pub(crate) operation: OperationId,
 }
 
 #[derive(Clone, Debug)]
@@ -177,9 +178,9 @@ pub(crate) enum Action {
     Block(Label, Vec<Node>),
     /// Goes to the end of a block.
     Exit(Label),
-    /// The statements of this item of [`Shape::stretches`] are run.
+    /// The statements of this item of [`Symbols::stretches`] are run.
     Reach(usize),
-    /// What the site was given, for the example of a hazard: each argument's type and length.
+    /// What the operation was given, for the example of a hazard: each argument's type and length.
     Arguments(Vec<(Scalar, usize)>),
     /// A variable of the source is given the operands.
     Watch(String, Vec<Scalar>),
@@ -249,8 +250,8 @@ impl Code {
 
 /// All that the nodes refer to, and where an invocation leaves its results.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shape {
-    pub(crate) sites: Vec<Site>,
+pub(crate) struct Symbols {
+    pub(crate) operations: Vec<Operation>,
     pub(crate) variables: Vec<Variable>,
     pub(crate) labels: usize,
     /// Statements that are run together or not at all.
@@ -262,6 +263,23 @@ pub(crate) struct Shape {
     pub(crate) ports: Vec<Port>,
     /// Of a fragment shader: whether the pixel is written.
     pub(crate) alive: Option<VariableId>,
+}
+
+impl Index<OperationId> for Symbols {
+    type Output = Operation;
+
+    fn index(&self, id: OperationId) -> &Operation {
+        &self.operations[id.index()]
+    }
+}
+
+impl Index<VariableId> for Symbols {
+    type Output = Variable;
+
+    #[inline]
+    fn index(&self, id: VariableId) -> &Variable {
+        &self.variables[id.index()]
+    }
 }
 
 /// A variable of each invocation that goes to an output.

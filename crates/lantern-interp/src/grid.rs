@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use naga::CollectiveOperation;
 
-use crate::code::{Input, Shape};
+use crate::code::{Input, Symbols};
 use crate::mask::MOST_LANES;
 use crate::{Argument, Error, Work};
 
@@ -25,11 +25,11 @@ pub(crate) struct Grid<'a> {
 }
 
 impl<'a> Grid<'a> {
-    pub(crate) fn new(shape: &Shape, work: &'a Work) -> Result<Self, Error> {
-        let workgroup = shape.workgroup_size.unwrap_or([1; 3]);
+    pub(crate) fn new(symbols: &Symbols, work: &'a Work) -> Result<Self, Error> {
+        let workgroup = symbols.workgroup_size.unwrap_or([1; 3]);
         let volume =
             |sides: [u32; 3]| sides.iter().fold(1u64, |all, &it| all.saturating_mul(it.into()));
-        let (unit_size, extent) = match (work, shape.workgroup_size, shape.alive) {
+        let (unit_size, extent) = match (work, symbols.workgroup_size, symbols.alive) {
             (&Work::Dispatch { workgroups, .. }, Some(_), _) => (volume(workgroup), workgroups),
             (Work::Draw { size: [width, height], .. }, _, Some(_)) => {
                 (4, [width.div_ceil(2), height.div_ceil(2), 1])
@@ -51,7 +51,7 @@ impl<'a> Grid<'a> {
         let grid = Self { work, workgroup, unit_size: unit_size as u32, extent };
         let is_short =
             |it: &Argument| matches!(it, Argument::Listed(all) if all.len() < grid.sites());
-        if grid.arguments().len() != shape.arguments || grid.arguments().iter().any(is_short) {
+        if grid.arguments().len() != symbols.arguments || grid.arguments().iter().any(is_short) {
             return Err(Error::new("the arguments do not fit the entry's parameters"));
         }
         Ok(grid)

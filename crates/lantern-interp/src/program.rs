@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use naga::valid::ModuleInfo;
 use naga::{Function, GlobalVariable, Handle, Module};
 
-use crate::code::{Action, Code, Input, Node, Place, Shape, Space, VariableId, walk};
+use crate::code::{Action, Code, Input, Node, Place, Space, Symbols, VariableId, walk};
 use crate::compile::{Purpose, compile, finish};
 use crate::image::ImageKind;
 use crate::run::Run;
@@ -37,7 +37,7 @@ pub enum Rules {
 /// An entry that is ready to run on any inputs.
 #[derive(Debug)]
 pub struct Program {
-    pub(crate) shape: Shape,
+    pub(crate) symbols: Symbols,
     pub(crate) rules: Rules,
     pub(crate) plain: Code,
     pub(crate) written: BTreeSet<VariableId>,
@@ -55,20 +55,27 @@ impl Program {
         entry: Entry,
         rules: Rules,
     ) -> Result<Self, Error> {
-        let (whole, shape) = compile(module, info, entry, rules)?;
-        let private_cells = cells_in(&shape, Space::Invocation, "an invocation")?;
-        cells_in(&shape, Space::Workgroup, "a workgroup")?;
-        let plain = finish(&whole, &shape, Purpose::Values);
+        let (whole, symbols) = compile(module, info, entry, rules)?;
+        let private_cells = cells_in(&symbols, Space::Invocation, "an invocation")?;
+        cells_in(&symbols, Space::Workgroup, "a workgroup")?;
+        let plain = finish(&whole, &symbols, Purpose::Values);
         let mut written = BTreeSet::new();
         walk(&plain.body, &mut |node| written.extend(node.writes().map(|place| place.variable)));
         let has_global_atomics = plain.any(|node| match node.action {
-            Action::Atomic(place, _) => {
-                shape.variables[place.variable.index()].space != Space::Workgroup
-            }
+            Action::Atomic(place, _) => symbols[place.variable].space != Space::Workgroup,
             _ => false,
         });
         let ranged = OnceLock::new();
-        Ok(Self { shape, rules, plain, written, private_cells, has_global_atomics, whole, ranged })
+        Ok(Self {
+            symbols,
+            rules,
+            plain,
+            written,
+            private_cells,
+            has_global_atomics,
+            whole,
+            ranged,
+        })
     }
 
     /// The result without errors.
@@ -97,18 +104,18 @@ impl Program {
         if run.sinks.get(output).is_none_or(|sink| index >= sink.layout.count()) {
             return Err(Error::new("the shader's outputs have no such value"));
         }
-        let code = finish(&self.whole, &self.shape, Purpose::Trace);
+        let code = finish(&self.whole, &self.symbols, Purpose::Trace);
         Ok(bound::explain(&run, &code, options, output, index))
     }
 
     pub(crate) fn ranged(&self) -> &Code {
-        self.ranged.get_or_init(|| finish(&self.whole, &self.shape, Purpose::Bounds))
+        self.ranged.get_or_init(|| finish(&self.whole, &self.symbols, Purpose::Bounds))
     }
 
     /// Whether the result may depend on a binding, or on these bytes of it if it is a buffer.
     pub fn reads(&self, global: Handle<GlobalVariable>, bytes: Range<usize>) -> bool {
         let overlaps = |place: Place| {
-            let variable = &self.shape.variables[place.variable.index()];
+            let variable = &self.symbols[place.variable];
             let offset = |cell: u32| variable.layout.scalar(cell as usize).1;
             let last = match place.within {
                 Some(array) if array.end == u32::MAX => usize::MAX,
@@ -158,13 +165,13 @@ impl Program {
     }
 
     fn binds(&self, variable: VariableId, global: Handle<GlobalVariable>) -> bool {
-        let space = self.shape.variables[variable.index()].space;
+        let space = self.symbols[variable].space;
         matches!(space, Space::Buffer(it) | Space::Texture(it, _) if it == global)
     }
 }
 
-fn cells_in(shape: &Shape, space: Space, owner: &str) -> Result<usize, Error> {
-    let variables = || shape.variables.iter().filter(|variable| variable.space == space);
+fn cells_in(symbols: &Symbols, space: Space, owner: &str) -> Result<usize, Error> {
+    let variables = || symbols.variables.iter().filter(|variable| variable.space == space);
     let cells = variables().fold(0usize, |all, it| all.saturating_add(it.layout.count()));
     match variables().max_by_key(|variable| variable.layout.count()) {
         Some(largest) if cells > MOST_CELLS => Err(Error::new(format!(

@@ -1,8 +1,8 @@
-//! A program together with its inputs: what memory holds at the start, and the outputs' shapes.
+//! A program together with its inputs: what memory holds at the start, and the outputs' layouts.
 
 use lantern_sampling::{Format, Texture};
 
-use crate::code::{Action, Shape, Space, Variable, VariableId, walk};
+use crate::code::{Action, Space, Symbols, Variable, VariableId, walk};
 use crate::grid::Grid;
 use crate::image::ImageKind;
 use crate::mask::WORD;
@@ -19,7 +19,7 @@ const PARTS: usize = 32;
 
 pub(crate) struct Run<'a> {
     pub(crate) program: &'a Program,
-    pub(crate) shape: &'a Shape,
+    pub(crate) symbols: &'a Symbols,
     pub(crate) inputs: &'a Inputs,
     pub(crate) grid: Grid<'a>,
     /// For each variable.
@@ -65,24 +65,24 @@ impl Sink {
 
 impl<'a> Run<'a> {
     pub(crate) fn new(program: &'a Program, inputs: &'a Inputs) -> Result<Self, Error> {
-        let shape = &program.shape;
-        let grid = Grid::new(shape, &inputs.work)?;
+        let symbols = &program.symbols;
+        let grid = Grid::new(symbols, &inputs.work)?;
         check_images(program, inputs)?;
-        let variables = (0..).map(VariableId).zip(&shape.variables);
+        let variables = (0..).map(VariableId).zip(&symbols.variables);
         let memory = variables.map(|(id, it)| bind(it, inputs, program.written.contains(&id)));
         let memory = memory.collect::<Result<Vec<_>, _>>()?;
-        let mut run = Self { program, shape, inputs, grid, memory, sinks: Vec::new() };
+        let mut run = Self { program, symbols, inputs, grid, memory, sinks: Vec::new() };
         run.sinks = run.plan_sinks()?;
         Ok(run)
     }
 
     pub(crate) fn space(&self, variable: VariableId) -> Space {
-        self.shape.variables[variable.index()].space
+        self.symbols[variable].space
     }
 
     fn plan_sinks(&self) -> Result<Vec<Sink>, Error> {
         let mut sinks = Vec::new();
-        for port in &self.shape.ports {
+        for port in &self.symbols.ports {
             let (layout, format, per_site) = match (&self.inputs.work, port.target) {
                 (Work::Draw { size: [width, height], targets, .. }, target) => {
                     let format = match target {
@@ -198,7 +198,7 @@ fn check_images(program: &Program, inputs: &Inputs) -> Result<(), Error> {
                 _ => true,
             };
             if !has_sampler || inputs.texture(image.texture, 0).is_none() {
-                unbound = Some(program.shape.sites[node.site.index()].span);
+                unbound = Some(program.symbols[node.operation].span);
             }
         }
     });

@@ -6,7 +6,7 @@ use super::scale::Scale;
 use super::survey::Survey;
 use super::trace::{retrace, writer};
 use super::wording::{self, Words};
-use crate::code::{SiteId, Space};
+use crate::code::{OperationId, Space};
 use crate::plain::Endless;
 use crate::ranged::{Act, Detail, Event, Flaw, Log, Race, Setting, Share};
 use crate::run::Run;
@@ -23,9 +23,10 @@ const WITNESSES: usize = 8;
 /// An operation magnifies errors from this gain on.
 const MAGNIFYING: f64 = 4.0;
 
-fn hazard(run: &Run, kind: HazardKind, site: SiteId, words: Words) -> Hazard {
-    let (site, Words { message, example, cure, related }) = (&run.shape.sites[site.index()], words);
-    let (span, function) = (site.span, site.function.to_string());
+fn hazard(run: &Run, kind: HazardKind, operation: OperationId, words: Words) -> Hazard {
+    let Words { message, example, cure, related } = words;
+    let (span, function) =
+        (run.symbols[operation].span, run.symbols[operation].function.to_string());
     Hazard {
         kind,
         span,
@@ -60,27 +61,27 @@ fn count_owners(run: &Run, values: impl Iterator<Item = (usize, usize)>) -> usiz
 
 pub(super) fn endless(
     run: &Run,
-    Endless { site, invocation }: Endless,
+    Endless { operation, invocation }: Endless,
     options: &Options,
 ) -> Hazard {
     let words = wording::endless(&run.grid.name(invocation), options.step_limit);
-    Hazard { count: 1, ..hazard(run, HazardKind::EndlessLoop, site, words) }
+    Hazard { count: 1, ..hazard(run, HazardKind::EndlessLoop, operation, words) }
 }
 
 /// A loop that spins until another invocation acts. No GPU promises to run that one meanwhile.
 pub(super) fn waiting(run: &Run, log: &Log) -> Option<Hazard> {
     let events = log.events();
     let waits = events.iter().filter(|event| event.kind == HazardKind::EndlessLoop);
-    let event = waits.min_by_key(|event| (event.invocation, event.site))?;
+    let event = waits.min_by_key(|event| (event.invocation, event.operation))?;
     let words = wording::waiting(&run.grid.name(event.invocation));
-    Some(Hazard { count: 1, ..hazard(run, event.kind, event.site, words) })
+    Some(Hazard { count: 1, ..hazard(run, event.kind, event.operation, words) })
 }
 
 fn is_of_a_barrier(run: &Run, event: &Event) -> bool {
     match event.detail {
         Detail::Race(Race { variable, act, other, is_harmless, .. }) => {
             run.space(variable) == Space::Workgroup
-                && !(act != Act::Read && (is_harmless || other.site == event.site))
+                && !(act != Act::Read && (is_harmless || other.operation == event.operation))
         }
         _ => event.kind == HazardKind::DivergentBarrier,
     }
@@ -92,7 +93,7 @@ pub(super) fn witnessed(run: &Run, log: &Log, found: &Survey) -> Vec<Hazard> {
         for (index, outcome) in outcomes.iter().enumerate() {
             if let Some(event) = outcome.flaw.event().map(|event| &events[event]) {
                 spoilt
-                    .entry((event.site, event.kind))
+                    .entry((event.operation, event.kind))
                     .or_insert((event, Vec::new()))
                     .1
                     .push((output, index));
@@ -100,20 +101,18 @@ pub(super) fn witnessed(run: &Run, log: &Log, found: &Survey) -> Vec<Hazard> {
         }
     }
     for event in &found.shared.harmless {
-        spoilt.entry((event.site, event.kind)).or_insert((event, Vec::new()));
+        spoilt.entry((event.operation, event.kind)).or_insert((event, Vec::new()));
     }
     let report = |(event, values): (&Event, Vec<_>)| Hazard {
         unset: match event.detail {
-            Detail::Variable(variable) => {
-                Some(run.shape.variables[variable.index()].name.to_string())
-            }
+            Detail::Variable(variable) => Some(run.symbols[variable].name.to_string()),
             _ => None,
         },
         advisory: values.is_empty(),
         is_of_a_barrier: is_of_a_barrier(run, event),
         first: values.first().copied(),
         count: count_owners(run, values.into_iter()),
-        ..hazard(run, event.kind, event.site, wording::event(run, event))
+        ..hazard(run, event.kind, event.operation, wording::event(run, event))
     };
     spoilt.into_values().map(report).collect()
 }
@@ -152,8 +151,8 @@ pub(super) fn unstable(
     for at in wide.iter().step_by(wide.len().div_ceil(WITNESSES)) {
         unbounded.extend(outcome(at).flaw.unbounded_at());
         let Some(invocation) = writer(run, Some(found), at.0, at.1) else { continue };
-        for (site, share) in retrace(Setting { log: &scratch, ..setting }, invocation, *at).1 {
-            let all = shares.entry(site).or_default();
+        for (operation, share) in retrace(Setting { log: &scratch, ..setting }, invocation, *at).1 {
+            let all = shares.entry(operation).or_default();
             (all.added, all.gain) = (all.added + share.added, all.gain.max(share.gain));
         }
     }
@@ -164,11 +163,11 @@ pub(super) fn unstable(
     let (output, index) = wide[0];
     let place =
         writer(run, Some(found), output, index).map_or("a value".into(), |it| run.grid.name(it));
-    let (site, words, advisory) = match adds {
+    let (operation, words, advisory) = match adds {
         Some((&adds, _)) => {
-            let magnifies = magnifies.map(|(&site, share)| (site, share.gain));
+            let magnifies = magnifies.map(|(&operation, share)| (operation, share.gain));
             // Samplers and half floats are coarse by design, so they need more than a wide range.
-            let is_coarse = run.shape.sites[adds.index()].operation.starts_with("texture");
+            let is_coarse = run.symbols[adds].name.starts_with("texture");
             if is_coarse && !is_gross {
                 return None;
             }
@@ -176,7 +175,7 @@ pub(super) fn unstable(
                 is_coarse || !is_gross && (magnifies.is_none() || run.program.uses_halves());
             let words =
                 wording::unstable(run, adds, magnifies, &place, ranges[output].hulls[index]);
-            (magnifies.map_or(adds, |(site, _)| site), words, advisory)
+            (magnifies.map_or(adds, |(operation, _)| operation), words, advisory)
         }
         // No error is to blame, but a gap in what is known. That is not the shader's fault.
         // Where atomics' results are used, their order is the likely cause, and that is no hazard.
@@ -191,6 +190,6 @@ pub(super) fn unstable(
         count,
         advisory,
         first: Some((output, index)),
-        ..hazard(run, HazardKind::Unstable, site, words)
+        ..hazard(run, HazardKind::Unstable, operation, words)
     })
 }

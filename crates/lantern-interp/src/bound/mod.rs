@@ -94,7 +94,7 @@ fn class(outcome: &Outcome, scale: &Scale, index: usize) -> Class {
 /// A function that is called twice has its statements twice, and one run of them is enough.
 fn unreached(run: &Run, found: &Survey) -> Vec<Span> {
     let mut statements = BTreeMap::new();
-    for (spans, &is_reached) in run.shape.stretches.iter().zip(&found.reached) {
+    for (spans, &is_reached) in run.symbols.stretches.iter().zip(&found.reached) {
         for (span, range) in spans.iter().filter_map(|&span| Some((span, span.to_range()?))) {
             statements.entry((range.start, range.end)).or_insert((span, false)).1 |= is_reached;
         }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use lantern_sampling::Interval;
 use rayon::prelude::*;
 
-use crate::code::SiteId;
+use crate::code::OperationId;
 use crate::plain::Progress;
 use crate::ranged::{Flaw, Gaps, Machine, Setting, Shared};
 use crate::run::{Run, Sink};
@@ -82,7 +82,7 @@ pub(super) fn each_result(
     mut visit: impl FnMut((usize, usize), Outcome),
 ) {
     let Some(site) = run.grid.site(invocation) else { return };
-    let alive = run.shape.alive.map(|alive| machine.private(alive, 0, lane));
+    let alive = run.symbols.alive.map(|alive| machine.private(alive, 0, lane));
     let (is_surely_drawn, is_touched) =
         alive.map_or((true, true), |it| (it.range.low > 0.0, it.range.high > 0.0));
     for (output, sink) in run.sinks.iter().enumerate() {
@@ -96,8 +96,8 @@ pub(super) fn each_result(
                     sink.format.map_or(cell.range, |it| it.stored_range(model, index, cell.range));
                 outcome.range = if is_surely_drawn { kept } else { kept.hull(cleared) };
                 let is_shown = alive.is_none_or(|alive| alive.value != 0);
-                outcome.flaw =
-                    if is_shown { cell.flaw } else { cell.flaw.unwitnessed(SiteId::default()) };
+                let hidden = cell.flaw.unwitnessed(OperationId::default());
+                outcome.flaw = if is_shown { cell.flaw } else { hidden };
             }
             outcome.flaw = outcome.flaw.max(alive.map_or(Flaw::NONE, |alive| alive.flaw));
             visit((output, site * width + index), outcome);

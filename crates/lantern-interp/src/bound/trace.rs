@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::survey::{Survey, survey};
-use crate::code::{Code, SiteId};
+use crate::code::{Code, OperationId};
 use crate::ranged::{Cell, Contested, Flaw, Log, Machine, Setting, Share};
 use crate::run::Run;
 use crate::{Blame, Class, Explanation, Options, Step, ValueRange};
@@ -27,12 +27,12 @@ pub(super) fn writer(
     }
 }
 
-/// Runs an invocation's unit with a tape, and gives the machine and each site's part in the value.
+/// Runs an invocation's unit with a tape, for the machine and each operation's part in the value.
 pub(super) fn retrace<'a>(
     setting: Setting<'a>,
     invocation: u32,
     (output, index): (usize, usize),
-) -> (Machine<'a>, BTreeMap<SiteId, Share>) {
+) -> (Machine<'a>, BTreeMap<OperationId, Share>) {
     let (run, sink) = (setting.run, &setting.run.sinks[output]);
     let size = run.grid.unit_size;
     let mut machine = Machine::new(Setting { is_taped: true, ..setting }, size as usize);
@@ -64,17 +64,16 @@ pub(crate) fn explain(
     let contested = found.as_ref().map_or(&uncontested, |found| &found.shared.contested);
     let (machine, shares) = retrace(Setting { contested, ..setting }, invocation, (output, index));
 
-    let site = |site: SiteId| &run.shape.sites[site.index()];
     let mut blame: Vec<_> = (shares.into_iter().filter(|(_, share)| share.added >= LEAST_SHARE))
         .map(|(at, it)| Blame {
-            span: site(at).span,
-            operation: site(at).operation.into(),
+            span: run.symbols[at].span,
+            operation: run.symbols[at].name.into(),
             share: it.added,
         })
         .collect();
     blame.sort_by(|one, other| other.share.total_cmp(&one.share));
     let steps = machine.trace.into_iter().flat_map(|(_, steps)| steps).map(|step| Step {
-        span: site(step.site).span,
+        span: run.symbols[step.operation].span,
         name: step.name,
         values: step
             .values

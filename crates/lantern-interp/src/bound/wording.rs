@@ -3,7 +3,7 @@
 use lantern_sampling::Interval;
 use naga::Span;
 
-use crate::code::{SiteId, Space, Variable};
+use crate::code::{OperationId, Space, Variable};
 use crate::ranged::{Act, Detail, Event, Race};
 use crate::run::Run;
 use crate::{HazardKind, Scalar};
@@ -22,13 +22,12 @@ impl Words {
 }
 
 pub(super) fn event(run: &Run, event: &Event) -> Words {
-    let (operation, place) =
-        (run.shape.sites[event.site.index()].operation, run.grid.name(event.invocation));
+    let (name, place) = (run.symbols[event.operation].name, run.grid.name(event.invocation));
     let arguments = match &event.detail {
         Detail::Arguments(arguments) => &arguments[..],
         _ => &[],
     };
-    let example = match call(operation, arguments) {
+    let example = match call(name, arguments) {
         Some(call) => format!("{call} at {place}"),
         None => format!("at {place}"),
     };
@@ -39,32 +38,29 @@ pub(super) fn event(run: &Run, event: &Event) -> Words {
             format!("{arrived} of {} reach it, in the workgroup of {place}", run.grid.group_size()),
             "Move the barrier out of the branch, or guard the work instead of returning early.",
         ),
-        (_, Detail::Variable(variable)) => Words::new(
-            format!(
-                "`{}` is read before it is written",
-                run.shape.variables[variable.index()].name
-            ),
+        (_, &Detail::Variable(variable)) => Words::new(
+            format!("`{}` is read before it is written", run.symbols[variable].name),
             example,
             "Give it a value where it is declared.",
         ),
         (HazardKind::DivergentDerivative, _) => Words::new(
-            format!("`{operation}` needs a derivative where part of the quad has left"),
+            format!("`{name}` needs a derivative where part of the quad has left"),
             example,
             "Take it before the branch or the `return`, or sample with an explicit level or gradients.",
         ),
         (HazardKind::Overflow, _) => {
-            let cure = match operation {
+            let cure = match name {
                 "tanh" => "Clamp the argument to ±10, past which `tanh` is ±1 anyway.",
                 "exp" | "exp2" => {
                     "Clamp the argument, or take the largest one from all, as a softmax does."
                 }
                 _ => "Scale the values down, clamp them, or compute this step in a wider type.",
             };
-            let inside = if operation == "tanh" { " inside its formula" } else { "" };
-            Words::new(format!("`{operation}` overflows{inside}"), example, cure)
+            let inside = if name == "tanh" { " inside its formula" } else { "" };
+            Words::new(format!("`{name}` overflows{inside}"), example, cure)
         }
         (HazardKind::OutOfBounds, _) => {
-            let (message, cure) = match operation {
+            let (message, cure) = match name {
                 "[]" => (
                     "an index is out of bounds",
                     "Check the index against the length, or clamp it.",
@@ -84,14 +80,14 @@ pub(super) fn event(run: &Run, event: &Event) -> Words {
             Words::new(message, example, cure)
         }
         _ => {
-            let (problem, cure) = domain(operation, arguments);
-            Words::new(problem.replace("{}", &format!("`{operation}`")), example, cure)
+            let (problem, cure) = domain(name, arguments);
+            Words::new(problem.replace("{}", &format!("`{name}`")), example, cure)
         }
     }
 }
 
 fn race(run: &Run, event: &Event, Race { variable, cell, act, other, is_harmless }: Race) -> Words {
-    let Variable { name, space, .. } = &run.shape.variables[variable.index()];
+    let Variable { name, space, .. } = &run.symbols[variable];
     let size = run.grid.group_size();
     let cure = match (act, space) {
         (Act::WriteBeside, _) => {
@@ -102,7 +98,7 @@ fn race(run: &Run, event: &Event, Race { variable, cell, act, other, is_harmless
             "No barrier orders two workgroups. Give each its own place, use an atomic, or split the \
              work into two dispatches."
         }
-        (Act::Write, _) if event.site == other.site => {
+        (Act::Write, _) if event.operation == other.operation => {
             "Give each invocation its own place, or use an atomic."
         }
         (_, Space::Workgroup) => "Put `workgroupBarrier()` between the two.",
@@ -122,16 +118,16 @@ fn race(run: &Run, event: &Event, Race { variable, cell, act, other, is_harmless
     let [own, rival] = [event.invocation, other.invocation].map(|it| run.grid.name(it));
     let path = run.memory[variable.index()].layout.path(cell as usize);
     let example = format!("{own} {verb} {name}{path}, and {rival} writes it");
-    let related = vec![(run.shape.sites[other.site.index()].span, format!("{rival} writes here"))];
+    let related = vec![(run.symbols[other.operation].span, format!("{rival} writes here"))];
     Words { related, ..Words::new(message, example, cure) }
 }
 
 /// `{}` stands for the operation.
-fn domain(operation: &str, arguments: &[(Scalar, Vec<f64>)]) -> (&'static str, &'static str) {
+fn domain(name: &str, arguments: &[(Scalar, Vec<f64>)]) -> (&'static str, &'static str) {
     let is_negative = arguments.first().is_some_and(|(_, all)| all.iter().any(|&it| it < 0.0));
     let is_signed_remainder =
         matches!(arguments, [_, (Scalar::I32, divisors)] if !divisors.contains(&0.0));
-    match operation {
+    match name {
         "%" if is_signed_remainder => (
             "{} of a negative integer",
             "Add a multiple of the divisor first, or write `x - n * (x / n)`.",
@@ -178,21 +174,21 @@ fn domain(operation: &str, arguments: &[(Scalar, Vec<f64>)]) -> (&'static str, &
 }
 
 /// "pow(-0.25, 2.5)"
-fn call(operation: &str, arguments: &[(Scalar, Vec<f64>)]) -> Option<String> {
+fn call(name: &str, arguments: &[(Scalar, Vec<f64>)]) -> Option<String> {
     let text = |(scalar, numbers): &(Scalar, Vec<f64>)| {
         let number =
             |&it: &f64| if scalar.is_float() { format!("{:?}", it as f32) } else { it.to_string() };
         let list = numbers.iter().map(number).collect::<Vec<_>>().join(", ");
         if numbers.len() > 1 { format!("({list})") } else { list }
     };
-    Some(match (operation, &arguments.iter().map(text).collect::<Vec<_>>()[..]) {
+    Some(match (name, &arguments.iter().map(text).collect::<Vec<_>>()[..]) {
         (_, []) => return None,
         ("[]", [index, length]) => format!("index {index} of {length} elements"),
         ("textureLoad", [texel, level]) => format!("texel {texel} of level {level}"),
-        (_, [left, right]) if !operation.starts_with(char::is_alphabetic) => {
-            format!("{left} {operation} {right}")
+        (_, [left, right]) if !name.starts_with(char::is_alphabetic) => {
+            format!("{left} {name} {right}")
         }
-        (_, all) => format!("{operation}({})", all.join(", ")),
+        (_, all) => format!("{name}({})", all.join(", ")),
     })
 }
 
@@ -214,15 +210,15 @@ pub(super) fn waiting(place: &str) -> Words {
 
 pub(super) fn unstable(
     run: &Run,
-    adds: SiteId,
-    magnifies: Option<(SiteId, f64)>,
+    adds: OperationId,
+    magnifies: Option<(OperationId, f64)>,
     place: &str,
     range: Interval,
 ) -> Words {
-    let name = |site: SiteId| run.shape.sites[site.index()].operation;
+    let name = run.symbols[adds].name;
     let example =
         format!("a value of {place} may be anything from {:.4} to {:.4}", range.low, range.high);
-    let cure = match name(adds) {
+    let cure = match name {
         "sin" | "cos" => {
             "If this is a hash, use an integer one such as PCG. Otherwise keep the angle small."
         }
@@ -233,26 +229,26 @@ pub(super) fn unstable(
             "Rearrange the formula, so that it neither subtracts nearly equal numbers nor magnifies small ones."
         }
     };
-    let Some((site, gain)) = magnifies.filter(|&(site, _)| site != adds) else {
+    let Some((operation, gain)) = magnifies.filter(|&(operation, _)| operation != adds) else {
         return Words::new(
-            format!("the legal error of `{}` shows in the result", name(adds)),
+            format!("the legal error of `{name}` shows in the result"),
             example,
             cure,
         );
     };
-    let message =
-        format!("`{}` magnifies the legal error of `{}` {gain:.0} times", name(site), name(adds));
-    let related = vec![(run.shape.sites[adds.index()].span, "this adds the error".into())];
+    let magnifier = run.symbols[operation].name;
+    let message = format!("`{magnifier}` magnifies the legal error of `{name}` {gain:.0} times");
+    let related = vec![(run.symbols[adds].span, "this adds the error".into())];
     Words { related, ..Words::new(message, example, cure) }
 }
 
-pub(super) fn unbounded(run: &Run, site: SiteId, place: &str) -> Words {
-    let operation = run.shape.sites[site.index()].operation;
-    let cure = match operation {
+pub(super) fn unbounded(run: &Run, operation: OperationId, place: &str) -> Words {
+    let name = run.symbols[operation].name;
+    let cure = match name {
         "/" | "%" => "Its divisor may be 0 on some GPU. Keep it clear of 0.",
         "<<" | ">>" => "Adapters differ on a shift by 32 or more. Mask the amount with `& 31u`.",
         _ => "Keep its operands clear of the edge of its domain, or give inputs that do.",
     };
-    let message = format!("no bound is known for the result of this `{operation}`");
+    let message = format!("no bound is known for the result of this `{name}`");
     Words::new(message, format!("a value of {place} may be anything"), cure)
 }

@@ -10,8 +10,8 @@ use naga::Span;
 
 use super::term::Term;
 use crate::code::{
-    Action, Code, Label, Node, Place, Register, Shape, Site, SiteId, Space, Variable, VariableId,
-    walk,
+    Action, Code, Label, Node, Operation, OperationId, Place, Register, Space, Symbols, Variable,
+    VariableId, walk,
 };
 use crate::ops::{FloatOp, IntOp, Op};
 use crate::{Error, Layout, Scalar};
@@ -19,7 +19,7 @@ use crate::{Error, Layout, Scalar};
 /// Past this many scalars, what a variable holds is not tracked.
 const MOST_TRACKED: usize = 64;
 
-type SiteKey = (Option<Range<usize>>, Arc<str>, &'static str);
+type OperationKey = (Option<Range<usize>>, Arc<str>, &'static str);
 type Computation = (Op, Vec<Register>);
 
 #[derive(Default)]
@@ -27,14 +27,14 @@ pub(super) struct Builder(RefCell<State>);
 
 #[derive(Default)]
 struct State {
-    shape: Shape,
+    symbols: Symbols,
     body: Vec<Node>,
     nodes: usize,
     /// The type of each register, and its bits if it is constant.
     registers: Vec<(Scalar, Option<u32>)>,
     constants: HashMap<(Scalar, u32), Register>,
-    sites: HashMap<SiteKey, SiteId>,
-    site: SiteId,
+    operations: HashMap<OperationKey, OperationId>,
+    operation: OperationId,
     computed: HashMap<Computation, Register>,
     /// The keys of `computed`, oldest first.
     computations: Vec<Computation>,
@@ -44,16 +44,16 @@ struct State {
 }
 
 impl Builder {
-    pub(super) fn finish(self) -> (Code, Shape) {
-        let State { shape, body, registers, .. } = self.0.into_inner();
+    pub(super) fn finish(self) -> (Code, Symbols) {
+        let State { symbols, body, registers, .. } = self.0.into_inner();
         let constants = (0..).zip(&registers).filter_map(|(index, &(scalar, bits))| {
             bits.map(|bits| (Register(index), scalar, bits))
         });
-        (Code { body, constants: constants.collect(), registers: registers.len() }, shape)
+        (Code { body, constants: constants.collect(), registers: registers.len() }, symbols)
     }
 
-    pub(super) fn shape<T>(&self, edit: impl FnOnce(&mut Shape) -> T) -> T {
-        edit(&mut self.0.borrow_mut().shape)
+    pub(super) fn symbols<T>(&self, edit: impl FnOnce(&mut Symbols) -> T) -> T {
+        edit(&mut self.0.borrow_mut().symbols)
     }
 
     pub(super) fn nodes(&self) -> usize {
@@ -61,12 +61,13 @@ impl Builder {
     }
 
     /// The nodes that follow belong to this operation of the source.
-    pub(super) fn at(&self, span: Span, function: &Arc<str>, operation: &'static str) {
-        let State { shape, sites, site, .. } = &mut *self.0.borrow_mut();
-        *site = *sites.entry((span.to_range(), function.clone(), operation)).or_insert_with(|| {
-            shape.sites.push(Site { span, function: function.clone(), operation });
-            SiteId(shape.sites.len() as u32 - 1)
-        });
+    pub(super) fn at(&self, span: Span, function: &Arc<str>, name: &'static str) {
+        let State { symbols, operations, operation, .. } = &mut *self.0.borrow_mut();
+        *operation =
+            *operations.entry((span.to_range(), function.clone(), name)).or_insert_with(|| {
+                symbols.operations.push(Operation { span, function: function.clone(), name });
+                OperationId(symbols.operations.len() as u32 - 1)
+            });
     }
 
     /// `steady` says that no other invocation changes it.
@@ -74,7 +75,7 @@ impl Builder {
         let state = &mut *self.0.borrow_mut();
         let small = variable.space != Space::Invocation || variable.layout.count() <= MOST_TRACKED;
         state.tracked.push(steady && small);
-        state.shape.variables.push(variable);
+        state.symbols.variables.push(variable);
         VariableId(state.tracked.len() as u32 - 1)
     }
 
@@ -83,9 +84,9 @@ impl Builder {
     }
 
     pub(super) fn label(&self) -> Label {
-        self.shape(|shape| {
-            shape.labels += 1;
-            Label(shape.labels as u32 - 1)
+        self.symbols(|symbols| {
+            symbols.labels += 1;
+            Label(symbols.labels as u32 - 1)
         })
     }
 
@@ -125,7 +126,7 @@ impl Builder {
         let results: Vec<_> = (first..state.registers.len() as u32).map(Register).collect();
         let terms = results.iter().map(|&register| self.term(register)).collect();
         let operands = operands.iter().map(|term| term.register).collect();
-        state.body.push(Node { action, operands, results, site: state.site });
+        state.body.push(Node { action, operands, results, operation: state.operation });
         state.nodes += 1;
         terms
     }
@@ -148,7 +149,7 @@ impl Builder {
             return self.term(register);
         }
         let result = self.value(Action::Compute(op, scalar), operands, op.result(scalar));
-        if is_shared_between_sites(op) {
+        if is_shared_between_operations(op) {
             let state = &mut *self.0.borrow_mut();
             state.computed.insert(key.clone(), result.register);
             state.computations.push(key);
@@ -204,10 +205,8 @@ impl Builder {
 
     /// At the top of a loop, where the turn before may have changed any variable.
     pub(super) fn forget_variables(&self) {
-        let State { held, shape, .. } = &mut *self.0.borrow_mut();
-        held.retain(|(variable, _), _| {
-            shape.variables[variable.index()].space != Space::Invocation
-        });
+        let State { held, symbols, .. } = &mut *self.0.borrow_mut();
+        held.retain(|&(variable, _), _| symbols[variable].space != Space::Invocation);
     }
 
     /// The nodes that `build` makes, for a body that some invocations skip.
@@ -215,9 +214,14 @@ impl Builder {
         &self,
         build: impl FnOnce() -> Result<(), Error>,
     ) -> Result<Vec<Node>, Error> {
-        let (outer, mut held, computations, site) = {
+        let (outer, mut held, computations, operation) = {
             let state = &mut *self.0.borrow_mut();
-            (mem::take(&mut state.body), state.held.clone(), state.computations.len(), state.site)
+            (
+                mem::take(&mut state.body),
+                state.held.clone(),
+                state.computations.len(),
+                state.operation,
+            )
         };
         build()?;
         let state = &mut *self.0.borrow_mut();
@@ -233,7 +237,7 @@ impl Builder {
             _ => {}
         });
         held.retain(|(variable, _), _| !written[variable.index()]);
-        (state.held, state.site) = (held, site);
+        (state.held, state.operation) = (held, operation);
         Ok(inner)
     }
 
@@ -260,7 +264,7 @@ impl Builder {
 
 /// An operation with a domain is not shared, so that each line is told of its own hazard. Nor
 /// is one with an allowance, which each call has to itself.
-fn is_shared_between_sites(op: Op) -> bool {
+fn is_shared_between_operations(op: Op) -> bool {
     use FloatOp::{Abs, Add, Floor, Max, Min, Mul, Neg, Square, Sub};
     match op {
         Op::Float(op) => {

@@ -18,7 +18,8 @@ impl<'b> Compiler<'b> {
             Entry::Point(index) => {
                 let point = &self.module.entry_points[index];
                 if point.stage == ShaderStage::Compute {
-                    self.builder.shape(|shape| shape.workgroup_size = Some(point.workgroup_size));
+                    self.builder
+                        .symbols(|symbols| symbols.workgroup_size = Some(point.workgroup_size));
                 }
                 (None, &point.function, self.info.get_entry_point(index), Some(point.stage))
             }
@@ -78,7 +79,7 @@ impl<'b> Compiler<'b> {
     }
 
     fn compute_input(&self, binding: Option<&Binding>) -> Result<Vec<Term<'b>>, Error> {
-        let size = self.builder.shape(|shape| shape.workgroup_size).unwrap_or([1; 3]);
+        let size = self.builder.symbols(|symbols| symbols.workgroup_size).unwrap_or([1; 3]);
         let (index, subgroup) = (self.input(Input::LocalIndex), || self.input(Input::SubgroupSize));
         let local = match size {
             [_, 1, 1] => [index, index.like(0.0), index.like(0.0)],
@@ -113,9 +114,9 @@ impl<'b> Compiler<'b> {
         for argument in &function.arguments {
             let layout = self.layout_of(argument.ty)?;
             let next = |scalar| {
-                let index = self.builder.shape(|shape| {
-                    shape.arguments += 1;
-                    shape.arguments - 1
+                let index = self.builder.symbols(|symbols| {
+                    symbols.arguments += 1;
+                    symbols.arguments - 1
                 });
                 self.builder.value(Action::Input(Input::Argument(index), scalar), &[], scalar)
             };
@@ -134,7 +135,7 @@ impl<'b> Compiler<'b> {
 
     fn port(&self, target: Target, layout: Layout, terms: &[Term<'b>]) -> Result<(), Error> {
         let variable = self.builder.private("result", layout);
-        self.builder.shape(|shape| shape.ports.push(Port { target, variable }));
+        self.builder.symbols(|symbols| symbols.ports.push(Port { target, variable }));
         Pointer::to(self.builder, variable).store(terms)
     }
 
@@ -170,7 +171,7 @@ impl<'b> Compiler<'b> {
     fn fragment(&self, function: &'b Function, info: &'b FunctionInfo) -> Result<(), Error> {
         let variable = self.builder.private("", Layout::Scalar(Scalar::Bool));
         self.alive.set(Some(variable));
-        self.builder.shape(|shape| shape.alive = Some(variable));
+        self.builder.symbols(|symbols| symbols.alive = Some(variable));
         let alive = Pointer::to(self.builder, variable);
         let covered = Action::Input(Input::Covered, Scalar::Bool);
         alive.store(&[self.builder.value(covered, &[], Scalar::Bool)])?;
@@ -193,8 +194,8 @@ impl<'b> Compiler<'b> {
                 _ => {}
             }
         }
-        self.builder.shape(|shape| {
-            shape.ports.sort_by_key(|port| match port.target {
+        self.builder.symbols(|symbols| {
+            symbols.ports.sort_by_key(|port| match port.target {
                 Target::Color(location) => location,
                 _ => u32::MAX,
             });

@@ -95,8 +95,8 @@ impl<'b> Frame<'_, 'b> {
         Ok(pointer)
     }
 
-    pub(super) fn name_site(&self, handle: Handle<Expression>, operation: &'static str) {
-        self.at(self.function.expressions.get_span(handle), operation);
+    pub(super) fn at_expression(&self, handle: Handle<Expression>, name: &'static str) {
+        self.at(self.function.expressions.get_span(handle), name);
     }
 
     fn evaluate(&mut self, handle: Handle<Expression>) -> Result<Value<'b>, Error> {
@@ -120,24 +120,24 @@ impl<'b> Frame<'_, 'b> {
             }
             Expression::Load { pointer } => {
                 let pointer = self.pointer(pointer)?;
-                self.name_site(handle, "read");
+                self.at_expression(handle, "read");
                 pointer.load()?
             }
             Expression::ArrayLength(array) => vec![self.pointer(array)?.length()],
             Expression::Unary { op, expr } => {
                 let operand = self.data(expr)?;
-                self.name_site(handle, if op == UnaryOperator::Negate { "-" } else { "!" });
+                self.at_expression(handle, if op == UnaryOperator::Negate { "-" } else { "!" });
                 each(&[&operand], |[x, ..]| if op == UnaryOperator::Negate { -x } else { !x })
             }
             Expression::Binary { op, left, right } => self.binary(handle, op, left, right)?,
             Expression::Select { condition, accept, reject } => {
                 let operands = [self.data(condition)?, self.data(accept)?, self.data(reject)?];
-                self.name_site(handle, "select");
+                self.at_expression(handle, "select");
                 each(&operands.each_ref().map(Vec::as_slice), |[it, a, b, _]| it.select(a, b))
             }
             Expression::Derivative { axis, ctrl, expr } => {
                 let operand = self.data(expr)?;
-                self.name_site(handle, ["dpdx", "dpdy", "fwidth"][axis as usize]);
+                self.at_expression(handle, ["dpdx", "dpdy", "fwidth"][axis as usize]);
                 each(&[&operand], |[x, ..]| derivative(x, axis, ctrl))
             }
             Expression::Relational { fun, argument } => relational(fun, &self.data(argument)?),
@@ -145,7 +145,7 @@ impl<'b> Frame<'_, 'b> {
                 let handles = [Some(arg), arg1, arg2, arg3].into_iter().flatten();
                 let arguments = handles.map(|it| self.data(it)).collect::<Result<Vec<_>, _>>()?;
                 let arguments: Vec<_> = arguments.iter().map(Vec::as_slice).collect();
-                self.name_site(handle, fun.try_to_wgsl().unwrap_or("inverse"));
+                self.at_expression(handle, fun.try_to_wgsl().unwrap_or("inverse"));
                 let result = math::builtin(
                     fun,
                     self.compiler.rules,
@@ -157,14 +157,14 @@ impl<'b> Frame<'_, 'b> {
             }
             Expression::As { expr, .. } => {
                 let (operand, to) = (self.data(expr)?, self.layout_of(handle)?.scalar(0).0);
-                self.name_site(handle, to.name());
+                self.at_expression(handle, to.name());
                 let result = each(&[&operand], |[x, ..]| x.convert(to));
                 self.builder.arguments(&[&operand]);
                 result
             }
             Expression::Bitcast { expr, .. } => {
                 let operand = self.data(expr)?;
-                self.name_site(handle, "bitcast");
+                self.at_expression(handle, "bitcast");
                 bits::bitcast(&operand, self.layout_of(handle)?.scalar(0).0)
             }
             Expression::ImageSample { .. }
@@ -181,7 +181,7 @@ impl<'b> Frame<'_, 'b> {
         index: u32,
     ) -> Result<Value<'b>, Error> {
         let value = self.value(base)?;
-        self.name_site(handle, "[]");
+        self.at_expression(handle, "[]");
         Ok(match value {
             Value::Pointer(pointer) => Value::Pointer(pointer.part(index)),
             Value::Resource(global, _) => Value::Resource(global, self.builder.unsigned(index)),
@@ -199,7 +199,7 @@ impl<'b> Frame<'_, 'b> {
         index: Term<'b>,
     ) -> Result<Value<'b>, Error> {
         let (builder, value) = (self.builder, self.value(base)?);
-        self.name_site(handle, "[]");
+        self.at_expression(handle, "[]");
         Ok(match value {
             Value::Pointer(pointer) => {
                 Value::Pointer(pointer.element(index.index(pointer.length())))
@@ -255,7 +255,7 @@ impl<'b> Frame<'_, 'b> {
             Binary::ShiftLeft => ("<<", |a, b| a << b),
             Binary::ShiftRight => (">>", |a, b| a >> b),
         };
-        self.name_site(handle, name);
+        self.at_expression(handle, name);
         let is_product = op == Binary::Multiply && a.len() > 1 && b.len() > 1;
         let result = match (self.type_of(left), self.type_of(right)) {
             (&TypeInner::Matrix { columns: inner, .. }, _)

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::code::{Action, Atomic, Code, Label, Node, Register, Shape, Space, VariableId, walk};
+use crate::code::{Action, Atomic, Code, Label, Node, Register, Space, Symbols, VariableId, walk};
 
 /// Each needs all the nodes of those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,7 +12,7 @@ pub(crate) enum Purpose {
     Trace,
 }
 
-pub(crate) fn finish(code: &Code, shape: &Shape, purpose: Purpose) -> Code {
+pub(crate) fn finish(code: &Code, symbols: &Symbols, purpose: Purpose) -> Code {
     let mut body = code.body.clone();
     let mut exits = HashSet::new();
     walk(&body, &mut |node| {
@@ -23,9 +23,9 @@ pub(crate) fn finish(code: &Code, shape: &Shape, purpose: Purpose) -> Code {
     let mut aliases: Vec<_> = (0..code.registers as u32).map(Register).collect();
     strip(&mut body, purpose, &exits, &mut aliases);
 
-    let outputs = shape.ports.iter().map(|port| port.variable).chain(shape.alive);
+    let outputs = symbols.ports.iter().map(|port| port.variable).chain(symbols.alive);
     let mut needed = Needed {
-        shape,
+        symbols,
         registers: vec![false; code.registers],
         cells: HashSet::new(),
         variables: HashSet::new(),
@@ -63,7 +63,7 @@ fn strip(
 
 /// What leads to an output, or to a branch.
 struct Needed<'a> {
-    shape: &'a Shape,
+    symbols: &'a Symbols,
     registers: Vec<bool>,
     cells: HashSet<(VariableId, u32)>,
     /// Some cell of these is read.
@@ -76,7 +76,7 @@ struct Needed<'a> {
 impl Needed<'_> {
     fn keeps(&self, node: &Node) -> bool {
         let is_read = |variable: VariableId, cell: Option<u32>| {
-            self.shape.variables[variable.index()].space != Space::Invocation
+            self.symbols[variable].space != Space::Invocation
                 || self.indexed.contains(&variable)
                 || cell.map_or(self.variables.contains(&variable), |cell| {
                     self.cells.contains(&(variable, cell))

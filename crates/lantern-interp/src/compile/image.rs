@@ -68,7 +68,7 @@ impl<'b> Frame<'_, 'b> {
         let result = (layout.scalar(0).0, layout.count());
         match self.function.expressions[handle] {
             Expression::ImageQuery { image, query } => {
-                self.name_site(handle, "textureDimensions");
+                self.at_expression(handle, "textureDimensions");
                 let (kind, level) = match query {
                     ImageQuery::Size { level } => (ImageKind::Size, level),
                     ImageQuery::NumLevels => (ImageKind::Levels, None),
@@ -81,7 +81,7 @@ impl<'b> Frame<'_, 'b> {
                 Ok(answer)
             }
             Expression::ImageLoad { image, coordinate, array_index, sample, level } => {
-                self.name_site(handle, "textureLoad");
+                self.at_expression(handle, "textureLoad");
                 let position = self.position(coordinate, array_index)?;
                 let [level, sample] = [level, sample].map(|it| self.optional(it, Scalar::I32));
                 let (level, sample) = (level?, sample?);
@@ -124,7 +124,7 @@ impl<'b> Frame<'_, 'b> {
         else {
             return Err(Error::unsupported("this kind of expression"));
         };
-        self.name_site(handle, if gather.is_some() { "textureGather" } else { "textureSample" });
+        self.at_expression(handle, gather.map_or("textureSample", |_| "textureGather"));
         let ((sampler, sampler_index), coordinate) =
             (self.resource(sampler)?, self.data(coordinate)?);
         let implicit =

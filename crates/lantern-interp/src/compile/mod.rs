@@ -32,7 +32,7 @@ use self::builder::Builder;
 pub(crate) use self::finish::{Purpose, finish};
 use self::pointer::Pointer;
 use self::term::Term;
-use crate::code::{Action, Code, Label, Shape, Space, Variable, VariableId};
+use crate::code::{Action, Code, Label, Space, Symbols, Variable, VariableId};
 use crate::{Entry, Error, Layout, Rules};
 
 /// The most nodes of a shader with its calls inlined.
@@ -43,7 +43,7 @@ pub(crate) fn compile(
     info: &ModuleInfo,
     entry: Entry,
     rules: Rules,
-) -> Result<(Code, Shape), Error> {
+) -> Result<(Code, Symbols), Error> {
     let builder = Builder::default();
     let compiler = Compiler {
         module,
@@ -223,11 +223,8 @@ impl<'b> Compiler<'b> {
 
 impl<'b> Frame<'_, 'b> {
     fn at(&self, span: Span, operation: &'static str) {
-        self.builder.at(
-            if span.is_defined() { span } else { self.statement_span },
-            &self.name,
-            operation,
-        );
+        let span = if span.is_defined() { span } else { self.statement_span };
+        self.builder.at(span, &self.name, operation);
     }
 
     fn enter(&mut self) -> Result<(), Error> {

@@ -55,7 +55,7 @@ impl Layout {
 
 impl<'b> Pointer<'b> {
     pub(super) fn to(builder: &'b Builder, variable: VariableId) -> Self {
-        let whole = builder.shape(|shape| shape.variables[variable.index()].clone());
+        let whole = builder.symbols(|symbols| symbols[variable].clone());
         Self {
             variable,
             name: whole.name,

@@ -30,7 +30,7 @@ impl<'b> Frame<'_, 'b> {
                 | Statement::Loop { .. } => stretch = None,
                 // A `for` ends in a `break` on its own line, which is reached even if it never ends so.
                 Statement::Break => {}
-                _ => self.builder.shape(|shape| shape.stretches[index].push(span)),
+                _ => self.builder.symbols(|symbols| symbols.stretches[index].push(span)),
             }
             self.statement(statement, span).map_err(|error| error.at(span))?;
         }
@@ -38,9 +38,9 @@ impl<'b> Frame<'_, 'b> {
     }
 
     fn start_stretch(&self) -> usize {
-        let index = self.builder.shape(|shape| {
-            shape.stretches.push(Vec::new());
-            shape.stretches.len() - 1
+        let index = self.builder.symbols(|symbols| {
+            symbols.stretches.push(Vec::new());
+            symbols.stretches.len() - 1
         });
         self.builder.effect(Action::Reach(index), &[]);
         index
@@ -167,7 +167,7 @@ impl<'b> Frame<'_, 'b> {
         if let (Some(name), Value::Data(terms)) =
             (self.function.named_expressions.get(&handle), &value)
         {
-            self.name_site(handle, "let");
+            self.at_expression(handle, "let");
             self.watch(Some(name), terms);
         }
         self.values[handle.index()] = Some(value);
@@ -230,7 +230,7 @@ impl<'b> Frame<'_, 'b> {
         pointer: &Pointer,
         write: impl FnOnce() -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let space = self.builder.shape(|shape| shape.variables[pointer.variable.index()].space);
+        let space = self.builder.symbols(|symbols| symbols[pointer.variable].space);
         match self.compiler.alive.get().filter(|_| space != Space::Invocation) {
             Some(alive) => self.builder.when(Pointer::to(self.builder, alive).load()?[0], write),
             None => write(),

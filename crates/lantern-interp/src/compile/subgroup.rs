@@ -2,7 +2,7 @@
 
 use naga::{
     BallotFindBitOrder, CollectiveOperation, Direction, GatherMode, Statement,
-    SubgroupOperation as Operation,
+    SubgroupOperation as Folding,
 };
 
 use super::math::each;
@@ -14,11 +14,11 @@ use crate::{Error, Scalar};
 
 impl<'b> Frame<'_, 'b> {
     pub(super) fn subgroup(&mut self, statement: &Statement) -> Result<Vec<Term<'b>>, Error> {
-        if self.builder.shape(|shape| shape.workgroup_size.is_none()) {
+        if self.builder.symbols(|symbols| symbols.workgroup_size.is_none()) {
             return Err(Error::unsupported("subgroups outside a compute shader"));
         }
         let (builder, lane) = (self.builder, self.compiler.subgroup_lane());
-        let reduce = |x, operation| fold(x, operation, CollectiveOperation::Reduce);
+        let reduce = |x, folding| fold(x, folding, CollectiveOperation::Reduce);
         Ok(match *statement {
             Statement::SubgroupCollectiveOperation { op, collective_op, argument, .. } => {
                 each(&[&self.data(argument)?], |[x, ..]| fold(x, op, collective_op))
@@ -26,7 +26,7 @@ impl<'b> Frame<'_, 'b> {
             Statement::SubgroupBallot { predicate, .. } => {
                 let votes = predicate.map(|it| self.scalar(it)).transpose()?;
                 let bit = votes.map_or(lane.like(1.0), |it| it.convert(Scalar::U32)) << (lane & 31);
-                let word = |word| reduce((lane >> 5).equals(word).select(bit, 0), Operation::Or);
+                let word = |word| reduce((lane >> 5).equals(word).select(bit, 0), Folding::Or);
                 (0u32..4).map(word).collect()
             }
             Statement::SubgroupBallotFindBit { order, argument, .. } => {
@@ -45,7 +45,7 @@ impl<'b> Frame<'_, 'b> {
             Statement::SubgroupGather { mode, argument, .. } => {
                 let mut given = |it| self.scalar(it).map(|it| it.convert(Scalar::U32));
                 let from = match mode {
-                    GatherMode::BroadcastFirst => reduce(lane, Operation::Min),
+                    GatherMode::BroadcastFirst => reduce(lane, Folding::Min),
                     GatherMode::Broadcast(index) | GatherMode::Shuffle(index) => given(index)?,
                     GatherMode::ShuffleDown(delta) => lane + given(delta)?,
                     GatherMode::ShuffleUp(delta) => lane - given(delta)?,
@@ -66,18 +66,18 @@ impl<'b> Frame<'_, 'b> {
     }
 }
 
-fn fold(x: Term, operation: Operation, kind: CollectiveOperation) -> Term {
+fn fold(x: Term, folding: Folding, kind: CollectiveOperation) -> Term {
     let numeric = |float, int| if x.scalar().is_float() { Op::Float(float) } else { Op::Int(int) };
-    let op = match operation {
-        Operation::Add => numeric(FloatOp::Add, IntOp::Add),
-        Operation::Mul => numeric(FloatOp::Mul, IntOp::Mul),
-        Operation::Min => numeric(FloatOp::Min, IntOp::Min),
-        Operation::Max => numeric(FloatOp::Max, IntOp::Max),
-        Operation::All | Operation::And => Op::Int(IntOp::And),
-        Operation::Any | Operation::Or => Op::Int(IntOp::Or),
-        Operation::Xor => Op::Int(IntOp::Xor),
+    let op = match folding {
+        Folding::Add => numeric(FloatOp::Add, IntOp::Add),
+        Folding::Mul => numeric(FloatOp::Mul, IntOp::Mul),
+        Folding::Min => numeric(FloatOp::Min, IntOp::Min),
+        Folding::Max => numeric(FloatOp::Max, IntOp::Max),
+        Folding::All | Folding::And => Op::Int(IntOp::And),
+        Folding::Any | Folding::Or => Op::Int(IntOp::Or),
+        Folding::Xor => Op::Int(IntOp::Xor),
     };
     // Only sums and products have an exclusive scan.
-    let nothing = x.like(if operation == Operation::Mul { 1.0 } else { 0.0 });
+    let nothing = x.like(if folding == Folding::Mul { 1.0 } else { 0.0 });
     x.builder.value(Action::Fold(op, x.scalar(), kind), &[x, nothing], x.scalar())
 }

@@ -155,7 +155,7 @@ impl<'b> Term<'b> {
 }
 
 impl Builder {
-    /// Notes what the current site was given, after its nodes, in case one of them is a hazard.
+    /// Notes what the current operation was given, after its nodes, in case one is a hazard.
     pub(super) fn arguments(&self, arguments: &[&[Term]]) {
         let types = arguments.iter().map(|terms| (terms[0].scalar(), terms.len())).collect();
         self.effect(Action::Arguments(types), &arguments.concat());

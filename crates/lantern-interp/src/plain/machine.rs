@@ -42,7 +42,7 @@ impl<'a> Machine<'a> {
         code.constants
             .iter()
             .for_each(|&(register, _, bits)| registers[register.index()].fill(bits));
-        let described = || run.shape.variables.iter().zip(&run.memory);
+        let described = || run.symbols.variables.iter().zip(&run.memory);
         let variables = described().map(|(variable, memory)| match variable.space {
             Space::Invocation => vec![0; memory.cells * lanes],
             Space::Workgroup => vec![0; memory.cells * lanes.div_ceil(group)],
@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
             starts: starts.collect(),
             writes: vec![Paged::default(); run.memory.len()],
             invocations: Vec::new(),
-            exited: vec![Mask::default(); run.shape.labels],
+            exited: vec![Mask::default(); run.symbols.labels],
             steps: 0,
             turns: 0,
         }
@@ -77,7 +77,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn run_batch(&mut self, invocations: Vec<u32>) -> Result<(), Endless> {
-        for (variable, cells) in self.run.shape.variables.iter().zip(&mut self.variables) {
+        for (variable, cells) in self.run.symbols.variables.iter().zip(&mut self.variables) {
             if variable.space == Space::Workgroup {
                 cells.fill(0);
             }
@@ -106,7 +106,7 @@ impl<'a> Machine<'a> {
                     while let Some(lane) = active.lanes().next() {
                         if self.steps > self.step_limit {
                             return Err(Endless {
-                                site: node.site,
+                                operation: node.operation,
                                 invocation: self.invocations[lane],
                             });
                         }

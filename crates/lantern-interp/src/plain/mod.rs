@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use self::machine::{Machine, Writes};
-use crate::code::SiteId;
+use crate::code::OperationId;
 use crate::run::{Run, Sink};
 use crate::{Options, Output, Values};
 
@@ -41,7 +41,7 @@ impl Schedule {
 /// A loop that met the step limit.
 #[derive(Clone, Copy)]
 pub(crate) struct Endless {
-    pub(crate) site: SiteId,
+    pub(crate) operation: OperationId,
     pub(crate) invocation: u32,
 }
 
@@ -129,7 +129,8 @@ fn collect(run: &Run, machine: &Machine, outputs: &Mutex<Vec<Output>>) {
         let types = run.memory[sink.variable.index()].layout.types();
         let mut values = Vec::with_capacity(sites.len() * width);
         for &(lane, _) in &sites {
-            let is_drawn = run.shape.alive.is_none_or(|alive| machine.private(alive, 0, lane) != 0);
+            let is_drawn =
+                run.symbols.alive.is_none_or(|alive| machine.private(alive, 0, lane) != 0);
             values.extend((0..width).map(|cell| match types.get(cell) {
                 Some(scalar) if is_drawn => {
                     sink.kept(cell, scalar.number(machine.private(sink.variable, cell, lane)))

@@ -11,21 +11,21 @@ use super::log::{Detail, Event, Log};
 use super::packed::{self, Gaps};
 use super::precision::Precision;
 use super::tape::Tape;
-use crate::code::{Shape, SiteId};
+use crate::code::{OperationId, Symbols};
 use crate::ops::{FloatOp, IntOp, Op, Relation};
 use crate::{HazardKind, Profile, Rules, Scalar};
 
 /// The operation and the lane at hand.
 #[derive(Clone, Copy, Default)]
 pub(super) struct At {
-    pub(super) site: SiteId,
+    pub(super) operation: OperationId,
     pub(super) lane: usize,
     /// The plain run comes here too.
     pub(super) is_real: bool,
 }
 
 pub(super) struct Arithmetic<'a> {
-    pub(super) shape: &'a Shape,
+    pub(super) symbols: &'a Symbols,
     pub(super) profile: Profile,
     pub(super) rules: Rules,
     pub(super) log: &'a Log,
@@ -36,26 +36,26 @@ pub(super) struct Arithmetic<'a> {
     pub(super) invocations: Vec<u32>,
     pub(super) at: At,
     /// The batch's events, so that a loop does not log one in every turn.
-    pub(super) raised: HashMap<(SiteId, usize), Flaw>,
-    /// The events that wait for their site's arguments, with their lanes.
+    pub(super) raised: HashMap<(OperationId, usize), Flaw>,
+    /// The events that wait for their operation's arguments, with their lanes.
     pub(super) fresh: Vec<(usize, Flaw)>,
 }
 
 impl Arithmetic<'_> {
     pub(super) fn unbounded(&self) -> Flaw {
-        Flaw::unbounded(self.at.site)
+        Flaw::unbounded(self.at.operation)
     }
 
     /// The plain run has met a hazard, if it comes here.
     #[cold]
     pub(super) fn raise(&mut self, kind: HazardKind, detail: Detail) -> Flaw {
-        let At { site, lane, is_real } = self.at;
+        let At { operation, lane, is_real } = self.at;
         if !is_real {
             return self.unbounded();
         }
-        *self.raised.entry((site, lane)).or_insert_with(|| {
+        *self.raised.entry((operation, lane)).or_insert_with(|| {
             let flaw =
-                self.log.add(Event { kind, site, invocation: self.invocations[lane], detail });
+                self.log.add(Event { kind, operation, invocation: self.invocations[lane], detail });
             self.fresh.push((lane, flaw));
             flaw
         })
@@ -92,13 +92,14 @@ impl Arithmetic<'_> {
     /// A range without slopes, for which `causes` get the blame.
     pub(super) fn opaque(&mut self, range: Interval, value: u32, causes: &[Cell]) -> Cell {
         let flaw = causes.iter().map(|cause| cause.flaw).max().unwrap_or_default();
-        let entry = self.tape.as_mut().and_then(|tape| tape.opaque(range, causes, self.at.site));
+        let entry =
+            self.tape.as_mut().and_then(|tape| tape.opaque(range, causes, self.at.operation));
         Cell { entry, ..Cell::new(range, value, Flaw::NONE) }.with_flaw(flaw)
     }
 
     /// The plain run has `taken`, and a GPU may have `other`.
     pub(super) fn either(&mut self, taken: Cell, mut other: Cell) -> Cell {
-        other.flaw = other.flaw.unwitnessed(self.at.site);
+        other.flaw = other.flaw.unwitnessed(self.at.operation);
         self.tighten(&[taken, other]);
         self.opaque(self.range(&taken).hull(self.range(&other)), taken.value, &[taken, other])
     }
@@ -169,7 +170,7 @@ impl Arithmetic<'_> {
             Op::Require if b.range.low == 1.0 || b.flaw.spoils() => a.with_flaw(b.flaw),
             Op::Require if b.value == 1 => self.lost(value),
             Op::Require => {
-                let is_texel = self.shape.sites[self.at.site.index()].operation == "textureLoad";
+                let is_texel = self.symbols[self.at.operation].name == "textureLoad";
                 let kind = if is_texel { HazardKind::OutOfBounds } else { HazardKind::Domain };
                 Cell::spoilt(value, self.raise(kind, Detail::None))
             }
@@ -186,7 +187,7 @@ impl Arithmetic<'_> {
         let settling = integer::settling(op, scalar);
         for (ruling, mut other) in [(a, b), (b, a)] {
             if Some(ruling.value) == settling && ruling.flaw == Flaw::NONE {
-                other.flaw = other.flaw.unwitnessed(self.at.site);
+                other.flaw = other.flaw.unwitnessed(self.at.operation);
                 return if ruling.is_exact() {
                     ruling
                 } else {
@@ -272,7 +273,7 @@ impl Arithmetic<'_> {
         if to.is_float() {
             // A sum with zero is rounded as a conversion is.
             let number = (from.number(cell.value) as f32).to_bits();
-            let zero = Cell::exact(to, 0, self.at.site);
+            let zero = Cell::exact(to, 0, self.at.operation);
             let operand = Cell { value: number, form: Form::SINGLE, gaps: Gaps::NONE, ..cell };
             let sum = self.float(FloatOp::Add, to, [&operand, &zero, &zero], value);
             return Cell { form: Form::SINGLE, ..sum };
@@ -281,7 +282,7 @@ impl Arithmetic<'_> {
         match (from.is_float(), self.rules) {
             _ if fits => self.discrete(to, range, value, &[cell]),
             (false, _) if cell.is_exact() => {
-                Cell::exact(to, value, self.at.site).with_flaw(cell.flaw)
+                Cell::exact(to, value, self.at.operation).with_flaw(cell.flaw)
             }
             (false, _) => self.opaque(to.limits(), value, &[cell]),
             (true, Rules::Glsl) if to.limits().contains(from.number(cell.value)) => {
@@ -302,7 +303,7 @@ impl Arithmetic<'_> {
     fn bitcast(&mut self, from: Scalar, to: Scalar, cell: Cell, value: u32) -> Cell {
         let range = self.settled(cell).range;
         if !from.is_float() {
-            let exact = Cell::exact(to, value, self.at.site).with_flaw(cell.flaw);
+            let exact = Cell::exact(to, value, self.at.operation).with_flaw(cell.flaw);
             return if cell.is_exact() { exact } else { self.lost(value) };
         }
         // Bits rise with a float's magnitude. A zero may lose its sign.

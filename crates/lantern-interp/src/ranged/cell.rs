@@ -5,7 +5,7 @@ use lantern_sampling::Interval;
 use super::packed::Gaps;
 use super::tape::Entry;
 use crate::Scalar;
-use crate::code::SiteId;
+use crate::code::OperationId;
 
 /// Why a range does not tell the whole story. Of two flaws, the greater is the graver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,10 +18,10 @@ impl Flaw {
     /// A variable has not been written.
     pub(super) const UNSET: Self = Self(1 << 30);
 
-    /// It may be anything since this site, though the plain run met no hazard. The earlier site is
-    /// the graver, as the likelier cause.
-    pub(super) fn unbounded(site: SiteId) -> Self {
-        Self(Self::UNSET.0 - 1 - site.0)
+    /// It may be anything since this operation, though the plain run met no hazard. The earlier
+    /// operation is the graver, as the likelier cause.
+    pub(super) fn unbounded(operation: OperationId) -> Self {
+        Self(Self::UNSET.0 - 1 - operation.0)
     }
 
     /// An earlier event is the graver, since a later one may only follow from it.
@@ -33,8 +33,8 @@ impl Flaw {
         (self > Self::UNSET).then(|| (u32::MAX - self.0) as usize)
     }
 
-    pub(crate) fn unbounded_at(self) -> Option<SiteId> {
-        (self.spoils() && self < Self::UNSET).then(|| SiteId(Self::UNSET.0 - 1 - self.0))
+    pub(crate) fn unbounded_at(self) -> Option<OperationId> {
+        (self.spoils() && self < Self::UNSET).then(|| OperationId(Self::UNSET.0 - 1 - self.0))
     }
 
     /// Whether the value may be anything.
@@ -45,8 +45,8 @@ impl Flaw {
 
     /// For a value that a GPU may take, and the plain run does not: no hazard has been seen.
     #[inline]
-    pub(crate) fn unwitnessed(self, site: SiteId) -> Self {
-        if self >= Self::UNSET { Self::unbounded(site) } else { self }
+    pub(crate) fn unwitnessed(self, operation: OperationId) -> Self {
+        if self >= Self::UNSET { Self::unbounded(operation) } else { self }
     }
 }
 
@@ -108,9 +108,9 @@ impl Cell {
 
     /// A value that is given. A NaN has no range.
     #[inline(always)]
-    pub(super) fn exact(scalar: Scalar, value: u32, site: SiteId) -> Self {
+    pub(super) fn exact(scalar: Scalar, value: u32, operation: OperationId) -> Self {
         match scalar.number(value) {
-            number if number.is_nan() => Self::spoilt(value, Flaw::unbounded(site)),
+            number if number.is_nan() => Self::spoilt(value, Flaw::unbounded(operation)),
             number => Self::new(Interval::point(number), value, Flaw::NONE),
         }
     }

@@ -58,7 +58,7 @@ impl Arithmetic<'_> {
             }
             let error = estimate.error + fusing(op, precision, cells, ranges);
             if let Ok(entry) =
-                tape.record(op, (cells, ranges), Estimate { error, ..estimate }, self.at.site)
+                tape.record(op, (cells, ranges), Estimate { error, ..estimate }, self.at.operation)
             {
                 return Cell { entry, ..cell };
             }

@@ -46,7 +46,7 @@ impl Machine<'_> {
     pub(super) fn run(&mut self, nodes: &[Node], lanes: &mut Lanes) {
         self.steps += nodes.len() as u64 + 1;
         for node in nodes {
-            self.arithmetic.at.site = node.site;
+            self.arithmetic.at.operation = node.operation;
             let sure = lanes.sure;
             match &node.action {
                 Action::If(accept, reject) => {
@@ -118,7 +118,7 @@ impl Machine<'_> {
         while !lanes.possible.is_empty() {
             phantom_turns += usize::from(lanes.real.is_empty());
             if phantom_turns > PHANTOM_TURNS || self.steps > self.step_limit {
-                self.arithmetic.at.site = node.site;
+                self.arithmetic.at.operation = node.operation;
                 return self.give_up(body, mem::take(lanes));
             }
             self.run(body, lanes);

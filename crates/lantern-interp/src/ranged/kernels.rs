@@ -170,7 +170,7 @@ fn float(
         let mut entries = [a.entries[lane], b.entries[lane], c.entries[lane]];
         entries[op.arity()..].fill(None);
         let range = Interval::new(result.lows[lane], result.highs[lane]);
-        result.entries[lane] = tape.add(linears.get(lane), range, entries, arithmetic.at.site);
+        result.entries[lane] = tape.add(linears.get(lane), range, entries, arithmetic.at.operation);
     }
     done
 }

@@ -4,13 +4,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::cell::Flaw;
 use super::races::Access;
-use crate::code::{SiteId, VariableId};
+use crate::code::{OperationId, VariableId};
 use crate::{HazardKind, Scalar};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Event {
     pub(crate) kind: HazardKind,
-    pub(crate) site: SiteId,
+    pub(crate) operation: OperationId,
     pub(crate) invocation: u32,
     pub(crate) detail: Detail,
 }
@@ -45,7 +45,7 @@ pub(crate) enum Act {
     WriteBeside,
 }
 
-/// Past this, a site's events are taken for an earlier one.
+/// Past this, an operation's events are taken for an earlier one.
 const MOST_EVENTS: usize = 1 << 21;
 
 #[derive(Default)]
@@ -58,7 +58,8 @@ impl Log {
 
     pub(super) fn add(&self, event: Event) -> Flaw {
         let mut events = self.events();
-        let is_like = |other: &Event| (other.site, other.kind) == (event.site, event.kind);
+        let is_like =
+            |other: &Event| (other.operation, other.kind) == (event.operation, event.kind);
         if events.len() >= MOST_EVENTS
             && let Some(earlier) = events.iter().rposition(is_like)
         {

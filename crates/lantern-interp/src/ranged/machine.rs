@@ -17,7 +17,7 @@ use super::precision::Precision;
 use super::races::Contested;
 use super::shared::Shared;
 use super::tape::{Share, Tape};
-use crate::code::{Action, Code, Label, Node, SiteId, Space, VariableId};
+use crate::code::{Action, Code, Label, Node, OperationId, Space, VariableId};
 use crate::mask::{BLOCK, Mask};
 use crate::ops::Op;
 use crate::paged::Paged;
@@ -29,7 +29,7 @@ const MOST_STEPS: usize = 4096;
 
 /// A variable of the source, when it was given a value.
 pub(crate) struct Watched {
-    pub(crate) site: SiteId,
+    pub(crate) operation: OperationId,
     pub(crate) name: String,
     pub(crate) values: Vec<(Scalar, Cell)>,
 }
@@ -79,10 +79,10 @@ impl<'a> Machine<'a> {
         let blank = Column::new(lanes, Cell::default());
         let mut registers = vec![blank.clone(); code.registers];
         for &(register, scalar, bits) in &code.constants {
-            let cell = Cell::exact(scalar, bits, SiteId::default());
+            let cell = Cell::exact(scalar, bits, OperationId::default());
             registers[register.index()] = Column::new(lanes, cell);
         }
-        let variables = run.shape.variables.iter().zip(&run.memory).map(|(variable, memory)| {
+        let variables = run.symbols.variables.iter().zip(&run.memory).map(|(variable, memory)| {
             vec![blank.clone(); if variable.space == Space::Invocation { memory.cells } else { 0 }]
         });
         Self {
@@ -91,7 +91,7 @@ impl<'a> Machine<'a> {
             step_limit: options.step_limit.saturating_mul(4),
             contested,
             arithmetic: Arithmetic {
-                shape: run.shape,
+                symbols: run.symbols,
                 profile: options.profile,
                 rules: run.program.rules,
                 log,
@@ -114,7 +114,7 @@ impl<'a> Machine<'a> {
             doubts: vec![Doubt::default(); lanes],
             open: Vec::new(),
             steps: 0,
-            reached: vec![false; run.shape.stretches.len()],
+            reached: vec![false; run.symbols.stretches.len()],
             trace: None,
         }
     }
@@ -143,7 +143,7 @@ impl<'a> Machine<'a> {
             let slot = self.shared.slots[variable.index()].entry(cell as usize);
             slot.cell = slot.cell.map(|cell| self.arithmetic.settled(cell));
         }
-        for (variable, slots) in self.run.shape.variables.iter().zip(&mut self.shared.slots) {
+        for (variable, slots) in self.run.symbols.variables.iter().zip(&mut self.shared.slots) {
             if variable.space == Space::Workgroup {
                 *slots = Paged::default();
             }
@@ -160,7 +160,7 @@ impl<'a> Machine<'a> {
         self.arithmetic.settled(cell)
     }
 
-    pub(crate) fn blame(&mut self, cell: Cell) -> BTreeMap<SiteId, Share> {
+    pub(crate) fn blame(&mut self, cell: Cell) -> BTreeMap<OperationId, Share> {
         self.arithmetic
             .tape
             .as_mut()
@@ -259,13 +259,13 @@ impl<'a> Machine<'a> {
             Action::Input(input, scalar) => {
                 let (number, error) = self.run.grid.input(input, self.arithmetic.invocations[lane]);
                 if error == 0.0 || !scalar.is_float() {
-                    return Cell::exact(scalar, scalar.bits(number), node.site);
+                    return Cell::exact(scalar, scalar.bits(number), node.operation);
                 }
                 let range = Precision::of(scalar).outward(Interval::point(number).widened(error));
                 self.arithmetic.opaque(range, scalar.bits(number), &[])
             }
             Action::Length { variable, start, stride } => {
-                Cell::exact(Scalar::U32, self.run.length(variable, start, stride), node.site)
+                Cell::exact(Scalar::U32, self.run.length(variable, start, stride), node.operation)
             }
             Action::Pick => {
                 let index = self.operand(node, 0, lane);
@@ -296,8 +296,8 @@ impl<'a> Machine<'a> {
             let arguments = types.iter().map(argument).collect();
             let mut events = self.arithmetic.log.events();
             let event = flaw.event().map(|index| &mut events[index]);
-            if let Some(event) =
-                event.filter(|it| it.site == node.site && matches!(it.detail, Detail::None))
+            if let Some(event) = event
+                .filter(|it| it.operation == node.operation && matches!(it.detail, Detail::None))
             {
                 event.detail = Detail::Arguments(arguments);
             }
@@ -314,7 +314,7 @@ impl<'a> Machine<'a> {
             if steps.len() == MOST_STEPS {
                 steps.drain(MOST_STEPS / 2..MOST_STEPS / 4 * 3);
             }
-            steps.push(Watched { site: node.site, name: name.into(), values });
+            steps.push(Watched { operation: node.operation, name: name.into(), values });
         }
     }
 }

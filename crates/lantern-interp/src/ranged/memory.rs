@@ -56,7 +56,7 @@ impl Machine<'_> {
         };
         Access {
             invocation,
-            site: at.site,
+            operation: at.operation,
             group,
             epoch: self.epochs[copy][memory],
             atomic,
@@ -75,7 +75,7 @@ impl Machine<'_> {
         };
         written.unwrap_or_else(|| match memory.initial.get(cell as usize) {
             None if self.arithmetic.rules == Rules::Glsl => Cell::spoilt(0, Flaw::UNSET),
-            initial => Cell::exact(scalar, initial.copied().unwrap_or(0), at.site),
+            initial => Cell::exact(scalar, initial.copied().unwrap_or(0), at.operation),
         })
     }
 
@@ -172,13 +172,14 @@ impl Machine<'_> {
             None => Flaw::NONE,
             Some(other) if atomic.is_some() => {
                 // Such a read is legal, but in a workgroup it mostly means a missing barrier.
-                let (Access { site, invocation, .. }, warned) = (read, &mut self.shared.harmless);
+                let (Access { operation, invocation, .. }, warned) =
+                    (read, &mut self.shared.harmless);
                 if self.run.space(variable) == Space::Workgroup
                     && matches!(other.atomic, Some(Atomic::Combine(_)))
-                    && warned.iter().all(|known| known.site != site)
+                    && warned.iter().all(|known| known.operation != operation)
                 {
                     let detail = race(other, true);
-                    warned.push(Event { kind: HazardKind::Race, site, invocation, detail });
+                    warned.push(Event { kind: HazardKind::Race, operation, invocation, detail });
                 }
                 Flaw::ORDER
             }
@@ -210,7 +211,7 @@ impl Machine<'_> {
             let flaw = if is_real {
                 offset.flaw
             } else {
-                offset.flaw.unwitnessed(self.arithmetic.at.site)
+                offset.flaw.unwitnessed(self.arithmetic.at.operation)
             };
             self.smear(place, flaw);
         }
@@ -353,7 +354,7 @@ impl Machine<'_> {
             _ => {
                 let flaw = old.flaw.max(value.flaw).max(expected.flaw);
                 let new = match operands.iter().chain([&old]).all(Cell::is_exact) {
-                    true => Cell::exact(place.scalar, bits, self.arithmetic.at.site),
+                    true => Cell::exact(place.scalar, bits, self.arithmetic.at.operation),
                     false => self.arithmetic.lost(bits),
                 };
                 self.store(place, &offset, new.with_flaw(flaw), is_sure, Some(atomic));

@@ -6,12 +6,12 @@
 
 use std::collections::HashMap;
 
-use crate::code::{Atomic, SiteId, VariableId};
+use crate::code::{Atomic, OperationId, VariableId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Access {
     pub(crate) invocation: u32,
-    pub(crate) site: SiteId,
+    pub(crate) operation: OperationId,
     pub(super) group: u32,
     /// How many barriers for this kind of memory its workgroup has passed.
     pub(super) epoch: u32,

@@ -102,15 +102,15 @@ pub(super) fn collide(
 ) -> Cell {
     let is_harmless = old.value == new.value;
     let detail = Detail::Race(Race { variable, cell, act: Act::Write, other: first, is_harmless });
-    let event =
-        Event { kind: HazardKind::Race, site: second.site, invocation: second.invocation, detail };
+    let Access { operation, invocation, .. } = second;
+    let event = Event { kind: HazardKind::Race, operation, invocation, detail };
     match first.atomic.zip(second.atomic) {
         Some((Atomic::Combine(one), Atomic::Combine(other))) if one == other => new,
         Some((Atomic::Exchange, Atomic::Exchange)) if is_harmless => hull(old, new),
         Some(_) => new.with_flaw(Flaw::ORDER.max(old.flaw)),
         None if old.flaw.event().is_some() => hull(old, new),
         None if is_harmless => {
-            if harmless.iter().all(|known| known.site != event.site) {
+            if harmless.iter().all(|known| known.operation != operation) {
                 harmless.push(event);
             }
             hull(old, new)

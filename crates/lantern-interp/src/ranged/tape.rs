@@ -12,7 +12,7 @@ use lantern_sampling::Interval;
 use super::accuracy::Estimate;
 use super::cell::Cell;
 use super::linear::{Linear, Operand};
-use crate::code::SiteId;
+use crate::code::OperationId;
 use crate::ops::FloatOp;
 
 /// A result on the tape.
@@ -42,7 +42,7 @@ struct Record {
     error: f64,
     operands: [Option<Entry>; 3],
     slopes: [f64; 3],
-    site: SiteId,
+    operation: OperationId,
     /// It has no slopes, so its whole range is its own error.
     is_opaque: bool,
     /// Most of its error only stands for how wide its operands are, so they get the blame.
@@ -51,7 +51,7 @@ struct Record {
     is_checkpoint: bool,
 }
 
-/// A site's part in a range.
+/// An operation's part in a range.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Share {
     /// Of the range, for its own error.
@@ -104,7 +104,7 @@ impl Tape {
         &mut self,
         range: Interval,
         causes: &[Cell],
-        site: SiteId,
+        operation: OperationId,
     ) -> Option<Entry> {
         let error = range.width() / 2.0;
         (error > 0.0 && error.is_finite()).then_some(())?;
@@ -113,7 +113,7 @@ impl Tape {
             error,
             operands: std::array::from_fn(|at| causes.get(at).and_then(|it| it.entry)),
             slopes: [1.0; 3],
-            site,
+            operation,
             is_opaque: true,
             is_blameless: true,
             is_tight: true,
@@ -127,11 +127,11 @@ impl Tape {
         op: FloatOp,
         (cells, ranges): ([&Cell; 3], [Interval; 3]),
         Estimate { range, error }: Estimate,
-        site: SiteId,
+        operation: OperationId,
     ) -> Result<Option<Entry>, Tightened> {
         let (mut entries, mut operands) = ([None; 3], ranges.map(Operand::untied));
         for at in 0..op.arity() {
-            entries[at] = cells[at].entry.or_else(|| self.opaque(ranges[at], &[], site));
+            entries[at] = cells[at].entry.or_else(|| self.opaque(ranges[at], &[], operation));
             match entries[at] {
                 Some(entry) => operands[at] = Operand { range: ranges[at], ..self.operand(entry) },
                 None if ranges[at].width() > 0.0 => return Ok(None),
@@ -149,8 +149,8 @@ impl Tape {
             return Err(Tightened);
         }
         Ok(match has_slopes && linear.is_telling(range) {
-            true => self.add(linear, range, entries, site),
-            false => self.opaque(range, &cells.map(|cell| *cell)[..op.arity()], site),
+            true => self.add(linear, range, entries, operation),
+            false => self.opaque(range, &cells.map(|cell| *cell)[..op.arity()], operation),
         })
     }
 
@@ -160,7 +160,7 @@ impl Tape {
         Linear { centre, slopes, error, curvature, inherited }: Linear,
         range: Interval,
         operands: [Option<Entry>; 3],
-        site: SiteId,
+        operation: OperationId,
     ) -> Option<Entry> {
         let (is_blameless, error) = (curvature > error, error + curvature);
         self.push(Record {
@@ -168,7 +168,7 @@ impl Tape {
             error,
             operands,
             slopes,
-            site,
+            operation,
             is_opaque: false,
             is_blameless,
             is_tight: false,
@@ -237,10 +237,10 @@ impl Tape {
     }
 
     /// Hands the blame for a range back from each result to its operands, by how much each brings.
-    pub(super) fn blame(&mut self, from: Entry) -> BTreeMap<SiteId, Share> {
+    pub(super) fn blame(&mut self, from: Entry) -> BTreeMap<OperationId, Share> {
         let (mut shares, mut owed) = (BTreeMap::<_, Share>::new(), BTreeMap::from([(from, 1.0)]));
         while let Some((entry, share)) = owed.pop_last() {
-            let Record { operands, slopes, error, is_blameless, site, .. } =
+            let Record { operands, slopes, error, is_blameless, operation, .. } =
                 self.records[entry.index()];
             let mut brought = Vec::new();
             for (operand, slope) in operands.into_iter().zip(slopes) {
@@ -256,11 +256,11 @@ impl Tape {
             }
             let own = if is_blameless && !brought.is_empty() { 0.0 } else { error };
             let total = (own + brought.iter().map(|it| it.2).sum::<f64>()).max(f64::MIN_POSITIVE);
-            let site = shares.entry(site).or_default();
-            site.added += share * own / total;
+            let blamed = shares.entry(operation).or_default();
+            blamed.added += share * own / total;
             for (operand, slope, part) in brought {
                 *owed.entry(operand).or_default() += share * part / total;
-                site.gain = site.gain.max(if share * part / total > 0.2 { slope } else { 0.0 });
+                blamed.gain = blamed.gain.max(if share * part / total > 0.2 { slope } else { 0.0 });
             }
         }
         shares
