@@ -1,6 +1,7 @@
 //! A compiled entry, and the three things to ask of it.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -167,6 +168,13 @@ impl Program {
     fn binds(&self, variable: VariableId, global: Handle<GlobalVariable>) -> bool {
         let space = self.symbols[variable].space;
         matches!(space, Space::Buffer(it) | Space::Texture(it, _) if it == global)
+    }
+}
+
+/// The instructions that compute the values, as text for people. Its form may change.
+impl fmt::Display for Program {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.plain.text(&self.symbols).fmt(out)
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::code::{Action, Atomic, Code, Label, Node, Register, Space, Symbols, VariableId, walk};
+use crate::code::{
+    Action, Atomic, Code, Label, Node, Register, Space, Symbols, VariableId, verify,
+};
 
 /// Each needs all the nodes of those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,42 +15,33 @@ pub(crate) enum Purpose {
 }
 
 pub(crate) fn finish(code: &Code, symbols: &Symbols, purpose: Purpose) -> Code {
-    let mut body = code.body.clone();
-    let mut exits = HashSet::new();
-    walk(&body, &mut |node| {
-        if let Action::Exit(label) = node.action {
-            exits.insert(label);
-        }
-    });
-    let mut aliases: Vec<_> = (0..code.registers as u32).map(Register).collect();
-    strip(&mut body, purpose, &exits, &mut aliases);
-
-    let outputs = symbols.ports.iter().map(|port| port.variable).chain(symbols.alive);
-    let mut needed = Needed {
-        symbols,
-        registers: vec![false; code.registers],
-        cells: HashSet::new(),
-        variables: HashSet::new(),
-        indexed: outputs.collect(),
-        grew: true,
-    };
-    while std::mem::take(&mut needed.grew) {
-        needed.mark(&body);
-    }
-    needed.sweep(&mut body);
-    allocate(body, code, &needed.registers)
+    let mut code = code.clone();
+    strip(&mut code, purpose);
+    drop_unneeded(&mut code, symbols);
+    let values = cfg!(debug_assertions).then(|| code.clone());
+    allocate(&mut code);
+    values.inspect(|values| verify(values, Some(&code), symbols));
+    code
 }
 
 /// Removes the nodes that serve another purpose, and blocks that nothing leaves.
-fn strip(
+pub(super) fn strip(code: &mut Code, purpose: Purpose) {
+    let mut aliases: Vec<_> = (0..code.registers as u32).map(Register).collect();
+    strip_body(&mut code.body, purpose, &mut HashSet::new(), &mut aliases);
+}
+
+fn strip_body(
     nodes: &mut Vec<Node>,
     purpose: Purpose,
-    exits: &HashSet<Label>,
+    exits: &mut HashSet<Label>,
     aliases: &mut [Register],
 ) {
     for mut node in std::mem::take(nodes) {
         node.operands.iter_mut().for_each(|operand| *operand = aliases[operand.index()]);
-        node.bodies_mut().for_each(|body| strip(body, purpose, exits, aliases));
+        node.bodies_mut().for_each(|body| strip_body(body, purpose, exits, aliases));
+        if let Action::Exit(label) = node.action {
+            exits.insert(label);
+        }
         match node.action {
             Action::Compute(op, _) if op.is_remark() && purpose == Purpose::Values => {
                 aliases[node.results[0].index()] = node.operands[0];
@@ -59,6 +52,22 @@ fn strip(
             _ => nodes.push(node),
         }
     }
+}
+
+pub(super) fn drop_unneeded(code: &mut Code, symbols: &Symbols) {
+    let mut needed = Needed {
+        symbols,
+        registers: vec![false; code.registers],
+        cells: HashSet::new(),
+        variables: HashSet::new(),
+        indexed: symbols.ports.iter().map(|port| port.variable).chain(symbols.alive).collect(),
+        grew: true,
+    };
+    while std::mem::take(&mut needed.grew) {
+        needed.mark(&code.body);
+    }
+    needed.sweep(&mut code.body);
+    code.constants.retain(|(register, ..)| needed.registers[register.index()]);
 }
 
 /// What leads to an output, or to a branch.
@@ -126,17 +135,15 @@ impl Needed<'_> {
 }
 
 /// A linear scan. No node's result shares a register with one of its operands.
-fn allocate(mut body: Vec<Node>, code: &Code, used: &[bool]) -> Code {
+pub(super) fn allocate(Code { body, registers, constants }: &mut Code) {
     let mut lives =
-        Lives { born: vec![0; used.len()], dies: vec![0; used.len()], ..Lives::default() };
-    lives.measure(&body);
-    let mut pool = Pool { names: vec![Register(0); used.len()], ..Pool::default() };
+        Lives { born: vec![0; *registers], dies: vec![0; *registers], ..Lives::default() };
+    lives.measure(body);
+    let mut pool = Pool { names: vec![Register(0); *registers], ..Pool::default() };
     pool.freed_at.resize(lives.now + 1, Vec::new());
-    let mut constants = code.constants.clone();
-    constants.retain(|(register, ..)| used[register.index()]);
     constants.iter_mut().for_each(|(register, ..)| pool.name(register));
-    pool.rename(&mut body, &lives.dies);
-    Code { body, registers: pool.count as usize, constants }
+    pool.rename(body, &lives.dies);
+    *registers = pool.count as usize;
 }
 
 /// Counted in nodes.

@@ -17,6 +17,8 @@ mod pointer;
 mod statement;
 mod subgroup;
 mod term;
+#[cfg(test)]
+mod tests;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -32,7 +34,7 @@ use self::builder::Builder;
 pub(crate) use self::finish::{Purpose, finish};
 use self::pointer::Pointer;
 use self::term::Term;
-use crate::code::{Action, Code, Label, Space, Symbols, Variable, VariableId};
+use crate::code::{Action, Code, Label, Space, Symbols, Variable, VariableId, verify};
 use crate::{Entry, Error, Layout, Rules};
 
 /// The most nodes of a shader with its calls inlined.
@@ -57,7 +59,11 @@ pub(crate) fn compile(
     };
     compiler.entry(entry)?;
     drop(compiler);
-    Ok(builder.finish())
+    let (code, symbols) = builder.finish();
+    if cfg!(debug_assertions) {
+        verify(&code, None, &symbols);
+    }
+    Ok((code, symbols))
 }
 
 struct Compiler<'b> {

@@ -60,6 +60,17 @@ impl Op {
         matches!(self, Self::Either | Self::Within | Self::Require | Self::Float(FloatOp::Blur))
     }
 
+    pub(crate) fn arity(self) -> usize {
+        use IntOp::{LeadingZeros, Ones, Reverse, TrailingZeros};
+        match self {
+            Self::Float(op) => op.arity(),
+            Self::Int(LeadingZeros | TrailingZeros | Ones | Reverse) => 1,
+            Self::Convert(_) | Self::Bitcast(_) | Self::Keep(..) => 1,
+            Self::Int(_) | Self::Compare(_) | Self::Index | Self::Either | Self::Require => 2,
+            Self::Select | Self::Within => 3,
+        }
+    }
+
     /// The type that it gives when it works on `scalar`.
     #[inline]
     pub(crate) fn result(self, scalar: Scalar) -> Scalar {

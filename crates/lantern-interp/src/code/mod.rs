@@ -1,4 +1,11 @@
 //! What the machines run: instructions on scalars, in a tree of structured control flow.
+//!
+//! The types state their invariants, and [`verify`] checks them under debug assertions.
+
+#[cfg(test)]
+pub(crate) mod tests;
+mod text;
+mod verify;
 
 use std::ops::Index;
 use std::sync::Arc;
@@ -6,6 +13,7 @@ use std::sync::Arc;
 use lantern_sampling::Format;
 use naga::{Barrier, CollectiveOperation, GlobalVariable, Handle, Span};
 
+pub(crate) use self::verify::verify;
 use crate::image::ImageOp;
 use crate::ops::{IntOp, Op};
 use crate::{Layout, Scalar, Target};
@@ -64,6 +72,8 @@ pub(crate) struct Variable {
 }
 
 /// The cell at `base` plus an offset, which is the first operand of the node that uses it.
+///
+/// The cell lies within its array, and the array within the variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     pub(crate) variable: VariableId,
@@ -130,6 +140,8 @@ impl Atomic {
     }
 }
 
+/// An instruction. It has as many operands and results as its action takes and gives, and no
+/// register is both. Every id in it is one of the [`Symbols`].
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub(crate) action: Action,
@@ -176,7 +188,7 @@ pub(crate) enum Action {
     /// Only an [`Action::Exit`] ends it.
     Loop(Vec<Node>),
     Block(Label, Vec<Node>),
-    /// Goes to the end of a block.
+    /// Goes to the end of a block that it is inside.
     Exit(Label),
     /// The statements of this item of [`Symbols::stretches`] are run.
     Reach(usize),
@@ -205,21 +217,22 @@ impl Node {
         bodies.into_iter().flatten()
     }
 
-    pub(crate) fn reads(&self) -> Option<Place> {
+    fn place(&self) -> Option<Place> {
         match self.action {
-            Action::Load(place) | Action::Atomic(place, Atomic::Load) => Some(place),
-            Action::Atomic(place, Atomic::Exchange) if !self.results.is_empty() => Some(place),
-            Action::Atomic(place, Atomic::Combine(_) | Atomic::CompareExchange) => Some(place),
+            Action::Load(place) | Action::Store(place) | Action::Atomic(place, _) => Some(place),
             _ => None,
         }
     }
 
+    pub(crate) fn reads(&self) -> Option<Place> {
+        let is_blind =
+            matches!(self.action, Action::Store(_) | Action::Atomic(_, Atomic::Exchange));
+        self.place().filter(|_| !is_blind || !self.results.is_empty())
+    }
+
     pub(crate) fn writes(&self) -> Option<Place> {
-        match self.action {
-            Action::Atomic(_, Atomic::Load) => None,
-            Action::Store(place) | Action::Atomic(place, _) => Some(place),
-            _ => None,
-        }
+        let only_reads = matches!(self.action, Action::Load(_) | Action::Atomic(_, Atomic::Load));
+        self.place().filter(|_| !only_reads)
     }
 }
 
@@ -232,6 +245,14 @@ pub(crate) fn walk<'a>(nodes: &'a [Node], visit: &mut impl FnMut(&'a Node)) {
 }
 
 /// Nodes, with the registers that they need.
+///
+/// As compiled, each register is a constant or the result of one node, which every path to a reader
+/// has run. A result is not read outside its `If` or `Loop`, nor after a block that an exit may leave
+/// before it.
+///
+/// Once registers are shared, each still holds its value at every reader, in every turn of a loop.
+/// That is so even if both sides of each `If` run and no `Exit` does: a machine may write a result to
+/// lanes that are not active.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Code {
     pub(crate) body: Vec<Node>,
