@@ -31,6 +31,12 @@ pub struct Reference {
     level: VectorLevel,
 }
 
+/// Where shaded fragments go. A closure cannot take a span of every machine.
+enum Sink<'a> {
+    Shaded(&'a mut Vec<Shaded>),
+    Colors(&'a mut [Rgba]),
+}
+
 impl Reference {
     /// Sorts the scene's triangles by where they lie.
     pub fn new(scene: Scene) -> Self {
@@ -87,23 +93,15 @@ impl Reference {
     ///
     /// It is quickest when those of one material stand together.
     pub fn shade(&self, fragments: &[Fragment], variation: &Variation) -> Vec<Shaded> {
-        self.shade_pass(self.scene.pass, fragments, variation)
+        let mut shaded = Vec::with_capacity(fragments.len());
+        self.shade_pass(self.scene.pass, fragments, variation, Sink::Shaded(&mut shaded));
+        shaded
     }
 
     /// The same, rounded as a picture's pixels are, which is much quicker to read. All are opaque.
     pub fn colors(&self, fragments: &[Fragment], variation: &Variation) -> Vec<Rgba> {
         let mut colors = vec![[0; 4]; fragments.len()];
-        on_machine!(self.level.0, self.scene.arithmetic, machine => {
-            let (mut span, mut done) = (Span::new(machine, fragments.len()), 0);
-            for (material, fragments) in self.spans(fragments, SPAN) {
-                span.load(fragments);
-                span.shade(&Job { variation, ..self.job(material) });
-                span.draw_all();
-                let colors = &mut colors[done..][..fragments.len()];
-                span.store(Encoding::of(self.scene.pass, material), colors);
-                done += fragments.len();
-            }
-        });
+        self.shade_pass(self.scene.pass, fragments, variation, Sink::Colors(&mut colors));
         colors
     }
 
@@ -206,21 +204,33 @@ impl Reference {
 
     /// Which fragments are drawn. The filter pass is the cheapest that can tell.
     fn alpha_test(&self, fragments: &[Fragment]) -> Vec<bool> {
-        let shaded = self.shade_pass(Pass::Filter, fragments, &Variation::NONE);
+        let mut shaded = Vec::with_capacity(fragments.len());
+        self.shade_pass(Pass::Filter, fragments, &Variation::NONE, Sink::Shaded(&mut shaded));
         shaded.iter().map(|shaded| shaded.presence >= 0).collect()
     }
 
-    fn shade_pass(&self, pass: Pass, fragments: &[Fragment], variation: &Variation) -> Vec<Shaded> {
-        let mut shaded = Vec::with_capacity(fragments.len());
+    fn shade_pass(
+        &self,
+        pass: Pass,
+        fragments: &[Fragment],
+        variation: &Variation,
+        mut sink: Sink,
+    ) {
         on_machine!(self.level.0, self.scene.arithmetic, machine => {
             let mut span = Span::new(machine, fragments.len());
             for (material, fragments) in self.spans(fragments, SPAN) {
                 span.load(fragments);
                 span.shade(&Job { pass, variation, ..self.job(material) });
-                shaded.extend(span.read().take(fragments.len()));
+                match &mut sink {
+                    Sink::Shaded(shaded) => shaded.extend(span.read().take(fragments.len())),
+                    Sink::Colors(rest) => {
+                        let colors = rest.split_off_mut(..fragments.len()).unwrap_or_default();
+                        span.draw_all();
+                        span.store(Encoding::of(pass, material), colors);
+                    }
+                }
             }
         });
-        shaded
     }
 
     /// Cuts fragments into runs of one material each, and of at most `length`.
