@@ -10,6 +10,9 @@
 //! | product | rounds down | to nearest, halves to even |
 //! | quotient, root | toward zero | toward zero |
 //! | overflow | saturates at ±2¹⁵ | a quotient saturates at ±2²¹; a larger sum or product keeps its leading bits |
+//!
+//! Only an optimised build inlines the operations. Any other gives each inlined temporary its own
+//! place on the stack, which comes to 4 MiB for one stage.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
@@ -91,13 +94,13 @@ impl<M: Machine> Fx<M> {
     const ROUNDER: f64 = 1.5 * TWO_TO_52 * Self::STEP;
 
     /// The same number in every lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn new(machine: M, value: impl Operand<M>) -> Self {
         value.spread(machine)
     }
 
     /// Takes each lane from `bits`, a number with `fraction_bits` (no more than the machine has).
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn from_bits(machine: M, bits: [i32; LANES], fraction_bits: u32) -> Self {
         let mut lanes = [0.0; LANES];
         for lane in 0..LANES {
@@ -107,7 +110,7 @@ impl<M: Machine> Fx<M> {
     }
 
     /// Asks `value` for each lane, and rounds it down.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn from_fn(machine: M, value: impl Fn(usize) -> Q30) -> Self {
         let mut lanes = [0.0; LANES];
         for (index, lane) in lanes.iter_mut().enumerate() {
@@ -117,53 +120,53 @@ impl<M: Machine> Fx<M> {
     }
 
     /// Whole numbers below 2⁵².
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn from_wholes(wholes: u64x8<M::Simd>) -> Self {
         Self((wholes | TWO_TO_52.to_bits()).bitcast::<f64x8<M::Simd>>() - TWO_TO_52)
     }
 
     /// Numbers with `fraction_bits` (no more than the machine has), whose bits are below 2⁵².
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn from_unsigned(bits: u64x8<M::Simd>, fraction_bits: u32) -> Self {
         Self(Self::from_wholes(bits).0 * (1.0 / (1u64 << fraction_bits) as f64))
     }
 
     /// The lanes times 2^`fraction_bits`, rounded down. They must lie from 0 to 2³².
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn to_bits(self, fraction_bits: u32) -> u64x8<M::Simd> {
         Self((self.0 * (1u64 << fraction_bits) as f64).floor()).to_wholes()
     }
 
     /// The inverse of [`Self::from_wholes`].
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn to_wholes(self) -> u64x8<M::Simd> {
         (self.0 + TWO_TO_52).bitcast::<u64x8<M::Simd>>() ^ TWO_TO_52.to_bits()
     }
 
     /// The number in one lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn lane(self, lane: usize) -> Q30 {
         Q30::from_bits((self.0[lane] * Fx::<Wide<M>>::ONE) as i64)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn machine(self) -> M {
         M::new(self.0.simd)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn widen(self) -> Fx<Wide<M>> {
         Fx(self.0)
     }
 
     /// Rounds a precise value down to this machine's bits.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn narrow(wide: Fx<Wide<M>>) -> Self {
         Self::overflow(if M::CLASSIC { (wide.0 * Self::ONE).floor() * Self::STEP } else { wide.0 })
     }
 
     /// Times 2^`exponent`, rounded down.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn shift(self, exponent: i32) -> Self {
         let factor = f64::from_bits(((1023 + exponent) as u64) << 52);
         match exponent < 0 {
@@ -173,18 +176,18 @@ impl<M: Machine> Fx<M> {
     }
 
     /// 1 − x.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn complement(self) -> Self {
         Self::new(self.machine(), 1) - self
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn squared(self) -> Self {
         self * self
     }
 
     /// `a[0] * b[0] + a[1] * b[1]`, in fewer steps.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn dot(a: [Self; 2], b: [Self; 2]) -> Self {
         match M::CLASSIC {
             true => a[0] * b[0] + a[1] * b[1],
@@ -193,7 +196,7 @@ impl<M: Machine> Fx<M> {
     }
 
     /// `a[0] * b[0] - a[1] * b[1]`, in fewer steps.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn dot_difference(a: [Self; 2], b: [Self; 2]) -> Self {
         match M::CLASSIC {
             true => a[0] * b[0] - a[1] * b[1],
@@ -202,7 +205,7 @@ impl<M: Machine> Fx<M> {
     }
 
     /// `self * factor + term`, in fewer steps if `term` is a constant.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn mul_add(self, factor: impl Operand<M>, term: impl Operand<M>) -> Self {
         let factor = factor.spread(self.machine());
         match M::CLASSIC {
@@ -212,7 +215,7 @@ impl<M: Machine> Fx<M> {
     }
 
     /// The root of a negative number is 0.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn sqrt(self) -> Self {
         let square = self.0.max(0.0) * (Self::ONE * Self::ONE);
         let mut root = square.sqrt().floor();
@@ -224,7 +227,7 @@ impl<M: Machine> Fx<M> {
     }
 
     /// From `self` at a weight of 0 to `end` at 1, with one rounding.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn lerp(self, end: Self, weight: Self) -> Self {
         match M::CLASSIC {
             true => Self(self.0 + Self::product(end.0 - self.0, weight.0)),
@@ -233,7 +236,7 @@ impl<M: Machine> Fx<M> {
     }
 
     /// [`Self::lerp`] between whole numbers, which needs no rounding.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn lerp_wholes(start: u64x8<M::Simd>, end: u64x8<M::Simd>, weight: Self) -> Self {
         let start = (start | TWO_TO_52.to_bits()).bitcast::<f64x8<M::Simd>>();
         let end = (end | TWO_TO_52.to_bits()).bitcast::<f64x8<M::Simd>>();
@@ -241,7 +244,7 @@ impl<M: Machine> Fx<M> {
     }
 
     /// The b and m for which a positive x is 2^b · m, with m from 1 up to 2.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn split_exponent(self) -> (Self, Self) {
         let bits: u64x8<M::Simd> = self.0.bitcast();
         let mantissa = (bits & ((1 << 52) - (1 << (52 - M::FRACTION_BITS)))) | 1f64.to_bits();
@@ -249,7 +252,7 @@ impl<M: Machine> Fx<M> {
     }
 
     /// The remainder of a whole number, from 0 up to `period`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn modulo(self, period: u32) -> Self {
         let period = f64::from(period);
         // The half keeps the product clear of whole numbers, which absorbs the reciprocal's error.
@@ -258,75 +261,75 @@ impl<M: Machine> Fx<M> {
     }
 
     /// Whole numbers x and y as the index y · width + x, which may pass the machine's range.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn index(x: Self, y: Self, width: u32) -> u64x8<M::Simd> {
         Self(y.0.mul_add(f64::from(width), x.0)).to_wholes()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn floor(self) -> Self {
         Self(self.0.floor())
     }
 
     /// What `floor` drops.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn fract(self) -> Self {
         Self(self.0 - self.0.floor())
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn abs(self) -> Self {
         Self::overflow(self.0.abs())
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn min(self, other: impl Operand<M>) -> Self {
         Self(self.0.min(self.operand(other)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn max(self, other: impl Operand<M>) -> Self {
         Self(self.0.max(self.operand(other)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn clamp(self, low: impl Operand<M>, high: impl Operand<M>) -> Self {
         self.max(low).min(high)
     }
 
     /// The least and the greatest lane, as whole numbers.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn extremes(self) -> (i32, i32) {
         (self.0.reduce_min() as i32, self.0.reduce_max() as i32)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn below(self, other: impl Operand<M>) -> Mask<M> {
         self.0.simd_lt(self.operand(other))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn above(self, other: impl Operand<M>) -> Mask<M> {
         self.0.simd_gt(self.operand(other))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn equals(self, other: impl Operand<M>) -> Mask<M> {
         self.0.simd_eq(self.operand(other))
     }
 
     /// `self` in the lanes of `mask`, and `otherwise` in the rest.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn only(self, mask: Mask<M>, otherwise: impl Operand<M>) -> Self {
         Self(mask.select(self.0, self.operand(otherwise)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn operand(self, other: impl Operand<M>) -> f64x8<M::Simd> {
         other.spread(self.machine()).0
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn product(a: f64x8<M::Simd>, b: f64x8<M::Simd>) -> f64x8<M::Simd> {
         if M::CLASSIC {
             // Any product in range is exact. Just under half a step less turns nearest into down.
@@ -337,17 +340,17 @@ impl<M: Machine> Fx<M> {
     }
 
     /// A precise product plus or minus [`Self::ROUNDER`]. In a sum, two such offsets can cancel.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn offset_product(self, other: Self, sign: f64) -> f64x8<M::Simd> {
         fused(self.0, other.0, f64x8::splat(self.0.simd, sign * Self::ROUNDER))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn overflow(value: f64x8<M::Simd>) -> Self {
         if M::CLASSIC { Self::saturate(value) } else { Self(value) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn saturate(value: f64x8<M::Simd>) -> Self {
         Self(value.max(-Self::LIMIT).min(Self::LIMIT - Self::STEP))
     }
@@ -356,7 +359,7 @@ impl<M: Machine> Fx<M> {
 impl<M: Machine, R: Operand<M>> Add<R> for Fx<M> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn add(self, other: R) -> Self {
         Self::overflow(self.0 + self.operand(other))
     }
@@ -365,7 +368,7 @@ impl<M: Machine, R: Operand<M>> Add<R> for Fx<M> {
 impl<M: Machine, R: Operand<M>> Sub<R> for Fx<M> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn sub(self, other: R) -> Self {
         Self::overflow(self.0 - self.operand(other))
     }
@@ -374,7 +377,7 @@ impl<M: Machine, R: Operand<M>> Sub<R> for Fx<M> {
 impl<M: Machine, R: Operand<M>> Mul<R> for Fx<M> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn mul(self, other: R) -> Self {
         Self::overflow(Self::product(self.0, self.operand(other)))
     }
@@ -384,7 +387,7 @@ impl<M: Machine, R: Operand<M>> Div<R> for Fx<M> {
     type Output = Self;
 
     /// x / 0 saturates with the sign of x, and 0 / 0 is 0.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn div(self, other: R) -> Self {
         // Too small to change any divisor but zero.
         const TINY: f64 = 1e-40;
@@ -404,7 +407,7 @@ impl<M: Machine, R: Operand<M>> Div<R> for Fx<M> {
 impl<M: Machine> Neg for Fx<M> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn neg(self) -> Self {
         Self::overflow(-self.0)
     }
