@@ -3,7 +3,7 @@
 //! Each fault of the catalogue is tried alone, and so is the gain that best fits the picture. If
 //! none accounts for the failure, every two are tried together.
 
-use lantern_core::{Arithmetic, Picture, Pixel};
+use lantern_core::{Arithmetic, Picture, Pixel, Rgba};
 use lantern_image::{Diagnosis, PictureFault};
 use lantern_verdict::{Expectation, FaultSearch, pairs, sample, spread};
 use rayon::prelude::*;
@@ -27,6 +27,9 @@ struct FailedPicture<'a> {
     wrong: &'a [Pixel],
     /// How far those lie from the reference.
     error: u64,
+    /// The same from what floats give, if the reference is classic. That can lie so far from them that
+    /// it hides what a fault explains.
+    precise_error: Option<u64>,
     /// How many of them a hypothesis may leave outside its tolerance.
     strays: usize,
     search: FaultSearch<Pixel>,
@@ -44,12 +47,13 @@ impl Gate {
         let (size, strays) = (actual.size(), wrong.len() / PER_STRAY);
         let survey = spread(size.area(), SURVEY).filter(|&index| self.scope.judges(index));
         let survey = survey.map(|index| size.pixel_at(index)).collect();
-        let failed = FailedPicture {
+        let mut failed = FailedPicture {
             gate: self,
             actual,
             mae: judgement.metrics.mae,
             wrong: &wrong,
-            error: error(&wrong, &self.picture, actual),
+            error: error(&wrong, wrong.iter().map(|&pixel| self.picture[pixel]), actual),
+            precise_error: None,
             strays,
             search: FaultSearch::new(&wrong, survey, strays),
         };
@@ -61,6 +65,8 @@ impl Gate {
         if wrong.is_empty() || is_legal() {
             return Vec::new();
         }
+        let is_classic = self.reference.scene().arithmetic == Arithmetic::Classic;
+        failed.precise_error = is_classic.then(|| failed.precise_error_of(&self.right));
 
         let faults: Vec<_> = Fault::all(self.reference.scene())
             .into_iter()
@@ -108,23 +114,20 @@ impl FailedPicture<'_> {
         let mae = self.gate.scope.metrics(&picture, &actual).mae;
         // A fault that only widens the ranges explains nothing. A fitted gain always helps a little.
         let shrinkage = if has_gain { 3 } else { 2 };
+        let left = || error(self.wrong, self.wrong.iter().map(|&pixel| picture[pixel]), &actual);
         let is_closer = (mae < self.mae || picture == *actual)
-            && (shrinkage * error(self.wrong, &picture, &actual) <= self.error
+            && (shrinkage * left() <= self.error
                 || !has_gain && self.halves_the_precise_error(hypothesis));
         (is_closer && self.is_admitted_by(hypothesis, &picture, self.strays)).then_some(mae)
     }
 
-    /// A classic picture can lie so far from what floats give that it hides what a fault explains.
     fn halves_the_precise_error(&self, hypothesis: &Hypothesis) -> bool {
+        self.precise_error.is_some_and(|right| 2 * self.precise_error_of(hypothesis) < right)
+    }
+
+    fn precise_error_of(&self, hypothesis: &Hypothesis) -> u64 {
         let pixels = sample(self.wrong, SURVEY);
-        let error = |of: &Hypothesis| -> u64 {
-            let colors = of.colors(&pixels).into_iter().zip(&pixels);
-            colors
-                .map(|(color, &pixel)| u64::from(Range::only(color).excess(self.actual[pixel])))
-                .sum()
-        };
-        self.gate.reference.scene().arithmetic == Arithmetic::Classic
-            && 2 * error(hypothesis) < error(&self.gate.right)
+        error(&pixels, hypothesis.colors(&pixels), self.actual)
     }
 
     /// Whether the picture lies within the tolerance of `hypothesis`, but for `strays` pixels.
@@ -172,10 +175,10 @@ impl FailedPicture<'_> {
     }
 }
 
-/// How far `pixels` of one picture lie from those of the other, in levels in all.
-fn error(pixels: &[Pixel], expected: &Picture, actual: &Picture) -> u64 {
-    let excess = |&pixel: &Pixel| Range::only(expected[pixel]).excess(actual[pixel]);
-    pixels.iter().map(excess).map(u64::from).sum()
+/// How far `pixels` of a picture lie from their `expected` colours, in levels in all.
+fn error(pixels: &[Pixel], expected: impl IntoIterator<Item = Rgba>, actual: &Picture) -> u64 {
+    let excess = |(&pixel, color): (&Pixel, Rgba)| Range::only(color).excess(actual[pixel]);
+    pixels.iter().zip(expected).map(excess).map(u64::from).sum()
 }
 
 fn is_gain(fault: &Fault) -> bool {
