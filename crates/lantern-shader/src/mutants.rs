@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use lantern_source::ir::inner_blocks_mut;
 use naga::common::wgsl::TryToWgsl;
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
@@ -128,16 +129,9 @@ fn drop_statement(block: &mut Block, place: usize, counted: &mut usize) {
         if *counted == place + 1 {
             *statement = Statement::Block(Block::new());
         }
-        let inner = match statement {
-            Statement::Block(block) => vec![block],
-            Statement::If { accept, reject, .. } => vec![accept, reject],
-            Statement::Loop { body, continuing, .. } => vec![body, continuing],
-            Statement::Switch { cases, .. } => {
-                cases.iter_mut().map(|case| &mut case.body).collect()
-            }
-            _ => Vec::new(),
-        };
-        inner.into_iter().for_each(|inner| drop_statement(inner, place, counted));
+        inner_blocks_mut(statement)
+            .into_iter()
+            .for_each(|inner| drop_statement(inner, place, counted));
     }
 }
 

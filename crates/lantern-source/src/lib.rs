@@ -7,6 +7,7 @@ mod command;
 mod error;
 mod file;
 mod glsl;
+pub mod ir;
 mod library;
 mod map;
 mod quote;

@@ -1,15 +1,12 @@
 //! A loaded shader, and the last steps that every language shares.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{
-    AddressSpace, Binding, Expression, Function, Handle, Module, ResourceBinding, ShaderStage,
-    Span, Type, TypeInner,
-};
+use naga::{Expression, Function, Handle, Module, ShaderStage, Span, Type, TypeInner};
 
 use crate::error::Problem;
+use crate::ir;
 use crate::map::SourceMap;
 use crate::spirv::INITIAL;
 use crate::{Error, File, Language, Location, Severity};
@@ -33,7 +30,7 @@ impl Shader {
         language: Language,
         map: SourceMap,
     ) -> Result<Self, Error> {
-        bind_unbound(&mut module);
+        ir::bind_unbound(&mut module);
         locate_attributes(&mut module);
         match validate(&module) {
             Ok(info) => Ok(Self { module, info, language, map }),
@@ -100,20 +97,6 @@ impl Shader {
     }
 }
 
-/// Gives each resource that has no binding the first free one of group 0.
-fn bind_unbound(module: &mut Module) {
-    let taken: HashSet<_> =
-        module.global_variables.iter().filter_map(|(_, it)| it.binding).collect();
-    let slots = (0..).map(|binding| ResourceBinding { group: 0, binding });
-    let mut free = slots.filter(|slot| !taken.contains(slot));
-    for (_, global) in module.global_variables.iter_mut() {
-        use AddressSpace::{Handle, Storage, Uniform};
-        if global.binding.is_none() && matches!(global.space, Uniform | Storage { .. } | Handle) {
-            global.binding = free.next();
-        }
-    }
-}
-
 /// Gives a location to each member of a vertex shader's input that has none, as some engines do.
 fn locate_attributes(module: &mut Module) {
     // Past any that the source has.
@@ -125,14 +108,7 @@ fn locate_attributes(module: &mut Module) {
         for (member, location) in
             members.iter_mut().filter(|it| it.binding.is_none()).zip(&mut locations)
         {
-            let (interpolation, sampling, blend_src) = (None, None, None);
-            member.binding = Some(Binding::Location {
-                location,
-                interpolation,
-                sampling,
-                blend_src,
-                per_primitive: false,
-            });
+            member.binding = Some(ir::location(location, None, None));
         }
         if module.types.get(&ty).is_none() {
             module.types.replace(argument.ty, ty);

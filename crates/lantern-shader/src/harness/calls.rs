@@ -5,13 +5,13 @@
 //! what it left behind each pointer. Every scalar takes a word: an f16 as an f32, a boolean as 0 or 1.
 
 use lantern_interp::{Argument, Scalar};
+use lantern_source::ir::{Builder, Value, add_global, add_type};
 use naga::{
-    AddressSpace, ArraySize, BinaryOperator, BuiltIn, EntryPoint, Expression, Function,
-    FunctionArgument, GlobalVariable, Handle, LocalVariable, Module, ScalarKind, ShaderStage, Span,
+    AddressSpace, ArraySize, BinaryOperator, Block, BuiltIn, Expression, Function,
+    FunctionArgument, GlobalVariable, Handle, Literal, LocalVariable, Module, ScalarKind, Span,
     Statement, StorageAccess, Type, TypeInner, VectorSize,
 };
 
-use super::{Builder, Value, add_global, add_type};
 use crate::limits;
 
 pub(crate) const WORKGROUP_SIZE: u32 = 64;
@@ -75,14 +75,15 @@ pub(crate) fn add(
     let read = words(module, parameters.iter())?;
     let written = written_words(module, function)?;
 
-    let mut builder = Builder::default();
+    let mut builder = Builder::new(None);
     let call = call_number(module, &mut builder, in_quads);
     let mut from = Words::new(module, &mut builder, ARGUMENTS, call, read);
     let mut into = Words::new(module, &mut builder, RESULTS, call, written);
     let length = builder.add(Expression::ArrayLength(into.buffer));
     let op = BinaryOperator::GreaterEqual;
     let is_past = builder.add(Expression::Binary { op, left: into.start, right: length });
-    builder.return_if(is_past);
+    let accept = Block::from_vec(vec![Statement::Return { value: None }]);
+    builder.push(Statement::If { condition: is_past, accept, reject: Block::new() });
 
     let (mut arguments, mut pointers) = (Vec::new(), Vec::new());
     for ty in parameters {
@@ -111,17 +112,8 @@ pub(crate) fn add(
         into.store(module, &mut builder, value, ty);
     }
     builder.push(Statement::Return { value: None });
-    module.entry_points = vec![EntryPoint {
-        name: "lantern_calls".into(),
-        stage: if in_quads { ShaderStage::Fragment } else { ShaderStage::Compute },
-        early_depth_test: None,
-        workgroup_size: if in_quads { [0; 3] } else { [WORKGROUP_SIZE, 1, 1] },
-        workgroup_size_overrides: None,
-        function: builder.function,
-        mesh_info: None,
-        task_payload: None,
-        incoming_ray_payload: None,
-    }];
+    let workgroup_size = (!in_quads).then_some([WORKGROUP_SIZE, 1, 1]);
+    module.entry_points = vec![builder.into_entry_point("lantern_calls", workgroup_size)];
     Ok(())
 }
 
@@ -139,13 +131,11 @@ fn call_number(module: &mut Module, builder: &mut Builder, in_quads: bool) -> Va
     let id = builder.add(Expression::As { expr, target: naga::Scalar::U32 });
     // Each term is an axis, the bits of it that count, and their weight.
     let quads = [(0, 1, 1), (1, 1, 2), (0, !1, 2), (1, !1, QUAD_ROW)];
-    let mut call = builder.whole(0);
+    let mut call = builder.add(Expression::Literal(Literal::U32(0)));
     for &(axis, bits, weight) in if in_quads { &quads[..] } else { &[(0, !0_u32, 1)] } {
-        let mut term = builder.part(id, axis);
-        for (op, number) in [(BinaryOperator::And, bits), (BinaryOperator::Multiply, weight)] {
-            let right = builder.whole(number as usize);
-            term = builder.add(Expression::Binary { op, left: term, right });
-        }
+        let along = builder.part(id, axis);
+        let counted = builder.with_whole(along, BinaryOperator::And, bits);
+        let term = builder.with_whole(counted, BinaryOperator::Multiply, weight);
         call = builder.add(Expression::Binary { op: BinaryOperator::Add, left: call, right: term });
     }
     call
@@ -216,7 +206,7 @@ fn parts(module: &mut Module, ty: Handle<Type>) -> Vec<Handle<Type>> {
 struct Words {
     buffer: Value,
     start: Value,
-    taken: usize,
+    taken: u32,
 }
 
 impl Words {
@@ -232,15 +222,13 @@ impl Words {
         let mut access = StorageAccess::LOAD;
         access.set(StorageAccess::STORE, name == RESULTS);
         let global = add_global(module, Some(name.into()), AddressSpace::Storage { access }, ty);
-        let (op, right) = (BinaryOperator::Multiply, builder.whole(each));
-        let start = builder.add(Expression::Binary { op, left: call, right });
+        let start = builder.with_whole(call, BinaryOperator::Multiply, each as u32);
         Self { buffer: builder.add(Expression::GlobalVariable(global)), start, taken: 0 }
     }
 
     fn next(&mut self, builder: &mut Builder) -> Value {
-        let (op, right) = (BinaryOperator::Add, builder.whole(self.taken));
+        let index = builder.with_whole(self.start, BinaryOperator::Add, self.taken);
         self.taken += 1;
-        let index = builder.add(Expression::Binary { op, left: self.start, right });
         builder.add(Expression::Access { base: self.buffer, index })
     }
 

@@ -5,12 +5,13 @@
 //! source of a dual-source blend a target of its own.
 
 use lantern_sampling::{Format, Kind};
+use lantern_source::ir::{Builder, Value, add_type, location};
 use naga::{
-    Binding, Expression, Function, FunctionResult, Handle, Literal, Module, ScalarKind, Span,
-    Statement, StructMember, Type, TypeInner, VectorSize,
+    Binding, Expression, Handle, Literal, Module, ScalarKind, Span, StructMember, Type, TypeInner,
+    VectorSize,
 };
 
-use super::{Builder, Value, add_type, demote, location};
+use super::demote;
 
 /// The type and the binding of each output of the module's entry point.
 pub(crate) fn outputs(module: &Module) -> Vec<(Handle<Type>, Binding)> {
@@ -35,8 +36,7 @@ pub(crate) fn widen(module: &mut Module) {
     }
     let inner = std::mem::take(&mut module.entry_points[0].function);
     let is_struct = inner.result.as_ref().is_some_and(|result| result.binding.is_none());
-    let mut builder =
-        Builder { function: Function { name: inner.name.clone(), ..Function::default() } };
+    let mut builder = Builder::new(inner.name.clone());
     let arguments = inner.arguments.iter().map(|it| builder.argument(it.clone())).collect();
     let inner = demote(module, inner);
     let Some(result) = builder.call(module, inner, arguments) else { return };
@@ -47,7 +47,8 @@ pub(crate) fn widen(module: &mut Module) {
         let ((value, ty), binding) = match binding {
             Binding::BuiltIn(_) => ((value, ty), binding),
             Binding::Location { location: at, blend_src, .. } => {
-                (padded(module, &mut builder, value, ty), location(at + blend_src.unwrap_or(0)))
+                let binding = location(at + blend_src.unwrap_or(0), None, None);
+                (padded(module, &mut builder, value, ty), binding)
             }
         };
         let (name, offset) = (Some(format!("output{index}")), 16 * index as u32);
@@ -56,9 +57,7 @@ pub(crate) fn widen(module: &mut Module) {
     }
     let inner = TypeInner::Struct { span: 16 * members.len() as u32, members };
     let ty = module.types.insert(Type { name: Some("Targets".into()), inner }, Span::UNDEFINED);
-    let value = Some(builder.add(Expression::Compose { ty, components }));
-    builder.push(Statement::Return { value });
-    builder.function.result = Some(FunctionResult { ty, binding: None });
+    builder.return_struct(ty, components);
     module.entry_points[0].function = builder.function;
 }
 

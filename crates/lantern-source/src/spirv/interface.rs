@@ -4,12 +4,12 @@
 //! calls the old one, and hands out the parts of each output. It has no spans, so no mutant edits it.
 
 use naga::{
-    ArraySize, Binding, BuiltIn, EntryPoint, Expression, Function, FunctionArgument,
-    FunctionResult, Handle, Interpolation, Module, ScalarKind, ShaderStage, Span, Statement,
-    StructMember, Type, TypeInner,
+    ArraySize, Binding, BuiltIn, EntryPoint, Expression, FunctionArgument, Handle, Interpolation,
+    Module, ScalarKind, ShaderStage, Span, StructMember, Type, TypeInner,
 };
 
 use crate::error::Problem;
+use crate::ir::{Builder, Value, add_type, location};
 
 /// Stands between a matrix's name and the number of a column, in the name of that input.
 pub const COLUMN: &str = "_column";
@@ -17,8 +17,6 @@ pub const COLUMN: &str = "_column";
 const MAX_PARTS: usize = 256;
 /// Room for any scalar or vector.
 const PART_BYTES: u32 = 32;
-
-type Value = Handle<Expression>;
 
 /// An input or an output, or a piece of one.
 #[derive(Clone)]
@@ -55,8 +53,8 @@ fn is_flat(module: &Module, ty: Handle<Type>, binding: Option<&Binding>) -> bool
 
 fn wrap(module: &mut Module, point: &mut EntryPoint) -> Result<(), Problem> {
     let mut inner = std::mem::take(&mut point.function);
-    let function = Function { name: inner.name.clone(), ..Function::default() };
-    let mut wrapper = Wrapper { module, function, stage: point.stage, located: 0 };
+    let builder = Builder::new(inner.name.clone());
+    let mut wrapper = Wrapper { module, builder, stage: point.stage, located: 0 };
     let mut arguments = Vec::new();
     for FunctionArgument { name, ty, binding } in &mut inner.arguments {
         arguments.push(wrapper.input(&Part {
@@ -68,40 +66,25 @@ fn wrap(module: &mut Module, point: &mut EntryPoint) -> Result<(), Problem> {
     let output = inner.result.as_mut();
     let output = output.map(|it| Part { name: None, ty: it.ty, binding: it.binding.take() });
     let function = wrapper.module.functions.append(inner, Span::UNDEFINED);
-    let expressions = &mut wrapper.function.expressions;
-    let result = output
-        .as_ref()
-        .map(|_| expressions.append(Expression::CallResult(function), Span::UNDEFINED));
-    wrapper.function.body.push(Statement::Call { function, arguments, result }, Span::UNDEFINED);
+    let result = wrapper.builder.call(wrapper.module, function, arguments);
     if let Some((output, result)) = output.zip(result) {
         wrapper.output(&output, result)?;
     }
-    point.function = wrapper.function;
+    point.function = wrapper.builder.function;
     Ok(())
 }
 
 struct Wrapper<'a> {
     module: &'a mut Module,
-    function: Function,
+    builder: Builder,
     stage: ShaderStage,
     /// How many locations were given out. Only those of a fragment shader's outputs mean anything.
     located: u32,
 }
 
 impl Wrapper<'_> {
-    fn add(&mut self, expression: Expression) -> Value {
-        let is_emitted = !expression.needs_pre_emit();
-        let value = self.function.expressions.append(expression, Span::UNDEFINED);
-        if is_emitted {
-            let range = naga::Range::new_from_bounds(value, value);
-            self.function.body.push(Statement::Emit(range), Span::UNDEFINED);
-        }
-        value
-    }
-
     fn argument(&mut self, Part { name, ty, binding }: Part) -> Value {
-        self.function.arguments.push(FunctionArgument { name, ty, binding });
-        self.add(Expression::FunctionArgument(self.function.arguments.len() as u32 - 1))
+        self.builder.argument(FunctionArgument { name, ty, binding })
     }
 
     /// Declares the parts of an input, and gives its value. A block stays one argument.
@@ -111,9 +94,9 @@ impl Wrapper<'_> {
         let leaves = self.leaves(&Part { name, ..whole.clone() })?;
         let parts: Vec<_> = leaves.into_iter().map(|(part, _)| self.locate(part)).collect();
         let values: Vec<_> = if is_block {
-            let (count, ty) = (parts.len() as u32, self.block(parts));
+            let (count, ty) = (parts.len(), self.block(parts));
             let base = self.argument(Part { name: whole.name.clone(), ty, binding: None });
-            (0..count).map(|index| self.add(Expression::AccessIndex { base, index })).collect()
+            (0..count).map(|index| self.builder.part(base, index)).collect()
         } else {
             parts.into_iter().map(|part| self.argument(part)).collect()
         };
@@ -126,32 +109,30 @@ impl Wrapper<'_> {
             return leaves.next();
         }
         let components = pieces.iter().map(|it| self.gather(it, leaves)).collect::<Option<_>>()?;
-        Some(self.add(Expression::Compose { ty: whole.ty, components }))
+        Some(self.builder.add(Expression::Compose { ty: whole.ty, components }))
     }
 
     fn output(&mut self, whole: &Part, result: Value) -> Result<(), Problem> {
         let (mut parts, mut components) = (Vec::new(), Vec::new());
         for (part, path) in self.leaves(whole)? {
             parts.push(if self.stage == ShaderStage::Fragment { part } else { self.locate(part) });
-            let step = |base, index| self.add(Expression::AccessIndex { base, index });
+            let step = |base, index| self.builder.part(base, index);
             components.push(path.into_iter().fold(result, step));
         }
         let ty = self.block(parts);
-        let value = Some(self.add(Expression::Compose { ty, components }));
-        self.function.body.push(Statement::Return { value }, Span::UNDEFINED);
-        self.function.result = Some(FunctionResult { ty, binding: None });
+        self.builder.return_struct(ty, components);
         Ok(())
     }
 
     /// The parts that have no pieces, in order, each with the indices that lead to it.
-    fn leaves(&mut self, whole: &Part) -> Result<Vec<(Part, Vec<u32>)>, Problem> {
+    fn leaves(&mut self, whole: &Part) -> Result<Vec<(Part, Vec<usize>)>, Problem> {
         let (mut leaves, mut waiting) = (Vec::new(), vec![(whole.clone(), Vec::new())]);
         while let Some((part, path)) = waiting.pop() {
             let pieces = self.pieces(&part).into_iter().enumerate().rev();
             if pieces.len() == 0 {
                 leaves.push((part, path));
             } else {
-                waiting.extend(pieces.map(|(at, it)| (it, [&path[..], &[at as u32]].concat())));
+                waiting.extend(pieces.map(|(at, it)| (it, [&path[..], &[at]].concat())));
             }
             if leaves.len() + waiting.len() > MAX_PARTS {
                 let message = format!("an input or an output takes over {MAX_PARTS} locations");
@@ -171,9 +152,11 @@ impl Wrapper<'_> {
             TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
                 (count.get().min(MAX_PARTS as u32 + 1), base, "_")
             }
-            TypeInner::Matrix { columns, rows, scalar } => {
-                (columns as u32, self.add_type(TypeInner::Vector { size: rows, scalar }), COLUMN)
-            }
+            TypeInner::Matrix { columns, rows, scalar } => (
+                columns as u32,
+                add_type(self.module, TypeInner::Vector { size: rows, scalar }),
+                COLUMN,
+            ),
             _ => return Vec::new(),
         };
         let piece = |index| {
@@ -195,11 +178,9 @@ impl Wrapper<'_> {
         };
         let interpolation =
             interpolation.or(Some(usual_interpolation(&self.module.types[part.ty].inner)));
-        let (location, blend_src, per_primitive) = (self.located, None, false);
+        let binding = Some(location(self.located, interpolation, sampling));
         self.located += 1;
-        let binding =
-            Binding::Location { location, interpolation, sampling, blend_src, per_primitive };
-        Part { binding: Some(binding), ..part }
+        Part { binding, ..part }
     }
 
     fn block(&mut self, parts: Vec<Part>) -> Handle<Type> {
@@ -211,11 +192,7 @@ impl Wrapper<'_> {
             offset: PART_BYTES * index,
         };
         let members = parts.into_iter().zip(0..).map(member).collect();
-        self.add_type(TypeInner::Struct { members, span })
-    }
-
-    fn add_type(&mut self, inner: TypeInner) -> Handle<Type> {
-        self.module.types.insert(Type { name: None, inner }, Span::UNDEFINED)
+        add_type(self.module, TypeInner::Struct { members, span })
     }
 }
 

@@ -9,6 +9,7 @@ use naga::{
 
 use super::{interface, switches};
 use crate::error::Problem;
+use crate::ir::inner_blocks_mut;
 use crate::map::SourceMap;
 use crate::shader::{no_such_entry, rename};
 
@@ -57,17 +58,10 @@ fn tidy_statements(block: &mut Block, map: &SourceMap) {
         if let Some(added) = span.filter(|span| !map.knows(**span)) {
             *added = Span::UNDEFINED;
         }
-        let inner = match statement {
-            Statement::Block(inner) => vec![inner],
-            Statement::If { accept, reject, .. } => vec![accept, reject],
-            Statement::Loop { body, continuing, .. } => vec![body, continuing],
-            Statement::Switch { cases, .. } => {
-                switches::restore(cases);
-                cases.iter_mut().map(|case| &mut case.body).collect()
-            }
-            _ => Vec::new(),
-        };
-        inner.into_iter().for_each(|inner| tidy_statements(inner, map));
+        if let Statement::Switch { cases, .. } = statement {
+            switches::restore(cases);
+        }
+        inner_blocks_mut(statement).into_iter().for_each(|inner| tidy_statements(inner, map));
     }
 }
 

@@ -1,14 +1,12 @@
 //! Cuts a module down to what its call needs, under names that clash with nothing.
 
+use lantern_source::ir::{Builder, add_global};
 use lantern_source::{Shader, tokens};
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::wgsl::{WriterFlags, write_string};
 use naga::compact::{KeepUnused, compact};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{
-    AddressSpace, EntryPoint, Expression, Function, GlobalVariable, Handle, MemoryDecorations,
-    Module, ShaderStage, Span, Statement, Type,
-};
+use naga::{AddressSpace, Expression, Function, Handle, Module, Span, Type};
 
 use super::call::FUNCTION;
 use super::{LinkError, Part};
@@ -49,38 +47,15 @@ fn validate(module: &Module) -> Result<ModuleInfo, LinkError> {
 
 /// naga keeps only what an entry point reaches. What this adds has no span.
 fn add_entry_point(module: &mut Module, function: Handle<Function>) {
-    let mut root = Function::default();
-    let mut add = |expression| root.expressions.append(expression, Span::UNDEFINED);
+    let mut root = Builder::new(None);
     let types: Vec<_> = module.functions[function].arguments.iter().map(|it| it.ty).collect();
     let argument = |ty| match module.types[ty].inner.is_handle() {
-        true => {
-            let (space, memory_decorations) = (AddressSpace::Handle, MemoryDecorations::empty());
-            let global = GlobalVariable {
-                name: None,
-                space,
-                binding: None,
-                ty,
-                init: None,
-                memory_decorations,
-            };
-            Expression::GlobalVariable(module.global_variables.append(global, Span::UNDEFINED))
-        }
+        true => Expression::GlobalVariable(add_global(module, None, AddressSpace::Handle, ty)),
         false => Expression::ZeroValue(ty),
     };
-    let arguments = types.into_iter().map(argument).map(&mut add).collect();
-    let result = Some(add(Expression::CallResult(function)));
-    root.body.push(Statement::Call { function, arguments, result }, Span::UNDEFINED);
-    module.entry_points = vec![EntryPoint {
-        name: "root".into(),
-        stage: ShaderStage::Fragment,
-        early_depth_test: None,
-        workgroup_size: [0; 3],
-        workgroup_size_overrides: None,
-        function: root,
-        mesh_info: None,
-        task_payload: None,
-        incoming_ray_payload: None,
-    }];
+    let arguments = types.into_iter().map(argument).map(|it| root.add(it)).collect();
+    root.call(module, function, arguments);
+    module.entry_points = vec![root.into_entry_point("root", None)];
 }
 
 fn drop_entry_point(module: &mut Module) {
