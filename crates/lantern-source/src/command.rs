@@ -96,7 +96,7 @@ mod tests {
         let mut sleep = Command::new("sleep");
         sleep.arg("1000");
         let error = run(sleep, "sleep", Duration::ZERO).err().unwrap();
-        assert!(!error.is_bad_input());
+        assert!(!error.is_bad_input);
         assert_eq!(error.to_string(), "`sleep` did not finish within 0 s");
     }
 }

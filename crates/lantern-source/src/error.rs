@@ -12,10 +12,14 @@ use crate::map::Place;
 #[error("{shown}")]
 pub struct Error {
     pub(crate) shown: String,
-    pub(crate) message: String,
-    pub(crate) quotes: Vec<(Location, String)>,
-    pub(crate) paths: Vec<PathBuf>,
-    pub(crate) is_bad_input: bool,
+    /// What is wrong and then any notes, a line each, without the quoted source.
+    pub message: String,
+    /// The places that it points at, the most telling one first, each with its text.
+    pub quotes: Vec<(Location, String)>,
+    /// The files that had been read or were looked for in vain, any of which could mend it.
+    pub paths: Vec<PathBuf>,
+    /// False if the shader may be right: a program took too long, or is not installed.
+    pub is_bad_input: bool,
 }
 
 impl Error {
@@ -28,42 +32,12 @@ impl Error {
     pub(crate) fn could_not_run(message: String) -> Self {
         Self { is_bad_input: false, ..Self::new(message) }
     }
-
-    /// False if the shader may be right: a program took too long, or is not installed.
-    pub fn is_bad_input(&self) -> bool {
-        self.is_bad_input
-    }
-
-    /// What is wrong and then any notes, a line each, without the quoted source.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
-
-    /// The places that it points at, the most telling one first, each with its text.
-    pub fn quotes(&self) -> &[(Location, String)] {
-        &self.quotes
-    }
-
-    /// The files that had been read or were looked for in vain, any of which could mend it.
-    pub fn paths(&self) -> &[PathBuf] {
-        &self.paths
-    }
 }
 
 impl From<Error> for lantern_verdict::Error {
     fn from(error: Error) -> Self {
         let new = if error.is_bad_input { Self::bad_input } else { Self::could_not_run };
-        Self {
-            place: error.quotes.first().map(|(at, _)| Box::new(at.clone().into())),
-            ..new(error.shown)
-        }
-    }
-}
-
-impl From<Location> for lantern_verdict::Place {
-    fn from(Location { file, line, column, function }: Location) -> Self {
-        let known = |number: u32| (number > 0).then_some(number);
-        Self { file, line: known(line), column: known(column), function }
+        Self { place: error.quotes.first().map(|(at, _)| Box::new(at.clone())), ..new(error.shown) }
     }
 }
 

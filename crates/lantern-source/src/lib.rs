@@ -21,12 +21,13 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 pub use codespan_reporting::diagnostic::Severity;
+// Within this crate, a `Place` is a range of bytes.
+use lantern_verdict::Place as Location;
 
 pub use crate::spirv::{COLUMN, MISSING_RESULT};
 pub use error::Error;
 pub use file::File;
 pub use glsl::fetch_glslang;
-pub use map::Location;
 pub use quote::quote;
 pub use shader::Shader;
 pub use token::{Token, tokens};

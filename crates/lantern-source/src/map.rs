@@ -5,7 +5,6 @@
 //! from that of its first piece to that of its last.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -15,31 +14,7 @@ use naga::Span;
 
 use crate::error::Problem;
 use crate::quote::render;
-use crate::{Error, File};
-
-/// Where something stands in the user's source.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Location {
-    /// The file's [name](File::name).
-    pub file: String,
-    /// From 1. It is 0 for SPIR-V without debug information.
-    pub line: u32,
-    /// From 1, in characters. It is 0 if the file's text is not known.
-    pub column: u32,
-    /// The function that it lies in.
-    pub function: Option<String>,
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self { file, line: 0, function: Some(name), .. } => write!(out, "{file}, in `{name}`"),
-            Self { file, line: 0, .. } => write!(out, "{file}"),
-            Self { file, line, column: 0, .. } => write!(out, "{file}:{line}"),
-            Self { file, line, column, .. } => write!(out, "{file}:{line}:{column}"),
-        }
-    }
-}
+use crate::{Error, File, Location};
 
 /// Some bytes of one of the files that were read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,7 +118,8 @@ impl SourceMap {
         Some(match &self.pieces_of(span).first()?.1 {
             Origin::Text(place) => Location { function, ..self.location(*place) },
             Origin::Line { file, line } => {
-                Location { file: file.clone(), line: *line, column: 0, function }
+                let line = (*line > 0).then_some(*line);
+                Location { file: file.clone(), line, column: None, function }
             }
         })
     }
@@ -151,7 +127,12 @@ impl SourceMap {
     fn location(&self, place: Place) -> Location {
         let file = &self.files[place.file];
         let (line, column) = file.position(place.start);
-        Location { file: file.name().into(), line, column, function: None }
+        Location {
+            file: file.name().into(),
+            line: Some(line),
+            column: Some(column),
+            function: None,
+        }
     }
 
     /// The same problem in the user's files. A label with no text to stand under becomes a note.

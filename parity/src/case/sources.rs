@@ -66,7 +66,7 @@ impl Reader<'_> {
     ) {
         match loaded {
             Ok(shader) => self.note_opened(shader.files().iter().flat_map(File::path)),
-            Err(error) => self.note_opened(error.paths()),
+            Err(error) => self.note_opened(&error.paths),
         }
     }
 }

@@ -78,7 +78,7 @@ pub(crate) fn remark(shader: &Shader, span: Span, message: &str) -> Remark {
 /// Where `span` is, or just the shader's file if that is not known.
 pub(crate) fn place(shader: &Shader, span: Span) -> Place {
     match shader.locate(span) {
-        Some(at) => at.into(),
+        Some(at) => at,
         None => {
             let mut names = shader.files().iter().map(|file| file.name());
             let file = names.find(|&name| name != lantern_source::PRELUDE).unwrap_or_default();

@@ -45,7 +45,7 @@ fn every_form_has_its_hazard_at_its_own_line() {
         let [hazard] = &hazards[..] else { panic!("{name}: {hazards:#?}") };
         let at = case.shader.locate(hazard.span).unwrap();
         assert_eq!((hazard.kind, hazard.count), (HazardKind::Domain, 4 * 16), "{name}");
-        assert!(at.file.ends_with(file) && at.line == line, "{name}: {at}");
+        assert!(at.file.ends_with(file) && at.line == Some(line), "{name}: {at}");
     }
 }
 

@@ -68,7 +68,7 @@ impl Case {
     }
 
     fn line(&self, span: Span) -> u32 {
-        self.shader.locate(span).unwrap().line
+        self.shader.locate(span).unwrap().line.unwrap()
     }
 }
 

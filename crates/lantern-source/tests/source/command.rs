@@ -20,7 +20,7 @@ fn output(arguments: &[&str]) -> Result<File, Error> {
 #[track_caller]
 fn assert_refused(file: Result<File, Error>, words: &str) {
     let error = file.unwrap_err();
-    assert!(error.is_bad_input() && error.message().contains(words), "{error}");
+    assert!(error.is_bad_input && error.message.contains(words), "{error}");
 }
 
 #[test]

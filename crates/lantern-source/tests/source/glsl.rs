@@ -245,6 +245,6 @@ fn what_is_not_supported_is_named() {
         let text =
             format!("#version 450\n{declarations}\nout vec4 c; void main() {{ c = {value}; }}");
         let error = project(&[("a.frag", &text)]).error();
-        assert!(error.message().contains(words), "{error}");
+        assert!(error.message.contains(words), "{error}");
     }
 }

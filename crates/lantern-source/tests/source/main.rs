@@ -50,10 +50,14 @@ impl Project {
     }
 
     /// As `file:line`, with the file's path from the project.
-    fn short(&self, location: &lantern_source::Location) -> String {
+    fn short(&self, location: &lantern_verdict::Place) -> String {
         let file = location.file.strip_prefix(self.folder.path().to_str().unwrap());
-        format!("{}:{}", file.map_or(&*location.file, |file| &file[1..]), location.line)
-            .replace('\\', "/")
+        format!(
+            "{}:{}",
+            file.map_or(&*location.file, |file| &file[1..]),
+            location.line.unwrap_or(0)
+        )
+        .replace('\\', "/")
     }
 
     /// Where `function` is called.
@@ -64,11 +68,11 @@ impl Project {
     /// The message of the error, after the place that it points at.
     fn complaint(&self) -> String {
         let error = self.error();
-        format!("{}: {}", self.short(&error.quotes()[0].0), error.message())
+        format!("{}: {}", self.short(&error.quotes[0].0), error.message)
     }
 }
 
-fn calls(shader: &Shader, wanted: MathFunction) -> Vec<lantern_source::Location> {
+fn calls(shader: &Shader, wanted: MathFunction) -> Vec<lantern_verdict::Place> {
     let points = shader.module.entry_points.iter().map(|point| &point.function);
     let functions = shader.module.functions.iter().map(|(_, function)| function).chain(points);
     let spans = functions.flat_map(|function| {

@@ -32,6 +32,6 @@ fn without_it_the_function_is_named() {
 #[test]
 fn every_cut_is_refused() {
     for length in 0..PLAIN.len() {
-        assert!(load(&PLAIN[..length]).expect_err("it loads").is_bad_input());
+        assert!(load(&PLAIN[..length]).expect_err("it loads").is_bad_input);
     }
 }

@@ -99,12 +99,12 @@ impl<'a> Call<'a> {
     }
 
     fn blame(&self, error: lantern_source::Error) -> LinkError {
-        let Some((_, place)) = error.quotes().iter().find(|(at, _)| at.file == FILE) else {
+        let Some((_, place)) = error.quotes.iter().find(|(at, _)| at.file == FILE) else {
             return error.into();
         };
-        let (mut first, notes) = match error.message().split_once('\n') {
+        let (mut first, notes) = match error.message.split_once('\n') {
             Some((first, notes)) => (first.to_owned(), format!("\n{notes}")),
-            None => (error.message().to_owned(), String::new()),
+            None => (error.message.clone(), String::new()),
         };
         if !place.is_empty()
             && self.expression.contains(place)

@@ -64,12 +64,12 @@ pub fn link(term: Term, source: Request, call: &str) -> Result<Linked, LinkError
 impl From<lantern_source::Error> for LinkError {
     /// Blames the case's key, unless it points into the user's own files.
     fn from(error: lantern_source::Error) -> Self {
-        let part = match error.quotes() {
-            _ if !error.is_bad_input() => return Self::Source(error.into()),
+        let part = match &error.quotes[..] {
+            _ if !error.is_bad_input => return Self::Source(error.into()),
             [] => Part::Sources,
             quotes if quotes.iter().all(|(at, _)| at.file == PRELUDE) => Part::Prelude,
             _ => return Self::Source(error.into()),
         };
-        Self::Case { part, message: error.message().into() }
+        Self::Case { part, message: error.message }
     }
 }

@@ -29,7 +29,8 @@ pub(super) fn repair(function: &Function, shader: &Shader, swept: &Swept) -> Opt
     });
     let cure = cures.next().filter(|it| !it.is_arbitrary() && cures.next().is_none())?;
     let code = shader.text(cure.span).map(|it| format!(" in `{}`", it.trim())).unwrap_or_default();
-    let place = shader.locate(cure.span).map(|it| format!(", at {}:{}", it.file, it.line));
+    let place =
+        shader.locate(cure.span).map(|it| format!(", at {}:{}", it.file, it.line.unwrap_or(0)));
     Some(format!(
         "One edit makes it agree: {}{code}{}.",
         cure.description,
