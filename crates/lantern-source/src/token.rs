@@ -118,6 +118,11 @@ pub(crate) fn replacement(text: &str, original: &Token) -> Vec<Token> {
     tokens
 }
 
+/// The text of some tokens on one line, with a space for each gap.
+pub(crate) fn spelled(tokens: &[Token]) -> String {
+    tokens.iter().flat_map(|it| [if it.gap == Gap::None { "" } else { " " }, it.text()]).collect()
+}
+
 fn in_word(character: char) -> bool {
     character.is_alphanumeric()
         || character == '_'

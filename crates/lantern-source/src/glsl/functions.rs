@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::declarations::globals;
-use super::text::{code, directive, spelled};
+use super::text::{code, directive};
 use crate::spirv::SUFFIX;
-use crate::token::{Token, Tokens};
+use crate::token::{Token, Tokens, spelled};
 
 /// A function with its body, as indices of tokens.
 pub(super) struct Definition {

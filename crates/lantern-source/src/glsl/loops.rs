@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::declarations::{Declaration, within};
-use super::text::{code, directive, spelled};
+use super::text::{code, directive};
 use crate::spirv::UNSET;
-use crate::token::{Gap, Token, Tokens, replacement};
+use crate::token::{Gap, Token, Tokens, replacement, spelled};
 
 /// Follows each such `float t;` with `{ float t_unset; t = t_unset; }`.
 pub(super) fn with_resets(tokens: &[Token]) -> Vec<Token> {

@@ -5,7 +5,7 @@ use crate::error::Problem;
 use crate::library::Library;
 use crate::map::Place;
 use crate::spirv::SUFFIX;
-use crate::token::{Gap, Token, Tokens, lex, replacement};
+use crate::token::{Gap, Token, Tokens, lex, replacement, spelled};
 
 const MAX_TOKENS: usize = 4 << 20;
 const MAX_INCLUDE_DEPTH: usize = 64;
@@ -134,8 +134,4 @@ impl Text {
     pub(super) fn place(&self, line: u32) -> Option<Place> {
         *self.lines.get((line as usize).checked_sub(1)?)?
     }
-}
-
-pub(super) fn spelled(tokens: &[Token]) -> String {
-    tokens.iter().flat_map(|it| [if it.gap == Gap::None { "" } else { " " }, it.text()]).collect()
 }

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::declarations::{Declaration, globals, within};
 use super::functions::definitions;
-use super::text::{code, own_line, spelled};
+use super::text::{code, own_line};
 use crate::spirv::INITIAL;
-use crate::token::{Gap, Token, Tokens};
+use crate::token::{Gap, Token, Tokens, spelled};
 
 /// Joins the names of a uniform and of its member. It is [`SUFFIX`](crate::spirv::SUFFIX) and a `_`.
 pub(super) const HOISTED: &str = "_lantern_renamed_";

@@ -22,8 +22,7 @@ pub(super) fn take(binary: &mut Binary) -> HashMap<Word, Source> {
     let source = |name| Source { name, text: String::new() };
     let mut sources: HashMap<_, _> =
         binary.all(Op::String).map(|it| (it.at(0), source(it.text(1)))).collect();
-    let constants: HashMap<_, _> =
-        binary.all(Op::Constant).map(|it| (it.at(1), it.at(2))).collect();
+    let constants = binary.table(Op::Constant, 1, 2);
     let (ignored, debug_info) =
         (binary.imports("NonSemantic."), binary.imports("NonSemantic.Shader.DebugInfo"));
     let (mut files, mut last_source, mut line) = (HashMap::new(), 0, None);

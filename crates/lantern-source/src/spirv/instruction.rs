@@ -160,6 +160,11 @@ impl Binary {
         self.instructions.iter().filter(move |instruction| instruction.op == op)
     }
 
+    /// For each instruction of one kind, its operand `value` by its operand `key`.
+    pub(super) fn table(&self, op: Op, key: usize, value: usize) -> HashMap<Word, Word> {
+        self.all(op).map(|it| (it.at(key), it.at(value))).collect()
+    }
+
     /// The id under which an extended instruction set was imported, for each whose name begins so.
     pub(super) fn imports(&self, prefix: &str) -> Vec<Word> {
         self.all(Op::ExtInstImport)

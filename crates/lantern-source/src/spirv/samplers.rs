@@ -12,8 +12,7 @@ use super::instruction::{Binary, Instruction};
 const HANDLES: Word = StorageClass::UniformConstant as Word;
 
 pub(super) fn split(binary: &mut Binary) {
-    let images: HashMap<_, _> =
-        binary.all(Op::TypeSampledImage).map(|it| (it.at(0), it.at(1))).collect();
+    let images = binary.table(Op::TypeSampledImage, 0, 1);
     let mut combined: HashSet<_> = images.keys().copied().collect();
     for instruction in &binary.instructions {
         match instruction.op {

@@ -10,7 +10,7 @@ const LOCATION: Word = Decoration::Location as Word;
 
 pub(super) fn simplify(binary: &mut Binary) {
     let glsl = binary.imports("GLSL.std.450");
-    let sizes: HashMap<_, _> = binary.all(Op::TypeVector).map(|it| (it.at(0), it.at(2))).collect();
+    let sizes = binary.table(Op::TypeVector, 0, 2);
     binary.rewrite(|binary, old| match old.op {
         Op::SMod => signed_modulo(binary, &old, sizes.get(&old.at(0)).copied()),
         // Whatever an extension adds is refused where it is used.
@@ -90,8 +90,7 @@ fn pack_two_row_matrices(binary: &mut Binary) {
 fn locate_members(binary: &mut Binary) {
     let counts: HashMap<_, _> =
         binary.all(Op::TypeStruct).map(|it| (it.at(0), it.from(1).len())).collect();
-    let pointees: HashMap<_, _> =
-        binary.all(Op::TypePointer).map(|it| (it.at(0), it.at(2))).collect();
+    let pointees = binary.table(Op::TypePointer, 0, 2);
     let blocks: HashMap<_, _> = (binary.all(Op::Variable))
         .filter_map(|it| Some((it.at(1), counts.get_key_value(pointees.get(&it.at(0))?)?)))
         .collect();

@@ -47,8 +47,7 @@ fn reset_out_arguments(binary: &mut Binary, names: &HashMap<Word, String>) {
     let (flow, parameters) = (Flow::of(binary), binary.parameters());
     let written: HashSet<_> = binary.all(Op::Store).map(|it| flow.root(it.at(0))).collect();
     let is_out = |id: &Word| names.get(id).is_some_and(|it| it == "param") && !written.contains(id);
-    let pointees: HashMap<_, _> =
-        binary.all(Op::TypePointer).map(|it| (it.at(0), it.at(2))).collect();
+    let pointees = binary.table(Op::TypePointer, 0, 2);
     let is_return = |it: &Instruction| matches!(it.op, Op::Return | Op::ReturnValue);
     let mut resets = HashMap::new();
     for (at, call) in flow.code.iter().enumerate().filter(|(_, it)| it.op == Op::FunctionCall) {
@@ -97,7 +96,7 @@ impl<'a> Flow<'a> {
         let code = &binary.instructions[..];
         let labels = code.iter().zip(0..).filter(|(it, _)| it.op == Op::Label);
         let labels = labels.map(|(it, at)| (it.at(0), at)).collect();
-        let bases = binary.all(Op::AccessChain).map(|it| (it.at(1), it.at(2))).collect();
+        let bases = binary.table(Op::AccessChain, 1, 2);
         Self { code, labels, bases }
     }
 

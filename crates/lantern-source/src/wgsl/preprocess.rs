@@ -10,7 +10,7 @@ use crate::Language;
 use crate::error::Problem;
 use crate::library::Library;
 use crate::map::Place;
-use crate::token::{Gap, Token, Tokens, lex, replacement};
+use crate::token::{Gap, Token, Tokens, lex, replacement, spelled};
 
 /// The ways to write a placeholder: the tokens before its name, and those after it.
 const PLACEHOLDERS: [(&[&str], &[&str]); 4] =
@@ -143,9 +143,7 @@ fn line_length(tokens: &[Token]) -> usize {
 }
 
 fn joined(tokens: &[Token]) -> String {
-    let spaced =
-        tokens.iter().flat_map(|it| [if it.gap == Gap::None { "" } else { " " }, it.text()]);
-    spaced.collect::<String>().trim().into()
+    spelled(tokens).trim().into()
 }
 
 /// Fills in placeholders. One with no value becomes the single token `#NAME`, which is an error
