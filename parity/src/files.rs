@@ -19,5 +19,5 @@ pub(crate) fn read_screenshot(path: &Path) -> Result<Screenshot, Error> {
 }
 
 pub(crate) fn decode_picture(bytes: &[u8]) -> Result<Picture, Error> {
-    decode_rgba8(bytes).map_err(Error::bad_input)
+    decode_rgba8(bytes)
 }

@@ -65,7 +65,7 @@ fn read<T>(
     storage: &Storage,
     image: Index<json::Image>,
     ktx2: fn(&[u8]) -> Result<T, basis::Error>,
-    other: fn(&[u8]) -> Result<T, lantern_image::ImageError>,
+    other: fn(&[u8]) -> Result<T, lantern_verdict::Error>,
 ) -> Result<T> {
     let file = storage.image(image)?;
     let refuse = |cause: &dyn Display| Error::Image {

@@ -9,7 +9,8 @@ use lantern_core::{Picture, Size};
 use memmap2::MmapMut;
 
 use crate::channel::Channel;
-use crate::{ImageError, MAX_SIDE};
+use crate::error::out_of_memory;
+use crate::{Error, MAX_SIDE};
 
 /// A decoded file, at its full precision.
 pub(crate) struct Image {
@@ -28,11 +29,9 @@ pub(crate) struct Image {
 
 impl Image {
     /// The nearest 8-bit image. `tone` maps R, G and B of a floating-point image.
-    pub(crate) fn to_rgba8(&self, tone: fn(f64) -> f64) -> Result<Picture, ImageError> {
+    pub(crate) fn to_rgba8(&self, tone: fn(f64) -> f64) -> Result<Picture, Error> {
         let mut pixels = Vec::new();
-        pixels
-            .try_reserve_exact(self.size.area())
-            .map_err(|_| ImageError::OutOfMemory(self.size))?;
+        pixels.try_reserve_exact(self.size.area()).map_err(|_| out_of_memory(self.size))?;
         match &self.pixels {
             Pixels::Eight(own) => pixels.extend_from_slice(own),
             Pixels::Sixteen(own) => pixels.extend(own.iter().map(convert::<u16, u8>)),
@@ -63,7 +62,7 @@ pub(crate) enum Pixels {
 
 impl Pixels {
     /// A copy in a type that is at least as precise.
-    pub(crate) fn widened<C: Channel>(&self, size: Size) -> Result<Buffer<[C; 4]>, ImageError> {
+    pub(crate) fn widened<C: Channel>(&self, size: Size) -> Result<Buffer<[C; 4]>, Error> {
         fn fill<N: Channel, W: Channel>(wide: &mut [[W; 4]], narrow: &[[N; 4]]) {
             wide.iter_mut().zip(narrow).for_each(|(wide, narrow)| *wide = convert(narrow));
         }
@@ -121,9 +120,12 @@ impl Depth {
 }
 
 /// The size in a file's header, if it is within the limit.
-pub(crate) fn checked_size(width: u64, height: u64) -> Result<Size, ImageError> {
+pub(crate) fn checked_size(width: u64, height: u64) -> Result<Size, Error> {
     if width.max(height) > u64::from(MAX_SIDE) {
-        return Err(ImageError::TooLarge { width, height });
+        let size = format!("{width}×{height}");
+        return Err(Error::bad_input(format!(
+            "the image is {size}, and the limit is {MAX_SIDE} pixels a side"
+        )));
     }
     Ok(Size::new(width as u32, height as u32))
 }
@@ -136,10 +138,10 @@ pub(crate) struct Buffer<T> {
 }
 
 impl<T: Pod> Buffer<T> {
-    pub(crate) fn zeroed(size: Size) -> Result<Self, ImageError> {
+    pub(crate) fn zeroed(size: Size) -> Result<Self, Error> {
         let bytes = size.area().checked_mul(size_of::<T>());
         let memory = bytes.and_then(|bytes| MmapMut::map_anon(bytes).ok());
-        let memory = memory.ok_or(ImageError::OutOfMemory(size))?;
+        let memory = memory.ok_or_else(|| out_of_memory(size))?;
         // Only a hint, which a kernel without huge pages refuses.
         #[cfg(target_os = "linux")]
         memory.advise(memmap2::Advice::HugePage).ok();

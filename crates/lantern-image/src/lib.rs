@@ -17,15 +17,15 @@ mod write;
 
 pub use describe::{ONLY_ALPHA, describe};
 pub use diff::{
-    Diff, DiffError, Exact, Limits, PairResult, Previews, Role, Verdict, WorstDifference,
-    diagnose_picture,
+    Diff, Exact, Limits, PairResult, Previews, Role, Verdict, WorstDifference, diagnose_picture,
 };
-pub use error::ImageError;
+
 pub use fault::{Diagnosis, GainOn, PictureFault};
 pub use image::Depth;
 pub use lantern_sampling::srgb::encode as srgb_encode;
+use lantern_verdict::Error;
 pub use metrics::{Metrics, grouped};
 use read::MAX_SIDE;
 pub use read::{Screenshot, Texels, decode_rgba8, decode_screenshot, decode_texels, decoded_size};
-pub use scope::{Alpha, Mask, MaskError, Scope};
+pub use scope::{Alpha, Mask, Scope};
 pub use write::{encode_exr, encode_png, encode_png_small, sha256_hex};

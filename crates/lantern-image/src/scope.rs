@@ -8,7 +8,7 @@ use lantern_core::{Picture, Size};
 
 use crate::channel::Channel;
 use crate::metrics::Tally;
-use crate::{Metrics, grouped};
+use crate::{Error, Metrics, grouped};
 
 /// Which pixels and channels are judged. By default all are.
 #[derive(Clone, Debug, Default)]
@@ -38,30 +38,13 @@ pub struct Mask {
     is_judged: Arc<[bool]>,
 }
 
-/// Why a mask cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum MaskError {
-    /// It leaves no pixel.
-    #[error("the mask is black all over, so nothing would be judged")]
-    AllBlack,
-    /// It was made for another picture.
-    #[error("the mask is {mask}, but the picture is {picture}")]
-    OtherSize {
-        /// The mask's size.
-        mask: Size,
-        /// The picture's.
-        picture: Size,
-    },
-}
-
 impl Mask {
     /// Leaves out the pixels that are black in `picture`, whatever their alpha.
-    pub fn new(picture: &Picture) -> Result<Self, MaskError> {
+    pub fn new(picture: &Picture) -> Result<Self, Error> {
         let is_judged: Arc<[bool]> =
             picture.pixels().iter().map(|pixel| pixel[..3] != [0; 3]).collect();
         if !is_judged.contains(&true) {
-            return Err(MaskError::AllBlack);
+            return Err(Error::bad_input("the mask is black all over, so nothing would be judged"));
         }
         Ok(Self { size: picture.size(), is_judged })
     }
@@ -86,10 +69,10 @@ impl Scope {
     }
 
     /// Refuses a picture that the mask does not fit. Every other method takes the fit for granted.
-    pub fn check_size(&self, picture: Size) -> Result<(), MaskError> {
+    pub fn check_size(&self, picture: Size) -> Result<(), Error> {
         match &self.mask {
-            Some(mask) if mask.size != picture => {
-                Err(MaskError::OtherSize { mask: mask.size, picture })
+            Some(Mask { size, .. }) if *size != picture => {
+                Err(Error::bad_input(format!("the mask is {size}, but the picture is {picture}")))
             }
             _ => Ok(()),
         }

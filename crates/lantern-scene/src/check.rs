@@ -19,7 +19,7 @@ impl SceneCase {
             ));
             return Ok(());
         }
-        scope.check_size(picture.size()).map_err(Error::bad_input)?;
+        scope.check_size(picture.size())?;
         let case = self.with_own_vertices();
         trial.hear_given(&mut SceneSubject::new(&case, scope, None, result, *out)?, picture);
         Ok(())

@@ -11,7 +11,7 @@ use crate::terminal::{say, say_json, say_results};
 
 pub(crate) fn diff(arguments: &arguments::Diff) -> Result<Status, Error> {
     let limits = Limits { max: arguments.max, mae: arguments.mae };
-    let diff = Diff::new(&arguments.a, &arguments.b, limits).map_err(Error::bad_input)?;
+    let diff = Diff::new(&arguments.a, &arguments.b, limits)?;
     let diff = diff.within(arguments.part.scope()?);
     let out = arguments.out.as_deref();
     if let Some(out) =

@@ -11,9 +11,9 @@ use super::{Exact, Limits, Previews, WorstDifference};
 use crate::channel::{Channel, float_difference};
 use crate::describe::describe_pixels;
 use crate::fault::Layout;
-use crate::image::{Buffer, Depth, Image, Pixels};
+use crate::image::{Depth, Image, Pixels};
 use crate::metrics::bucket;
-use crate::{Alpha, Diagnosis, Metrics, ONLY_ALPHA, Scope, grouped};
+use crate::{Alpha, Diagnosis, Error, Metrics, ONLY_ALPHA, Scope, grouped};
 
 #[derive(Default)]
 pub(super) struct Findings {
@@ -35,25 +35,22 @@ pub(super) struct Comparison<'a> {
 
 impl Comparison<'_> {
     /// Compares in the more precise of the two images' types.
-    pub(super) fn run(self) -> Result<Findings, String> {
+    pub(super) fn run(self) -> Result<Findings, Error> {
         use Pixels::{Eight, Float, Sixteen};
-        fn widened<C: Channel>(pixels: &Pixels, size: Size) -> Result<Buffer<[C; 4]>, String> {
-            pixels.widened(size).map_err(|error| error.to_string())
-        }
         let (size, actual_size) = (self.reference.size, self.actual.size);
         if size != actual_size {
             let failures = vec![format!("the sizes differ: {size} against {actual_size}")];
             return Ok(Findings { failures, ..Findings::default() });
         }
-        self.scope.check_size(size).map_err(|error| error.to_string())?;
+        self.scope.check_size(size)?;
         Ok(match (&self.reference.pixels, &self.actual.pixels) {
             (Eight(a), Eight(b)) => self.measure::<u8>([a, b]),
             (Sixteen(a), Sixteen(b)) => self.measure::<u16>([a, b]),
             (Float(a), Float(b)) => self.measure::<f32>([a, b]),
-            (Float(a), b) => self.measure::<f32>([a, &widened(b, size)?]),
-            (a, Float(b)) => self.measure::<f32>([&widened(a, size)?, b]),
-            (Sixteen(a), b) => self.measure::<u16>([a, &widened(b, size)?]),
-            (a, Sixteen(b)) => self.measure::<u16>([&widened(a, size)?, b]),
+            (Float(a), b) => self.measure::<f32>([a, &b.widened(size)?]),
+            (a, Float(b)) => self.measure::<f32>([&a.widened(size)?, b]),
+            (Sixteen(a), b) => self.measure::<u16>([a, &b.widened(size)?]),
+            (a, Sixteen(b)) => self.measure::<u16>([&a.widened(size)?, b]),
         })
     }
 

@@ -41,7 +41,7 @@ pub(super) fn judge(
         notes = [scope.notes(), differences_beside_pixels(reference, actual)].concat();
         match (Comparison { reference, actual, limits, scope, previews }).run() {
             Ok(found) => findings = found,
-            Err(error) => errors.push(error),
+            Err(error) => errors.push(error.message),
         }
     }
 

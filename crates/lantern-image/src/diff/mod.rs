@@ -9,13 +9,13 @@ mod pictures;
 mod result;
 mod sample;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use diagnose::diagnose_picture;
 use pairing::Pair;
 pub use result::{Exact, PairResult, Previews, Role, Verdict, WorstDifference};
 
-use crate::Scope;
+use crate::{Error, Scope};
 
 /// How much difference passes, in levels. With neither limit, none does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,39 +33,6 @@ impl Limits {
     }
 }
 
-/// Why a comparison could not start.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum DiffError {
-    /// A limit is negative, infinite or NaN.
-    #[error("a limit must be a finite number, 0 or more, not {0}")]
-    BadLimit(f64),
-    /// One of the two paths is not there.
-    #[error("cannot read {}: {cause}", path.display())]
-    Unreadable {
-        /// The path as it was given.
-        path: PathBuf,
-        /// The system's reason.
-        cause: std::io::Error,
-    },
-    /// One path is a folder and the other is not.
-    #[error("{} is a folder and {} is not: give two images or two folders", folder.display(), file.display())]
-    FolderAndFile {
-        /// The folder.
-        folder: PathBuf,
-        /// The other path.
-        file: PathBuf,
-    },
-    /// Neither folder holds an image.
-    #[error("nothing to compare: no PNG, JPEG, WebP or EXR file in {} or {}", reference.display(), actual.display())]
-    NothingToCompare {
-        /// The first folder.
-        reference: PathBuf,
-        /// The second folder.
-        actual: PathBuf,
-    },
-}
-
 /// The pairs of images to compare, of which there is at least one.
 #[derive(Debug)]
 pub struct Diff {
@@ -77,15 +44,20 @@ pub struct Diff {
 
 impl Diff {
     /// Pairs two files, or the images in two folders and below. No image is read yet.
-    pub fn new(reference: &Path, actual: &Path, limits: Limits) -> Result<Self, DiffError> {
+    pub fn new(reference: &Path, actual: &Path, limits: Limits) -> Result<Self, Error> {
         let mut given = limits.max.into_iter().chain(limits.mae);
         if let Some(bad) = given.find(|limit| !(0.0..f64::INFINITY).contains(limit)) {
-            return Err(DiffError::BadLimit(bad));
+            return Err(Error::bad_input(format!(
+                "a limit must be a finite number, 0 or more, not {bad}"
+            )));
         }
+        let (first, second) = (reference.display(), actual.display());
         let of_folders = is_folder(reference)?;
         if of_folders != is_folder(actual)? {
-            let (folder, file) = if of_folders { (reference, actual) } else { (actual, reference) };
-            return Err(DiffError::FolderAndFile { folder: folder.into(), file: file.into() });
+            let (folder, file) = if of_folders { (first, second) } else { (second, first) };
+            return Err(Error::bad_input(format!(
+                "{folder} is a folder and {file} is not: give two images or two folders"
+            )));
         }
         let pairs = if of_folders {
             pairing::in_folders(reference, actual)
@@ -93,8 +65,9 @@ impl Diff {
             vec![Pair::of_files(reference, actual)]
         };
         if pairs.is_empty() {
-            let (reference, actual) = (reference.into(), actual.into());
-            return Err(DiffError::NothingToCompare { reference, actual });
+            return Err(Error::bad_input(format!(
+                "nothing to compare: no PNG, JPEG, WebP or EXR file in {first} or {second}"
+            )));
         }
         Ok(Self { pairs, limits, scope: Scope::default(), of_folders })
     }
@@ -134,7 +107,7 @@ impl Diff {
     }
 }
 
-fn is_folder(path: &Path) -> Result<bool, DiffError> {
-    let unreadable = |cause| DiffError::Unreadable { path: path.into(), cause };
+fn is_folder(path: &Path) -> Result<bool, Error> {
+    let unreadable = |cause| Error::bad_input(format!("cannot read {}: {cause}", path.display()));
     Ok(path.metadata().map_err(unreadable)?.is_dir())
 }

@@ -5,7 +5,8 @@
 
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
-use crate::ImageError;
+use crate::Error;
+use crate::error::damaged;
 use crate::image::checked_size;
 
 /// What a file says beside its pixels.
@@ -16,14 +17,14 @@ pub(super) struct Container {
     pub(super) is_animated: bool,
 }
 
-pub(super) fn png(file: impl BufRead + Seek) -> Result<Container, ImageError> {
-    let damaged = |cause| ImageError::damaged("PNG", cause);
+pub(super) fn png(file: impl BufRead + Seek) -> Result<Container, Error> {
+    let refused = |cause| damaged("PNG", cause);
     let mut decoder = png::Decoder::new(file);
     decoder.set_ignore_text_chunk(true);
-    let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
+    let (width, height) = decoder.read_header_info().map_err(refused)?.size();
     checked_size(width.into(), height.into())?;
-    let mut reader = decoder.read_info().map_err(damaged)?;
-    reader.finish().map_err(damaged)?;
+    let mut reader = decoder.read_info().map_err(refused)?;
+    reader.finish().map_err(refused)?;
     Ok(Container { tags: png_tags(reader.info()), is_animated: reader.info().is_animated() })
 }
 
@@ -47,7 +48,7 @@ fn png_tags(info: &png::Info) -> Vec<String> {
 
 /// Goes from marker to marker (ITU-T T.81, B.1.1). A segment is skipped whole, since it may hold a
 /// thumbnail with an end of its own.
-pub(super) fn jpeg(mut file: impl BufRead + Seek) -> Result<Container, ImageError> {
+pub(super) fn jpeg(mut file: impl BufRead + Seek) -> Result<Container, Error> {
     const END_OF_IMAGE: u8 = 0xd9;
     let mut walk = || -> io::Result<Container> {
         loop {
@@ -68,17 +69,17 @@ pub(super) fn jpeg(mut file: impl BufRead + Seek) -> Result<Container, ImageErro
             }
         }
     };
-    walk().map_err(|_| ImageError::damaged("JPEG", "it has no end-of-image marker"))
+    walk().map_err(|_| damaged("JPEG", "it has no end-of-image marker"))
 }
 
 /// The layout is that of RFC 9649, sections 2.4 and 2.7.
-pub(super) fn webp(mut file: impl BufRead + Seek) -> Result<Container, ImageError> {
+pub(super) fn webp(mut file: impl BufRead + Seek) -> Result<Container, Error> {
     const ANIMATION: u8 = 2;
-    let header: [u8; 21] = next(&mut file).map_err(|cause| ImageError::damaged("WebP", cause))?;
+    let header: [u8; 21] = next(&mut file).map_err(|cause| damaged("WebP", cause))?;
     let length = 8 + u64::from(u32::from_le_bytes([header[4], header[5], header[6], header[7]]));
-    let present = file.seek(SeekFrom::End(0))?;
+    let present = file.seek(SeekFrom::End(0)).map_err(Error::bad_input)?;
     if present < length {
-        return Err(ImageError::damaged("WebP", format!("it has {present} of its {length} bytes")));
+        return Err(damaged("WebP", format!("it has {present} of its {length} bytes")));
     }
     let is_animated = &header[12..16] == b"VP8X" && header[20] & ANIMATION != 0;
     Ok(Container { tags: Vec::new(), is_animated })

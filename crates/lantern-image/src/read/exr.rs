@@ -9,11 +9,12 @@ use exr::block::lines::LineRef;
 use exr::block::reader::ChunksReader;
 use exr::meta::attribute::{IntegerBounds, LevelMode, SampleType};
 use exr::meta::{BlockDescription, MetaData, header::Header};
-use exr::prelude::{Compression, Error, Vec2, f16};
+use exr::prelude::{Compression, Error as ExrError, Vec2, f16};
 use lantern_core::Size;
 
+use crate::error::{damaged, unsupported};
 use crate::image::{Buffer, Depth, Image, Pixels, checked_size};
-use crate::{ImageError, MAX_SIDE};
+use crate::{Error, MAX_SIDE};
 
 /// As many values as the largest picture has.
 const MAX_OTHER_VALUES: u64 = 4 * (MAX_SIDE as u64).pow(2);
@@ -28,11 +29,11 @@ struct Route {
     values: Option<Buffer<f64>>,
 }
 
-pub(super) fn read(file: impl Read + Seek) -> Result<Image, ImageError> {
+pub(super) fn read(file: impl Read + Seek) -> Result<Image, Error> {
     let reader = exr::block::read(file, false).map_err(refused)?;
     let headers = reader.headers().to_vec();
     if headers.iter().any(|header| header.deep) {
-        return Err(refused(Error::NotSupported("deep data".into())));
+        return Err(refused(ExrError::NotSupported("deep data".into())));
     }
     let (origin, size) = canvas(&headers)?;
     let mut parts = routes(&headers, size)?;
@@ -78,20 +79,20 @@ pub(super) fn read(file: impl Read + Seek) -> Result<Image, ImageError> {
 }
 
 /// The smallest rectangle around the display window and all data, so that nothing goes unseen.
-fn canvas(headers: &[Header]) -> Result<(Vec2<i32>, Size), ImageError> {
+fn canvas(headers: &[Header]) -> Result<(Vec2<i32>, Size), Error> {
     let display = headers[0].shared_attributes.display_window;
     let windows = || headers.iter().map(Header::data_window).chain([display]);
     let origin = windows().map(|window| window.position).fold(display.position, Vec2::min);
     let end = windows().map(IntegerBounds::end).fold(display.end(), Vec2::max);
     let size = checked_size(end.0.abs_diff(origin.0).into(), end.1.abs_diff(origin.1).into())?;
     if size.area() == 0 {
-        return Err(ImageError::damaged("EXR", "it has no pixels"));
+        return Err(damaged("EXR", "it has no pixels"));
     }
     Ok((origin, size))
 }
 
 /// For each part of the file, the routes of its channels.
-fn routes(headers: &[Header], size: Size) -> Result<Vec<Vec<Route>>, ImageError> {
+fn routes(headers: &[Header], size: Size) -> Result<Vec<Vec<Route>>, Error> {
     let mut parts: Vec<Vec<Route>> = Vec::new();
     for header in headers {
         let part = header.own_attributes.layer_name.as_ref().filter(|_| headers.len() > 1);
@@ -112,7 +113,9 @@ fn routes(headers: &[Header], size: Size) -> Result<Vec<Vec<Route>>, ImageError>
         if slots.is_empty() || route.sample_type == SampleType::U32 {
             kept_values += size.area() as u64;
             if kept_values > MAX_OTHER_VALUES {
-                return Err(ImageError::TooManyChannels { limit: MAX_OTHER_VALUES });
+                return Err(Error::bad_input(format!(
+                    "the channels beside the picture hold more than the limit of {MAX_OTHER_VALUES} values"
+                )));
             }
             route.values = Some(Buffer::zeroed(size)?);
         }
@@ -147,7 +150,7 @@ fn slots(names: &[String]) -> Vec<&'static [usize]> {
 
 /// The DWA decoder allocates what the eleven counters at the start of a chunk ask for, so one
 /// damaged byte there would abort the process.
-fn decompress(chunk: Chunk, meta_data: &MetaData) -> Result<UncompressedBlock, Error> {
+fn decompress(chunk: Chunk, meta_data: &MetaData) -> Result<UncompressedBlock, ExrError> {
     let header = &meta_data.headers[chunk.layer_index];
     if let Compression::DWAA(_) | Compression::DWAB(_) = header.compression
         && let CompressedBlock::ScanLine(CompressedScanLineBlock {
@@ -163,13 +166,13 @@ fn decompress(chunk: Chunk, meta_data: &MetaData) -> Result<UncompressedBlock, E
         // At worst each value is padded to a block of 8×8.
         let is_too_high = |&counter| u64::from_le_bytes(counter) > 64 * raw_length as u64;
         if bytes.len() != raw_length && bytes.as_chunks().0.iter().take(11).any(is_too_high) {
-            return Err(Error::Invalid("DWA counter".into()));
+            return Err(ExrError::Invalid("DWA counter".into()));
         }
     }
     UncompressedBlock::decompress_chunk(chunk, meta_data, false)
 }
 
-fn line_values(line: LineRef, sample_type: SampleType) -> Result<Vec<f64>, Error> {
+fn line_values(line: LineRef, sample_type: SampleType) -> Result<Vec<f64>, ExrError> {
     match sample_type {
         SampleType::F16 => line.read_samples().map(|value| value.map(f16::to_f64)).collect(),
         SampleType::F32 => line.read_samples::<f32>().map(|value| value.map(f64::from)).collect(),
@@ -193,9 +196,9 @@ fn tags(header: &Header, origin: Vec2<i32>, size: Size) -> Vec<String> {
     chromaticities.into_iter().chain(window).collect()
 }
 
-fn refused(cause: Error) -> ImageError {
+fn refused(cause: ExrError) -> Error {
     match cause {
-        Error::NotSupported(feature) => ImageError::Unsupported { feature: feature.into_owned() },
-        cause => ImageError::damaged("EXR", cause),
+        ExrError::NotSupported(feature) => unsupported(feature),
+        cause => damaged("EXR", cause),
     }
 }

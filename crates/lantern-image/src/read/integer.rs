@@ -2,35 +2,33 @@
 
 use std::io::{BufRead, Seek};
 
-use ::image::{ImageDecoder, ImageFormat, ImageReader};
+use ::image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 use lantern_core::Size;
 
 use super::container;
 use crate::channel::Channel;
+use crate::error::{damaged, unsupported};
 use crate::image::{Buffer, Depth, Image, Pixels, checked_size};
-use crate::{ImageError, sha256_hex};
+use crate::{Error, sha256_hex};
 
-pub(super) fn size(file: impl BufRead + Seek, format: ImageFormat) -> Result<[u32; 2], ImageError> {
+pub(super) fn size(file: impl BufRead + Seek, format: ImageFormat) -> Result<[u32; 2], Error> {
     let size = ImageReader::with_format(file, format).into_dimensions();
     size.map(Into::into).map_err(|cause| refused(format, cause))
 }
 
-pub(super) fn read(
-    mut file: impl BufRead + Seek,
-    format: ImageFormat,
-) -> Result<Image, ImageError> {
+pub(super) fn read(mut file: impl BufRead + Seek, format: ImageFormat) -> Result<Image, Error> {
     let refused = |cause| refused(format, cause);
     let container = match format {
         ImageFormat::Png => container::png(&mut file),
         ImageFormat::Jpeg => container::jpeg(&mut file),
         _ => container::webp(&mut file),
     }?;
-    file.rewind()?;
+    file.rewind().map_err(Error::bad_input)?;
     let mut decoder = ImageReader::with_format(file, format).into_decoder().map_err(refused)?;
     let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
     let size = checked_size(width.into(), height.into())?;
     if size.area() == 0 {
-        return Err(ImageError::damaged(name(format), "it has no pixels"));
+        return Err(damaged(name(format), "it has no pixels"));
     }
     let profile = decoder.icc_profile().map_err(refused)?;
     let profile = profile.map(|profile| format!("ICC profile {}", &sha256_hex(&profile)[..8]));
@@ -54,8 +52,8 @@ pub(super) fn read(
 fn read_pixels<C: Channel>(
     decoder: impl ImageDecoder,
     size: Size,
-    refused: impl Fn(::image::ImageError) -> ImageError,
-) -> Result<Buffer<[C; 4]>, ImageError> {
+    refused: impl Fn(ImageError) -> Error,
+) -> Result<Buffer<[C; 4]>, Error> {
     let (channels, length) = (decoder.color_type().channel_count(), decoder.total_bytes() as usize);
     let mut pixels = Buffer::<[C; 4]>::zeroed(size)?;
     decoder.read_image(&mut bytemuck::cast_slice_mut(&mut pixels)[..length]).map_err(refused)?;
@@ -77,15 +75,11 @@ fn widen<C: Copy, const N: usize>(pixels: &mut [[C; 4]], to_rgba: impl Fn([C; N]
     }
 }
 
-fn refused(format: ImageFormat, cause: ::image::ImageError) -> ImageError {
+fn refused(format: ImageFormat, cause: ImageError) -> Error {
     match cause {
-        ::image::ImageError::Unsupported(feature) => {
-            ImageError::Unsupported { feature: feature.to_string() }
-        }
+        ImageError::Unsupported(feature) => unsupported(feature),
         // Its own words only repeat the format.
-        cause => {
-            ImageError::damaged(name(format), std::error::Error::source(&cause).unwrap_or(&cause))
-        }
+        cause => damaged(name(format), std::error::Error::source(&cause).unwrap_or(&cause)),
     }
 }
 

@@ -14,7 +14,7 @@ use std::path::Path;
 use ::image::ImageFormat;
 use lantern_core::{Picture, Size};
 
-use crate::ImageError;
+use crate::Error;
 use crate::image::{Depth, Image};
 
 /// The longest side of an image that is read.
@@ -45,34 +45,34 @@ pub struct Texels {
 }
 
 /// Decodes a PNG, JPEG, WebP or EXR, whichever the content is. No colour is converted.
-pub fn decode_texels(bytes: &[u8]) -> Result<Texels, ImageError> {
+pub fn decode_texels(bytes: &[u8]) -> Result<Texels, Error> {
     let Image { size, pixels, depth, has_alpha, .. } = read_any(Cursor::new(bytes))?;
     Ok(Texels { size, values: pixels.widened(size)?.to_vec(), depth, has_alpha })
 }
 
 /// Decodes a PNG, JPEG or WebP, whichever the content is. 16-bit samples go to the nearest level.
 /// Gamma and colour profiles are not applied.
-pub fn decode_screenshot(bytes: &[u8]) -> Result<Screenshot, ImageError> {
+pub fn decode_screenshot(bytes: &[u8]) -> Result<Screenshot, Error> {
     let image = integer::read(Cursor::new(bytes), integer_format(bytes, INTEGER_FORMATS)?)?;
     Ok(Screenshot { picture: image.to_rgba8(std::convert::identity)?, has_alpha: image.has_alpha })
 }
 
 /// The picture of [`decode_screenshot`].
-pub fn decode_rgba8(bytes: &[u8]) -> Result<Picture, ImageError> {
+pub fn decode_rgba8(bytes: &[u8]) -> Result<Picture, Error> {
     decode_screenshot(bytes).map(|screenshot| screenshot.picture)
 }
 
 /// The width and height of what [`decode_rgba8`] would give, from the header alone.
-pub fn decoded_size(bytes: &[u8]) -> Result<[u32; 2], ImageError> {
+pub fn decoded_size(bytes: &[u8]) -> Result<[u32; 2], Error> {
     integer::size(Cursor::new(bytes), integer_format(bytes, INTEGER_FORMATS)?)
 }
 
-pub(crate) fn read_file(path: &Path) -> Result<Image, ImageError> {
-    read_any(BufReader::with_capacity(1 << 16, File::open(path)?))
+pub(crate) fn read_file(path: &Path) -> Result<Image, Error> {
+    read_any(BufReader::with_capacity(1 << 16, File::open(path).map_err(Error::bad_input)?))
 }
 
-fn read_any(mut file: impl BufRead + Seek) -> Result<Image, ImageError> {
-    let start = file.fill_buf()?;
+fn read_any(mut file: impl BufRead + Seek) -> Result<Image, Error> {
+    let start = file.fill_buf().map_err(Error::bad_input)?;
     if start.starts_with(&::exr::meta::magic_number::BYTES) {
         return exr::read(file);
     }
@@ -81,7 +81,7 @@ fn read_any(mut file: impl BufRead + Seek) -> Result<Image, ImageError> {
 }
 
 /// The format that a file's first bytes announce, if it is one that [`integer`] reads.
-fn integer_format(start: &[u8], expected: &'static str) -> Result<ImageFormat, ImageError> {
+fn integer_format(start: &[u8], expected: &str) -> Result<ImageFormat, Error> {
     // Formats that renderers and asset pipelines write, and that `image` does not know.
     const OTHERS: [(&[u8], &str); 5] = [
         (b"\xabKTX 20", "KTX2"),
@@ -91,15 +91,15 @@ fn integer_format(start: &[u8], expected: &'static str) -> Result<ImageFormat, I
         (b"\0\0\0\x0cJXL ", "JPEG XL"),
     ];
     let found = match ::image::guess_format(start) {
-        _ if start.is_empty() => return Err(ImageError::Empty),
+        _ if start.is_empty() => return Err(Error::bad_input("the file is empty")),
         Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => {
             return Ok(format);
         }
         Ok(other) => format!("{other:?}").to_uppercase(),
         Err(_) => match OTHERS.iter().find(|(magic, _)| start.starts_with(magic)) {
             Some(&(_, name)) => name.into(),
-            None => return Err(ImageError::UnknownFormat { expected }),
+            None => return Err(Error::bad_input(format!("the file is not a {expected} image"))),
         },
     };
-    Err(ImageError::OtherFormat { found, expected })
+    Err(Error::bad_input(format!("the file's format is {found}, and only {expected} is read")))
 }

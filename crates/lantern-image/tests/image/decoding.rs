@@ -2,8 +2,8 @@
 
 use lantern_core::Size;
 use lantern_image::{
-    Depth, ImageError, Metrics, decode_rgba8, decode_screenshot, decode_texels, decoded_size,
-    encode_exr, encode_png_small, sha256_hex,
+    Depth, Metrics, decode_rgba8, decode_screenshot, decode_texels, decoded_size, encode_exr,
+    encode_png_small, sha256_hex,
 };
 use png::{BitDepth, ColorType};
 
@@ -147,7 +147,7 @@ fn a_file_cut_off_anywhere_is_an_error() {
 
 #[test]
 fn what_is_no_image_says_so() {
-    assert!(matches!(decode_rgba8(b""), Err(ImageError::Empty)));
+    assert_eq!(decode_rgba8(b"").unwrap_err().message, "the file is empty");
     let error = decode_rgba8(b"<html>").unwrap_err();
     assert_eq!(error.to_string(), "the file is not a PNG, JPEG or WebP image");
     for (start, name) in [(&b"GIF89a.."[..], "GIF"), (b"DDS |", "DDS"), (b"\xabKTX 20\xbb", "KTX2")]
@@ -165,7 +165,9 @@ fn the_limit_is_checked_on_the_header_alone() {
     assert!(decode_rgba8(&rgba_png(16_384, &[[1; 4]; 16_384])).is_ok());
 
     let png = png_of_rows(header(1, 16_385, ColorType::Rgba, BitDepth::Eight), &[0]);
-    assert!(matches!(decode_rgba8(&png), Err(ImageError::TooLarge { width: 1, height: 16_385 })));
+    assert!(
+        decode_rgba8(&png).unwrap_err().message.starts_with("the image is 1×16385, and the limit")
+    );
 
     let mut jpeg = jpeg(8, &[[1; 4]; 64], false);
     let frame_header = jpeg.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();

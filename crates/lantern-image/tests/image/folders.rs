@@ -3,7 +3,7 @@
 use std::fs;
 
 use lantern_image::Verdict::{Error, Fail, Pass};
-use lantern_image::{Diff, DiffError, Limits, PairResult, Role, Verdict};
+use lantern_image::{Diff, Limits, PairResult, Role, Verdict};
 use tempfile::TempDir;
 
 use crate::files::*;
@@ -79,9 +79,9 @@ fn an_empty_folder_against_images_fails() {
 fn nothing_to_compare_is_an_error() {
     let (empty, text) = (folder(&[]), folder(&[("a.txt", vec![1])]));
     let diff = |name| Diff::new(empty.path(), &text.path().join(name), Limits::default());
-    assert!(matches!(diff(""), Err(DiffError::NothingToCompare { .. })));
-    assert!(matches!(diff("a.txt"), Err(DiffError::FolderAndFile { .. })));
-    assert!(matches!(diff("absent"), Err(DiffError::Unreadable { .. })));
+    assert!(diff("").unwrap_err().message.starts_with("nothing to compare"));
+    assert!(diff("a.txt").unwrap_err().message.ends_with("give two images or two folders"));
+    assert!(diff("absent").unwrap_err().message.starts_with("cannot read"));
 }
 
 #[test]

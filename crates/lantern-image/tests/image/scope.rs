@@ -1,7 +1,7 @@
 //! Alpha that is absent or ignored, and masks.
 
 use lantern_core::{Picture, Size};
-use lantern_image::{Alpha, Limits, Mask, MaskError, PairResult, Scope, Verdict};
+use lantern_image::{Alpha, Limits, Mask, PairResult, Scope, Verdict};
 
 use crate::files::*;
 
@@ -17,7 +17,7 @@ fn opaque(pixels: &[Pixel]) -> Vec<Pixel> {
     pixels.iter().map(|&[r, g, b, _]| [r, g, b, 255]).collect()
 }
 
-fn mask(side: u32, is_judged: impl Fn(u32, u32) -> bool) -> Result<Mask, MaskError> {
+fn mask(side: u32, is_judged: impl Fn(u32, u32) -> bool) -> Result<Mask, lantern_verdict::Error> {
     let color = |at: lantern_core::Pixel| [0, 0, u8::from(is_judged(at.x, at.y)), 255];
     Mask::new(&Picture::from_fn(Size::new(side, side), color))
 }
@@ -93,7 +93,7 @@ fn a_fault_is_named_through_a_mask() {
 
 #[test]
 fn a_mask_that_is_black_or_of_another_size_is_an_error() {
-    assert!(matches!(mask(SIDE, |_, _| false), Err(MaskError::AllBlack)));
+    assert!(mask(SIDE, |_, _| false).unwrap_err().message.contains("black all over"));
     let scope = Scope { mask: mask(8, |_, _| true).ok(), ..Scope::default() };
     let result = within(&scope, &cut_out(), &cut_out());
     assert_eq!(result.verdict, Verdict::Error);

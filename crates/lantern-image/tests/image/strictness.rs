@@ -1,6 +1,6 @@
 //! The ways in which image comparison tools pass or fail by mistake.
 
-use lantern_image::{Diff, DiffError, Limits, Verdict};
+use lantern_image::{Diff, Limits, Verdict};
 use png::{BitDepth, ColorType};
 
 use crate::files::*;
@@ -199,7 +199,7 @@ fn a_limit_that_nothing_could_break_or_meet_is_refused() {
     for bad in [f64::NAN, f64::INFINITY, -1.0].map(Some) {
         for limits in [Limits { max: bad, mae: None }, Limits { max: None, mae: bad }] {
             let diff = Diff::new("a".as_ref(), "b".as_ref(), limits);
-            assert!(matches!(diff, Err(DiffError::BadLimit(_))));
+            assert!(diff.unwrap_err().message.starts_with("a limit must be a finite number"));
         }
     }
 }

@@ -192,7 +192,7 @@ impl Part {
             scope.alpha = Alpha::AbsentFrom(file.path.display().to_string());
         }
         let sizes = view.picture().map(|grid| scope.check_size(Size::new(grid.width, grid.height)));
-        sizes.transpose().map_err(Error::bad_input)?;
+        sizes.transpose()?;
         Ok(Self { output, file, channels: view.picture().map(|grid| grid.channels), scope })
     }
 
