@@ -17,9 +17,8 @@ mod write;
 
 pub use describe::{ONLY_ALPHA, describe};
 pub use diff::{
-    Diff, Exact, Limits, PairResult, Previews, Role, Verdict, WorstDifference, diagnose_picture,
+    Diff, Exact, Limits, PairResult, Previews, Side, WorstDifference, diagnose_picture,
 };
-
 pub use fault::{Diagnosis, GainOn, PictureFault};
 pub use image::Depth;
 pub use lantern_sampling::srgb::encode as srgb_encode;

@@ -2,12 +2,10 @@
 
 use std::path::Path;
 
-use lantern_image::{Diff, PairResult, Role, WorstDifference};
+use lantern_image::{Diff, PairResult, WorstDifference};
 
 use crate::pictures::store_previews;
-use crate::{
-    CaseResult, Cause, Error, LargestDifference, Number, Report, Selection, Side, Verdict,
-};
+use crate::{CaseResult, Cause, Error, LargestDifference, Number, Report, Selection, Verdict};
 
 /// What stands in a result's `adapter` when none was used.
 pub(crate) const NO_ADAPTER: &str = "diff";
@@ -16,13 +14,13 @@ impl Report {
     /// Compares every pair of a diff. Their pictures are stored in `out`, if it is given;
     /// call [`Report::write`] next.
     pub fn of_diff(diff: &Diff, out: Option<&Path>) -> Result<Self, Error> {
-        let result = |pair: PairResult| CaseResult { mae_limit: diff.limits().mae, ..pair.into() };
+        let result = |pair: PairResult| CaseResult { mae_limit: diff.limits.mae, ..pair.into() };
         let results: Vec<_> = match out {
             None => diff.results().map(result).collect(),
             Some(out) => diff
                 .results_with_previews()
                 .map(|(pair, previews)| {
-                    let pictures = store_previews(out, &pair.name, &previews, diff.scope())?;
+                    let pictures = store_previews(out, &pair.name, &previews, &diff.scope)?;
                     Ok(CaseResult { pictures, ..result(pair) })
                 })
                 .collect::<Result<_, Error>>()?,
@@ -35,29 +33,20 @@ impl Report {
 
 impl From<PairResult> for CaseResult {
     fn from(pair: PairResult) -> Self {
-        let (verdict, cause) = match pair.verdict {
-            lantern_image::Verdict::Pass => (Verdict::Pass, None),
-            lantern_image::Verdict::Fail => (Verdict::Fail, None),
-            lantern_image::Verdict::Error => (Verdict::Error, Some(Cause::BadInput)),
-        };
-        let largest = |WorstDifference { pixel, levels, .. }| LargestDifference {
+        let largest = |WorstDifference { pixel, levels }| LargestDifference {
             x: pixel.x,
             y: pixel.y,
             by: Number(levels),
         };
-        let only_in = |missing| match missing {
-            Role::Reference => Side::Actual,
-            Role::Actual => Side::Reference,
-        };
         Self {
-            cause,
+            cause: (pair.verdict == Verdict::Error).then_some(Cause::BadInput),
             largest_difference: pair.worst.map(largest),
-            only_in: pair.missing.map(only_in),
+            only_in: pair.only_in,
             message: pair.message,
             warnings: pair.notes,
             metrics: pair.metrics,
             diagnosis: pair.diagnosis,
-            ..Self::new(pair.name, NO_ADAPTER, verdict)
+            ..Self::new(pair.name, NO_ADAPTER, pair.verdict)
         }
     }
 }

@@ -24,10 +24,10 @@ pub(crate) fn diff(arguments: &arguments::Diff) -> Result<Status, Error> {
     }
     out.map(prepare_folder).transpose()?;
     let mut report = Report::of_diff(&diff, out)?;
-    report.reproduce_with(|result| Some(command(arguments, diff.of_folders(), result)));
+    report.reproduce_with(|result| Some(command(arguments, diff.of_folders, result)));
     out.map(|out| report.write(out)).transpose()?;
     match report.results() {
-        [only] if arguments.json && !diff.of_folders() => say_json(only)?,
+        [only] if arguments.json && !diff.of_folders => say_json(only)?,
         _ if arguments.json => say_json(&report)?,
         results => {
             say_results(results, out);

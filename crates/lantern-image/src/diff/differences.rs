@@ -57,8 +57,7 @@ impl<'a, C: Channel> Differences<'a, C> {
         let rank = |found: &Difference| (found.is_significant, found.levels);
         let ahead = |best, next| if rank(&next) > rank(&best) { next } else { best };
         let Difference { index, levels, .. } = self.in_band(band).reduce(ahead)?;
-        let [reference, actual] = self.pictures.map(|pixels| pixels[index].map(Channel::levels));
-        Some(WorstDifference { pixel: size.pixel_at(index), levels, reference, actual })
+        Some(WorstDifference { pixel: size.pixel_at(index), levels })
     }
 
     /// The mean difference in alpha, over the judged pixels.

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use lantern_verdict::Verdict;
+
 use super::comparison::{Comparison, Findings};
-use super::pairing::{Found, Pair, Side};
-use super::{Limits, PairResult, Previews, Role, Verdict};
+use super::pairing::{Found, Member, Pair};
+use super::{Limits, PairResult, Previews, Side};
 use crate::image::Image;
 use crate::read::read_file;
 use crate::{Alpha, Scope, srgb_encode};
@@ -46,8 +48,8 @@ pub(super) fn judge(
     }
 
     let missing = match (&pair.reference.found, &pair.actual.found) {
-        (Found::Nothing, Found::File) => Some((Role::Reference, &pair.reference, &pair.actual)),
-        (Found::File, Found::Nothing) => Some((Role::Actual, &pair.actual, &pair.reference)),
+        (Found::Nothing, Found::File) => Some((Side::Actual, &pair.reference, &pair.actual)),
+        (Found::File, Found::Nothing) => Some((Side::Reference, &pair.actual, &pair.reference)),
         _ => None,
     };
     let Findings { metrics, worst, diagnosis, mut failures, description } = findings;
@@ -66,14 +68,14 @@ pub(super) fn judge(
         verdict,
         metrics,
         worst,
-        missing: missing.map(|(role, ..)| role),
+        only_in: missing.map(|(side, ..)| side),
         diagnosis,
         message: (verdict != Verdict::Pass).then(|| lines.join("\n")),
         notes,
     }
 }
 
-fn load(side: &Side) -> Result<Option<Image>, String> {
+fn load(side: &Member) -> Result<Option<Image>, String> {
     let loaded = match &side.found {
         Found::File => read_file(&side.path).map(Some).map_err(|error| error.to_string()),
         Found::Nothing => Ok(None),

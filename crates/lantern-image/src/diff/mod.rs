@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub use diagnose::diagnose_picture;
 use pairing::Pair;
-pub use result::{Exact, PairResult, Previews, Role, Verdict, WorstDifference};
+pub use result::{Exact, PairResult, Previews, Side, WorstDifference};
 
 use crate::{Error, Scope};
 
@@ -37,9 +37,12 @@ impl Limits {
 #[derive(Debug)]
 pub struct Diff {
     pairs: Vec<Pair>,
-    limits: Limits,
-    scope: Scope,
-    of_folders: bool,
+    /// How much difference passes.
+    pub limits: Limits,
+    /// What is judged.
+    pub scope: Scope,
+    /// Whether two folders were given, rather than two files.
+    pub of_folders: bool,
 }
 
 impl Diff {
@@ -76,21 +79,6 @@ impl Diff {
     #[must_use]
     pub fn within(self, scope: Scope) -> Self {
         Self { scope, ..self }
-    }
-
-    /// How much difference passes.
-    pub fn limits(&self) -> Limits {
-        self.limits
-    }
-
-    /// What is judged.
-    pub fn scope(&self) -> &Scope {
-        &self.scope
-    }
-
-    /// Whether two folders were given, rather than two files.
-    pub fn of_folders(&self) -> bool {
-        self.of_folders
     }
 
     /// Compares one pair at each step, in the order of their names, and then lets its images go.

@@ -11,12 +11,12 @@ const EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "exr"];
 #[derive(Debug)]
 pub(super) struct Pair {
     pub(super) name: String,
-    pub(super) reference: Side,
-    pub(super) actual: Side,
+    pub(super) reference: Member,
+    pub(super) actual: Member,
 }
 
 #[derive(Debug)]
-pub(super) struct Side {
+pub(super) struct Member {
     pub(super) path: PathBuf,
     pub(super) found: Found,
 }
@@ -31,7 +31,7 @@ pub(super) enum Found {
 
 impl Pair {
     pub(super) fn of_files(reference: &Path, actual: &Path) -> Self {
-        let side = |path: &Path| Side { path: path.into(), found: Found::File };
+        let side = |path: &Path| Member { path: path.into(), found: Found::File };
         let name = actual.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Self { name, reference: side(reference), actual: side(actual) }
     }
@@ -48,7 +48,7 @@ pub(super) fn in_folders(reference: &Path, actual: &Path) -> Vec<Pair> {
             spellings.entry((path.with_extension(""), extension)).or_default()[side].insert(path);
         }
     }
-    let side = |folder: &Path, listing: &BTreeMap<PathBuf, Found>, path: &PathBuf| Side {
+    let side = |folder: &Path, listing: &BTreeMap<PathBuf, Found>, path: &PathBuf| Member {
         path: folder.join(path),
         found: listing.get(path).cloned().unwrap_or(Found::Nothing),
     };

@@ -1,17 +1,8 @@
 use lantern_core::{Picture, Pixel};
+use lantern_verdict::Verdict;
+use serde::{Deserialize, Serialize};
 
 use crate::{Diagnosis, Metrics};
-
-/// How a pair of images fared. The worse verdict is the greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
-    /// The images are equal, or within the limits.
-    Pass,
-    /// They differ, or one is missing.
-    Fail,
-    /// One could not be read.
-    Error,
-}
 
 /// What comparing one pair of images found.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,14 +10,14 @@ pub enum Verdict {
 pub struct PairResult {
     /// The path below the two folders, with `/` between its parts; or the second file's name.
     pub name: String,
-    /// The verdict.
+    /// A failure if they differ or one is missing, and an error if one could not be read.
     pub verdict: Verdict,
     /// `None` unless both images were read and have one size.
     pub metrics: Option<Metrics>,
     /// The pixel that differs most, if any that is judged differs.
     pub worst: Option<WorstDifference>,
-    /// The side that has no such file, when two folders are compared.
-    pub missing: Option<Role>,
+    /// The only side that has such a file, when two folders are compared.
+    pub only_in: Option<Side>,
     /// The fault, or the two faults, that explain a failure. Empty if nothing fits.
     pub diagnosis: Vec<Diagnosis>,
     /// Why the verdict is not a pass.
@@ -35,26 +26,23 @@ pub struct PairResult {
     pub notes: Vec<String>,
 }
 
-/// One side of a pair.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// The first.
+/// One of the two pictures of a comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Side {
+    /// What the picture should be.
     Reference,
-    /// The second.
+    /// The picture that is judged.
     Actual,
 }
 
-/// A pixel of both sides, in levels and at full precision.
+/// A pixel that differs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WorstDifference {
     /// Where it is.
     pub pixel: Pixel,
-    /// The difference in its worst channel.
+    /// The difference in its worst channel, in levels and at full precision.
     pub levels: f64,
-    /// Its value in the reference.
-    pub reference: [f64; 4],
-    /// Its value in the actual image.
-    pub actual: [f64; 4],
 }
 
 /// 8-bit pictures of a pair. An EXR is shown clamped and encoded as sRGB.

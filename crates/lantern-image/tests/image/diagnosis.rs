@@ -1,6 +1,7 @@
 //! A fault is named when it explains a difference, and only then.
 
-use lantern_image::{Diagnosis, GainOn, PictureFault, Verdict};
+use lantern_image::{Diagnosis, GainOn, PictureFault};
+use lantern_verdict::Verdict;
 
 use crate::files::*;
 

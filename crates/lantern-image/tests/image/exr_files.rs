@@ -3,7 +3,8 @@
 use std::io::Cursor;
 
 use exr::prelude::*;
-use lantern_image::{Limits, Verdict};
+use lantern_image::Limits;
+use lantern_verdict::Verdict;
 
 use crate::files::*;
 

@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use lantern_image::Verdict::{Error, Fail, Pass};
-use lantern_image::{Diff, Limits, PairResult, Role, Verdict};
+use lantern_image::{Diff, Limits, PairResult, Side};
+use lantern_verdict::Verdict;
+use lantern_verdict::Verdict::{Error, Fail, Pass};
 use tempfile::TempDir;
 
 use crate::files::*;
@@ -63,7 +64,7 @@ fn every_image_gets_a_result_whatever_befalls_the_others() {
     assert!(
         message(&results[0]).starts_with(&format!("cannot read {}", path(&actual, "broken.png")))
     );
-    assert_eq!([2, 4].map(|at| results[at].missing), [Some(Role::Actual), Some(Role::Reference)]);
+    assert_eq!([2, 4].map(|at| results[at].only_in), [Some(Side::Reference), Some(Side::Actual)]);
     assert!(message(&results[2]).starts_with(&format!("{} is missing", path(&actual, "gone.png"))));
     assert!(
         message(&results[4]).starts_with(&format!("{} is missing", path(&reference, "new.png")))

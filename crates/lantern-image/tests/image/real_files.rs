@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use approx::assert_abs_diff_eq;
-use lantern_image::{Diff, Limits, PairResult, Verdict};
+use lantern_image::{Diff, Limits, PairResult};
+use lantern_verdict::Verdict;
 
 use crate::files::message;
 

@@ -1,7 +1,8 @@
 //! Alpha that is absent or ignored, and masks.
 
 use lantern_core::{Picture, Size};
-use lantern_image::{Alpha, Limits, Mask, PairResult, Scope, Verdict};
+use lantern_image::{Alpha, Limits, Mask, PairResult, Scope};
+use lantern_verdict::Verdict;
 
 use crate::files::*;
 

@@ -1,6 +1,7 @@
 //! The ways in which image comparison tools pass or fail by mistake.
 
-use lantern_image::{Diff, Limits, Verdict};
+use lantern_image::{Diff, Limits};
+use lantern_verdict::Verdict;
 use png::{BitDepth, ColorType};
 
 use crate::files::*;
@@ -91,7 +92,6 @@ fn the_worst_pixel_is_the_first_that_differs_most() {
     }
     let worst = compare(&reference, &rgba_png(1000, &pixels)).worst.unwrap();
     assert_eq!((worst.pixel.x, worst.pixel.y, worst.levels), (2, 70, 127.0));
-    assert_eq!([worst.reference[0], worst.actual[0]].map(f64::round), [100.0, 227.0]);
     assert_eq!(compare(&reference, &reference).worst, None);
 }
 

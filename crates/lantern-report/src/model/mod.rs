@@ -11,10 +11,11 @@ mod shader;
 mod sweep;
 
 pub use change::{Before, Change};
+pub use lantern_image::Side;
 pub use lantern_verdict::{Cause, Class, Place, Verdict};
 pub use number::Number;
 pub use output::{Entry, Output, ValueCounts};
-pub use picture::{Bias, Centre, LargestDifference, Side, WorstPixel};
+pub use picture::{Bias, Centre, LargestDifference, WorstPixel};
 pub use result::{CaseResult, Negative, Timing, Unseen};
 pub(crate) use run::FORMAT;
 pub use run::{Adapter, Problem, Report, Score, Status};

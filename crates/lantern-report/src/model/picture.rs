@@ -51,13 +51,3 @@ pub struct Bias {
     /// The greatest allowed.
     pub high: [f64; 3],
 }
-
-/// One of the two pictures of a comparison.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Side {
-    /// What the picture should be.
-    Reference,
-    /// The picture that is judged.
-    Actual,
-}
