@@ -34,7 +34,7 @@ static DEVICES: LazyLock<Result<Mutex<Vec<Station>>, Error>> = LazyLock::new(|| 
     }
     let unfit = found.iter().filter_map(lantern_drivers::Adapter::unfitness);
     unfit.chain(lantern_drivers::skipped_sources()).for_each(|words| eprintln!("note: {words}"));
-    let chosen = lantern_drivers::select(&found, &selectors).map_err(Error::could_not_run)?;
+    let chosen = lantern_drivers::select(&found, &selectors)?;
     chosen
         .iter()
         .map(|adapter| Device::open(adapter, |_| {}).map(Station::from))

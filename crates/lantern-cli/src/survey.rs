@@ -42,7 +42,7 @@ impl Survey {
         named
             .filter_map(Adapter::unfitness)
             .for_each(|why| note(format!("note: {why}, and is skipped")));
-        select(&self.found, &[selector.to_owned()]).map_err(Error::could_not_run)
+        select(&self.found, &[selector.to_owned()])
     }
 
     /// As [`Self::select`], with a warning for each broken driver.

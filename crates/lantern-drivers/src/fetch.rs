@@ -4,8 +4,8 @@ use std::io;
 use std::path::Path;
 
 use lantern_apt::{Apt, Staging, cache_folder, extract_library, library_loads};
+use lantern_verdict::Error;
 
-use crate::Error;
 use crate::software::{SOFTWARE_DRIVERS, SoftwareDriver};
 
 /// Makes sure that lavapipe and SwiftShader are present, on Linux; elsewhere it does nothing.
@@ -16,7 +16,7 @@ use crate::software::{SOFTWARE_DRIVERS, SoftwareDriver};
 ///
 /// # Errors
 ///
-/// [`Error::Fetch`] names each driver that could not be had. The other is usable all the same.
+/// It names each driver that could not be had. The other is usable all the same.
 pub fn fetch(mut progress: impl FnMut(&str)) -> Result<(), Error> {
     if !cfg!(target_os = "linux") {
         return Ok(());
@@ -31,7 +31,7 @@ pub fn fetch(mut progress: impl FnMut(&str)) -> Result<(), Error> {
             failures.push(format!("cannot fetch {name}: {cause}\nTo get {name}, {advice}."));
         }
     }
-    if failures.is_empty() { Ok(()) } else { Err(Error::Fetch(failures)) }
+    if failures.is_empty() { Ok(()) } else { Err(Error::could_not_run(failures.join("\n"))) }
 }
 
 /// The cache's lock and the package lists, which are got at most once and only when needed.

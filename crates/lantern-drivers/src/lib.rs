@@ -7,7 +7,6 @@
 //! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
 mod adapter;
-mod error;
 mod fetch;
 #[cfg_attr(not(target_os = "linux"), path = "icd_unsupported.rs")]
 mod icd;
@@ -17,7 +16,6 @@ mod software;
 mod source;
 
 pub use adapter::{Adapter, Kind};
-pub use error::Error;
 pub use fetch::fetch;
 pub use select::select;
-pub use source::{Source, skipped_sources, sources};
+pub use source::{LoadError, Source, skipped_sources, sources};

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::{Adapter, Error, manifest};
+use lantern_verdict::Error;
+
+use crate::{Adapter, manifest};
 
 /// The adapters that any of `selectors` [matches](Adapter::matches), or all if there is no
 /// selector. They keep their order, and of several with one id only the first is kept. Those that
@@ -18,14 +20,12 @@ pub fn select(found: &[Adapter], selectors: &[String]) -> Result<Vec<Adapter>, E
     let unmatched =
         selectors.iter().find(|selector| !fit.iter().any(|adapter| adapter.matches(selector)));
     if fit.is_empty() || unmatched.is_some() {
-        let selector = unmatched.filter(|selector| !selector.eq_ignore_ascii_case("all")).cloned();
-        let is_named = |adapter: &&Adapter| selector.as_ref().is_some_and(|it| adapter.matches(it));
-        return Err(match unfit.into_iter().find(is_named).and_then(Adapter::unfitness) {
-            Some(reason) => Error::Unfit(reason),
-            None => {
-                Error::NoAdapter { selector, found: fit.iter().map(|it| it.id.clone()).collect() }
-            }
-        });
+        let selector = unmatched.filter(|selector| !selector.eq_ignore_ascii_case("all"));
+        let is_named = |adapter: &&Adapter| selector.is_some_and(|it| adapter.matches(it));
+        let reason = unfit.into_iter().find(is_named).and_then(Adapter::unfitness);
+        return Err(Error::could_not_run(
+            reason.unwrap_or_else(|| explain_missing(selector, &fit)),
+        ));
     }
     let wanted = |adapter: &&Adapter| {
         selectors.is_empty() || selectors.iter().any(|selector| adapter.matches(selector))
@@ -33,7 +33,8 @@ pub fn select(found: &[Adapter], selectors: &[String]) -> Result<Vec<Adapter>, E
     Ok(fit.into_iter().filter(wanted).cloned().collect())
 }
 
-pub(crate) fn explain_missing(selector: Option<&str>, found: &[String]) -> String {
+fn explain_missing(selector: Option<&String>, fit: &[&Adapter]) -> String {
+    let found: Vec<_> = fit.iter().map(|adapter| adapter.id.as_str()).collect();
     let found = if found.is_empty() { "none".to_owned() } else { found.join(", ") };
     let problem = match selector {
         Some(selector) => format!("no adapter matches `{selector}`; found: {found}"),

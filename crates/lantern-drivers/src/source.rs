@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use wgpu::{Backends, DownlevelFlags, InstanceFlags};
 
 use crate::software::{SOFTWARE_DRIVERS, SoftwareDriver};
-use crate::{Adapter, Error, icd, manifest};
+use crate::{Adapter, icd, manifest};
 
 /// No validation and no debugging. A driver that is not certified is all the more worth testing.
 const FLAGS: InstanceFlags = InstanceFlags::ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER;
@@ -28,6 +28,15 @@ enum Place {
     Manifest(PathBuf),
     /// The library of a Vulkan driver in the cache.
     Fetched(PathBuf),
+}
+
+/// A driver is there, but does not load.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot load {driver}: {cause}")]
+pub struct LoadError {
+    driver: Source,
+    /// What the system or the driver said.
+    pub cause: String,
 }
 
 /// The sources of this machine, single drivers first. This loads no driver.
@@ -79,11 +88,11 @@ impl Source {
     ///
     /// # Errors
     ///
-    /// [`Error::Load`] if a single driver does not load.
-    pub fn open(&self) -> Result<Vec<(Adapter, wgpu::Adapter)>, Error> {
+    /// If a single driver does not load.
+    pub fn open(&self) -> Result<Vec<(Adapter, wgpu::Adapter)>, LoadError> {
         let instance = self
             .instance()
-            .map_err(|cause| Error::Load { driver: self.to_string(), cause: cause.to_string() })?;
+            .map_err(|cause| LoadError { driver: self.clone(), cause: cause.to_string() })?;
         let adapters = pollster::block_on(instance.enumerate_adapters(Backends::all()));
         let infos: Vec<_> = adapters.iter().map(info).collect();
         let described = Adapter::describe(self, &infos).into_iter().zip(adapters);

@@ -10,9 +10,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::error::{Error, Result, broken};
-use crate::json_text::JsonText;
 use crate::own_camera::Lens;
-use crate::{Options, Warnings, extension};
+use crate::{Options, Warnings, extension, json_text};
 
 /// The parts of a file that are drawn, and the presence of those that are not.
 #[derive(Default, Deserialize)]
@@ -62,9 +61,9 @@ impl Document {
         warnings: &mut Warnings,
     ) -> Result<(Self, Binary<'a>)> {
         let (text, binary) = split(bytes)?;
-        let text = JsonText::new(&text);
-        text.parse::<Demands>()?.check(options)?;
-        let document: Self = text.parse()?;
+        let text = json_text::respelled(&text);
+        json_text::parse::<Demands>(&text)?.check(options)?;
+        let document: Self = json_text::parse(&text)?;
         document.warn_of_omissions(options, warnings);
         Ok((document, binary))
     }
@@ -107,7 +106,11 @@ impl Demands {
             )));
         }
         if !of_materials.is_empty() && !options.core_material {
-            return Err(Error::MaterialExtension(of_materials.join(" or ")));
+            return Err(Error::Refused(format!(
+                "the required extension {} is not supported. With `core_material = true` in a \
+                 case's [geometry], glTF's core material is drawn instead",
+                of_materials.join(" or ")
+            )));
         }
         Ok(())
     }

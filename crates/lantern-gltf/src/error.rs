@@ -12,36 +12,9 @@ pub enum Error {
     /// The file needs something that Lantern does not draw.
     #[error("{0} is not supported")]
     Unsupported(String),
-    /// The model is larger than Lantern takes.
-    #[error("too many {what}: the limit is {limit}")]
-    Limit {
-        /// What was counted.
-        what: &'static str,
-        /// How many there may be.
-        limit: u64,
-    },
-    /// A file that the model names cannot be read.
-    #[error("cannot read {uri:?}, which the model names: {cause}")]
-    File {
-        /// As the model spells it.
-        uri: String,
-        /// Why not.
-        cause: String,
-    },
-    /// An image is damaged, or in a format that is not read.
-    #[error("{name} cannot be decoded: {cause}")]
-    Image {
-        /// Its index, and its file if it has one.
-        name: String,
-        /// Why not.
-        cause: String,
-    },
-    /// The model requires material extensions that are not shaded. The text names them.
-    #[error(
-        "the required extension {0} is not supported. With `core_material = true` in a case's \
-         [geometry], glTF's core material is drawn instead"
-    )]
-    MaterialExtension(String),
+    /// The model is too large, or a file, an image or an extension that it needs cannot be used.
+    #[error("{0}")]
+    Refused(String),
     /// The view does not define a picture.
     #[error("bad camera: {0}")]
     Camera(String),

@@ -1,7 +1,6 @@
 //! Decodes the images that materials use, once each.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fmt::Display;
 use std::sync::Arc;
 
 use gltf::json::{self, Index};
@@ -68,12 +67,11 @@ fn read<T>(
     other: fn(&[u8]) -> Result<T, lantern_verdict::Error>,
 ) -> Result<T> {
     let file = storage.image(image)?;
-    let refuse = |cause: &dyn Display| Error::Image {
-        name: storage.image_name(image),
-        cause: cause.to_string(),
+    let read = match basis::is_ktx2(&file) {
+        true => ktx2(&file).map_err(|cause| cause.to_string()),
+        false => other(&file).map_err(|cause| cause.message),
     };
-    match basis::is_ktx2(&file) {
-        true => ktx2(&file).map_err(|cause| refuse(&cause)),
-        false => other(&file).map_err(|cause| refuse(&cause)),
-    }
+    read.map_err(|cause| {
+        Error::Refused(format!("{} cannot be decoded: {cause}", storage.image_name(image)))
+    })
 }

@@ -6,31 +6,27 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Result, broken};
 
-pub(crate) struct JsonText(Vec<u8>);
-
-impl JsonText {
-    /// Drops a byte order mark, and spells each whole number as an integer: glTF allows `4.0` and
-    /// `4e0` for one, and serde does not. Lines keep their numbers, for messages.
-    pub(crate) fn new(text: &[u8]) -> Self {
-        let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let mut respelled = Vec::with_capacity(rest.len());
-        while !rest.is_empty() {
-            let token;
-            (token, rest) = rest.split_at(token_length(rest));
-            match whole_number(token) {
-                Some(number) => _ = write!(respelled, "{number:<0$}", token.len().min(32)),
-                None => respelled.extend_from_slice(token),
-            }
+/// Drops a byte order mark, and spells each whole number as an integer: glTF allows `4.0` and
+/// `4e0` for one, and serde does not. Lines keep their numbers, for messages.
+pub(crate) fn respelled(text: &[u8]) -> Vec<u8> {
+    let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let mut respelled = Vec::with_capacity(rest.len());
+    while !rest.is_empty() {
+        let token;
+        (token, rest) = rest.split_at(token_length(rest));
+        match whole_number(token) {
+            Some(number) => _ = write!(respelled, "{number:<0$}", token.len().min(32)),
+            None => respelled.extend_from_slice(token),
         }
-        Self(respelled)
     }
+    respelled
+}
 
-    pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_slice(&self.0).map_err(|cause| match cause.is_eof() {
-            true => broken!("the JSON is empty or cut off: {cause}"),
-            false => broken!("JSON: {cause}"),
-        })
-    }
+pub(crate) fn parse<T: DeserializeOwned>(text: &[u8]) -> Result<T> {
+    serde_json::from_slice(text).map_err(|cause| match cause.is_eof() {
+        true => broken!("the JSON is empty or cut off: {cause}"),
+        false => broken!("JSON: {cause}"),
+    })
 }
 
 /// The length of the string or number at the start, or else 1.

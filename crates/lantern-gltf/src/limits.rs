@@ -41,7 +41,10 @@ pub(crate) const COORDINATE: f64 = 1e30;
 impl Limit {
     pub(crate) fn check(&self, count: u64) -> Result<()> {
         if count > self.most {
-            return Err(Error::Limit { what: self.what, limit: self.most });
+            return Err(Error::Refused(format!(
+                "too many {}: the limit is {}",
+                self.what, self.most
+            )));
         }
         Ok(())
     }

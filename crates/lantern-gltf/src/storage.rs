@@ -172,5 +172,5 @@ fn locate(uri: &str, folder: Option<&Path>) -> Result<PathBuf> {
 }
 
 fn refuse(uri: &str, cause: impl Display) -> Error {
-    Error::File { uri: uri.into(), cause: cause.to_string() }
+    Error::Refused(format!("cannot read {uri:?}, which the model names: {cause}"))
 }

@@ -5,17 +5,8 @@
 #[non_exhaustive]
 pub enum Error {
     /// The job is too much for this adapter.
-    #[error("{what} is {needed}, but this adapter's limit {limit} is {allowed}")]
-    Limit {
-        /// What is too large.
-        what: &'static str,
-        /// How large it is.
-        needed: u64,
-        /// The limit's name in wgpu.
-        limit: &'static str,
-        /// The limit.
-        allowed: u64,
-    },
+    #[error("{0}")]
+    Limit(String),
     /// The job needs a feature that this adapter lacks.
     #[error("this adapter lacks {0}")]
     Unsupported(String),
@@ -32,13 +23,15 @@ impl Error {
         Self::Driver(cause.to_string())
     }
 
+    /// `limit` is the name in wgpu of what is `allowed`.
     pub(crate) fn check_limit(
-        what: &'static str,
+        what: &str,
         needed: u64,
-        limit: &'static str,
+        limit: &str,
         allowed: u64,
     ) -> Result<(), Self> {
-        if needed <= allowed { Ok(()) } else { Err(Self::Limit { what, needed, limit, allowed }) }
+        let words = || format!("{what} is {needed}, but this adapter's limit {limit} is {allowed}");
+        if needed <= allowed { Ok(()) } else { Err(Self::Limit(words())) }
     }
 }
 

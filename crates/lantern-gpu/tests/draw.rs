@@ -140,7 +140,7 @@ fn a_size_past_the_adapters_limit_names_it() {
     on_every_adapter(|id, gpu| {
         let error = gpu.draw(&scene, &Program::Float).unwrap_err();
         assert!(
-            matches!(error, Error::Limit { limit: "max_texture_dimension_2d", .. }),
+            matches!(&error, Error::Limit(words) if words.contains("max_texture_dimension_2d")),
             "{error} on {id}"
         );
     });

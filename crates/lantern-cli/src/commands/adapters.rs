@@ -61,7 +61,7 @@ fn table(adapter: &Adapter, measurements: &[Measurement]) -> String {
 }
 
 pub(crate) fn set_up() -> Result<Status, Error> {
-    fetch(|line| note(line)).map_err(Error::could_not_run)?;
+    fetch(|line| note(line))?;
     // Only GLSL needs it, and says so if it is missing.
     if let Err(cause) = lantern_source::fetch_glslang(|line| note(line)) {
         note(format!("warning: cannot fetch glslang, which reads GLSL: {cause}"));

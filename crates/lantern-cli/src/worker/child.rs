@@ -35,10 +35,7 @@ fn answer(request: Request, device: &mut Option<Station>) -> Result<Value, Error
                 share: 0.0,
             });
             // The parent names the driver, as it must for a crash or a time-out too.
-            let opened = source.open().map_err(|error| match error {
-                lantern_drivers::Error::Load { cause, .. } => Error::could_not_run(cause),
-                other => Error::could_not_run(other),
-            })?;
+            let opened = source.open().map_err(|error| Error::could_not_run(error.cause))?;
             to_value(opened.iter().map(|(adapter, _)| adapter).collect::<Vec<_>>())
         }
         Request::Measure(adapter) => to_value(measure(&mut Device::open(&adapter, observe)?)?),

@@ -3,7 +3,8 @@
 use std::process::Command;
 use std::{env, fs, thread};
 
-use lantern_drivers::{Error, Source, fetch, sources};
+use lantern_drivers::{Source, fetch, sources};
+use lantern_verdict::Error;
 
 use crate::machine::{Machine, succeed};
 
