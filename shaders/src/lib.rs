@@ -1,7 +1,7 @@
 //! The WGSL of Lantern's passes, embedded so that it travels with an installed binary.
 //!
 //! A pass is its family's [`Family::common`] files, one of its pass files and, for the float
-//! family, the seven [`terms`].
+//! family, the seven [`TERMS`].
 //!
 //! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
@@ -45,41 +45,27 @@ pub const FLOAT: Family = family!("float");
 /// The bit-exact twin of the classic arithmetic.
 pub const INTEGER: Family = family!("integer");
 
-/// The functions of the float passes that a user's own can replace, one to a file.
-pub mod terms {
-    /// `distribution_term`.
-    pub const DISTRIBUTION: &str = include_str!("../float/terms/distribution.wgsl");
-    /// `visibility_term`.
-    pub const VISIBILITY: &str = include_str!("../float/terms/visibility.wgsl");
-    /// `fresnel_term`.
-    pub const FRESNEL: &str = include_str!("../float/terms/fresnel.wgsl");
-    /// `specular_term`.
-    pub const SPECULAR: &str = include_str!("../float/terms/specular.wgsl");
-    /// `brdf_term`.
-    pub const BRDF: &str = include_str!("../float/terms/brdf.wgsl");
-    /// `normal_term`.
-    pub const NORMAL: &str = include_str!("../float/terms/normal.wgsl");
-    /// `sample_term`.
-    pub const SAMPLE: &str = include_str!("../float/terms/sample.wgsl");
+/// Two definitions of a function of the float passes that a user's own can replace.
+#[derive(Debug)]
+pub struct TermFiles {
+    /// Lantern's own formula.
+    pub built_in: &'static str,
+    /// Hands its arguments to `own_call`, which holds a case's `call`.
+    pub own: &'static str,
 }
 
-/// The same functions, each handing its arguments to `own_call`, which holds a case's `call`.
-pub mod own {
-    /// `distribution_term`.
-    pub const DISTRIBUTION: &str = include_str!("../own/distribution.wgsl");
-    /// `visibility_term`.
-    pub const VISIBILITY: &str = include_str!("../own/visibility.wgsl");
-    /// `fresnel_term`.
-    pub const FRESNEL: &str = include_str!("../own/fresnel.wgsl");
-    /// `specular_term`.
-    pub const SPECULAR: &str = include_str!("../own/specular.wgsl");
-    /// `brdf_term`.
-    pub const BRDF: &str = include_str!("../own/brdf.wgsl");
-    /// `normal_term`.
-    pub const NORMAL: &str = include_str!("../own/normal.wgsl");
-    /// `sample_term`.
-    pub const SAMPLE: &str = include_str!("../own/sample.wgsl");
+macro_rules! terms {
+    ($($name:literal),*) => {
+        [$(TermFiles {
+            built_in: include_str!(concat!("../float/terms/", $name, ".wgsl")),
+            own: include_str!(concat!("../own/", $name, ".wgsl")),
+        }),*]
+    };
 }
+
+/// In the order of `lantern_gpu::Term`. Each defines `NAME_term`.
+pub const TERMS: [TermFiles; 7] =
+    terms!("distribution", "visibility", "fresnel", "specular", "brdf", "normal", "sample");
 
 /// The vertex shader `cover`, whose one triangle covers the viewport.
 pub const COVER: &str = include_str!("../cover.wgsl");

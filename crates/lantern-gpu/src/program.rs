@@ -1,7 +1,7 @@
 //! Which WGSL draws a scene.
 
 use lantern_core::Pass;
-use lantern_shaders::{FLOAT, INTEGER, terms};
+use lantern_shaders::{FLOAT, INTEGER, TERMS};
 
 /// Which WGSL draws a scene.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -58,18 +58,6 @@ impl Term {
         ("normal", Self::Normal),
         ("sample", Self::Sample),
     ];
-
-    fn built_in(self) -> &'static str {
-        match self {
-            Self::Distribution => terms::DISTRIBUTION,
-            Self::Visibility => terms::VISIBILITY,
-            Self::Fresnel => terms::FRESNEL,
-            Self::Specular => terms::SPECULAR,
-            Self::Brdf => terms::BRDF,
-            Self::Normal => terms::NORMAL,
-            Self::Sample => terms::SAMPLE,
-        }
-    }
 }
 
 impl Program {
@@ -88,7 +76,7 @@ impl Program {
         files.extend([&conventions, family.common, shade]);
         if !self.is_integer() {
             let kept = Term::NAMED.into_iter().filter(|&(_, term)| !self.replaces(term));
-            files.extend(kept.map(|(_, term)| term.built_in()));
+            files.extend(kept.map(|(_, term)| TERMS[term as usize].built_in));
         }
         files.join("\n")
     }

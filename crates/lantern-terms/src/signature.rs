@@ -1,7 +1,7 @@
 //! What each term's `call` sees, and what it gives.
 
 use lantern_gpu::Term;
-use lantern_shaders::own;
+use lantern_shaders::TERMS;
 
 /// The type of an argument or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,21 +66,19 @@ impl Signature {
         let cosines = cosines.map(|name| (name, Scalar));
         let surface = ["roughness", "alpha", "alpha2"].map(|name| (name, Scalar));
         let shading = |more: &[_]| [&directions[..], &cosines, &surface, more].concat();
-        let (scope, result, adaptor) = match term {
-            Term::Distribution => (shading(&[]), Scalar, own::DISTRIBUTION),
-            Term::Visibility => (shading(&[]), Scalar, own::VISIBILITY),
-            Term::Fresnel => (shading(&[("f0", Vec3)]), Vec3, own::FRESNEL),
-            Term::Specular => (shading(&[("f0", Vec3)]), Vec3, own::SPECULAR),
-            Term::Brdf => (shading(&[("base_color", Vec3), ("metallic", Scalar)]), Vec3, own::BRDF),
+        let (scope, result) = match term {
+            Term::Distribution | Term::Visibility => (shading(&[]), Scalar),
+            Term::Fresnel | Term::Specular => (shading(&[("f0", Vec3)]), Vec3),
+            Term::Brdf => (shading(&[("base_color", Vec3), ("metallic", Scalar)]), Vec3),
             Term::Normal => {
                 let vectors = ["texel", "tangent", "bitangent", "normal"].map(|name| (name, Vec3));
-                ([&vectors[..], &[("scale", Scalar)]].concat(), Vec3, own::NORMAL)
+                ([&vectors[..], &[("scale", Scalar)]].concat(), Vec3)
             }
             Term::Sample => {
                 let scope = [("tex", Texture), ("samp", Sampler), ("uv", Vec2), ("lod", Scalar)];
-                (scope.into(), Vec4, own::SAMPLE)
+                (scope.into(), Vec4)
             }
         };
-        Self { scope, result, adaptor }
+        Self { scope, result, adaptor: TERMS[term as usize].own }
     }
 }
