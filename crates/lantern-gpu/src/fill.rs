@@ -1,29 +1,27 @@
 //! Depth and multisampled textures cannot be copied to, so their texels are drawn.
 
-use lantern_sampling::{Format, Kind};
+use lantern_sampling::{Dimension, Format, Kind, Texture};
 
-use crate::formats::texture_format;
-use crate::pipeline::depth_state;
+use crate::layout::{Layout, Supplied};
+use crate::pipeline::RenderKey;
 use crate::target::begin_pass;
 use crate::texture::{Texels, TextureKind};
-use crate::{Depth, Error, Gpu, Shader, cover};
+use crate::{Bindings, Depth, Entry, Error, Gpu, Resource, Shader, cover};
 
 impl Gpu {
     pub(crate) fn fill(&mut self, texture: &wgpu::Texture, texels: &Texels) -> Result<(), Error> {
         let TextureKind { format, samples, size: [.., layers], .. } = texels.shape;
-        let pipeline = self.fill_pipeline(format, samples)?;
+        let fragment = fragment(format, samples)?;
         let mut encoder = self.device.create_command_encoder(&Default::default());
         for (level, bytes) in (0..).zip(&texels.levels) {
             let size = texture.size().mip_level_size(level, texture.dimension());
             for (layer, bytes) in (0..).zip(bytes.chunks(bytes.len() / layers as usize)) {
-                let source =
-                    self.fill_source(format, [size.width * samples, size.height], bytes)?;
-                let resource = wgpu::BindingResource::TextureView(&source);
-                let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                    label: None,
-                    layout: &pipeline.get_bind_group_layout(0),
-                    entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
-                });
+                let source = source(format, [size.width * samples, size.height, 1], bytes);
+                let layout = self.layout(&[&fragment], Supplied(&[&source]))?;
+                let pipeline = self.fill_pipeline(&fragment, &layout, texels.shape)?;
+                let bound = self.bind(&source, &layout)?;
+                let groups =
+                    self.bind_groups(&layout, |it| pipeline.get_bind_group_layout(it), &[&bound])?;
                 let view = texture.create_view(&wgpu::TextureViewDescriptor {
                     dimension: Some(wgpu::TextureViewDimension::D2),
                     base_mip_level: level,
@@ -37,7 +35,7 @@ impl Gpu {
                     false => begin_pass(&mut encoder, &[Some(&view)], None),
                 };
                 pass.set_pipeline(&pipeline);
-                pass.set_bind_group(0, &group, &[]);
+                pass.set_bind_group(0, &groups[0], &[]);
                 pass.draw(0..3, 0..1);
             }
         }
@@ -45,67 +43,49 @@ impl Gpu {
         Ok(())
     }
 
-    /// A plain texture that holds one layer of one level.
-    fn fill_source(
-        &mut self,
-        format: Format,
-        size: [u32; 2],
-        bytes: &[u8],
-    ) -> Result<wgpu::TextureView, Error> {
-        let depths: Vec<_>;
-        let (format, bytes) = match format.is_depth() {
-            true => {
-                depths =
-                    bytes.chunks(format.bytes()).map(|it| format.decode(it)[0] as f32).collect();
-                (Format::R32Float, bytemuck::cast_slice(&depths))
-            }
-            false => (format, bytes),
-        };
-        let texels = Texels { shape: TextureKind::flat(format, size), levels: vec![bytes] };
-        let ty = wgpu::BindingType::Texture {
-            sample_type: Default::default(),
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        self.upload_texture(&texels, ty)
-    }
-
     fn fill_pipeline(
         &mut self,
-        format: Format,
-        samples: u32,
+        fragment: &Entry,
+        layout: &Layout,
+        TextureKind { format, samples, .. }: TextureKind,
     ) -> Result<wgpu::RenderPipeline, Error> {
-        let texel = match format.kind() {
-            Kind::Float => "f32",
-            Kind::Uint => "u32",
-            Kind::Sint => "i32",
+        let key = RenderKey {
+            entries: [cover(), fragment.clone()],
+            layout: layout.clone(),
+            overrides: Vec::new(),
+            targets: if format.is_depth() { Vec::new() } else { vec![Some(format)] },
+            depth: format.is_depth().then_some((Depth::Output, format)),
+            samples,
+            has_mesh: false,
         };
-        let wgsl = format!("alias Texel = {texel};\nconst SAMPLES = {samples}u;\n");
-        let shader = Shader::from_wgsl(&(wgsl + lantern_shaders::FILL))?;
-        let (vertex, is_depth) = (cover(), format.is_depth());
-        let color = [Some(texture_format(format).into())];
-        let descriptor = wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: None,
-            vertex: wgpu::VertexState {
-                module: &self.module(&vertex.shader)?,
-                entry_point: Some(&vertex.name),
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module: &self.module(&shader)?,
-                entry_point: Some(if is_depth { "fill_depth" } else { "fill_color" }),
-                compilation_options: Default::default(),
-                targets: if is_depth { &[] } else { &color },
-            }),
-            primitive: Default::default(),
-            depth_stencil: is_depth.then(|| depth_state(Depth::Output, format)),
-            multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
-            multiview_mask: None,
-            cache: None,
-        };
-        let refused = |why| Error::Unsupported(format!("a way to fill such a texture ({why})"));
-        self.create(refused, |device| device.create_render_pipeline(&descriptor))
+        self.render_pipeline(key).map_err(|error| match error {
+            Error::Shader(why) => {
+                Error::Unsupported(format!("a way to fill such a texture ({why})"))
+            }
+            other => other,
+        })
     }
+}
+
+fn fragment(format: Format, samples: u32) -> Result<Entry, Error> {
+    let texel = match format.kind() {
+        Kind::Float => "f32",
+        Kind::Uint => "u32",
+        Kind::Sint => "i32",
+    };
+    let wgsl = format!("alias Texel = {texel};\nconst SAMPLES = {samples}u;\n");
+    let shader = Shader::from_wgsl(&(wgsl + lantern_shaders::FILL))?;
+    Ok(shader.entry(if format.is_depth() { "fill_depth" } else { "fill_color" }))
+}
+
+/// A plain texture that holds one layer of one level.
+fn source(format: Format, size: [u32; 3], bytes: &[u8]) -> Bindings {
+    let depth = |texel| (format.decode(texel)[0] as f32).to_le_bytes();
+    let (format, bytes) = match format.is_depth() {
+        true => (Format::R32Float, bytes.chunks(format.bytes()).flat_map(depth).collect()),
+        false => (format, bytes.to_vec()),
+    };
+    let texture =
+        Texture { dimension: Dimension::D2, format, size, samples: 1, levels: vec![bytes] };
+    Bindings::from([((0, 0), Resource::Texture(texture.into()))])
 }

@@ -11,7 +11,7 @@ use crate::error::with_causes;
 use crate::formats::texture_format;
 use crate::layout::Layout;
 use crate::upload::VERTEX_LAYOUT;
-use crate::{Depth, Draw, Entry, Error, Gpu, Shader, Variant};
+use crate::{Depth, Entry, Error, Gpu, Shader};
 
 /// Past this many, the kept pipelines are dropped, so that memory does not grow with the suite.
 const KEPT: usize = 128;
@@ -32,14 +32,16 @@ pub(crate) struct Pipelines {
     render: HashMap<RenderKey, wgpu::RenderPipeline>,
 }
 
+/// All that a render pipeline is made from.
 #[derive(PartialEq, Eq, Hash)]
-struct RenderKey {
-    entries: [Entry; 2],
-    layout: Layout,
-    overrides: Vec<(&'static str, u32)>,
-    targets: Vec<Option<Format>>,
-    depth: Option<Depth>,
-    has_mesh: bool,
+pub(crate) struct RenderKey {
+    pub(crate) entries: [Entry; 2],
+    pub(crate) layout: Layout,
+    pub(crate) overrides: Vec<(&'static str, u32)>,
+    pub(crate) targets: Vec<Option<Format>>,
+    pub(crate) depth: Option<(Depth, Format)>,
+    pub(crate) samples: u32,
+    pub(crate) has_mesh: bool,
 }
 
 impl Pipelines {
@@ -76,47 +78,38 @@ impl Gpu {
 
     pub(crate) fn render_pipeline(
         &mut self,
-        draw: &Draw,
-        variant: &Variant,
-        layout: &Layout,
+        key: RenderKey,
     ) -> Result<wgpu::RenderPipeline, Error> {
-        let key = RenderKey {
-            entries: [draw.vertex.clone(), draw.fragment.clone()],
-            layout: layout.clone(),
-            overrides: variant.overrides.clone(),
-            targets: draw.targets.clone(),
-            depth: draw.depth,
-            has_mesh: draw.mesh.is_some(),
-        };
         if let Some(pipeline) = self.pipelines.render.get(&key) {
             return Ok(pipeline.clone());
         }
+        let [vertex, fragment] = &key.entries;
         let constants: Vec<_> =
             key.overrides.iter().map(|&(name, value)| (name, f64::from(value))).collect();
         let options = |entry: &Entry| wgpu::PipelineCompilationOptions {
-            constants: if entry.shader == draw.fragment.shader { &constants } else { &[] },
+            constants: if entry.shader == fragment.shader { &constants } else { &[] },
             ..Default::default()
         };
         let targets: Vec<_> =
-            draw.targets.iter().map(|format| format.map(|it| texture_format(it).into())).collect();
+            key.targets.iter().map(|format| format.map(|it| texture_format(it).into())).collect();
         let descriptor = wgpu::RenderPipelineDescriptor {
             label: None,
             vertex: wgpu::VertexState {
-                module: &self.module(&draw.vertex.shader)?,
-                entry_point: Some(&draw.vertex.name),
-                compilation_options: options(&draw.vertex),
+                module: &self.module(&vertex.shader)?,
+                entry_point: Some(&vertex.name),
+                compilation_options: options(vertex),
                 buffers: if key.has_mesh { &[Some(VERTEX_LAYOUT)] } else { &[] },
             },
             fragment: Some(wgpu::FragmentState {
-                module: &self.module(&draw.fragment.shader)?,
-                entry_point: Some(&draw.fragment.name),
-                compilation_options: options(&draw.fragment),
+                module: &self.module(&fragment.shader)?,
+                entry_point: Some(&fragment.name),
+                compilation_options: options(fragment),
                 targets: &targets,
             }),
-            layout: Some(&self.pipeline_layout(layout)?),
+            layout: Some(&self.pipeline_layout(&key.layout)?),
             primitive: Default::default(),
-            depth_stencil: draw.depth.map(|depth| depth_state(depth, Format::Depth32Float)),
-            multisample: Default::default(),
+            depth_stencil: key.depth.map(depth_state),
+            multisample: wgpu::MultisampleState { count: key.samples, ..Default::default() },
             multiview_mask: None,
             cache: None,
         };
@@ -125,7 +118,7 @@ impl Gpu {
         Ok(self.pipelines.render.entry(key).or_insert(pipeline).clone())
     }
 
-    pub(crate) fn module(&mut self, shader: &Shader) -> Result<wgpu::ShaderModule, Error> {
+    fn module(&mut self, shader: &Shader) -> Result<wgpu::ShaderModule, Error> {
         if let Some(module) = self.pipelines.modules.get(shader) {
             return Ok(module.clone());
         }
@@ -195,7 +188,7 @@ fn has_two_row_uniform(module: &Module) -> bool {
     globals.any(|it| it.space == AddressSpace::Uniform && holds_one(module, it.ty))
 }
 
-pub(crate) fn depth_state(depth: Depth, format: Format) -> wgpu::DepthStencilState {
+fn depth_state((depth, format): (Depth, Format)) -> wgpu::DepthStencilState {
     wgpu::DepthStencilState {
         format: texture_format(format),
         depth_write_enabled: Some(true),

@@ -2,8 +2,11 @@
 
 use std::time::Instant;
 
+use lantern_sampling::Format;
+
 use crate::bindings::Bound;
 use crate::layout::{Layout, Supplied};
+use crate::pipeline::RenderKey;
 use crate::target::{Target, Targets, begin_pass};
 use crate::{Bindings, Draw, Entry, Error, Gpu, Job, Outputs, Resource, Shader, Work};
 
@@ -71,7 +74,15 @@ impl Gpu {
         for variant in &draw.variants {
             let supplied = Supplied(&[&variant.bindings, &job.bindings]);
             let layout = self.layout(&[&draw.vertex, &draw.fragment], supplied)?;
-            let pipeline = self.render_pipeline(draw, variant, &layout)?;
+            let pipeline = self.render_pipeline(RenderKey {
+                entries: [draw.vertex.clone(), draw.fragment.clone()],
+                layout: layout.clone(),
+                overrides: variant.overrides.clone(),
+                targets: draw.targets.clone(),
+                depth: draw.depth.map(|depth| (depth, Format::Depth32Float)),
+                samples: 1,
+                has_mesh: draw.mesh.is_some(),
+            })?;
             let shared = match shared {
                 Some(ref shared) => shared,
                 None => shared.insert(self.bind(&job.bindings, &layout)?),
