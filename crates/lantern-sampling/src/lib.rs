@@ -22,7 +22,6 @@ pub use allowed::allowed;
 pub use format::{Format, Kind};
 pub use ideal::sample;
 pub use interval::{Interval, greater, lesser};
-pub use lod::Footprint;
 pub use model::{LodRule, SamplerModel};
 pub use read::{Address, Compare, Filter, Level, Read, Sampler};
 pub use texture::{Dimension, Texture};

@@ -10,58 +10,26 @@ use crate::{Interval, Level, LodRule, Sampler, SamplerModel, Texture};
 /// WGSL clamps a bias to this.
 const BIAS: Interval = Interval::new(-16.0, 15.99);
 
-/// The sides of a pixel's footprint, in texels.
-#[derive(Clone, Copy, Debug)]
-pub struct Footprint {
-    /// The squares of their lengths.
-    squares: [Interval; 2],
-    /// The greatest size of their dot product.
-    shear: f64,
-    axes: usize,
-}
-
-impl Footprint {
-    /// From the gradients along a row and down a column, with one entry for each axis of the texture.
-    #[inline]
-    pub fn new(x: &[Interval], y: &[Interval]) -> Self {
-        let square = |of: Interval| {
-            Interval::new(of.least_magnitude(), of.magnitude()).map(|size| size * size)
-        };
-        let [mut xx, mut yy, mut xy] = [Interval::point(0.0); 3];
-        for (&x, &y) in x.iter().zip(y) {
-            (xx, yy, xy) = (xx.plus(square(x)), yy.plus(square(y)), xy.plus(x.times(y)));
+/// The lods that `rule` allows, before a bias, a clamp or rounding. `x` and `y` are the sides of
+/// the footprint, with one entry for each axis of the texture.
+#[inline]
+fn of_footprint(x: &[Interval], y: &[Interval], rule: LodRule) -> Interval {
+    let square =
+        |of: Interval| Interval::new(of.least_magnitude(), of.magnitude()).map(|size| size * size);
+    let [mut xx, mut yy, mut xy] = [Interval::point(0.0); 3];
+    for (&x, &y) in x.iter().zip(y) {
+        (xx, yy, xy) = (xx.plus(square(x)), yy.plus(square(y)), xy.plus(x.times(y)));
+    }
+    let longest = match rule {
+        LodRule::SideToMajorAxis { .. } => {
+            let (gap, shear) = (0.5 * (xx.high - yy.high), xy.magnitude());
+            0.5 * (xx.high + yy.high) + (gap * gap + shear * shear).sqrt()
         }
-        Self { squares: [xx, yy], shear: xy.magnitude(), axes: x.len() }
-    }
-
-    /// log₂ of the longer side.
-    #[inline]
-    pub fn ideal_lod(&self) -> Interval {
-        let [x, y] = self.squares;
-        Interval::new(x.low.max(y.low), x.high.max(y.high)).map(lod_of_square)
-    }
-
-    /// log₂ of the ellipse's major axis, at its longest.
-    #[inline]
-    pub fn major_axis_lod(&self) -> f64 {
-        let [x, y] = self.squares.map(|square| square.high);
-        let gap = 0.5 * (x - y);
-        lod_of_square(0.5 * (x + y) + (gap * gap + self.shear * self.shear).sqrt())
-    }
-
-    /// The lods that `rule` allows, before a bias, a clamp or rounding.
-    #[inline]
-    pub fn allowed_lod(&self, rule: LodRule) -> Interval {
-        let [x, y] = self.squares;
-        let lod = match rule {
-            LodRule::SideToMajorAxis { .. } => {
-                Interval::new(lod_of_square(x.low.max(y.low)), self.major_axis_lod())
-            }
-            LodRule::VulkanBounds => self.ideal_lod(),
-        };
-        let lod = lod.plus(rule.error(self.axes));
-        if lod.has_nan() { Interval::EVERYTHING } else { lod }
-    }
+        LodRule::VulkanBounds => xx.high.max(yy.high),
+    };
+    let lod =
+        Interval::new(xx.low.max(yy.low), longest).map(lod_of_square).plus(rule.error(x.len()));
+    if lod.has_nan() { Interval::EVERYTHING } else { lod }
 }
 
 #[inline]
@@ -109,8 +77,7 @@ pub(crate) fn allowed(
         Level::Gradients { x, y, bias } => {
             let axes = texture.dimension.axes();
             let sides = [x, y].map(|gradient| in_texels(texture, gradient, cube));
-            let mut lod =
-                Footprint::new(&sides[0][..axes], &sides[1][..axes]).allowed_lod(model.lod);
+            let mut lod = of_footprint(&sides[0][..axes], &sides[1][..axes], model.lod);
             if let Some(cube) = cube {
                 let scale = cube.scale.scaled(0.5 * f64::from(texture.size[0]));
                 let unprojected = [x, y].map(|gradient| gradient.map(|it| it.times(scale)));
