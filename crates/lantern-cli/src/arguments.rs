@@ -9,7 +9,7 @@ use lantern_core::Pixel;
 use lantern_image::{Alpha, Mask, Scope};
 use lantern_parity::internal::{Error, MutantCount, Profile, Settings, Spot, read_picture};
 use lantern_report::Shard;
-use lantern_studies::Study;
+use lantern_studies::{STUDIES, Study};
 
 const EXIT_CODES: &str =
     "Exit codes: 0 all passed, 1 a mismatch, 2 bad input, 3 could not run. The highest wins.";
@@ -39,7 +39,7 @@ pub(crate) enum Command {
     },
     /// Run one of the four studies of fixed-point shading
     Study {
-        #[arg(ignore_case = true, value_parser = one_of(&Study::NAMED))]
+        #[arg(ignore_case = true, value_parser = one_of(&STUDIES))]
         name: Study,
         /// The folder for its files
         #[arg(long, value_name = "DIR")]

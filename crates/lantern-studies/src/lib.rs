@@ -11,39 +11,20 @@ mod normals;
 mod pictures;
 mod texture;
 
-/// A question about fixed-point shading, answered in figures and pictures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Study {
-    /// Does GGX keep its area and its lobe in Q16.16?
-    Microfacet,
-    /// What do perspective correction and a mip level change?
-    Texture,
-    /// How near does each filter come to a supersampled picture?
-    Filtering,
-    /// What do 8 bits do to a normal?
-    Normals,
-}
+/// Answers a question about fixed-point shading, in figures and pictures. Nothing is written.
+pub type Study = fn() -> Outcome;
 
-impl Study {
-    /// Every study, with its name on the command line.
-    pub const NAMED: [(&str, Self); 4] = [
-        ("microfacet", Self::Microfacet),
-        ("texture", Self::Texture),
-        ("filtering", Self::Filtering),
-        ("normals", Self::Normals),
-    ];
-
-    /// Computes it. Nothing is written.
-    pub fn run(self) -> Outcome {
-        match self {
-            Self::Microfacet => microfacet::run(),
-            Self::Texture => texture::run(),
-            Self::Filtering => filtering::run(),
-            Self::Normals => normals::run(),
-        }
-    }
-}
+/// Every study, with its name on the command line.
+pub const STUDIES: [(&str, Study); 4] = [
+    // Does GGX keep its area and its lobe in Q16.16?
+    ("microfacet", microfacet::run),
+    // What do perspective correction and a mip level change?
+    ("texture", texture::run),
+    // How near does each filter come to a supersampled picture?
+    ("filtering", filtering::run),
+    // What do 8 bits do to a normal?
+    ("normals", normals::run),
+];
 
 /// What a study found.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use lantern_core::{Picture, Size};
 use lantern_image::{decode_rgba8, sha256_hex};
-use lantern_studies::{Outcome, Study};
+use lantern_studies::{Outcome, STUDIES};
 use serde_json::{Value, json};
 
 fn names(outcome: &Outcome) -> Vec<&str> {
@@ -33,9 +33,13 @@ fn number(value: &Value) -> f64 {
     value.as_f64().expect("a number")
 }
 
+fn run(name: &str) -> Outcome {
+    STUDIES.iter().find(|(known, _)| *known == name).expect("there is such a study").1()
+}
+
 #[test]
 fn microfacet() {
-    let outcome = Study::Microfacet.run();
+    let outcome = run("microfacet");
     assert_eq!(names(&outcome), ["lobe.csv", "lobe.svg", "microfacet.json"]);
     let mut found = figures(&outcome, "microfacet.json");
     assert_eq!(format!("{:.1}", number(&found["lobe"]["half_peak_degrees"].take())), "40.8");
@@ -62,7 +66,7 @@ fn microfacet() {
 #[test]
 fn texture() {
     const SHA256: &str = "e03e62c43076b38794fa90829aa31f108ce16527999f2ffa578178e45309beb1";
-    let outcome = Study::Texture.run();
+    let outcome = run("texture");
     assert_eq!(
         names(&outcome).join(" "),
         "card.png checker.png affine.png correct.png diff.png mip0.png mip1.png texture.json"
@@ -83,7 +87,7 @@ fn texture() {
 
 #[test]
 fn filtering() {
-    let outcome = Study::Filtering.run();
+    let outcome = run("filtering");
     let found = figures(&outcome, "filtering.json");
     // In row y the plane reaches 16 + (y + ½ − 40)·10/9 pixels to each side of the middle.
     let width = |y: u32| 2 * ((16.0 + (f64::from(y) - 39.5) * 10.0 / 9.0).round() as u32).min(128);
@@ -127,7 +131,7 @@ fn filtering() {
 
 #[test]
 fn normals() {
-    let outcome = Study::Normals.run();
+    let outcome = run("normals");
     assert_eq!(names(&outcome), ["map.png", "view.png", "normals.json"]);
     let found = figures(&outcome, "normals.json");
     let within = |spread: &Value, centre: f64, reach: f64| {

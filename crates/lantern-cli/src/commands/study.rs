@@ -9,7 +9,7 @@ use lantern_studies::Study;
 use crate::terminal::say;
 
 pub(crate) fn study(study: Study, out: &Path) -> Result<Status, Error> {
-    let outcome = study.run();
+    let outcome = study();
     for (name, bytes) in &outcome.files {
         write_whole(&out.join(name), bytes)?;
     }
