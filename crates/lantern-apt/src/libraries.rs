@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
+use walkdir::WalkDir;
+
 use crate::{Apt, run};
 
 /// The folder, beside an extracted library, of those that must be loaded before it.
@@ -54,17 +56,7 @@ fn missing_libraries(folder: &Path, library: &str) -> io::Result<Vec<String>> {
 }
 
 fn find(folder: &Path, name: &str) -> io::Result<Option<PathBuf>> {
-    let file = folder.join(name);
-    if file.is_file() {
-        return Ok(Some(file));
-    }
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.file_type()?.is_dir()
-            && let Some(file) = find(&entry.path(), name)?
-        {
-            return Ok(Some(file));
-        }
-    }
-    Ok(None)
+    let entries = WalkDir::new(folder).into_iter().collect::<Result<Vec<_>, _>>()?;
+    let folders = entries.iter().filter(|entry| entry.file_type().is_dir());
+    Ok(folders.map(|folder| folder.path().join(name)).find(|file| file.is_file()))
 }

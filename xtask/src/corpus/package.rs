@@ -1,6 +1,7 @@
 //! A published package, and a case for each entry point of its shaders.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -8,6 +9,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use toml::{Table, Value};
+use walkdir::WalkDir;
 
 use crate::workspace::{cargo, succeed};
 
@@ -126,20 +128,11 @@ fn downloaded_crate(stem: &str) -> Result<PathBuf> {
 }
 
 fn shaders(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            found.extend(shaders(&path)?);
-        } else if path
-            .extension()
-            .is_some_and(|it| ["wgsl", "wesl", "glsl"].iter().any(|known| it == *known))
-        {
-            found.push(path);
-        }
-    }
-    found.sort();
-    Ok(found)
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let mut paths = entries.map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
+    let is_known = |extension: &OsStr| ["wgsl", "wesl", "glsl"].iter().any(|it| extension == *it);
+    paths.retain(|path| path.is_file() && path.extension().is_some_and(is_known));
+    Ok(paths)
 }
 
 /// Each with whether it is a compute shader. They are not counted by Lantern's own reader, so that
