@@ -11,7 +11,7 @@ use std::process::{Command, Output};
 
 pub use apt::Apt;
 pub use cache::{Staging, cache_folder};
-pub use libraries::{LIBRARIES, extract_library, library_loads};
+pub use libraries::{Fetcher, LIBRARIES};
 
 /// Runs a program to its end, in the locale whose messages can be parsed.
 fn output(command: &mut Command) -> io::Result<Output> {

@@ -6,14 +6,55 @@ use std::{fs, io};
 
 use walkdir::WalkDir;
 
-use crate::{Apt, run};
+use crate::{Apt, Staging, cache_folder, run};
 
 /// The folder, beside an extracted library, of those that must be loaded before it.
 pub const LIBRARIES: &str = "lib";
 
+/// Fetches libraries and programs into the cache. It takes the cache's lock and the package lists
+/// at most once, and only when they are needed.
+#[derive(Debug, Default)]
+pub struct Fetcher(Option<(Staging, Apt)>);
+
+impl Fetcher {
+    /// Makes sure that the cache's entry `name` has a `library` that loads, from `package`.
+    /// `progress` hears of each download and wait.
+    pub fn provide(
+        &mut self,
+        name: &str,
+        package: &str,
+        library: &str,
+        mut progress: impl FnMut(&str),
+    ) -> io::Result<()> {
+        let cache = cache_folder()?;
+        let folder = cache.join(name);
+        // An upgrade of the system may have removed something that it needs.
+        let loads = || missing_libraries(&folder, library).is_ok_and(|missing| missing.is_empty());
+        if loads() {
+            return Ok(());
+        }
+        let (staging, apt) = match &mut self.0 {
+            Some(ready) => ready,
+            unready => {
+                let staging = Staging::lock(&cache, || progress("waiting for another set-up"))?;
+                if loads() {
+                    return Ok(());
+                }
+                progress("fetching the package lists");
+                let apt = Apt::update(&staging.scratch().join("apt"))?;
+                unready.insert((staging, apt))
+            }
+        };
+        progress(&format!("fetching {name} ({package}) into {}", folder.display()));
+        let prepared = staging.scratch().join(name);
+        extract_library(apt, package, library, &prepared)?;
+        staging.publish(&prepared, name)
+    }
+}
+
 /// Copies the file `library` of `package` into `folder`, and into its [`LIBRARIES`] whatever else
 /// it needs. The packages are unpacked beside `folder`.
-pub fn extract_library(apt: &Apt, package: &str, library: &str, folder: &Path) -> io::Result<()> {
+fn extract_library(apt: &Apt, package: &str, library: &str, folder: &Path) -> io::Result<()> {
     let root = folder.with_extension("unpacked");
     let copy = |name: &str, to: &Path| match find(&root, name)? {
         Some(file) => fs::copy(file, to.join(name)).map(drop),
@@ -37,12 +78,6 @@ pub fn extract_library(apt: &Apt, package: &str, library: &str, folder: &Path) -
         missing = missing_libraries(folder, library)?;
     }
     Ok(())
-}
-
-/// Whether `library` is in `folder` and still has all that it needs: an upgrade of the system may
-/// have removed something.
-pub fn library_loads(folder: &Path, library: &str) -> bool {
-    missing_libraries(folder, library).is_ok_and(|missing| missing.is_empty())
 }
 
 fn missing_libraries(folder: &Path, library: &str) -> io::Result<Vec<String>> {

@@ -1,7 +1,7 @@
 //! The software Vulkan drivers: where they are installed, and which packages have them.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::{Kind, manifest};
 
@@ -57,10 +57,5 @@ impl SoftwareDriver {
             .chain(self.program_folders.iter().map(PathBuf::from))
             .flat_map(|folder| names.each_ref().map(|name| folder.join(name)))
             .find(|file| file.is_file() && !manifest::is_foreign(file))
-    }
-
-    /// The folder of a fetched copy, whether or not there is one.
-    pub(crate) fn folder_in(&self, cache: &Path) -> PathBuf {
-        cache.join(self.kind.name())
     }
 }

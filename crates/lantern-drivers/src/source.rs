@@ -77,7 +77,8 @@ fn chosen_manifests() -> Option<(Vec<PathBuf>, Vec<PathBuf>)> {
 
 fn locate(driver: &SoftwareDriver) -> Option<Place> {
     driver.installed().map(Place::Manifest).or_else(|| {
-        let library = driver.folder_in(&lantern_apt::cache_folder().ok()?).join(driver.library);
+        let library =
+            lantern_apt::cache_folder().ok()?.join(driver.kind.name()).join(driver.library);
         library.exists().then_some(Place::Fetched(library))
     })
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use lantern_apt::{Apt, LIBRARIES, Staging, cache_folder, extract_library, library_loads};
+use lantern_apt::{Fetcher, LIBRARIES, cache_folder};
 
 use crate::{Error, File, command};
 
@@ -29,19 +29,11 @@ pub(super) struct Complaint {
 /// # Errors
 ///
 /// If it cannot be had.
-pub fn fetch_glslang(mut progress: impl FnMut(&str)) -> io::Result<()> {
+pub fn fetch_glslang(progress: impl FnMut(&str)) -> io::Result<()> {
     if !cfg!(target_os = "linux") || on_path().is_some() {
         return Ok(());
     }
-    let cache = cache_folder()?;
-    let staging = Staging::lock(&cache, || progress("waiting for another set-up"))?;
-    if library_loads(&cache.join(CACHE_ENTRY), PROGRAM) {
-        return Ok(());
-    }
-    progress(&format!("fetching glslang ({PACKAGE}) into {}", cache.join(CACHE_ENTRY).display()));
-    let prepared = staging.scratch().join(CACHE_ENTRY);
-    extract_library(&Apt::update(&staging.scratch().join("apt"))?, PACKAGE, PROGRAM, &prepared)?;
-    staging.publish(&prepared, CACHE_ENTRY)
+    Fetcher::default().provide(CACHE_ENTRY, PACKAGE, PROGRAM, progress)
 }
 
 fn on_path() -> Option<PathBuf> {
