@@ -170,8 +170,9 @@ impl Editor<'_> {
                     ));
                 }
                 let is_float = self.ty(left).scalar_kind() == Some(ScalarKind::Float);
-                let (kind, old, new, op) = other_operator(op, is_float);
-                becomes(kind, old, new, Expression::Binary { op, left, right })
+                let (kind, other) = other_operator(op, is_float);
+                let [old, new] = [op, other].map(naga::back::binary_operation_str);
+                becomes(kind, old, new, Expression::Binary { op: other, left, right })
             }
             Expression::Unary { op: UnaryOperator::Negate, expr } => {
                 Some((Kind::Operator, "this `-` is dropped".into(), unchanged(expr)))
@@ -242,31 +243,29 @@ fn changed(literal: Literal) -> Option<(Kind, String, Expression)> {
 }
 
 /// Floats are seldom equal, so their comparisons are turned round and not moved by one.
-fn other_operator(op: Op, is_float: bool) -> (Kind, &'static str, &'static str, Op) {
+fn other_operator(op: Op, is_float: bool) -> (Kind, Op) {
     use Kind::{Comparison, Operator};
     match (op, is_float) {
-        (Op::Add, _) => (Operator, "+", "-", Op::Subtract),
-        (Op::Subtract, _) => (Operator, "-", "+", Op::Add),
-        (Op::Multiply, _) => (Operator, "*", "+", Op::Add),
-        (Op::Divide, _) => (Operator, "/", "*", Op::Multiply),
-        (Op::Modulo, _) => (Operator, "%", "/", Op::Divide),
-        (Op::And, _) => (Operator, "&", "|", Op::InclusiveOr),
-        (Op::InclusiveOr, _) => (Operator, "|", "&", Op::And),
-        (Op::ExclusiveOr, _) => (Operator, "^", "|", Op::InclusiveOr),
-        (Op::ShiftLeft, _) => (Operator, "<<", ">>", Op::ShiftRight),
-        (Op::ShiftRight, _) => (Operator, ">>", "<<", Op::ShiftLeft),
-        (Op::LogicalAnd, _) => (Comparison, "&&", "||", Op::LogicalOr),
-        (Op::LogicalOr, _) => (Comparison, "||", "&&", Op::LogicalAnd),
-        (Op::Equal, _) => (Comparison, "==", "!=", Op::NotEqual),
-        (Op::NotEqual, _) => (Comparison, "!=", "==", Op::Equal),
-        (Op::Less, true) => (Comparison, "<", ">", Op::Greater),
-        (Op::LessEqual, true) => (Comparison, "<=", ">=", Op::GreaterEqual),
-        (Op::Greater, true) => (Comparison, ">", "<", Op::Less),
-        (Op::GreaterEqual, true) => (Comparison, ">=", "<=", Op::LessEqual),
-        (Op::Less, false) => (Comparison, "<", "<=", Op::LessEqual),
-        (Op::LessEqual, false) => (Comparison, "<=", "<", Op::Less),
-        (Op::Greater, false) => (Comparison, ">", ">=", Op::GreaterEqual),
-        (Op::GreaterEqual, false) => (Comparison, ">=", ">", Op::Greater),
+        (Op::Add, _) => (Operator, Op::Subtract),
+        (Op::Subtract | Op::Multiply, _) => (Operator, Op::Add),
+        (Op::Divide, _) => (Operator, Op::Multiply),
+        (Op::Modulo, _) => (Operator, Op::Divide),
+        (Op::And | Op::ExclusiveOr, _) => (Operator, Op::InclusiveOr),
+        (Op::InclusiveOr, _) => (Operator, Op::And),
+        (Op::ShiftLeft, _) => (Operator, Op::ShiftRight),
+        (Op::ShiftRight, _) => (Operator, Op::ShiftLeft),
+        (Op::LogicalAnd, _) => (Comparison, Op::LogicalOr),
+        (Op::LogicalOr, _) => (Comparison, Op::LogicalAnd),
+        (Op::Equal, _) => (Comparison, Op::NotEqual),
+        (Op::NotEqual, _) => (Comparison, Op::Equal),
+        (Op::Less, true) => (Comparison, Op::Greater),
+        (Op::LessEqual, true) => (Comparison, Op::GreaterEqual),
+        (Op::Greater, true) => (Comparison, Op::Less),
+        (Op::GreaterEqual, true) => (Comparison, Op::LessEqual),
+        (Op::Less, false) => (Comparison, Op::LessEqual),
+        (Op::LessEqual, false) => (Comparison, Op::Less),
+        (Op::Greater, false) => (Comparison, Op::GreaterEqual),
+        (Op::GreaterEqual, false) => (Comparison, Op::Greater),
     }
 }
 

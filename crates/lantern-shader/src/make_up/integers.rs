@@ -35,12 +35,15 @@ pub(super) struct Guess {
     pub(super) is_dimension: bool,
 }
 
-fn guess_of(value: impl Into<Input>, others: impl IntoIterator<Item = impl Into<Input>>) -> Guess {
+pub(super) fn guess_of(
+    value: impl Into<Input>,
+    others: impl IntoIterator<Item = impl Into<Input>>,
+) -> Guess {
     let others = others.into_iter().map(Into::into).collect();
     Guess { value: value.into(), others, is_dimension: false }
 }
 
-fn only(value: impl Into<Input>) -> Guess {
+pub(super) fn only(value: impl Into<Input>) -> Guess {
     Guess { value: value.into(), others: Vec::new(), is_dimension: false }
 }
 

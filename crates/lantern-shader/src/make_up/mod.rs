@@ -10,7 +10,7 @@ mod textures;
 use naga::{Binding, BuiltIn, Interpolation};
 
 pub(crate) use extent::Extent;
-use integers::Guess;
+use integers::{Guess, guess_of, only};
 use name::Name;
 
 use crate::error::{Key, unknown_name};
@@ -24,7 +24,7 @@ use crate::{Description, Error, Input, Stage, Table};
 const VOLUME_SIDE: u32 = 16;
 
 /// Everything that decides a run's inputs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Choices {
     pub(crate) extent: Extent,
     /// For each port.
@@ -54,6 +54,7 @@ pub(crate) struct Knob {
 }
 
 /// The first guess, and what may be changed of it.
+#[derive(Default)]
 pub(crate) struct Draft {
     pub(crate) choices: Choices,
     pub(crate) lines: Vec<Line>,
@@ -173,14 +174,7 @@ pub(crate) fn complete(
     let extent = Extent::of((code, interface, &usage), description, &given, files)?;
     let choices = Choices { extent, inputs: Vec::new() };
     let is_dispatch_free = description.dispatch.is_none();
-    let draft = Draft {
-        choices,
-        lines: Vec::new(),
-        knobs: Vec::new(),
-        lengths: Vec::new(),
-        probes: Vec::new(),
-        is_dispatch_free,
-    };
+    let draft = Draft { choices, is_dispatch_free, ..Draft::default() };
     let mut completion = Completion { code, interface, usage: &usage, draft, is_incomplete: false };
     let mut scalars = 0;
     for (index, port) in interface.ports.iter().enumerate() {
@@ -413,14 +407,11 @@ impl Completion<'_> {
             };
         let Guess { value, others, is_dimension } = self.guess(&leaf, cursor);
         if let Some(given) = given.filter(|given| !given.is_empty()) {
-            let mut input = Input::Table(given.clone());
+            let input = Input::Table(given.clone());
             return seeded(match value {
                 _ if given.contains_key("range") => input,
                 Input::Table(guessed) => {
-                    guessed
-                        .into_iter()
-                        .for_each(|(key, value)| input = input.clone().or(&key, value));
-                    input
+                    guessed.into_iter().fold(input, |input, (key, value)| input.or(&key, value))
                 }
                 _ => input.or("range", Input::numbers([0, 1])),
             });
@@ -444,18 +435,13 @@ impl Completion<'_> {
             || self.is_only_written(cursor)
             || (leaf.numbers.atomic && leaf.setting == Setting::Single)
         {
-            Guess { value: 0_u32.into(), others: Vec::new(), is_dimension: false }
+            only(0_u32)
         } else if let Some(column) = column(cursor).filter(|_| leaf.numbers.scalar.is_float()) {
-            Guess {
-                value: floats::near_axis(column, leaf),
-                others: Vec::new(),
-                is_dimension: false,
-            }
+            only(floats::near_axis(column, leaf))
         } else if leaf.numbers.scalar.is_float() {
             let cases = leaf.uses.cases.iter().filter(|_| leaf.setting == Setting::Single);
             let cases = cases.filter(|_| !leaf.uses.computed && leaf.numbers.count() == 1);
-            let others = cases.map(|&case| shortest(case).into()).collect();
-            Guess { value: floats::guess(leaf, extent.size), others, is_dimension: false }
+            guess_of(floats::guess(leaf, extent.size), cases.map(|&case| shortest(case)))
         } else if leaf.setting == Setting::Single {
             integers::single(leaf, self.usage, extent)
         } else {
