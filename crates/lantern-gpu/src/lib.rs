@@ -26,10 +26,10 @@ mod uniforms;
 mod upload;
 
 pub use device::Device;
-pub use error::Error;
+pub use error::{Error, with_causes};
 pub use gpu::Gpu;
 pub use job::{Batch, Bindings, Depth, Draw, Job, Outputs, Resource, Variant, Work};
 pub use probe::Step;
 pub use program::{OwnTerm, Program, Term};
 pub use scene::{Drawn, address_of, sampler_of};
-pub use shader::{Entry, Shader, cover};
+pub use shader::{Entry, Shader, cover, validate};

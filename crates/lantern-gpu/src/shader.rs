@@ -29,9 +29,7 @@ impl Shader {
     ///
     /// If the module is not valid.
     pub fn new(module: Module) -> Result<Self, Error> {
-        let info = Validator::new(ValidationFlags::all(), Capabilities::all())
-            .validate(&module)
-            .map_err(|error| Error::Shader(with_causes(error.as_inner())))?;
+        let info = validate(&module).map_err(Error::Shader)?;
         Ok(Self(Arc::new((module, info))))
     }
 
@@ -78,6 +76,12 @@ impl Entry {
             index.ok_or_else(|| Error::Shader(format!("it has no entry point `{}`", self.name)))?;
         Ok((&module.entry_points[index], info.get_entry_point(index)))
     }
+}
+
+/// Allows whatever any adapter does.
+pub fn validate(module: &Module) -> Result<ModuleInfo, String> {
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
+    validator.validate(module).map_err(|error| with_causes(error.as_inner()))
 }
 
 /// A vertex shader whose one triangle covers the viewport, and gives only its position.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use lantern_gpu::validate;
 use lantern_source::ir::inner_blocks_mut;
 use naga::common::wgsl::TryToWgsl;
 use naga::valid::{FunctionInfo, ModuleInfo};
@@ -10,7 +11,6 @@ use naga::{
     Module, ScalarKind, Span, Statement, TypeInner, UnaryOperator,
 };
 
-use crate::reflect::validate;
 use crate::usage::inner_blocks;
 
 /// What a float constant is multiplied by: more than any legal error, and less than a blunder.

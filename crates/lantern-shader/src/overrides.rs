@@ -46,7 +46,8 @@ pub(crate) fn resolve(
         });
     }
     let (module, info) = process_overrides(module, info, None, &constants).map_err(|error| {
-        Error::new(format!("with its overrides set, naga refuses the shader: {}", causes(&error)))
+        let causes = lantern_gpu::with_causes(&error);
+        Error::new(format!("with its overrides set, naga refuses the shader: {causes}"))
     })?;
     // Those that the entry does not use are gone by now.
     let is_used =
@@ -114,10 +115,4 @@ pub(crate) fn number(literal: Literal) -> f64 {
         Literal::I64(value) | Literal::AbstractInt(value) => value as f64,
         Literal::Bool(value) => value.into(),
     }
-}
-
-/// An error of naga's, with all its causes.
-pub(crate) fn causes(error: &dyn std::error::Error) -> String {
-    let causes = std::iter::successors(Some(error), |cause| cause.source());
-    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }

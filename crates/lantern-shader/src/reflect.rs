@@ -1,10 +1,11 @@
 //! Finds a shader's entry, readies it for running, and lists what it takes.
 
+use lantern_gpu::validate;
 use lantern_interp::{Entry, Program, Rules};
 use lantern_sampling::Format;
 use lantern_source::{Language, Shader};
 use naga::common::wgsl::TypeContext;
-use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
     AddressSpace, Binding, Function, GlobalVariable, Handle, ImageClass, ImageDimension, Module,
     ShaderStage, Span, Type, TypeInner,
@@ -142,11 +143,6 @@ impl Code {
     pub(crate) fn workgroup_size(&self) -> [u32; 3] {
         self.module.entry_points[0].workgroup_size
     }
-}
-
-pub(crate) fn validate(module: &Module) -> Result<ModuleInfo, String> {
-    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
-    validator.validate(module).map_err(|error| overrides::causes(error.as_inner()))
 }
 
 pub(crate) fn reflect(

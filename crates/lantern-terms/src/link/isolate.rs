@@ -1,11 +1,11 @@
 //! Cuts a module down to what its call needs, under names that clash with nothing.
 
+use lantern_gpu::validate;
 use lantern_source::ir::{Builder, add_global};
 use lantern_source::{Shader, tokens};
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::wgsl::{WriterFlags, write_string};
 use naga::compact::{KeepUnused, compact};
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Expression, Function, Handle, Module, Span, Type};
 
 use super::call::FUNCTION;
@@ -25,7 +25,7 @@ pub(super) fn isolate(shader: &Shader) -> Result<Module, LinkError> {
     module.constants.iter_mut().for_each(|(_, constant)| constant.name = None);
     compact(&mut module, KeepUnused::No);
     refuse_outside_values(shader, &module)?;
-    let info = validate(&module)?;
+    let info = validate(&module).map_err(unlinkable)?;
     let (settled, _) =
         process_overrides(&module, &info, None, &Default::default()).map_err(unlinkable)?;
     let mut module = settled.into_owned();
@@ -38,11 +38,6 @@ fn unlinkable(cause: impl std::fmt::Display) -> LinkError {
         part: Part::Sources,
         message: format!("the function cannot be linked: {cause}"),
     }
-}
-
-fn validate(module: &Module) -> Result<ModuleInfo, LinkError> {
-    let flags = ValidationFlags::all() - ValidationFlags::BINDINGS;
-    Validator::new(flags, Capabilities::all()).validate(module).map_err(unlinkable)
 }
 
 /// naga keeps only what an entry point reaches. What this adds has no span.
@@ -114,8 +109,8 @@ fn refuse_outside_values(shader: &Shader, module: &Module) -> Result<(), LinkErr
 /// The WGSL of an isolated module, in which the call is `own_call`.
 pub(super) fn write(mut module: Module) -> Result<String, LinkError> {
     rename(&mut module);
-    let wgsl =
-        write_string(&module, &validate(&module)?, WriterFlags::empty()).map_err(unlinkable)?;
+    let info = validate(&module).map_err(unlinkable)?;
+    let wgsl = write_string(&module, &info, WriterFlags::empty()).map_err(unlinkable)?;
     // The writer overlooks an f16 that occurs only inside expressions.
     let overlooked =
         !wgsl.starts_with("enable f16;") && tokens(&wgsl).iter().any(|token| token.text() == "f16");
