@@ -67,10 +67,15 @@ impl<'b> Frame<'_, 'b> {
 
     /// Evaluates an expression, unless that has been done.
     pub(super) fn value(&mut self, handle: Handle<Expression>) -> Result<Value<'b>, Error> {
+        let span = self.function.expressions.get_span(handle);
+        if self.skippable.contains(&handle) {
+            return Err(
+                Error::new("`continuing` uses this value, but a `continue` may skip it").at(span)
+            );
+        }
         if let Some(value) = &self.values[handle.index()] {
             return Ok(value.clone());
         }
-        let span = self.function.expressions.get_span(handle);
         let value = self.evaluate(handle).map_err(|error| error.at(span))?;
         self.values[handle.index()] = Some(value.clone());
         Ok(value)

@@ -22,6 +22,7 @@ mod tests;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use naga::valid::{FunctionInfo, ModuleInfo};
@@ -99,6 +100,8 @@ struct Frame<'c, 'b> {
     arguments: Vec<Value<'b>>,
     locals: Vec<VariableId>,
     values: Vec<Option<Value<'b>>>,
+    /// Those that a `continue` may have gone past. WGSL forbids their use, but naga does not.
+    skippable: HashSet<Handle<Expression>>,
     /// Stands in for an expression that has no span, such as the read of a variable.
     statement_span: Span,
     break_to: Option<Label>,
@@ -177,6 +180,7 @@ impl<'b> Compiler<'b> {
             )));
         }
         let mut frame = Frame {
+            skippable: HashSet::new(),
             compiler: self,
             builder: self.builder,
             function,

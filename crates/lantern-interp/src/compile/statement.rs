@@ -210,6 +210,13 @@ impl<'b> Frame<'_, 'b> {
                     (self.break_to, self.continue_to) = (Some(end), Some(next));
                     self.block(body)
                 })?;
+                for statement in body.iter().skip_while(|it| !may_continue(it)) {
+                    match *statement {
+                        Statement::Emit(ref range) => self.skippable.extend(range.clone()),
+                        Statement::Call { result, .. } => self.skippable.extend(result),
+                        _ => {}
+                    }
+                }
                 self.block(continuing)?;
                 let Some(condition) = break_if else { return Ok(()) };
                 builder.when(self.scalar(condition)?, || {
@@ -273,5 +280,18 @@ impl<'b> Frame<'_, 'b> {
         let mut result = old.load()?;
         result.extend((atomic == Atomic::CompareExchange).then(|| result[0].equals(expected)));
         Ok(result)
+    }
+}
+
+/// Whether it may go on to the `continuing` of the loop around it.
+fn may_continue(statement: &Statement) -> bool {
+    match statement {
+        Statement::Continue => true,
+        Statement::Block(block) => block.iter().any(may_continue),
+        Statement::If { accept, reject, .. } => {
+            accept.iter().chain(reject.iter()).any(may_continue)
+        }
+        Statement::Switch { cases, .. } => cases.iter().any(|it| it.body.iter().any(may_continue)),
+        _ => false,
     }
 }
