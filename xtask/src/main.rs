@@ -3,6 +3,7 @@
 mod browser;
 mod corpus;
 mod install_check;
+mod page_tools;
 mod workspace;
 
 use std::env;
@@ -20,7 +21,7 @@ const USAGE: &str = "\
 usage: cargo xtask COMMAND [ARGS]
 
   parity [ARGS]    get the software adapters, then `lantern run ARGS` in the tests' build
-  test [ARGS]      get the adapters and two browsers, then run every test
+  test [ARGS]      get the adapters, two browsers and their npm driver, then run every test
   browsers         get the browsers, and print the variables that name them to the tests
   bench [ARGS]     get the adapters, then run the benchmarks
   corpus [ARGS]    judge the shaders of published packages; ARGS are `--resume`,
@@ -86,6 +87,9 @@ fn set_up(lantern: PathBuf) -> Result<PathBuf> {
 
 fn test(arguments: &[OsString]) -> Result<i32> {
     set_up(build_for_tests()?)?;
+    if let Err(error) = page_tools::install() {
+        eprintln!("warning: {error:#}");
+    }
     let mut test = cargo();
     for browser in BROWSERS {
         match browser.provide() {
