@@ -1,8 +1,9 @@
 //! A first case for a user's own project.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
+
+use lantern_report::write_whole;
 
 use crate::case::Reading;
 use crate::{CaseFile, Error, Settings, command};
@@ -30,7 +31,7 @@ fn for_shader(path: &Path, settings: &Settings) -> Result<String, Error> {
         let text = Reading::new(file, settings).shader()?.case.launch.case_text(&shader);
         Ok(match files.len() {
             1 => (path.with_extension("toml"), text),
-            _ => (path.with_file_name(format!("{}.toml", file.own_name)), text),
+            _ => (path.with_file_name(format!("{}.toml", file.name)), text),
         })
     };
     let cases = files.iter().map(case).collect::<Result<Vec<_>, Error>>()?;
@@ -46,7 +47,6 @@ fn for_shader(path: &Path, settings: &Settings) -> Result<String, Error> {
 
 fn example(folder: &Path) -> Result<String, Error> {
     let files = FILES.map(|(name, text)| (folder.join(name), text.to_owned()));
-    fs::create_dir_all(folder).map_err(|cause| Error::in_file(folder, cause))?;
     write_new(&files, "Name another folder")?;
     let [(case, _), (shader, _)] = files;
     Ok(format!(
@@ -57,15 +57,18 @@ fn example(folder: &Path) -> Result<String, Error> {
     ))
 }
 
-/// Writes all of `files` or, if one of them is there, none.
+/// Writes all of `files` or, if one of them is there or cannot be written, none.
 fn write_new(files: &[(PathBuf, String)], advice: &str) -> Result<(), Error> {
     if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         let cause = format!("this file exists already, so nothing was written. {advice}");
         return Err(Error::in_file(taken, cause));
     }
-    files.iter().try_for_each(|(path, text)| {
-        File::create_new(path)
-            .and_then(|mut file| file.write_all(text.as_bytes()))
-            .map_err(|cause| Error::in_file(path, cause))
-    })
+    let folders = files.iter().flat_map(|(path, _)| path.ancestors().skip(1));
+    let new_folders: Vec<_> = folders.filter(|folder| !folder.exists()).collect();
+    let written = files.iter().try_for_each(|(path, text)| write_whole(path, text.as_bytes()));
+    if written.is_err() {
+        files.iter().for_each(|(path, _)| _ = fs::remove_file(path));
+        new_folders.into_iter().for_each(|folder| _ = fs::remove_dir(folder));
+    }
+    Ok(written?)
 }

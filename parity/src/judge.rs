@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use lantern_image::Scope;
-use lantern_report::{CaseResult, Docket, Timing, Verdict};
+use lantern_report::{CaseResult, Docket, Origin, Timing, Verdict};
 use lantern_shader::Submission;
 use lantern_verdict::Observer;
 
@@ -69,6 +69,8 @@ impl<'a> CaseJudge<'a> {
     }
 
     fn docket<'o>(&self, adapter: &str, out: Option<&'o Path>) -> Docket<'o> {
-        Docket::new(CaseResult::new(&self.file.name, adapter, Verdict::Error), out)
+        let CaseFile { name, path, entry, is_built_in } = self.file;
+        let origin = (!is_built_in).then(|| Origin::new(path, entry.clone()));
+        Docket::new(CaseResult { origin, ..CaseResult::new(name, adapter, Verdict::Error) }, out)
     }
 }

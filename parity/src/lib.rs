@@ -58,5 +58,4 @@ pub mod internal {
     pub use crate::runner::{Errand, Runner, Station};
     pub use crate::settings::Settings;
     pub use crate::suite::{CaseFile, files_read, find_cases};
-    pub use crate::threads::start_threads;
 }

@@ -11,7 +11,7 @@ use lantern_image::sha256_hex;
 use lantern_report::{CaseResult, Docket};
 use lantern_shader::{Launch, Launcher};
 use lantern_source::Shader;
-use lantern_verdict::Halt;
+use lantern_verdict::{Cause, Halt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, to_value};
@@ -156,16 +156,21 @@ impl Runner for Station {
 
     fn perform(&mut self, Errand { file, settings, task }: Errand) -> Result<Value, Error> {
         let (scene, device) = (SceneKind(Reading::new(&file, &settings)), &mut self.device);
+        // A driver that has failed is replaced, so that is no answer.
         let answer = match task {
             Task::JudgeScene { result, out } => {
-                to_value(scene.judge_on(device, Docket::new(*result, out.as_deref()))?)
+                match scene.judge_on(device, Docket::new(*result, out.as_deref()))? {
+                    CaseResult { cause: Some(Cause::CouldNotRun), message, .. } => {
+                        return Err(Error::could_not_run(message.unwrap_or_default()));
+                    }
+                    result => to_value(result),
+                }
             }
             Task::DrawScene { out } => to_value(scene.render_on(Some(device), &out)?),
             Task::ExplainScene { x, y } => {
                 to_value(scene.explain_on(Some(device), Pixel { x, y })?)
             }
             Task::SubgroupSize => to_value(device.subgroup_size()?),
-            // A driver that has failed is replaced, so that is no answer.
             Task::Launch { order, mutant } => match self.launch(&scene.0, order, mutant) {
                 Err(Halt::Failed(error)) => return Err(error),
                 answer => to_value(answer),

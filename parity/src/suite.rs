@@ -18,8 +18,6 @@ static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 pub struct CaseFile {
     /// What results call it: its own name, and as much of its path as tells it from other cases.
     pub name: String,
-    /// The file's stem, and the entry if the file is a shader with several.
-    pub(crate) own_name: String,
     /// Of a shader that is given without a case, if it has several.
     pub(crate) entry: Option<String>,
     /// Within the built-in suite, or else as the user gave it.
@@ -36,26 +34,30 @@ impl CaseFile {
 
     fn at(path: &Path, is_built_in: bool) -> Self {
         let name = path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        Self { own_name: name.clone(), name, entry: None, path: path.to_owned(), is_built_in }
+        Self { name, entry: None, path: path.to_owned(), is_built_in }
     }
 
     /// A shader with several entry points is a case for each, or for the one that is asked for.
     /// If it cannot be read it stays one case, whose result gives the error.
     pub(crate) fn entries(self, settings: &Settings) -> Vec<Self> {
-        let entry_points = || {
-            let files = vec![lantern_source::File::read(&self.path)?];
-            lantern_source::entry_points(&lantern_source::Request { files, ..Default::default() })
-        };
-        let all =
-            if self.is_bare_shader() { entry_points().unwrap_or_default() } else { Vec::new() };
+        let all = self.entry_points();
         if all.len() < 2 {
             return vec![self];
         }
         let case = |entry: String| {
             let name = format!("{}-{entry}", self.name);
-            Self { own_name: name.clone(), name, entry: Some(entry), ..self.clone() }
+            Self { name, entry: Some(entry), ..self.clone() }
         };
         settings.entry.clone().map_or(all, |entry| vec![entry]).into_iter().map(case).collect()
+    }
+
+    /// Those of a shader alone, if it can be read.
+    pub(crate) fn entry_points(&self) -> Vec<String> {
+        let read = || {
+            let files = vec![lantern_source::File::read(&self.path)?];
+            lantern_source::entry_points(&lantern_source::Request { files, ..Default::default() })
+        };
+        if self.is_bare_shader() { read().unwrap_or_default() } else { Vec::new() }
     }
 
     /// As [`Self::new`], named for the entry that `settings` ask for.
@@ -87,6 +89,10 @@ impl CaseFile {
 
     pub(crate) fn is_model(&self) -> bool {
         has_extension(&self.path, "glb") || has_extension(&self.path, "gltf")
+    }
+
+    pub(crate) fn stem(&self) -> Cow<'_, str> {
+        self.path.file_stem().unwrap_or_default().to_string_lossy()
     }
 
     pub(crate) fn extension(&self) -> Cow<'_, str> {

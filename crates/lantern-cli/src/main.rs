@@ -16,8 +16,7 @@ use arguments::Command;
 use commands::{adapters, bless, check, diff, explain, init, render, report, run, study};
 
 fn main() -> ExitCode {
-    let command = Command::parse();
-    let outcome = lantern_parity::internal::start_threads().and_then(|()| match command {
+    let outcome = match Command::parse() {
         Command::Run(arguments) => run::run(&arguments),
         Command::Render(arguments) => render::render(&arguments),
         Command::Check(arguments) => check::check(&arguments),
@@ -32,6 +31,6 @@ fn main() -> ExitCode {
         Command::Init { path, reading } => init::init(&path, &reading.settings()),
         Command::Completions { shell } => commands::completions::completions(shell),
         Command::Worker => worker::serve(),
-    });
+    };
     outcome.unwrap_or_else(|error| terminal::report_error(&error)).into()
 }

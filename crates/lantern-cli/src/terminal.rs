@@ -5,7 +5,7 @@ use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 use std::path::Path;
 
 use lantern_parity::internal::Error;
-use lantern_report::{CaseResult, Status, Table, printable};
+use lantern_report::{CaseResult, Status, Table, Turn, lock_folder, prepare_folder, printable};
 
 /// Prints a line. A reader that has gone away, as `head` does, changes no verdict and is ignored.
 pub(crate) fn say(line: impl Display) {
@@ -18,7 +18,9 @@ pub(crate) fn note(line: impl Display) {
 }
 
 pub(crate) fn say_json(value: &impl serde::Serialize) -> Result<(), Error> {
-    say_or_fail(serde_json::to_string_pretty(value).map_err(Error::bad_input)?)
+    let json = serde_json::to_string_pretty(value).map_err(Error::bad_input)?;
+    // GitHub takes that for a command anywhere in its log. In JSON it can only be within a string.
+    say_or_fail(json.replace("##[", "##\\u005b"))
 }
 
 /// Prints all that a command gives, so it is an error if that cannot be written.
@@ -34,6 +36,15 @@ pub(crate) fn say_or_fail(text: impl Display) -> Result<(), Error> {
 pub(crate) fn report_error(error: &Error) -> Status {
     note(format!("error: {error}"));
     error.cause.into()
+}
+
+/// Readies a report's folder, which is this run's alone until the turn is dropped.
+pub(crate) fn take_folder(out: &Path) -> Result<Turn, Error> {
+    let turn = lock_folder(out, || {
+        note(format!("waiting for another run that writes to {}", out.display()));
+    })?;
+    prepare_folder(out)?;
+    Ok(turn)
 }
 
 /// A table wide enough for these names, in colour on a terminal.

@@ -2,7 +2,7 @@
 
 use naga::Span;
 
-use crate::{Scalar, ValueRange};
+use crate::{Bound, Scalar};
 
 /// How the invocation that wrote a value came to it.
 #[derive(Clone, Debug, Default)]
@@ -22,8 +22,8 @@ pub struct Step {
     pub span: Span,
     /// As in the source.
     pub name: String,
-    /// Each scalar: its type, its plain value and its range.
-    pub values: Vec<(Scalar, f64, ValueRange)>,
+    /// Each scalar: its type, and its plain value with its range.
+    pub values: Vec<(Scalar, Bound)>,
 }
 
 /// One operation's part in a range.

@@ -80,6 +80,13 @@ pub struct Hazard {
     pub advisory: bool,
     /// A workgroup's barrier is missing or misplaced, which no input is to blame for.
     pub is_of_a_barrier: bool,
-    /// The output and the index of the first value that it spoils.
-    pub first: Option<(usize, usize)>,
+    /// The output and the index of each value that it spoils, rising.
+    pub spoilt: Vec<(usize, usize)>,
+}
+
+impl Hazard {
+    /// Whether it spoils the value at `index` of an output.
+    pub fn spoils(&self, output: usize, index: usize) -> bool {
+        self.spoilt.binary_search(&(output, index)).is_ok()
+    }
 }

@@ -172,7 +172,8 @@ impl Layout {
         self
     }
 
-    pub(crate) fn has_empty_array(&self) -> bool {
+    /// Whether it has a runtime-sized array that is not fitted, or that has no room.
+    pub fn has_empty_array(&self) -> bool {
         match self {
             Self::Array { length, .. } => *length == 0,
             Self::Struct(members) => members.iter().any(|member| member.layout.has_empty_array()),
@@ -254,21 +255,29 @@ impl Layout {
         vector
     }
 
-    /// Where each scalar is as alike as another: the same member or component of its array.
-    pub(crate) fn column(&self, index: usize) -> usize {
+    /// How many columns it has. The scalars of a column differ only in their arrays' indices.
+    pub(crate) fn columns(&self) -> usize {
         match self {
-            Self::Scalar(_) | Self::Vector(..) => 0,
+            Self::Scalar(_) | Self::Vector(..) => self.count(),
+            Self::Array { element, .. } => element.columns(),
+            Self::Struct(members) => members.iter().map(|member| member.layout.columns()).sum(),
+        }
+    }
+
+    /// The column of the scalar at `index`.
+    pub(crate) fn column(&self, mut index: usize) -> usize {
+        match self {
+            Self::Scalar(_) | Self::Vector(..) => index,
             Self::Array { element, .. } => element.column(index % element.count().max(1)),
             Self::Struct(members) => {
-                let mut start = 0;
-                for member in members {
-                    let count = member.layout.count();
-                    if index < start + count {
-                        return start + member.layout.column(index - start);
+                let mut before = 0;
+                for Member { layout, .. } in members {
+                    match index.checked_sub(layout.count()) {
+                        Some(rest) => (index, before) = (rest, before + layout.columns()),
+                        None => return before + layout.column(index),
                     }
-                    start += count;
                 }
-                0
+                before
             }
         }
     }

@@ -30,11 +30,12 @@ mod ranged;
 mod run;
 mod sets;
 
+pub use bound::{Component, Components};
 pub use error::Error;
 pub use explain::{Blame, Explanation, Step};
 pub use hazard::{Hazard, HazardKind};
 pub use inputs::{Argument, Inputs, Options, Resource, Work};
-pub use lantern_verdict::{Class, Profile};
+pub use lantern_verdict::{Bound, Bounded, Class, Profile};
 pub use layout::{Layout, Member, Scalar};
-pub use outputs::{Bounds, Output, Ranges, Target, ValueRange, Values};
+pub use outputs::{Bounds, Output, Ranges, Target, Values};
 pub use program::{Entry, Program, Rules};

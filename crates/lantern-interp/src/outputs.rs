@@ -1,12 +1,13 @@
 //! What a run gives back.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use lantern_sampling::{Format, Interval};
+use lantern_verdict::{Bound, Bounded, Margin, ValueGate};
 use naga::{GlobalVariable, Handle, Span};
 
 use crate::sets::Set;
-use crate::{Class, Hazard, Layout, Scalar};
+use crate::{Components, Hazard, Layout, Scalar};
 
 /// The result of a run without errors, which is the same on every machine.
 #[derive(Clone, Debug, PartialEq)]
@@ -89,8 +90,6 @@ pub struct Bounds {
     pub hazards: Vec<Hazard>,
     /// Statements that no invocation ran, in the source's order.
     pub unreached: Vec<Span>,
-    /// Whether the order of atomics leaves some value open.
-    pub depends_on_order: bool,
 }
 
 impl Bounds {
@@ -100,51 +99,51 @@ impl Bounds {
             ranges: Vec::new(),
             hazards: vec![cause],
             unreached: Vec::new(),
-            depends_on_order: false,
         }
     }
 }
 
-/// The values that one scalar of an output may have.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ValueRange {
-    /// The least. From −∞ to ∞ is anything, NaN too.
-    pub low: f64,
-    /// The greatest.
-    pub high: f64,
-    /// Narrow is at most 4/255 of the output's scale, and undefined is what a hazard reaches.
-    pub class: Class,
-}
-
-/// The bounds of one output.
-#[derive(Clone, Debug, Default)]
+/// The bounds of one output. A value that the run left out may be anything.
+#[derive(Clone, Debug)]
 pub struct Ranges {
-    pub(crate) hulls: Vec<Interval>,
-    pub(crate) classes: Vec<Class>,
-    /// Where a value may be the result of either side of a branch, or is a packed word.
+    /// What they are measured against.
+    pub components: Components,
+    pub(crate) bounds: Vec<Bound>,
+    /// The values that only the order of atomics leaves open, each with the bound that it has if
+    /// the order does not matter.
+    pub in_order: BTreeMap<usize, Bound>,
+    /// Where a value may be the result of either side of a branch.
     pub(crate) pieces: HashMap<usize, Vec<Interval>>,
     pub(crate) set: Option<Set>,
 }
 
-impl Ranges {
-    /// The bound of the value at `index`.
-    #[inline]
-    pub fn get(&self, index: usize) -> ValueRange {
-        let Interval { low, high } = self.hulls[index];
-        ValueRange { low, high, class: self.classes[index] }
+impl Bounded for Ranges {
+    fn count(&self) -> usize {
+        self.bounds.len()
     }
 
-    /// The separate parts of that bound, in rising order. Most have one.
     #[inline]
-    pub fn pieces(&self, index: usize) -> &[Interval] {
-        self.pieces.get(&index).map_or(std::slice::from_ref(&self.hulls[index]), Vec::as_slice)
+    fn bound(&self, index: usize) -> Bound {
+        self.bounds[index]
+    }
+
+    #[inline]
+    fn pieces(&self, index: usize) -> &[Interval] {
+        self.pieces.get(&index).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Ranges {
+    /// The bound at `index` if the result does not depend on the order of atomics.
+    #[inline]
+    pub fn bound_in_order(&self, index: usize) -> Bound {
+        *self.in_order.get(&index).unwrap_or(&self.bounds[index])
     }
 
     /// Whether a correct GPU may give `value` at `index`.
     #[inline]
     pub fn allows(&self, index: usize, value: f64) -> bool {
-        self.hulls[index] == Interval::EVERYTHING
-            || self.pieces(index).iter().any(|piece| piece.contains(value))
+        ValueGate { bounds: self, margin: Margin::default() }.allows(index, value)
     }
 
     /// Whether some of the values were appended through an atomic counter, and may be in any order.

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use naga::valid::ModuleInfo;
 use naga::{Function, GlobalVariable, Handle, Module};
+use rayon::prelude::*;
 
 use crate::code::{Action, Code, Input, Node, Place, Space, Symbols, VariableId, walk};
 use crate::compile::{Purpose, compile, finish};
@@ -44,7 +45,7 @@ pub struct Program {
     pub(crate) written: BTreeSet<VariableId>,
     pub(crate) private_cells: usize,
     pub(crate) has_global_atomics: bool,
-    whole: Code,
+    pub(crate) whole: Code,
     ranged: OnceLock<Code>,
 }
 
@@ -82,6 +83,13 @@ impl Program {
     /// The result without errors.
     pub fn values(&self, inputs: &Inputs, options: &Options) -> Result<Values, Error> {
         Ok(plain::values(&Run::new(self, inputs)?, options, plain::Schedule::InOrder).0)
+    }
+
+    /// The result if invocations meet the atomics in other orders, as far as those runs end.
+    pub fn reordered(&self, inputs: &Inputs, options: &Options) -> Result<Vec<Values>, Error> {
+        let run = Run::new(self, inputs)?;
+        let runs = plain::Schedule::OTHERS.par_iter().map(|&it| plain::values(&run, options, it).0);
+        Ok(runs.filter(|values| values.finished).collect())
     }
 
     /// The result, what a correct GPU may give in its place, and the hazards.

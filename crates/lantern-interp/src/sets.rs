@@ -12,13 +12,6 @@ use crate::ranged::{Flaw, Smear};
 use crate::run::{Run, Sink};
 use crate::{Options, Ranges, Values};
 
-const SCHEDULES: [Schedule; 5] = [
-    Schedule::Reversed,
-    Schedule::Shuffled(1),
-    Schedule::Shuffled(2),
-    Schedule::Shuffled(3),
-    Schedule::Shuffled(4),
-];
 /// So many comparisons are spent on elements that sorting does not pair up.
 const MOST_TRIES: usize = 1 << 26;
 
@@ -43,7 +36,7 @@ pub(crate) fn find(
     let outputs = run.sinks.iter().zip(&reference.outputs);
     let mut sets: Vec<_> =
         outputs.map(|(sink, output)| Set::of(sink, &output.values, smears)).collect();
-    for schedule in SCHEDULES {
+    for schedule in Schedule::OTHERS {
         if sets.iter().all(Option::is_none) {
             break;
         }

@@ -17,6 +17,11 @@ pub enum Error {
     #[error("cannot write {path:?}: {reason}")]
     Write { path: PathBuf, reason: io::Error },
 
+    #[error(
+        "{path:?} is not Lantern's, and a report would replace it. Name another folder with --out"
+    )]
+    Foreign { path: PathBuf },
+
     #[error("{path:?} is damaged, or is not a Lantern report: {reason}")]
     Damaged { path: PathBuf, reason: String },
 

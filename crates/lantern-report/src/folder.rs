@@ -16,20 +16,43 @@ const JSON: &str = "report.json";
 pub(crate) const PAGE: &str = "index.html";
 
 type Render = fn(&Report) -> String;
+type IsOurs = fn(&str) -> bool;
 
-const FILES: [(&str, Render); 5] = [
-    ("hazards.sarif", formats::sarif),
-    ("summary.md", formats::markdown),
-    ("junit.xml", formats::junit),
-    (PAGE, formats::page),
-    (JSON, formats::json),
+/// Each file, with a test that tells one of any release of Lantern from the user's own.
+const FILES: [(&str, Render, IsOurs); 5] = [
+    ("hazards.sarif", formats::sarif, |it| it.contains(r#""driver":{"name":"Lantern""#)),
+    ("summary.md", formats::markdown, |it| {
+        ["## ✅ Lantern: ", "## ❌ Lantern: "].iter().any(|start| it.starts_with(start))
+    }),
+    ("junit.xml", formats::junit, |it| it.contains("?>\n<testsuites name=\"lantern\" tests=")),
+    (PAGE, formats::page, |it| {
+        it.contains("<title>Lantern: ") && it.contains("<script id=\"run\"")
+    }),
+    (JSON, formats::json, |it| it.starts_with(r#"{"format":"#) && it.contains(r#","adapters":["#)),
 ];
 
-/// Creates the output folder and checks that it can be written, before any time is spent on a run.
-/// What it already holds is left alone, so it may be the baseline.
+/// Creates the output folder, and checks that it can be written and that a report would replace
+/// nothing but a report, before any time is spent on a run. What it already holds is left alone, so
+/// it may be the baseline.
 pub fn prepare_folder(out: &Path) -> Result<(), Error> {
-    FILES.iter().try_for_each(|(name, _)| Staged::new(out, name, &[]).map(drop))?;
+    refuse_foreign_files(out)?;
+    FILES.iter().try_for_each(|(name, ..)| Staged::new(out, name, &[]).map(drop))?;
     Staged::new(&out.join(pictures::FOLDER), JSON, &[]).map(drop)
+}
+
+fn refuse_foreign_files(out: &Path) -> Result<(), Error> {
+    for (name, _, is_ours) in FILES {
+        let path = out.join(name);
+        let bytes = if path.is_file() {
+            fs::read(&path).map_err(Error::reading(&path))?
+        } else {
+            Vec::new()
+        };
+        if !bytes.is_empty() && !is_ours(&String::from_utf8_lossy(&bytes)) {
+            return Err(Error::Foreign { path });
+        }
+    }
+    Ok(())
 }
 
 impl Report {
@@ -56,10 +79,9 @@ impl Report {
 
     /// Writes `report.json`, `index.html`, `junit.xml`, `summary.md` and `hazards.sarif`, and then
     /// removes the pictures of earlier runs. No file is replaced before all are written in full.
-    ///
-    /// Two runs at once need two folders, or each would remove the other's pictures.
     pub fn write(&self, out: &Path) -> Result<(), Error> {
-        let files = FILES.map(|(name, render)| Staged::new(out, name, render(self).as_bytes()));
+        refuse_foreign_files(out)?;
+        let files = FILES.map(|(name, render, _)| Staged::new(out, name, render(self).as_bytes()));
         let files = files.into_iter().collect::<Result<Vec<_>, _>>()?;
         files.into_iter().try_for_each(Staged::commit)?;
 

@@ -10,6 +10,7 @@ mod error;
 mod files;
 mod folder;
 mod formats;
+mod lock;
 mod merge;
 mod model;
 mod output;
@@ -21,10 +22,11 @@ pub use error::Error;
 pub use files::{MAX_ASSET_BYTES, read_whole};
 pub use folder::prepare_folder;
 pub use formats::{Table, annotations, details, printable, summary};
+pub use lock::{Turn, lock_folder};
 pub use model::{
     Adapter, Before, Bias, CaseResult, Cause, Centre, Change, Class, Entry, Hazard,
-    LargestDifference, Mutation, Negative, Number, Output, Place, Problem, Remark, Report, Score,
-    Selection, Shard, Side, Source, Status, Sweep, SweepSample, Timing, Unseen, ValueCounts,
+    LargestDifference, Mutation, Negative, Number, Origin, Output, Place, Problem, Remark, Report,
+    Score, Selection, Shard, Side, Source, Status, Sweep, SweepSample, Timing, Unseen, ValueCounts,
     Verdict, WorstPixel,
 };
 pub use output::{Arrangement, Grid, OutputValues};

@@ -16,6 +16,8 @@ pub struct SceneCase {
     pub tolerance: Tolerance,
     /// How far a correct GPU may stray.
     pub precision: Precision,
+    /// The share of each channel that must be narrow, if not the usual one.
+    pub narrow: Option<f64>,
     /// What the user should know of the case, though it is no error.
     pub warnings: Vec<String>,
 }
@@ -24,7 +26,14 @@ impl SceneCase {
     /// Drawn in floats, and held to the derived tolerance.
     pub fn new(scene: Scene) -> Self {
         let (tolerance, precision) = (Tolerance::Derived, Precision::TYPICAL);
-        Self { scene, program: Program::Float, tolerance, precision, warnings: Vec::new() }
+        Self {
+            scene,
+            program: Program::Float,
+            tolerance,
+            precision,
+            narrow: None,
+            warnings: Vec::new(),
+        }
     }
 
     /// Shades the reference.

@@ -6,6 +6,7 @@ mod case;
 mod check;
 mod detect;
 mod diagnose;
+mod evidence;
 mod explain;
 mod fault;
 mod gate;

@@ -247,7 +247,7 @@ impl Subject for SceneSubject<'_> {
     }
 
     fn evidence(&self) -> Vec<Evidence> {
-        Vec::new()
+        Vec::from_iter(self.gate.evidence(self.case.narrow))
     }
 }
 

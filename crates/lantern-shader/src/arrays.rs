@@ -6,12 +6,15 @@ use lantern_core::{Picture, Size};
 use lantern_image::{Depth, Texels, decode_texels, encode_exr, encode_png};
 use lantern_interp::Scalar;
 use lantern_report::{MAX_ASSET_BYTES, read_whole};
-use lantern_verdict::{Bound, Error};
+use lantern_verdict::{Bound, Class, Error};
 
 use crate::view::View;
-use crate::{File, Image, Prediction};
+use crate::{File, Image, Prediction, npy};
 
 const PICTURE_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "exr"];
+const RAW_EXTENSIONS: [&str; 3] = ["bin", "raw", "dat"];
+/// The steps of its own type by which a file's value may be off, for the few operations behind it.
+const OWN_ROUNDING: f64 = 4.0;
 
 /// A picture, a NumPy array or raw bytes.
 pub struct DataFile {
@@ -20,18 +23,44 @@ pub struct DataFile {
     pub content: File,
     /// The distance between its values, if it is a picture of integers.
     step: Option<f64>,
+    /// The type of its values, if that is a float no finer than a shader's.
+    pub(crate) precision: Option<Scalar>,
     pub(crate) lacks_alpha: bool,
 }
 
 impl DataFile {
-    /// Raw bytes may begin as anything, so only the name says that a file is a picture.
+    /// Any bytes make numbers, so only its name can say that a file is raw.
     pub fn new(path: &Path, bytes: Vec<u8>) -> Result<Self, Error> {
-        let path = path.to_owned();
-        if !PICTURE_EXTENSIONS.contains(&extension(&path).as_str()) {
-            return Ok(Self { path, content: File::Bytes(bytes), step: None, lacks_alpha: false });
-        }
-        let picture = decode_texels(&bytes).map_err(|cause| Error::in_file(&path, cause))?;
-        Ok(Self::of_texels(path, picture))
+        let (extension, refuse) = (extension(path), |cause: String| Error::in_file(path, cause));
+        let content = match extension.as_str() {
+            _ if bytes.starts_with(b"version https://git-lfs") => {
+                return Err(refuse(
+                    "this is a Git LFS pointer. `git lfs pull` fetches the file".into(),
+                ));
+            }
+            _ if bytes.starts_with(b"PK\x03\x04") => {
+                return Err(refuse(
+                    "this is a zip, as an .npz is. Save each array as a .npy file".into(),
+                ));
+            }
+            name if name == "npy" || npy::is_npy(&bytes) => {
+                File::Array(npy::read(&bytes).map_err(refuse)?)
+            }
+            name if RAW_EXTENSIONS.contains(&name) => File::Raw(bytes),
+            name if PICTURE_EXTENSIONS.contains(&name) => {
+                let picture = decode_texels(&bytes).map_err(|cause| refuse(cause.to_string()))?;
+                return Ok(Self::of_texels(path.to_owned(), picture));
+            }
+            _ => {
+                let [pictures, raw] =
+                    [&PICTURE_EXTENSIONS[..], &RAW_EXTENSIONS].map(|it| it.join(", ."));
+                return Err(refuse(format!(
+                    "its name is not that of an array (.npy), a picture (.{pictures}) or raw bytes (.{raw})"
+                )));
+            }
+        };
+        let precision = if let File::Array(array) = &content { array.precision } else { None };
+        Ok(Self { path: path.to_owned(), content, step: None, precision, lacks_alpha: false })
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
@@ -46,14 +75,15 @@ impl DataFile {
     }
 
     fn of_texels(path: PathBuf, Texels { size, values, depth, has_alpha }: Texels) -> Self {
-        let step = match depth {
-            Depth::Eight => Some(1.0 / 255.0),
-            Depth::Sixteen => Some(1.0 / 65_535.0),
-            Depth::Half | Depth::Single => None,
+        let (step, precision) = match depth {
+            Depth::Eight => (Some(1.0 / 255.0), None),
+            Depth::Sixteen => (Some(1.0 / 65_535.0), None),
+            Depth::Half => (None, Some(Scalar::F16)),
+            Depth::Single => (None, Some(Scalar::F32)),
         };
         let image =
             Image { size: [size.width, size.height], texels: values, deep: depth > Depth::Eight };
-        Self { path, content: File::Image(image), step, lacks_alpha: !has_alpha }
+        Self { path, content: File::Image(image), step, precision, lacks_alpha: !has_alpha }
     }
 
     /// Says so if it is a picture of another size than that of `view`.
@@ -79,13 +109,20 @@ impl DataFile {
         let view = &own.views()[output];
         let mut values = self.values(view)?;
         own.bounds.ranges[output].arrange(&mut values);
-        let mut bounds = bounds_of(view, &values);
+        let mut bounds = bounds_of(view, &values, self.precision);
         if let Some(step) = self.step.filter(|_| !view.is_8_bit()) {
-            for (bound, value) in bounds.iter_mut().zip(values) {
+            for (index, (bound, value)) in bounds.iter_mut().zip(values).enumerate() {
                 // The picture is clamped, and holds `f32`s that are a little off their fractions.
                 let room = step / 2.0 + f64::from(f32::EPSILON);
                 bound.low = if value > 0.0 { value - room } else { f64::NEG_INFINITY };
                 bound.high = if value < 1.0 { value + room } else { f64::INFINITY };
+                // Its black says little of a value far below a level, and its white of one above 1.
+                let ours = view.output.values[index];
+                let span = Bound { low: ours.min(value), high: ours.max(value), ..*bound };
+                let is_cut = !(bound.high - bound.low).is_finite();
+                if is_cut && own.bounds.ranges[output].components.width(index, span) > 1.0 {
+                    bound.class = Class::Wide;
+                }
             }
         }
         Ok(bounds)
@@ -93,21 +130,20 @@ impl DataFile {
 }
 
 /// Values from elsewhere, which may have been worked out more finely than `view` can hold them.
-/// A float may be one step of its type off, since the shader's constants are rounded to that type.
-pub(crate) fn bounds_of(view: &View, values: &[f64]) -> Vec<Bound> {
+/// A float may be one step of its type off, since the shader's constants are rounded to that type,
+/// and a few steps of the `precision` that it was worked out in.
+pub(crate) fn bounds_of(view: &View, values: &[f64], precision: Option<Scalar>) -> Vec<Bound> {
     let format = view.output.format;
     let bound = |(index, (&value, scalar)): (usize, (&f64, Scalar))| {
         let value = format.map_or(value, |format| format.stored(index % format.channels(), value));
-        let (epsilon, least) = match scalar {
-            _ if !value.is_finite() || format.is_some_and(|it| it.normalized()) => (0.0, 0.0),
-            Scalar::F16 => (2f64.powi(-10), 2f64.powi(-24)),
-            Scalar::F32 => (f32::EPSILON.into(), f32::MIN_POSITIVE.into()),
-            _ => (0.0, 0.0),
+        let step = |scalar| match scalar {
+            Scalar::F16 => (2f64.powi(-10) * value.abs()).max(2f64.powi(-24)),
+            _ => (f64::from(f32::EPSILON) * value.abs()).max(f32::MIN_POSITIVE.into()),
         };
-        if epsilon == 0.0 {
+        if !scalar.is_float() || !value.is_finite() || format.is_some_and(|it| it.normalized()) {
             return Bound::exactly(value);
         }
-        Bound::around(value, (epsilon * value.abs()).max(least))
+        Bound::around(value, step(scalar).max(precision.map_or(0.0, |it| OWN_ROUNDING * step(it))))
     };
     values.iter().zip(view.output.layout.types()).enumerate().map(bound).collect()
 }

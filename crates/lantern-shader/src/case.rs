@@ -25,6 +25,11 @@ pub struct Policy {
     pub profile: Profile,
     /// What the user allows on top.
     pub margin: Margin,
+    /// The share of each component that must be narrow, if not the usual one.
+    pub narrow: Option<f64>,
+    /// Whether the subject is a sampler, whose legal error is seldom narrow. Then any range that
+    /// says something counts as evidence.
+    pub judges_sampler: bool,
     /// The hazards that are kept on purpose.
     pub allowances: Vec<Allowance>,
     /// Whether a hazard fails even on made-up inputs.
@@ -63,6 +68,19 @@ impl ShaderCase {
         let observer = &self.policy.observer;
         let progress = |share| observer.announce("deriving the ranges", 0.6 * share as f32);
         Prediction::new(&self.shader, launch, &self.policy, &progress)
+    }
+
+    /// For runs that may loop for ever, where the usual limit would take seconds for each. This one
+    /// allows twice the turns of the `plain` run, each through all of the shader's code.
+    pub(crate) fn impatient_options(&self, plain: &Values) -> Options<'static> {
+        const STEPS_PER_EXPRESSION: u64 = 16;
+        let (module, usual) = (&self.shader.module, self.policy.options());
+        let entries = module.entry_points.iter().map(|entry| &entry.function);
+        let functions = module.functions.iter().map(|(_, function)| function).chain(entries);
+        let expressions: u64 = functions.map(|function| function.expressions.len() as u64).sum();
+        let steps =
+            ((2 * plain.loop_turns + 64) * expressions).saturating_mul(STEPS_PER_EXPRESSION);
+        Options { step_limit: steps.min(usual.step_limit), ..usual }
     }
 
     /// The plain values alone, for a command that cannot go on without them.

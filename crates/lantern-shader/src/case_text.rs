@@ -65,6 +65,23 @@ pub(crate) fn inline(input: &Input) -> String {
     }
 }
 
+/// Stores an input as that text.
+pub(crate) mod as_toml {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::Input;
+
+    pub(crate) fn serialize<S: Serializer>(input: &Input, into: S) -> Result<S::Ok, S::Error> {
+        into.serialize_str(&super::inline(input))
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Input, D::Error> {
+        let value = String::deserialize(from)?.parse::<toml::Value>();
+        value.and_then(toml::Value::try_into).map_err(D::Error::custom)
+    }
+}
+
 fn key(name: &str) -> String {
     let is_bare = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     if is_bare && !name.is_empty() { name.into() } else { inline(&name.into()) }

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use lantern_sampling::Format;
 use serde::{Deserialize, Serialize};
 
+use crate::Array;
+
 /// What a case says of a shader. Whatever it leaves out is chosen to fit.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Description {
@@ -13,6 +15,8 @@ pub struct Description {
     /// The size of a fragment shader's targets. A plain function or a vertex shader is called once
     /// for each of its pixels, and a compute shader's made-up textures get it.
     pub size: Option<[u32; 2]>,
+    /// The size that the command line puts in its place.
+    pub resized: Option<[u32; 2]>,
     /// The format of a fragment shader's targets.
     pub format: Option<Format>,
     /// A compute shader's workgroups.
@@ -47,8 +51,10 @@ pub enum Input {
 pub enum File {
     /// A decoded picture.
     Image(Image),
-    /// Any other file: `.npy`, which is known by its first bytes, or raw.
-    Bytes(Vec<u8>),
+    /// A NumPy array.
+    Array(Array),
+    /// Bytes as they lie in a buffer or a texture.
+    Raw(Vec<u8>),
 }
 
 /// A picture as its file stores it, with no colour conversion.
@@ -78,6 +84,8 @@ pub struct SpelledInput {
     pub words: String,
     /// Whether the case says nothing of it, though a result depends on it.
     pub made_up: bool,
+    /// Whether a result depends on it.
+    pub is_read: bool,
 }
 
 impl Input {

@@ -78,6 +78,15 @@ pub fn unknown_name(what: &str, given: &str, known: &[&str]) -> String {
     if known.is_empty() {
         return format!("unknown {what} `{given}`: there is none");
     }
+    let guess =
+        nearest(given, known).map_or(".".to_owned(), |name| format!(": did you mean `{name}`?"));
+    let listed = known[..known.len().min(MOST_CHOICES)].join(", ");
+    let more = if known.len() > MOST_CHOICES { ", …" } else { "" };
+    format!("unknown {what} `{given}`{guess} The choices are {listed}{more}")
+}
+
+/// The one of `known` that `given` could be a slip for.
+pub fn nearest<'a>(given: &str, known: &[&'a str]) -> Option<&'a str> {
     let lower = given.to_lowercase();
     let stem = |name: &str| name.rsplit('.').next().unwrap_or(name).to_lowercase();
     let likeness = |name: &str| strsim::jaro_winkler(&lower, &stem(name));
@@ -85,9 +94,5 @@ pub fn unknown_name(what: &str, given: &str, known: &[&str]) -> String {
     let is_near =
         |name: &&&str| likeness(name) >= 0.75 || strsim::osa_distance(&lower, &stem(name)) <= 1;
     let near = known.iter().rev().filter(is_near);
-    let nearest = near.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    let guess = nearest.map_or(".".to_owned(), |name| format!(": did you mean `{name}`?"));
-    let listed = known[..known.len().min(MOST_CHOICES)].join(", ");
-    let more = if known.len() > MOST_CHOICES { ", …" } else { "" };
-    format!("unknown {what} `{given}`{guess} The choices are {listed}{more}")
+    near.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).copied()
 }

@@ -10,7 +10,7 @@
 //!
 //! The budget counts work and not time, so every machine ends with the same inputs.
 
-use lantern_interp::{Argument, Bounds, Class, Hazard, HazardKind, Inputs, Options, Work};
+use lantern_interp::{Argument, Bounded, Bounds, Class, Hazard, HazardKind, Inputs, Options, Work};
 
 use crate::Input;
 use crate::make_up::{Address, Choices, Draft, Extent};
@@ -307,7 +307,7 @@ impl Score {
             let stride = output.format.map_or(1, lantern_sampling::Format::channels);
             let mut firsts = vec![None; stride];
             for (index, &value) in output.values.iter().enumerate() {
-                match ranges.get(index).class {
+                match ranges.bound(index).class {
                     Class::Untouched => continue,
                     Class::Narrow => narrow += 1,
                     Class::Wide | Class::Undefined => others += 1,

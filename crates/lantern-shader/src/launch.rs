@@ -21,6 +21,7 @@ pub struct Launch {
     pub(crate) code: Arc<Code>,
     pub(crate) inputs: Arc<Inputs>,
     pub(crate) setup: Arc<Setup>,
+    pub(crate) warnings: Vec<String>,
 }
 
 /// What a launch shares with its mutants.
@@ -29,7 +30,6 @@ pub(crate) struct Setup {
     pub(crate) interface: Interface,
     pub(crate) choices: Choices,
     spelled: Vec<SpelledInput>,
-    warnings: Vec<String>,
 }
 
 impl Launch {
@@ -42,23 +42,22 @@ impl Launch {
     pub fn new(shader: &Shader, description: &Description, open: Open) -> Result<Self, Error> {
         let (code, interface) = reflect(shader, description)?;
         let warnings = idle_inputs(shader, &interface, &description.inputs)?;
-        let mut description = description.clone();
+        Ok(Self::assemble(shader, (code, interface), description.clone(), open)?
+            .with_warnings(warnings))
+    }
+
+    pub(crate) fn assemble(
+        shader: &Shader,
+        (code, interface): (Code, Interface),
+        mut description: Description,
+        open: Open,
+    ) -> Result<Self, Error> {
         for (name, value) in shader.initialisers() {
             description
                 .inputs
                 .entry(name.into())
                 .or_insert_with(|| overrides::spelled(&shader.module, value));
         }
-        Self::assemble(code, interface, description, warnings, open)
-    }
-
-    pub(crate) fn assemble(
-        code: Code,
-        interface: Interface,
-        description: Description,
-        warnings: Vec<String>,
-        open: Open,
-    ) -> Result<Self, Error> {
         let files = Files::new(open);
         let mut draft = make_up::complete(&code, &interface, &description, &files)?;
         let first = read::inputs(&interface, &draft.choices, &files, None)?;
@@ -72,8 +71,13 @@ impl Launch {
             }
         }
         let spelled = spell(&interface, &draft, &choices);
-        let setup = Setup { description, interface, choices, spelled, warnings };
-        Ok(Self { code: Arc::new(code), inputs: Arc::new(inputs), setup: Arc::new(setup) })
+        let setup = Setup { description, interface, choices, spelled };
+        Ok(Self {
+            code: Arc::new(code),
+            inputs: Arc::new(inputs),
+            setup: Arc::new(setup),
+            warnings: Vec::new(),
+        })
     }
 
     /// The name of the entry point or the function.
@@ -113,7 +117,14 @@ impl Launch {
 
     /// What the user should know of the description, though it is no error.
     pub fn warnings(&self) -> &[String] {
-        &self.setup.warnings
+        &self.warnings
+    }
+
+    /// With more of those.
+    #[must_use]
+    pub fn with_warnings(mut self, warnings: Vec<String>) -> Self {
+        self.warnings.extend(warnings);
+        self
     }
 
     /// The plain values.
@@ -123,6 +134,11 @@ impl Launch {
     /// If the run meets something that the CPU cannot do.
     pub fn values(&self, options: &Options) -> Result<Values, Error> {
         Ok(self.program().values(&self.inputs, options)?)
+    }
+
+    /// The plain values if invocations meet the atomics in other orders.
+    pub(crate) fn reordered(&self, options: &Options) -> Result<Vec<Values>, Error> {
+        Ok(self.program().reordered(&self.inputs, options)?)
     }
 
     /// The plain values, their ranges and the hazards.
@@ -178,6 +194,7 @@ fn spell(interface: &Interface, draft: &Draft, choices: &Choices) -> Vec<Spelled
             value,
             type_name: line.type_name.clone(),
             made_up: line.made_up,
+            is_read: line.is_read,
         })
     });
     interface.overrides.iter().cloned().chain(spelled).collect()

@@ -1,13 +1,67 @@
 //! NumPy's array files.
 
 use half::f16;
-use lantern_interp::Scalar;
+use lantern_interp::{Layout, Scalar};
 use npyz::{AutoSerialize, DType, NpyFile, Order, TypeChar, WriterBuilder};
 
 /// The numbers of a `.npy` file, last axis fastest.
-pub(crate) struct Array {
+#[derive(Clone, Debug)]
+pub struct Array {
     pub(crate) dimensions: Vec<usize>,
     pub(crate) values: Vec<f64>,
+    /// Its type, if that is a float that a shader has too.
+    pub(crate) precision: Option<Scalar>,
+}
+
+impl Array {
+    /// Its numbers as the scalars of `layout`, or of several values of that.
+    ///
+    /// Its last axes must make up one element, as its scalars or as it lies in memory, padding and
+    /// all. A flat array fits anything, and a matrix fits vectors that its rows can be cut into.
+    pub(crate) fn scalars_of(&self, layout: &Layout) -> Result<Vec<f64>, String> {
+        let (element, stride) = element_of(layout);
+        let (dense, bytes) = (element.count(), element.types().first().map_or(4, |it| it.bytes()));
+        let padded =
+            stride.unwrap_or(if dense > 2 { element.end().next_multiple_of(16) } else { 0 })
+                / bytes;
+        let sides: Vec<_> = self.dimensions.iter().copied().filter(|&side| side != 1).collect();
+        let ends_with =
+            |count| (0..=sides.len()).any(|axis| sides[axis..].iter().product::<usize>() == count);
+        let has_rows = match sides[..] {
+            [_, last] if last == element_of(element).0.count() && last > 1 => true,
+            [first, _] if first == dense => false,
+            [.., last] => stride.is_some() && padded <= dense && last.is_multiple_of(dense),
+            [] => true,
+        };
+        let is_flat =
+            self.dimensions.len() < 2 || self.dimensions[1..].iter().all(|&side| side == 1);
+        if padded > dense && !is_flat && !ends_with(dense) && ends_with(padded) {
+            let places: Vec<_> = (0..dense).map(|index| element.scalar(index).1 / bytes).collect();
+            return Ok(self
+                .values
+                .chunks(padded)
+                .flat_map(|it| places.iter().map(|&at| it[at]))
+                .collect());
+        }
+        if is_flat || has_rows || ends_with(dense) || element.has_empty_array() {
+            return Ok(self.values.clone());
+        }
+        let or_padded =
+            if padded > dense { format!(", or {padded} with its padding") } else { String::new() };
+        Err(format!(
+            "its shape is {:?}, but its last axes must make up one element, which has {dense} numbers{or_padded}",
+            self.dimensions
+        ))
+    }
+}
+
+/// What an array repeats, and at what stride. Anything else is its own element.
+fn element_of(layout: &Layout) -> (&Layout, Option<usize>) {
+    match layout {
+        Layout::Array { element, stride, .. } => (element, Some(*stride)),
+        Layout::Struct(members) if members.len() == 1 => element_of(&members[0].layout),
+        _ => (layout, None),
+    }
 }
 
 pub(crate) fn is_npy(bytes: &[u8]) -> bool {
@@ -27,6 +81,9 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Array, String> {
     if needed > bytes.len() as u64 {
         return Err(format!("it is cut short: its shape {dimensions:?} needs {needed} bytes"));
     }
+    let is_held =
+        |it: &Scalar| kind.type_char() == TypeChar::Float && it.bytes() as u64 == kind.size_field();
+    let precision = [Scalar::F16, Scalar::F32].into_iter().find(is_held);
     let values = match (kind.type_char(), kind.size_field()) {
         (TypeChar::Bool, 1) => widened::<bool>(file, f64::from),
         (TypeChar::Float, 2) => widened::<f16>(file, f64::from),
@@ -46,7 +103,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Array, String> {
     if order == Order::Fortran {
         values = (0..values.len()).map(|index| values[transposed(index, &dimensions)]).collect();
     }
-    Ok(Array { dimensions, values })
+    Ok(Array { dimensions, values, precision })
 }
 
 fn widened<T: npyz::Deserialize>(

@@ -81,8 +81,8 @@ impl Launch {
                 texels(image, format)
             }
             (File::Image(_), None) => return Err(format!("`{name}` is not a picture")),
-            (File::Bytes(bytes), _) if npy::is_npy(bytes) => npy::read(bytes)?.values,
-            (File::Bytes(bytes), _) => {
+            (File::Array(array), _) => array.scalars_of(&output.layout)?,
+            (File::Raw(bytes), _) => {
                 // The last element's padding may be there or not.
                 const MOST_PADDING: usize = 16;
                 let least = output.encode(&output.values).len();

@@ -42,6 +42,7 @@ pub(crate) fn resolve(
             words: case_text::inline(&value),
             value,
             type_name: shape.name,
+            is_read: declared.init.is_none(),
             made_up: declared.init.is_none() && !given.contains_key(name),
         });
     }

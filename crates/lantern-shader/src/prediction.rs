@@ -1,10 +1,9 @@
 //! What the CPU makes of a shader, in the verdict's terms.
 
 use lantern_image::sha256_hex;
-use lantern_interp::{Bounds, Options, Output, Ranges, ValueRange, Values};
-use lantern_sampling::Interval;
+use lantern_interp::{Bounds, Options, Ranges, Values};
 use lantern_source::Shader;
-use lantern_verdict::{Bound, Bounded, Class, Error, Evidence, Margin, ValueGate};
+use lantern_verdict::{Bounded, Class, Error, Margin, ValueGate};
 
 use crate::view::View;
 use crate::{Launch, Policy};
@@ -67,8 +66,8 @@ impl Prediction {
         View::all(&self.launch, &self.bounds.values)
     }
 
-    pub(crate) fn gate(&self, output: usize) -> ValueGate<OutputBounds<'_>> {
-        ValueGate { bounds: OutputBounds::of(&self.bounds, output), margin: self.margin }
+    pub(crate) fn gate(&self, output: usize) -> ValueGate<&Ranges> {
+        ValueGate { bounds: &self.bounds.ranges[output], margin: self.margin }
     }
 
     /// Puts what was appended through an atomic counter into the reference's order.
@@ -83,54 +82,8 @@ impl Prediction {
     }
 
     pub(crate) fn writes_nothing(&self) -> bool {
-        self.classes().all(|class| class == Class::Untouched)
-    }
-
-    pub(crate) fn evidence(&self) -> Evidence {
-        Evidence {
-            reference: None,
-            narrow: self.classes().filter(|&it| it == Class::Narrow).count() as u64,
-        }
-    }
-
-    fn classes(&self) -> impl Iterator<Item = Class> {
-        let outputs = self.bounds.ranges.iter().zip(&self.bounds.values.outputs);
-        outputs.flat_map(|(ranges, output)| (0..output.values.len()).map(|at| ranges.get(at).class))
-    }
-}
-
-/// The ranges of one output. A value that the run left out may be anything.
-#[derive(Clone, Copy)]
-pub(crate) struct OutputBounds<'a> {
-    output: &'a Output,
-    ranges: &'a Ranges,
-}
-
-impl<'a> OutputBounds<'a> {
-    pub(crate) fn of(bounds: &'a Bounds, output: usize) -> Self {
-        Self { output: &bounds.values.outputs[output], ranges: &bounds.ranges[output] }
-    }
-
-    fn is_computed(&self, index: usize) -> bool {
-        self.output.computed.as_ref().is_none_or(|computed| computed[index])
-    }
-}
-
-impl Bounded for OutputBounds<'_> {
-    fn count(&self) -> usize {
-        self.output.values.len()
-    }
-
-    fn bound(&self, index: usize) -> Bound {
-        let expected = self.output.values[index];
-        if !self.is_computed(index) {
-            return Bound::undefined(expected);
-        }
-        let ValueRange { low, high, class } = self.ranges.get(index);
-        Bound { expected, low, high, class }
-    }
-
-    fn pieces(&self, index: usize) -> Option<&[Interval]> {
-        self.is_computed(index).then(|| self.ranges.pieces(index))
+        let is_untouched =
+            |it: &Ranges| (0..it.count()).all(|at| it.bound(at).class == Class::Untouched);
+        self.bounds.ranges.iter().all(is_untouched)
     }
 }

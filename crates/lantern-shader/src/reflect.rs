@@ -18,7 +18,8 @@ use crate::usage::Root;
 use crate::{Description, Error, SpelledInput, limits, overrides};
 
 /// What kind of code is judged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Stage {
     /// A fragment entry point, run for every pixel.
     Fragment,
@@ -97,10 +98,6 @@ impl Port {
             Kind::Data(shape) => Some(shape),
             _ => None,
         }
-    }
-
-    pub(crate) fn is_builtin(&self) -> bool {
-        matches!(self.binding, Some(Binding::BuiltIn(_)))
     }
 
     pub(crate) fn global(&self) -> Option<Handle<GlobalVariable>> {

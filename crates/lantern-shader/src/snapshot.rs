@@ -1,51 +1,82 @@
 //! A shader's plain values as a golden stores them. They are the same on every machine.
 
+use std::borrow::Cow;
+
 use lantern_image::grouped;
 use lantern_interp::Values;
 use lantern_verdict::{Error, Moved};
 
 use crate::arrays::Container;
+use crate::case::endless;
 use crate::prediction::is_same;
 use crate::view::{View, number};
-use crate::{Actual, DataFile, Launch};
+use crate::{Actual, DataFile, Description, Keepsake, Launch, Open, ShaderCase};
 
 /// The outputs of one run on the CPU.
 pub struct Snapshot<'a> {
-    views: Vec<View<'a>>,
-    values: &'a Values,
+    launch: Launch,
+    values: Cow<'a, Values>,
 }
 
-impl<'a> Snapshot<'a> {
-    /// `values` are what `launch` gives.
-    pub fn new(launch: &'a Launch, values: &'a Values) -> Self {
-        Self { views: View::all(launch, values), values }
+impl ShaderCase {
+    /// What it gives under `--size`, and on the inputs of a golden if that has `kept` them. `known`
+    /// are the values of its own launch, if they are at hand.
+    pub fn snapshot<'a>(
+        &self,
+        (resized, kept): (Option<[u32; 2]>, Option<&Keepsake>),
+        known: Option<&'a Values>,
+        open: Open,
+    ) -> Result<Snapshot<'a>, Error> {
+        let (own, usual) = (&self.launch, &self.launch.setup.description);
+        if resized == usual.resized && kept.is_none_or(|kept| *kept == own.keepsake()) {
+            // A golden cannot depend on an adapter's subgroup size.
+            let known = known.filter(|_| !own.program().uses_subgroups()).map(Cow::Borrowed);
+            let values = known.map_or_else(|| self.plain_values().map(Cow::Owned), Ok)?;
+            return Ok(Snapshot { launch: own.clone(), values });
+        }
+        let description = Description { resized, ..usual.clone() };
+        let description = kept.into_iter().fold(description, |it, kept| own.as_kept(kept, it));
+        let run = Launch::new(&self.shader, &description, open)
+            .and_then(|launch| Ok((launch.values(&self.policy.options())?, launch)));
+        let (values, launch) = run.map_err(|error| Error::bad_input(error.message))?;
+        values.finished.then(|| Snapshot { launch, values: Cow::Owned(values) }).ok_or_else(endless)
+    }
+}
+
+impl Snapshot<'_> {
+    fn views(&self) -> Vec<View<'_>> {
+        View::all(&self.launch, &self.values)
     }
 
     /// Of all its outputs.
     pub fn sha256(&self) -> String {
-        Actual::plain(self.values).sha256(self.values)
+        Actual::plain(&self.values).sha256(&self.values)
     }
 
     /// For each output, how the name of its file ends.
     pub fn endings(&self) -> Vec<String> {
-        let ending = |view: &View| match (Container::best_for(view), self.views.len()) {
+        let ending = |view: &View| match (Container::best_for(view), self.values.outputs.len()) {
             (container, 1) => container.extension().to_owned(),
             (container, _) => view.file_name(container),
         };
-        self.views.iter().map(ending).collect()
+        self.views().iter().map(ending).collect()
     }
 
     /// The contents of an output's file.
     pub fn encode(&self, output: usize) -> Vec<u8> {
-        let view = &self.views[output];
+        let view = &self.views()[output];
         Container::best_for(view).encode(view, &view.output.values).unwrap_or_default()
     }
 
     /// How an earlier version of that file differs. It is an error if that cannot be read.
-    pub fn difference(&self, output: usize, stored: Vec<u8>) -> Result<Option<Moved>, Error> {
-        let view = &self.views[output];
-        let stored = DataFile::new(view.file_name(Container::best_for(view)).as_ref(), stored)?;
-        let Ok(golden) = stored.values(view) else {
+    pub fn difference(
+        &self,
+        output: usize,
+        name: &str,
+        stored: Vec<u8>,
+    ) -> Result<Option<Moved>, Error> {
+        let view = &self.views()[output];
+        let Ok(golden) = DataFile::new(name.as_ref(), stored)?.values(view) else {
             return Ok(Some(Moved::Size(format!(
                 "`{}` has another size than its golden",
                 view.name

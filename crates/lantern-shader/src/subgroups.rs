@@ -1,6 +1,6 @@
 //! Results that depend on the size of a subgroup, which differs between vendors.
 
-use lantern_interp::{Bounds, Options, Values, Work};
+use lantern_interp::{Bounded, Bounds, Options, Values, Work};
 
 use crate::read::SUBGROUP_SIZE;
 use crate::{Error, Launch};
@@ -61,7 +61,7 @@ impl Launch {
             let mut values = output.values.clone();
             usual.ranges[at].arrange(&mut values);
             let index = (0..values.len()).find(|&index| {
-                let (ours, theirs) = (usual.ranges[at].get(index), other.ranges[at].get(index));
+                let (ours, theirs) = (usual.ranges[at].bound(index), other.ranges[at].bound(index));
                 !usual.ranges[at].allows(index, values[index])
                     && (ours.high < theirs.low || theirs.high < ours.low)
             })?;

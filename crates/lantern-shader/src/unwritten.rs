@@ -1,7 +1,7 @@
 //! The reads of an unset variable that the user did not write: an output is read when the shader
 //! ends, and a function's result when it has no `return`.
 
-use lantern_interp::{Bounds, Class, Layout};
+use lantern_interp::{Bounded, Bounds, Class, Layout};
 use lantern_source::MISSING_RESULT;
 use naga::{Binding, BuiltIn, Module, TypeInner};
 
@@ -41,7 +41,7 @@ fn spoils_only_culled_vertices(bounds: &Bounds, module: &Module) -> Option<bool>
     let start: usize = parts[..member].iter().map(|part| part.layout.count()).sum();
     let is_harmless = |(call, values): (usize, &[f64])| {
         let is_undefined =
-            |at: usize| ranges.get(call * values.len() + at).class == Class::Undefined;
+            |at: usize| ranges.bound(call * values.len() + at).class == Class::Undefined;
         let is_outside = values[start..start + 3].iter().any(|it| it.abs() > values[start + 3]);
         is_outside && !(start..start + 4).any(is_undefined) || !(0..values.len()).any(is_undefined)
     };

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use lantern_image::Metrics;
-use lantern_interp::{Layout, Output, Values};
+use lantern_interp::{Component, Layout, Output, Values};
 use lantern_report::Grid;
 use lantern_sampling::{Format, Kind};
-use lantern_verdict::Error;
+use lantern_verdict::{Error, Field, Reading};
 
 use crate::{Launch, unknown_name};
 
@@ -81,6 +81,19 @@ impl<'a> View<'a> {
         };
         let (texel, channel) = ((index / channels) as u32, ["r", "g", "b", "a"][index % channels]);
         format!("{}.{channel} at {},{}", self.name, texel % width, texel / width)
+    }
+
+    /// Such as `color.r`, `particles.position.x`, or bits 0 to 15 of `packed`.
+    pub(crate) fn component_name(&self, &Component { first, scale }: &Component) -> String {
+        let label = self.label(first);
+        let steps = label.split(" at ").next().unwrap_or_default().split(['[', ']']);
+        let name: String = steps.step_by(2).collect();
+        match scale.reading {
+            Reading::Field(Field { start, end, .. }) if end - start < 32 => {
+                format!("the field in bits {start} to {} of `{name}`", end - 1)
+            }
+            _ => format!("`{name}`"),
+        }
     }
 
     /// The call that gives the value at `index`, if this is what a function returns.

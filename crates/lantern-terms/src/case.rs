@@ -37,7 +37,10 @@ impl TermCase {
             Ok::<_, Error>((Against { name, shader: linked.shader, launch }, linked.own))
         };
         // The domain gives every input, so none is made up.
-        let (launch, policy) = (launch(&function)?, Policy { strict: true, ..policy });
+        let (launch, policy) = (
+            launch(&function)?,
+            Policy { strict: true, judges_sampler: function.own.term == Term::Sample, ..policy },
+        );
         Ok(Self {
             function: ShaderCase { shader: function.shader, launch, oracles: Vec::new(), policy },
             own: function.own,
@@ -58,6 +61,7 @@ impl TermCase {
         device: &mut Device,
         docket: &mut Docket,
     ) -> Result<(), Error> {
+        device.announce("sweeping the function", 0.0);
         let sweeps = self.sweep(scene)?;
         let Some(last) = self.hear_function(&sweeps, device, docket)? else {
             return Ok(());
@@ -89,7 +93,7 @@ impl TermCase {
     ) -> Result<Option<&'s Sweep>, Error> {
         let (mut ran, Docket { trial, result, out }) = (None, docket);
         for sweep in sweeps {
-            sweep.findings.record(result);
+            sweep.findings.record(result, *out)?;
             result.warnings.extend_from_slice(&sweep.warnings);
             let mut function = ShaderSubject::new(&sweep.findings, Some(device), result);
             trial.hear(&mut function);

@@ -36,6 +36,9 @@ pub struct Bound {
     pub low: f64,
     /// The greatest.
     pub high: f64,
+    /// Of a packed word, the bits that are 0 in the distance of any allowed value from the least.
+    /// Without them, two values in an upper field would allow anything in the lower ones.
+    pub gaps: u32,
     /// How much that says.
     pub class: Class,
 }
@@ -43,27 +46,53 @@ pub struct Bound {
 impl Bound {
     /// `expected`, give or take `error`.
     pub fn around(expected: f64, error: f64) -> Self {
-        Self { expected, low: expected - error, high: expected + error, class: Class::Narrow }
+        Self { low: expected - error, high: expected + error, ..Self::exactly(expected) }
     }
 
     /// `expected` and nothing else.
     pub fn exactly(expected: f64) -> Self {
-        Self { expected, low: expected, high: expected, class: Class::Narrow }
+        Self { expected, low: expected, high: expected, gaps: 0, class: Class::Narrow }
     }
 
     /// Anything at all.
     pub fn undefined(expected: f64) -> Self {
-        Self { expected, low: f64::NEG_INFINITY, high: f64::INFINITY, class: Class::Undefined }
+        let Interval { low, high } = Interval::EVERYTHING;
+        Self { expected, low, high, gaps: 0, class: Class::Undefined }
+    }
+
+    /// Anything too, though nothing undefined was done.
+    pub fn open(expected: f64) -> Self {
+        Self { class: Class::Wide, ..Self::undefined(expected) }
     }
 
     /// With the user's margin on both sides. What is never written gets none.
     #[must_use]
     pub fn widened(self, Margin { relative, absolute }: Margin) -> Self {
         let room = absolute + relative * self.expected.abs();
-        match self.class != Class::Untouched && room.is_finite() {
-            true => Self { low: self.low - room, high: self.high + room, ..self },
+        match self.class != Class::Untouched && room.is_finite() && room > 0.0 {
+            true => Self { low: self.low - room, high: self.high + room, gaps: 0, ..self },
             false => self,
         }
+    }
+
+    /// Of an integer, the bits that may be set in the distance of an allowed value from the least.
+    pub fn spread(self) -> u32 {
+        let width = (self.high - self.low) as u32;
+        u32::MAX.checked_shr(width.leading_zeros()).unwrap_or(0) & !self.gaps
+    }
+
+    /// Whether the gaps of two integers leave room for a value in both. That is so if some bits of
+    /// one's spread, less some of the other's, make up the distance between their least values.
+    fn meshes_with(self, other: Self) -> bool {
+        let mut remainders = vec![(other.low - self.low) as i64];
+        for bit in 0..32 {
+            let [up, down] = [self, other].map(|it| i64::from(it.spread() >> bit & 1));
+            let less = remainders.iter().flat_map(|rest| (-down..=up).map(move |it| rest - it));
+            remainders = less.filter(|rest| rest % 2 == 0).map(|rest| rest / 2).collect();
+            remainders.sort_unstable();
+            remainders.dedup();
+        }
+        remainders.contains(&0)
     }
 
     fn allows_anything(self) -> bool {
@@ -77,7 +106,10 @@ impl Range for Bound {
 
     fn distance(self, value: f64) -> f64 {
         let is_within = (self.low..=self.high).contains(&value);
-        if is_within || self.allows_anything() || value.is_nan() && self.expected.is_nan() {
+        if is_within {
+            return f64::from((value - self.low) as u32 & self.gaps);
+        }
+        if self.allows_anything() || value.is_nan() && self.expected.is_nan() {
             return 0.0;
         }
         let distance = (self.low - value).max(value - self.high);
@@ -85,7 +117,8 @@ impl Range for Bound {
     }
 
     fn overlaps(self, other: Self) -> bool {
-        self.low <= other.high && other.low <= self.high
+        let is_solid = self.gaps | other.gaps == 0 || self.low == other.low;
+        self.low <= other.high && other.low <= self.high && (is_solid || self.meshes_with(other))
             || self.allows_anything()
             || other.allows_anything()
             || self.expected.is_nan() && other.expected.is_nan()
@@ -109,9 +142,24 @@ pub trait Bounded: Sync {
     /// The bound of one.
     fn bound(&self, index: usize) -> Bound;
 
-    /// The parts of that bound in which it may lie, if there are gaps between them.
-    fn pieces(&self, _index: usize) -> Option<&[Interval]> {
-        None
+    /// The parts of that bound in which it may lie, if it may be the result of either side of a
+    /// branch. Otherwise there are none.
+    fn pieces(&self, _index: usize) -> &[Interval] {
+        &[]
+    }
+}
+
+impl<B: Bounded> Bounded for &B {
+    fn count(&self) -> usize {
+        B::count(self)
+    }
+
+    fn bound(&self, index: usize) -> Bound {
+        B::bound(self, index)
+    }
+
+    fn pieces(&self, index: usize) -> &[Interval] {
+        B::pieces(self, index)
     }
 }
 

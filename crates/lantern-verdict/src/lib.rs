@@ -1,7 +1,8 @@
 //! The one verdict. It knows nothing of scenes or shaders, only what a [`Subject`] tells it.
 //!
 //! A [`Trial`] runs a subject twice, then its negative cases, and then looks at its references, its
-//! golden and its known failures. [`Evidence`] holds the rule for a pass.
+//! golden and its known failures. [`Evidence`] holds the rule for a pass, and [`Scale`] tells narrow
+//! ranges from wide ones.
 //!
 //! The rest serves the subjects. An output is a value at each of many *sites*: the pixels of a
 //! picture, or the numbers in a buffer.
@@ -22,6 +23,7 @@ mod expectation;
 mod negatives;
 mod profile;
 mod progress;
+mod scale;
 mod spread;
 mod trial;
 mod values;
@@ -29,11 +31,12 @@ mod values;
 pub use bound::{Bound, Bounded, Class, Margin};
 pub use cause::{FaultSearch, Fit, pairs};
 pub use error::{Cause, Error, Place};
-pub use evidence::Evidence;
+pub use evidence::{Evidence, Standing, Tally, percent};
 pub use expectation::{Allowed, Expectation, Held, Output, Range};
 pub use negatives::{Detectability, DetectedFault, Detection};
 pub use profile::Profile;
 pub use progress::{Observer, Progress};
+pub use scale::{Field, GROSS, Reading, Scale};
 pub use spread::{sample, spread};
 pub use trial::{Halt, KnownFailure, Moved, Ruling, Subject, Trial, Verdict};
 pub use values::ValueGate;

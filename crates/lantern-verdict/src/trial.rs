@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Evidence};
+use crate::{Error, Evidence, Standing};
 
 /// Something that is judged, together with whatever runs it.
 pub trait Subject {
@@ -137,6 +137,8 @@ pub struct Trial {
     /// No adapter is to blame for these, so no known failure excuses them.
     objections: Vec<String>,
     excusable: Vec<String>,
+    /// What no pass will have covered.
+    omissions: Vec<String>,
     halt: Option<Halt>,
     deterministic: Option<bool>,
 }
@@ -170,9 +172,10 @@ impl Trial {
     ) -> Ruling {
         let is_excusable = self.objections.is_empty();
         let reasons = [self.objections, self.excusable].concat();
-        let mut ruling = Ruling { deterministic: self.deterministic, ..Ruling::default() };
+        let Self { deterministic, omissions: warnings, .. } = self;
+        let mut ruling = Ruling { deterministic, warnings, ..Ruling::default() };
         if let Some(halt) = self.halt {
-            ruling.warnings = reasons;
+            ruling.warnings.extend(reasons);
             return match halt {
                 Halt::Failed(error) => Ruling { error: Some(error), ..ruling },
                 Halt::Refused(why) => {
@@ -207,7 +210,23 @@ impl Trial {
             self.halt = run(self, subject).and_then(|output| self.try_out(subject, &output)).err();
         }
         self.excusable.extend(subject.disagreements());
-        self.objections.extend(subject.evidence().iter().flat_map(Evidence::shortfalls));
+        self.weigh(&subject.evidence(), !subject.negatives().is_empty());
+    }
+
+    /// Whatever is left out of the count, and whatever share the case asks for, something must be
+    /// left: a narrow value, or a fault that shows.
+    fn weigh(&mut self, evidence: &[Evidence], has_negatives: bool) {
+        let mut shortfalls: Vec<_> = evidence.iter().filter_map(Evidence::shortfall).collect();
+        let is_void = |it: &Evidence| it.tally().count(Standing::Narrow) == 0;
+        if shortfalls.is_empty()
+            && !has_negatives
+            && !evidence.is_empty()
+            && evidence.iter().all(is_void)
+        {
+            shortfalls.push("no value has a narrow range, so nothing was judged".into());
+        }
+        self.objections.extend(shortfalls);
+        self.omissions.extend(evidence.iter().flat_map(Evidence::omissions));
     }
 
     /// Both runs must pass, so a second one that fails is the one that is held.

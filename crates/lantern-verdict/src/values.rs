@@ -52,7 +52,7 @@ impl<B: Bounded> ValueGate<B> {
 
 /// The parts of one bound, or else the whole of it.
 fn pieces(bounds: &impl Bounded, index: usize) -> impl Iterator<Item = Bound> {
-    let (whole, pieces) = (bounds.bound(index), bounds.pieces(index).unwrap_or_default());
+    let (whole, pieces) = (bounds.bound(index), bounds.pieces(index));
     let piece = move |&Interval { low, high }: &Interval| Bound { low, high, ..whole };
     pieces.iter().map(piece).chain(pieces.is_empty().then_some(whole))
 }

@@ -1,5 +1,6 @@
 //! A case file, read into a subject and the rules for judging it.
 
+mod defines;
 mod geometry;
 mod lights;
 mod maps;

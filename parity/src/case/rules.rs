@@ -11,8 +11,9 @@ use super::Reader;
 use super::toml_value::{Result, Table, Value};
 use crate::command;
 
-pub(super) const SHADER_TOLERANCE: &[&str] = &["profile", "relative", "absolute"];
-pub(super) const SCENE_TOLERANCE: &[&str] = &["max", "mae", "profile", "relative", "absolute"];
+pub(super) const SHADER_TOLERANCE: &[&str] = &["profile", "relative", "absolute", "narrow"];
+pub(super) const SCENE_TOLERANCE: &[&str] =
+    &["max", "mae", "profile", "relative", "absolute", "narrow"];
 
 impl Reader<'_> {
     /// `keys` are those that `[tolerance]` may have.
@@ -26,6 +27,8 @@ impl Reader<'_> {
                 relative: size("relative")?.unwrap_or(0.0),
                 absolute: size("absolute")?.unwrap_or(0.0),
             },
+            narrow: tolerance.optional("narrow", |value| value.real(0.0..=1.0))?,
+            judges_sampler: false,
             allowances: allowances(root)?,
             strict: self.settings.strict,
             mutants: self.settings.mutants,

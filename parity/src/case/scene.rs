@@ -90,6 +90,7 @@ impl Reading<'_> {
             };
             let policy = reader.policy(root, rules::SCENE_TOLERANCE)?;
             scene.precision = lantern_scene::Precision::of(policy.profile);
+            scene.narrow = policy.narrow;
             let term = reader.term(root, &mut scene, policy, purpose)?;
             scene.warnings.append(&mut reader.warnings);
             Ok(LoadedScene { scene, term })

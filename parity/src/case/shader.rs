@@ -32,6 +32,17 @@ impl Reading<'_> {
         self.read_shader(&RefCell::default())
     }
 
+    /// Opens a file that one of its inputs names.
+    pub(crate) fn input_file(
+        &self,
+        name: &str,
+    ) -> std::result::Result<lantern_shader::File, String> {
+        let path = self.file.beside(Path::new(&name.replace('\\', "/")));
+        let bytes = self.file.read(&path, lantern_report::MAX_ASSET_BYTES);
+        let file = bytes.and_then(|bytes| DataFile::new(&path, bytes.into_owned()));
+        file.map(|file| file.content).map_err(|error| error.message)
+    }
+
     pub(super) fn read_shader(
         &self,
         opened: &RefCell<Vec<PathBuf>>,
@@ -75,9 +86,17 @@ impl Reader<'_> {
         let shader = self.shader(&request)?;
         let launch = Launch::new(&shader, &description, &|name| self.input_file(name))
             .map_err(|error| blame(root, &shader, error))?;
-        let mut oracles = self.expected(root)?;
-        oracles.splice(..0, self.against(root, request, &launch)?.map(|it| Box::new(it) as _));
-        Ok(ShaderCase { shader, launch, oracles, policy })
+        let (mut oracles, against) = (self.expected(root)?, self.against(root, request, &launch)?);
+        let shaders: Vec<_> =
+            [&shader].into_iter().chain(against.iter().map(|it| &it.shader)).collect();
+        let mut warnings = self.unread_defines(table, &shaders)?;
+        if self.settings.against.is_none() {
+            warnings.extend(
+                self.unread_defines(root.table("against", &against_keys())?, &shaders[1..])?,
+            );
+        }
+        oracles.splice(..0, against.map(|it| Box::new(it) as _));
+        Ok(ShaderCase { shader, launch: launch.with_warnings(warnings), oracles, policy })
     }
 
     fn description(
@@ -90,7 +109,8 @@ impl Reader<'_> {
         let size = root.optional("size", |value| value.array(|side| side.whole(1..=MAX_SIDE)))?;
         Ok(Description {
             entry,
-            size: self.settings.size.or(size),
+            size,
+            resized: self.settings.size,
             format: shader.optional("format", |value| value.choice(&formats))?,
             dispatch: shader
                 .optional("dispatch", |value| value.array(|count| count.whole(1..=u32::MAX)))?,
@@ -101,10 +121,15 @@ impl Reader<'_> {
 
     /// `own` is the request of the shader that is judged.
     fn against(&self, root: Table, own: Request, launch: &Launch) -> Result<Option<Against>> {
-        let table = root.table("against", &sources::keys(&["entry", "call"]))?;
+        let table = root.table("against", &against_keys())?;
         let own = Request { entry: Some(launch.name().to_owned()), ..own };
         let mut request = match (&self.settings.against, root.get("against")) {
             (Some(path), _) => Request { files: vec![self.file_on_disk(path)?], ..own },
+            (None, Some(given)) if given.entries()?.next().is_none() => {
+                return Err(
+                    given.remark("[against] is empty, so the shader would be compared with itself")
+                );
+            }
             (None, Some(_)) => self.request(table, own)?,
             (None, None) => return Ok(None),
         };
@@ -131,6 +156,9 @@ impl Reader<'_> {
 
     fn expected(&self, root: Table) -> Result<Vec<Box<dyn Oracle>>> {
         let Some(table) = root.get("expect") else { return Ok(Vec::new()) };
+        if table.entries()?.next().is_none() {
+            return Err(table.remark("[expect] is empty. Give it a file for an output"));
+        }
         let read = |(output, name): (&str, Value)| {
             let file = self.data_file(&name.path()?).map_err(|error| name.remark(error))?;
             Ok(Box::new(Expected { output: output.to_owned(), file }) as _)
@@ -151,9 +179,15 @@ impl Reader<'_> {
     }
 
     fn input_file(&self, name: &str) -> std::result::Result<lantern_shader::File, String> {
-        let file = self.data_file(Path::new(&name.replace('\\', "/")));
-        file.map(|file| file.content).map_err(|error| error.message)
+        self.note_opened(
+            (!self.file.is_built_in).then(|| self.file.beside(name.replace('\\', "/").as_ref())),
+        );
+        Reading::new(self.file, self.settings).input_file(name)
     }
+}
+
+fn against_keys() -> Vec<&'static str> {
+    sources::keys(&["entry", "call"])
 }
 
 /// A function with the parameters and the result of `launch`, which returns the expression `call`.

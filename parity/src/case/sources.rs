@@ -16,15 +16,21 @@ pub(super) fn keys(more: &[&'static str]) -> Vec<&'static str> {
     [&["files", "command", "prelude", "defines", "include"], more].concat()
 }
 
+/// What can be found wrong with those keys before any source is read.
+pub(super) fn check(table: Table) -> Result<()> {
+    match table.get("files").and(table.get("command")) {
+        Some(command) => Err(command.remark("a shader has `files` or `command`, not both")),
+        None => table.optional("files", |files| files.list(Value::path)).map(drop),
+    }
+}
+
 impl Reader<'_> {
     /// `request`, with what `table` says in place of its own parts.
     pub(super) fn request(&self, table: Table, mut request: Request) -> Result<Request> {
         let text = |value: Value| Ok(value.text()?.to_owned());
+        check(table)?;
         match (table.get("files"), table.get("command")) {
-            (Some(_), Some(command)) => {
-                return Err(command.remark("a shader has `files` or `command`, not both"));
-            }
-            (None, Some(command)) => {
+            (_, Some(command)) => {
                 let output = File::from_command(&command.list(text)?, self.file.folder());
                 let span = Some(command.span());
                 request.files = vec![output.map_err(|it| Remark { span, error: it.into() })?];

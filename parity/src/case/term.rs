@@ -56,7 +56,7 @@ impl Reader<'_> {
             against.require("call")?;
         }
         if purpose == Purpose::ReferenceOnly {
-            return Ok(None);
+            return sources::check(table).map(|()| None);
         }
 
         let request = self.request(table, Request::default())?;
@@ -66,7 +66,12 @@ impl Reader<'_> {
             self.linked(it, term, self.request(it, request)?, it.get("call").unwrap_or(call))
         };
         case.program = Program::Own(function.own.clone());
-        Ok(Some(TermCase::new(function, against.map(reference).transpose()?, domain, policy)?))
+        let theirs = against.map(reference).transpose()?;
+        let shaders: Vec<_> = [&function].into_iter().chain(&theirs).map(|it| &it.shader).collect();
+        for table in [table].into_iter().chain(against) {
+            self.warnings.extend(self.unread_defines(table, &shaders)?);
+        }
+        Ok(Some(TermCase::new(function, theirs, domain, policy)?))
     }
 
     fn linked(&self, table: Table, term: Term, request: Request, call: Value) -> Result<Linked> {

@@ -1,9 +1,10 @@
 //! A scene, or a term in one. Its ranges are derived where its picture needs them, so whatever
 //! involves an adapter is done beside the device.
 
+use std::borrow::Cow;
 use std::path::Path;
 
-use lantern_core::{Pixel, render};
+use lantern_core::{Picture, Pixel, render};
 use lantern_gpu::Device;
 use lantern_image::{Alpha, Scope, encode_png};
 use lantern_report::{CaseResult, Docket, Timing};
@@ -11,11 +12,11 @@ use lantern_scene::SceneSubject;
 use lantern_shader::{Spot, Submission};
 
 use super::{Case, conclude, write_rendered};
-use crate::Error;
 use crate::case::{Loaded, LoadedScene, Purpose, Reading};
 use crate::files::read_screenshot;
-use crate::golden::{self, SceneGolden};
+use crate::golden::{Guard, Record};
 use crate::runner::{Runner, Task};
+use crate::{Error, Settings};
 
 pub(crate) struct SceneKind<'a>(pub(crate) Reading<'a>);
 
@@ -29,16 +30,14 @@ impl SceneKind<'_> {
         device.announce("loading", 0.0);
         let Loaded { case: LoadedScene { scene, term }, known_failures, .. } =
             self.0.scene(Purpose::Adapter)?;
-        let objection =
-            |picture: &_| golden::objection(&self.0, &SceneGolden { file: self.0.file, picture });
-        device.announce("shading the reference", 0.1);
-        let moved = match term {
+        let reference = match term {
             Some(term) => {
                 term.hear(&scene, device, &mut docket)?;
                 // A golden is of the case as it is written, whatever the sweep has found.
-                objection(&render(&scene.scene))?
+                None
             }
             None => {
+                device.announce("shading the reference", 0.1);
                 let mut subject = SceneSubject::new(
                     &scene,
                     &Scope::default(),
@@ -47,10 +46,16 @@ impl SceneKind<'_> {
                     docket.out,
                 )?;
                 docket.trial.hear(&mut subject);
-                objection(subject.reference())?
+                Some(subject.reference().clone())
             }
         };
-        moved.into_iter().for_each(|objection| docket.trial.object(objection));
+        let replay = |record: &Record| match record.resized == self.0.settings.size {
+            true => Ok(reference
+                .as_ref()
+                .map_or_else(|| Cow::Owned(render(&scene.scene)), Cow::Borrowed)),
+            false => self.reference_as(record),
+        };
+        Guard::new(&self.0, Record::default(), &replay).hold(&mut docket)?;
         docket.result.timing.adapter_ms = Timing::of(device.take_busy_time());
         let mut result = conclude(docket, &known_failures, Some(device.adapter()));
         let differs = result.deterministic == Some(false);
@@ -58,6 +63,12 @@ impl SceneKind<'_> {
             .warnings
             .extend(differs.then(|| "a second run on the adapter gave other bytes".into()));
         Ok(result)
+    }
+
+    fn reference_as(&self, record: &Record) -> Result<Cow<'static, Picture>, Error> {
+        let settings = Settings { size: record.resized, ..self.0.settings.clone() };
+        let loaded = Reading::new(self.0.file, &settings).scene(Purpose::ReferenceOnly)?;
+        Ok(Cow::Owned(render(&loaded.case.scene.scene)))
     }
 
     pub(crate) fn render_on(
@@ -154,7 +165,6 @@ impl Case for SceneKind<'_> {
     }
 
     fn bless(&self) -> Result<Option<String>, Error> {
-        let picture = &render(&self.0.scene(Purpose::ReferenceOnly)?.case.scene.scene);
-        golden::bless(self.0.file, &SceneGolden { file: self.0.file, picture })
+        Guard::new(&self.0, Record::default(), &|record| self.reference_as(record)).bless()
     }
 }

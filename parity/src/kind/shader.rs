@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use lantern_image::Scope;
+use lantern_interp::Values;
 use lantern_report::{CaseResult, Docket};
 use lantern_shader::{
-    Closure, Findings, Launcher, Oracle, ShaderCase, ShaderSubject, Snapshot, Spot, Submission,
+    Closure, Findings, Launcher, Oracle, ShaderCase, ShaderSubject, Snapshot, Spot, Stage,
+    Submission,
 };
 
 use super::{Case, conclude, write_rendered};
 use crate::Error;
 use crate::case::{Loaded, Reading};
-use crate::golden::{self, ShaderGolden};
+use crate::golden::{Entry, Guard, Record};
 use crate::runner::{Order, Runner};
 
 pub(super) struct ShaderKind<'a> {
@@ -37,16 +39,24 @@ impl<'a> ShaderKind<'a> {
         })
     }
 
-    fn golden_objection(&self, findings: &Findings) -> Result<Option<String>, Error> {
-        let case = &self.loaded.case;
-        // A golden cannot depend on an adapter's subgroup size.
-        let at_usual_size =
-            case.launch.program().uses_subgroups().then(|| case.plain_values()).transpose()?;
-        let snapshot = Snapshot::new(
-            &case.launch,
-            at_usual_size.as_ref().unwrap_or(&findings.prediction.bounds.values),
-        );
-        golden::objection(&self.reading, &ShaderGolden::new(&self.reading, &case.launch, snapshot))
+    /// `known` are its plain values, if they are at hand.
+    fn with_guard<'v, T>(
+        &self,
+        known: Option<&'v Values>,
+        act: impl FnOnce(Guard<Snapshot<'v>>) -> T,
+    ) -> T {
+        let (Reading { file, settings, .. }, case) = (&self.reading, &self.loaded.case);
+        let (name, stage) = (case.launch.name().to_owned(), case.launch.stage());
+        let needs_flag =
+            if file.is_bare_shader() { stage == Stage::Function } else { settings.entry.is_some() };
+        let (entry, launch) =
+            (Some(Entry { name, stage, needs_flag }), Some(case.launch.keepsake()));
+        let replay = |it: &Record| {
+            case.snapshot((it.resized, it.launch.as_ref()), known, &|name| {
+                self.reading.input_file(name)
+            })
+        };
+        act(Guard::new(&self.reading, Record { entry, launch, ..Record::default() }, &replay))
     }
 }
 
@@ -67,14 +77,13 @@ impl Case for ShaderKind<'_> {
             .or_insert_with(|| Findings::new(case, case.launch.with_subgroup_size(size), closure));
         let findings = self.findings[&size].as_ref().map_err(Error::clone)?;
 
+        docket.result.origin.iter_mut().for_each(|it| it.entry = Some(case.launch.name().into()));
         let mut subject =
             ShaderSubject::new(findings, launcher.map(|it| it as _), &mut docket.result);
         docket.trial.hear(&mut subject);
         subject.show(case, docket.out)?;
         if findings.prediction.is_finished() {
-            self.golden_objection(findings)?
-                .into_iter()
-                .for_each(|objection| docket.trial.object(objection));
+            self.with_guard(Some(&findings.prediction.bounds.values), |it| it.hold(&mut docket))?;
         }
         Ok(Some(conclude(docket, known_failures, adapter.as_ref())))
     }
@@ -112,10 +121,6 @@ impl Case for ShaderKind<'_> {
     }
 
     fn bless(&self) -> Result<Option<String>, Error> {
-        let (launch, values) = (&self.loaded.case.launch, self.loaded.case.plain_values()?);
-        golden::bless(
-            self.reading.file,
-            &ShaderGolden::new(&self.reading, launch, Snapshot::new(launch, &values)),
-        )
+        self.with_guard(None, |guard| guard.bless())
     }
 }

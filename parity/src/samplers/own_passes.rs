@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lantern_gpu::{Job, Program, Resource, Work};
-use lantern_interp::{self as interp, Argument, Class, Entry, Options, Rules};
+use lantern_interp::{self as interp, Argument, Bounded, Class, Entry, Options, Rules};
 use lantern_sampling::{Dimension, Texture};
 use naga::back::pipeline_constants::process_overrides;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -70,7 +70,7 @@ fn they_have_no_hazard_and_lavapipe_stays_in_their_ranges() {
         let actual = values.outputs[0].decode(&gpu.run(&job).unwrap().targets[0]);
         let outside = actual.iter().enumerate().find(|&(at, &value)| !ranges[0].allows(at, value));
         assert_eq!(outside, None, "{kind:?}");
-        let narrow = (0..actual.len()).filter(|&at| ranges[0].get(at).class == Class::Narrow);
+        let narrow = (0..actual.len()).filter(|&at| ranges[0].bound(at).class == Class::Narrow);
         assert!(narrow.count() > actual.len() / 2, "{kind:?}");
     }
     assert!(seen.len() >= 3, "{seen:?}");

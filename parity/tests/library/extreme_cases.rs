@@ -156,8 +156,9 @@ fn a_case_that_loads_is_drawn_explained_and_judged() {
             )
         };
         let own = judge(&reference);
-        if own.verdict == Verdict::Error {
-            prop_assert!(own.message.is_some_and(|message| message.contains("proves nothing")));
+        let says = |words| own.message.as_ref().is_some_and(|message| message.contains(words));
+        // Its own picture is right, but the case may be too vague to tell.
+        if says("proves nothing") || says("could not be judged") && own.worst.is_none() {
             return Ok(());
         }
         prop_assert_eq!(own.verdict, Verdict::Pass, "{:?}", own.message);

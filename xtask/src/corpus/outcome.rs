@@ -71,9 +71,10 @@ impl Outcome {
         let first = results.iter().find(|it| it["values"].is_object()).unwrap_or(&Value::Null);
         let [narrow, total] =
             ["narrow", "total"].map(|key| first["values"][key].as_f64().unwrap_or(0.0));
-        // With no narrow value, a case fails because nothing was judged.
+        // A case also fails if too little of it is narrow, which is no fault of the ranges.
         let is_wrong = results.iter().any(|it| {
-            it["verdict"] == "fail" && (narrow > 0.0 || it["values"]["outside"].as_u64() > Some(0))
+            let is_missed = list(&it["negatives"]).iter().any(|it| it["rejected"] == false);
+            is_missed || it["values"]["outside"].as_u64() > Some(0)
         });
         let has_failed = is_wrong || results.iter().any(|it| it["cause"] == "could-not-run");
         let hazards = list(&first["hazards"]);

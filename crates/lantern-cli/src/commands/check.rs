@@ -1,17 +1,17 @@
 //! `lantern check`.
 
 use lantern_parity::internal::{CaseFile, CaseJudge, Error, FOREIGN, Submission};
-use lantern_report::{CaseResult, Report, Selection, Status, details, prepare_folder};
+use lantern_report::{CaseResult, Report, Selection, Status, details};
 use lantern_scene::fault_names;
 
 use crate::arguments::Check;
 use crate::meter::Meter;
-use crate::terminal::{say, say_json, table_of};
+use crate::terminal::{say, say_json, table_of, take_folder};
 
 pub(crate) fn check(arguments: &Check) -> Result<Status, Error> {
     let (settings, Check { image, part, .. }) = (arguments.judging.settings(), arguments);
     let (file, out) = (CaseFile::one(&arguments.case, &settings), arguments.out.as_deref());
-    out.map(prepare_folder).transpose()?;
+    let _turn = out.map(take_folder).transpose()?;
     let mut result = match part.scope() {
         Ok(scope) => {
             let meter = Meter::new(1);

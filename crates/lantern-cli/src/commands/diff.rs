@@ -4,10 +4,10 @@ use std::path::Path;
 
 use lantern_image::{Diff, Limits};
 use lantern_parity::internal::{Error, command_line, path_argument};
-use lantern_report::{CaseResult, Report, Status, prepare_folder, summary};
+use lantern_report::{CaseResult, Report, Status, summary};
 
 use crate::arguments;
-use crate::terminal::{say, say_json, say_results};
+use crate::terminal::{say, say_json, say_results, take_folder};
 
 pub(crate) fn diff(arguments: &arguments::Diff) -> Result<Status, Error> {
     let limits = Limits { max: arguments.max, mae: arguments.mae };
@@ -22,7 +22,7 @@ pub(crate) fn diff(arguments: &arguments::Diff) -> Result<Status, Error> {
             "a report in a folder that is compared would join its images",
         ));
     }
-    out.map(prepare_folder).transpose()?;
+    let _turn = out.map(take_folder).transpose()?;
     let mut report = Report::of_diff(&diff, out)?;
     report.reproduce_with(|result| Some(command(arguments, diff.of_folders, result)));
     out.map(|out| report.write(out)).transpose()?;

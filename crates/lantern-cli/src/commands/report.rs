@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use lantern_parity::internal::{Error, path_argument, quote};
-use lantern_report::{Cause, Report, Status, Verdict, annotations, prepare_folder, summary};
+use lantern_report::{Cause, Report, Status, Verdict, annotations, summary};
 
 use crate::arguments;
-use crate::terminal::{report_error, say, say_results};
+use crate::terminal::{report_error, say, say_results, take_folder};
 
 pub(crate) fn report(arguments: &arguments::Report) -> Result<Status, Error> {
-    prepare_folder(&arguments.out)?;
+    let _turn = take_folder(&arguments.out)?;
     let mut report = Report::merge(&arguments.folders, &arguments.out)?;
     arguments.adapters.iter().for_each(|selector| report.require_adapter(selector));
     compare_with(&mut report, arguments.baseline.as_deref(), &arguments.out);

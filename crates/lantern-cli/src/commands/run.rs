@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use lantern_drivers::Adapter;
 use lantern_parity::internal::{CaseFile, CaseJudge, Error, find_cases};
-use lantern_report::{
-    CaseResult, Change, Report, Selection, Status, Table, Verdict, details, prepare_folder,
-};
+use lantern_report::{CaseResult, Change, Report, Selection, Status, Table, Verdict, details};
 use lantern_scene::fault_names;
 
 use super::report::{compare_with, conclude};
@@ -33,7 +31,7 @@ fn run_once(arguments: &Run) -> Result<Status, Error> {
         Err(error) if left_out.is_empty() => return Err(error),
         Err(_) => return Ok(left_out.iter().map(report_error).fold(Status::BadInput, Status::max)),
     };
-    prepare_folder(&arguments.out)?;
+    let _turn = terminal::take_folder(&arguments.out)?;
 
     let survey = Survey::take(arguments.patience);
     let (adapters, missing) = choose_adapters(&survey, &arguments.adapters);

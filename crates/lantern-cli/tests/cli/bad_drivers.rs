@@ -77,7 +77,7 @@ fn a_driver_that_crashes_is_quoted() {
 
 #[test]
 fn a_driver_that_exits_as_if_all_were_well() {
-    assert_survives("_exit(0)", "died while sweeping");
+    assert_survives("_exit(0)", "died while running the shader");
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn a_worker_that_is_killed() {
 
 #[test]
 fn a_driver_that_hangs() {
-    assert_survives("pause()", "timed out after 10 s while sweeping");
+    assert_survives("pause()", "timed out after 10 s while running the shader");
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn long_chains_in_generated_wgsl_do_no_harm() {
 
 #[test]
 fn an_adapters_own_limit_is_named() {
-    let wide_picture = CHECKER.replacen("[16, 16]", "[8193, 2]", 1);
+    let wide_picture = CHECKER.replacen("[16, 16]", "[8193, 16]", 1);
     let project = Project::new(&[("picture.toml", &wide_picture), ("z.toml", CHECKER)]);
     project.write("texture.toml", showing("wide.png", 16, 16));
     let wide = Image::new(8193, 1, speckle);

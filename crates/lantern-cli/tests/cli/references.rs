@@ -24,6 +24,8 @@ fn horner(x: f32) -> f32 { return fma(x * x, fma(-2.0, x, 3.0), 0.2); }
 fn patched(x: f32) -> f32 { return plain(x) * select(1.0, 1.01, x > 0.6 && x < 0.7); }
 ";
 
+const TOO_FEW: &str = "a pass needs 90%";
+
 fn curve_case(entry: &str, rest: &str) -> String {
     format!(
         "pass = 'shader'\ninputs.x.range = [0, 1]\n{rest}\n[shader]\nfiles = ['curves.wgsl']\nentry = '{entry}'"
@@ -79,11 +81,13 @@ fn a_value_that_only_the_reference_defines_is_a_difference() {
     project.write("new.wgsl", "fn guarded(x: f32) -> f32 { return sqrt(0.75 - x); }");
     let outcome = project.run("new.wgsl --entry guarded --against curves.wgsl").exits(1);
     outcome.says("undefined here, but not in `guarded`").says("where 0 is due");
-    project.run("curves.wgsl --entry guarded --against new.wgsl").exits(0);
-    project.run("new.wgsl --entry guarded --against new.wgsl").exits(0);
+    project.run("curves.wgsl --entry guarded --against new.wgsl").exits(1).says(TOO_FEW);
+    project.run("new.wgsl --entry guarded --against new.wgsl").exits(1).says(TOO_FEW);
 
     let allowed = "against.entry = 'guarded'\nallow = [{ hazard = 'domain', reason = 'unused' }]";
     project.write("curve.toml", curve_case("bare", allowed));
+    project.run("curve.toml").exits(1).says(TOO_FEW).says_times(0, "undefined here");
+    project.edit("curves.wgsl", "0.75", "0.97");
     project.run("curve.toml").exits(0);
 }
 
@@ -94,12 +98,21 @@ fn a_reference_that_cannot_be_used_is_not_ignored() {
     project.run("ramp.wgsl --against gone.wgsl").exits(2).says("gone.wgsl");
 }
 
-/// As `numpy.save` writes an array of `float64`.
-fn npy(values: &[f64]) -> Vec<u8> {
+/// As `numpy.save` writes a flat array of `float64`.
+pub(crate) fn npy(values: &[f64]) -> Vec<u8> {
+    npy_of::<f64>(&format!("({},)", values.len()), values)
+}
+
+/// The same in any shape, of `f32` or `f64`.
+pub(crate) fn npy_of<T>(shape: &str, values: &[f64]) -> Vec<u8> {
     let header =
-        format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({},), }}", values.len());
+        format!("{{'descr': '<f{}', 'fortran_order': False, 'shape': {shape}, }}", size_of::<T>());
     let start = [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes()].concat();
-    start.into_iter().chain(values.iter().flat_map(|value| value.to_le_bytes())).collect()
+    let bytes = |&value: &f64| match size_of::<T>() {
+        4 => (value as f32).to_le_bytes().to_vec(),
+        _ => value.to_le_bytes().to_vec(),
+    };
+    start.into_iter().chain(values.iter().flat_map(bytes)).collect()
 }
 
 #[test]
@@ -128,4 +141,73 @@ fn a_picture_is_the_expected_output() {
     project.run("ramp.toml").exits(0);
     project.edit("ramp.wgsl", "0.25", "0.27");
     project.run("ramp.toml").exits(1).says("color.b at 15,");
+}
+
+const GAIN: &str = "\
+struct Params { gain: f32, lift: f32 }
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var source: texture_2d<f32>;
+@group(0) @binding(2) var smooth_sampler: sampler;
+@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
+    return textureSample(source, smooth_sampler, uv) * params.gain * 0.5 + params.lift * 0.1;
+}
+";
+
+#[test]
+fn inputs_are_paired_by_name_through_structs_or_else_by_binding() {
+    let loose = "#version 330 core\nin vec2 st;\nuniform float lift;\nuniform float gain;\nuniform sampler2D image;
+        out vec4 color;\nvoid main() { color = texture(image, st) * gain * 0.5 + lift * 0.1; }";
+    let renamed = GAIN
+        .replace("params", "u")
+        .replace("gain", "k")
+        .replace("lift", "b")
+        .replace("source", "t");
+    let reordered = GAIN.replace("gain: f32, lift: f32", "lift: f32, gain: f32");
+    let project = Project::new(&[
+        ("a.wgsl", GAIN),
+        ("b.frag", loose),
+        ("c.wgsl", &renamed),
+        ("d.wgsl", &reordered),
+    ]);
+    for pair in [
+        "a.wgsl --against b.frag",
+        "b.frag --against a.wgsl",
+        "a.wgsl --against c.wgsl",
+        "a.wgsl --against d.wgsl",
+    ] {
+        project
+            .run(&format!("{pair} --size 32x32"))
+            .exits(0)
+            .says("agrees with")
+            .says_times(0, "partner");
+    }
+}
+
+#[test]
+fn an_input_with_no_partner_is_named() {
+    let other =
+        GAIN.replace("params.lift", "offset") + "@group(1) @binding(0) var<uniform> offset: f32;";
+    let project = Project::new(&[("a.wgsl", GAIN), ("b.wgsl", &other.replace(", lift: f32", ""))]);
+    let outcome = project.run("a.wgsl --against b.wgsl --size 16x16").exits(1);
+    outcome
+        .says("input `params.lift` has no partner")
+        .says("reference's input `offset` has no partner");
+}
+
+#[test]
+fn an_empty_reference_is_an_error() {
+    for table in ["[against]", "[expect]"] {
+        let case = format!("pass = 'shader'\nshader.files = ['ramp.wgsl']\n{table}");
+        let project = Project::new(&[("ramp.wgsl", RAMP), ("a.toml", &case)]);
+        project.run("a.toml").exits(2).says(&format!("{table} is empty")).says("a.toml:3");
+    }
+}
+
+#[test]
+fn a_define_that_nothing_reads_is_named() {
+    let source = format!("{RAMP}\n#ifdef SHADOWS\nconst BIAS = STEPS;\n#endif");
+    let case = "pass = 'shader'\nsize = [8, 8]\nshader.files = ['a.wgsl']\nshader.defines = { SHADOW = true, STEPS = 2 }";
+    let project = Project::new(&[("a.wgsl", &source), ("a.toml", case)]);
+    let outcome = project.run("a.toml").exits(0).says_times(1, "nothing reads");
+    outcome.says("the define `SHADOW`: did you mean `SHADOWS`?").says("line 4");
 }

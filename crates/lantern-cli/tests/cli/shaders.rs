@@ -158,6 +158,7 @@ fn an_adapter_that_lacks_a_feature_is_skipped_with_the_reason() {
 fn bad_shaders_and_cases_name_the_cause() {
     let project = Project::new(&[
         ("ramp.wgsl", RAMP),
+        ("any.bin", ""),
         ("typo.wgsl", &RAMP.replace("0.25 * across", "acros")),
     ]);
     project.run("typo.wgsl").exits(2).says("typo.wgsl:4:");
@@ -168,7 +169,7 @@ fn bad_shaders_and_cases_name_the_cause() {
         ("shader.format = 'rgba16flot'", "did you mean `rgba16float`?"),
         ("allow = [{ hazard = 'domain' }]", "`reason` is missing"),
         ("tolerance.max = 2", "unknown key `max`"),
-        ("expect.colour = 'ramp.wgsl'", "did you mean `color`?"),
+        ("expect.colour = 'any.bin'", "did you mean `color`?"),
         ("against.call = '1.0'", "plain function"),
     ] {
         project.write(

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::scale::Scale;
+use lantern_verdict::GROSS;
+
 use super::survey::Survey;
 use super::trace::{retrace, writer};
 use super::wording::{self, Words};
@@ -16,8 +17,6 @@ use crate::{Class, Hazard, HazardKind, Options, Ranges};
 const MANY_WIDE: f64 = 0.25;
 /// Or if this share is so wide that it says nothing.
 const MANY_GROSS: f64 = 0.1;
-/// That is a quarter of the scale, as a multiple of the widest range that is narrow.
-const GROSS: f64 = 16.0;
 /// The blame for instability is taken from this many values.
 const WITNESSES: usize = 8;
 /// An operation magnifies errors from this gain on.
@@ -39,7 +38,7 @@ fn hazard(run: &Run, kind: HazardKind, operation: OperationId, words: Words) -> 
         count: 0,
         advisory: false,
         is_of_a_barrier: false,
-        first: None,
+        spoilt: Vec::new(),
     }
 }
 
@@ -110,30 +109,31 @@ pub(super) fn witnessed(run: &Run, log: &Log, found: &Survey) -> Vec<Hazard> {
         },
         advisory: values.is_empty(),
         is_of_a_barrier: is_of_a_barrier(run, event),
-        first: values.first().copied(),
-        count: count_owners(run, values.into_iter()),
+        count: count_owners(run, values.iter().copied()),
+        spoilt: values,
         ..hazard(run, event.kind, event.operation, wording::event(run, event))
     };
     spoilt.into_values().map(report).collect()
 }
 
-pub(super) fn unstable(
-    setting: Setting,
-    found: &Survey,
-    scales: &[Scale],
-    ranges: &[Ranges],
-) -> Option<Hazard> {
+pub(super) fn unstable(setting: Setting, found: &Survey, ranges: &[Ranges]) -> Option<Hazard> {
     let run = setting.run;
     let all = ranges
         .iter()
         .enumerate()
-        .flat_map(|(output, it)| (0..it.classes.len()).map(move |at| (output, at)));
-    let class = |&(output, index): &(usize, usize)| ranges[output].classes[index];
+        .flat_map(|(output, it)| (0..it.bounds.len()).map(move |at| (output, at)));
+    let class = |&(output, index): &(usize, usize)| ranges[output].bounds[index].class;
     let outcome = |&(output, index): &(usize, usize)| found.outcomes[output][index];
-    let width = |at: &(usize, usize)| scales[at.0].width(at.1, ranges[at.0].hulls[at.1]);
+    let width = |&(output, index): &(usize, usize)| {
+        ranges[output].components.width(index, ranges[output].bounds[index])
+    };
     let wide: Vec<_> = all
         .clone()
-        .filter(|at| class(at) == Class::Wide && outcome(at).flaw != Flaw::ORDER)
+        .filter(|at| {
+            class(at) == Class::Wide
+                && outcome(at).flaw != Flaw::ORDER
+                && !ranges[at.0].in_order.contains_key(&at.1)
+        })
         .collect();
     if wide.is_empty() {
         return None;
@@ -151,7 +151,7 @@ pub(super) fn unstable(
     for at in wide.iter().step_by(wide.len().div_ceil(WITNESSES)) {
         unbounded.extend(outcome(at).flaw.unbounded_at());
         let Some(invocation) = writer(run, Some(found), at.0, at.1) else { continue };
-        for (operation, share) in retrace(Setting { log: &scratch, ..setting }, invocation, *at).1 {
+        for (operation, share) in retrace(Setting { log: &scratch, ..setting }, invocation, *at).0 {
             let all = shares.entry(operation).or_default();
             (all.added, all.gain) = (all.added + share.added, all.gain.max(share.gain));
         }
@@ -173,8 +173,7 @@ pub(super) fn unstable(
             }
             let advisory =
                 is_coarse || !is_gross && (magnifies.is_none() || run.program.uses_halves());
-            let words =
-                wording::unstable(run, adds, magnifies, &place, ranges[output].hulls[index]);
+            let words = wording::unstable(run, adds, magnifies, &place, outcome(&wide[0]).range);
             (magnifies.map_or(adds, |(operation, _)| operation), words, advisory)
         }
         // No error is to blame, but a gap in what is known. That is not the shader's fault.
@@ -189,7 +188,7 @@ pub(super) fn unstable(
     Some(Hazard {
         count,
         advisory,
-        first: Some((output, index)),
+        spoilt: wide,
         ..hazard(run, HazardKind::Unstable, operation, words)
     })
 }

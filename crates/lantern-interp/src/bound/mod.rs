@@ -1,8 +1,9 @@
 //! From runs of the ranged machine to bounds and hazards.
 
+mod components;
+mod fields;
 mod hazards;
 mod refine;
-mod scale;
 mod survey;
 mod trace;
 mod wording;
@@ -10,16 +11,18 @@ mod wording;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use lantern_sampling::Interval;
+use lantern_verdict::{Bound, Reading};
 use naga::Span;
+use rayon::prelude::*;
 
-use self::scale::Scale;
+pub use self::components::{Component, Components};
 use self::survey::{Outcome, Survey, survey};
 pub(crate) use self::trace::explain;
+use crate::code::OperationId;
 use crate::plain::{self, Schedule};
 use crate::ranged::{Contested, Flaw, Log, Setting};
 use crate::run::Run;
-use crate::{Bounds, Class, Options, Ranges, sets};
+use crate::{Bounds, Class, Options, Output, Ranges, sets};
 
 pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
     let (values, endless) =
@@ -42,53 +45,76 @@ pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
         return Bounds::of_unfinished(values, waits);
     }
 
-    let scales: Vec<_> = run
-        .sinks
-        .iter()
-        .zip(&values.outputs)
-        .zip(&found.outcomes)
-        .map(|((sink, output), outcomes)| Scale::new(sink, &output.values, outcomes))
-        .collect();
-    let pieces = refine::refine(setting, &scales, &mut found.outcomes);
+    let packings = fields::packings(run, &run.program.whole);
+    let components = |((sink, output), outcomes): ((_, &Output), &Vec<Outcome>)| {
+        Components::new(sink, &packings, |index| outcomes[index].bound(output.values[index]))
+    };
+    let outputs = run.sinks.iter().zip(&values.outputs).zip(&found.outcomes);
+    let components: Vec<_> = outputs.map(components).collect();
+    let pieces = refine::refine(setting, &components, &mut found.outcomes);
     let sets = sets::find(run, options, &values, &found.shared.smears);
 
     let mut ranges = Vec::new();
-    for (((outcomes, scale), pieces), set) in
-        found.outcomes.iter_mut().zip(&scales).zip(pieces).zip(sets)
+    for (at, ((components, pieces), set)) in
+        components.into_iter().zip(pieces).zip(sets).enumerate()
     {
+        let (output, outcomes) = (&values.outputs[at], &mut found.outcomes[at]);
         for (index, outcome) in outcomes.iter_mut().enumerate() {
             if outcome.flaw == Flaw::ORDER && set.as_ref().is_some_and(|set| set.holds(index)) {
                 outcome.flaw = Flaw::NONE;
             }
         }
-        let hull =
-            |it: &Outcome| if it.flaw == Flaw::NONE { it.range } else { Interval::EVERYTHING };
-        ranges.push(Ranges {
-            hulls: outcomes.iter().map(hull).collect(),
-            classes: outcomes
-                .iter()
-                .enumerate()
-                .map(|(index, it)| class(it, scale, index))
-                .collect(),
-            pieces,
-            set,
-        });
+        let outcomes = outcomes.par_iter().with_min_len(4096).enumerate();
+        let in_order = |(index, &it)| Some((index, in_order(run, output, &components, index, it)?));
+        let in_order = outcomes.clone().filter_map(in_order).collect();
+        let bounds = outcomes.map(|(index, &it)| bound(output, &components, index, it)).collect();
+        ranges.push(Ranges { bounds, components, in_order, pieces, set });
     }
 
     let mut hazards = hazards::witnessed(run, &log, &found);
-    hazards.extend(hazards::unstable(setting, &found, &scales, &ranges));
+    hazards.extend(hazards::unstable(setting, &found, &ranges));
     hazards.sort_by_key(|hazard| (hazard.advisory, Reverse(hazard.count)));
-    let depends_on_order = found.outcomes.iter().flatten().any(|it| it.flaw == Flaw::ORDER);
-    Bounds { values, ranges, hazards, unreached: unreached(run, &found), depends_on_order }
+    Bounds { values, ranges, hazards, unreached: unreached(run, &found) }
 }
 
-fn class(outcome: &Outcome, scale: &Scale, index: usize) -> Class {
-    match outcome.flaw {
-        Flaw::NONE if !outcome.is_touched => Class::Untouched,
-        Flaw::NONE if scale.width(index, outcome.range) <= 1.0 => Class::Narrow,
-        flaw if flaw.event().is_some() => Class::Undefined,
-        _ => Class::Wide,
+fn bound(output: &Output, components: &Components, index: usize, outcome: Outcome) -> Bound {
+    let bound = outcome.bound(output.values[index]);
+    match bound.class {
+        _ if output.computed.as_ref().is_some_and(|it| !it[index]) => {
+            Bound::undefined(bound.expected)
+        }
+        _ if outcome.flaw == Flaw::ORDER => Bound::open(bound.expected),
+        Class::Narrow if components.width(index, bound) > 1.0 => {
+            Bound { class: Class::Wide, ..bound }
+        }
+        _ => bound,
     }
+}
+
+/// The bound of a value that only the order of atomics leaves open, if the order does not matter.
+///
+/// A sum of floats still rounds differently in each order, so those get half of what is narrow.
+/// They are added as bits in a loop of compare-and-exchange, which leaves them without a range.
+fn in_order(
+    run: &Run,
+    output: &Output,
+    components: &Components,
+    index: usize,
+    outcome: Outcome,
+) -> Option<Bound> {
+    let is_atomic = |operation: OperationId| run.symbols[operation].name == "atomic";
+    let expected = output.values[index];
+    let bound = match outcome.flaw {
+        Flaw::ORDER => {
+            Some(outcome.bound(expected)).filter(|&it| components.width(index, it) <= 1.0)?
+        }
+        flaw => flaw.unbounded_at().is_some_and(is_atomic).then(|| Bound::exactly(expected))?,
+    };
+    let scale = components.all()[components.of(index).start].scale;
+    let is_float = output.scalar(index).is_float()
+        || matches!(scale.reading, Reading::Field(field) if field.holds_float && field.end == 32);
+    let room = scale.widest_at(expected.abs()) / 4.0;
+    Some(if is_float && room.is_finite() { Bound::around(expected, room) } else { bound })
 }
 
 /// A function that is called twice has its statements twice, and one run of them is enough.

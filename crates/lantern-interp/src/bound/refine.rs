@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use lantern_sampling::Interval;
 use rayon::prelude::*;
 
-use super::scale::Scale;
+use super::components::Components;
 use super::survey::{Outcome, each_result, survey};
 use crate::Options;
 use crate::code::Action;
-use crate::ranged::{Flaw, Log, Machine, Path, Setting};
+use crate::ranged::{Flaw, Gaps, Log, Machine, Path, Setting};
 
 /// Tapes are long, and this many of them fit the cache.
 const LANES: usize = 16;
@@ -25,13 +25,17 @@ const FEW: f64 = 0.002;
 /// For each output, the values that may be one of several things and nothing between.
 pub(super) type Pieces = Vec<HashMap<usize, Vec<Interval>>>;
 
-pub(super) fn refine(setting: Setting, scales: &[Scale], outcomes: &mut [Vec<Outcome>]) -> Pieces {
+pub(super) fn refine(
+    setting: Setting,
+    components: &[Components],
+    outcomes: &mut [Vec<Outcome>],
+) -> Pieces {
     let (run, scratch, options) =
         (setting.run, Log::default(), Options { progress: None, ..*setting.options });
     let setting = Setting { log: &scratch, options: &options, is_taped: true, ..setting };
-    let is_loose = |output: usize, index: usize, outcome: &Outcome| {
-        outcome.flaw.unbounded_at().is_some()
-            || !outcome.flaw.spoils() && scales[output].width(index, outcome.range) > LOOSE
+    let width = |output: usize, index, it: &Outcome| components[output].width(index, it.bound(0.0));
+    let is_loose = |output, index, outcome: &Outcome| {
+        outcome.flaw.event().is_none() && width(output, index, outcome) > LOOSE
     };
     let all = outcomes.iter().enumerate().flat_map(|(output, all)| {
         all.iter().enumerate().map(move |(index, outcome)| (output, index, outcome))
@@ -41,15 +45,9 @@ pub(super) fn refine(setting: Setting, scales: &[Scale], outcomes: &mut [Vec<Out
 
     // Invocations that share memory cannot be run apart.
     if run.sinks.iter().any(|sink| sink.per_site.is_none()) {
-        pieces = outcomes.iter().map(|all| packed_pieces(all)).collect();
         if loose.count() as f64 > FEW * all.filter(|it| it.2.is_touched).count() as f64 {
             for (outcomes, taped) in outcomes.iter_mut().zip(survey(setting).outcomes) {
                 outcomes.iter_mut().zip(taped).for_each(|(outcome, taped)| outcome.meet(taped));
-            }
-            for (pieces, outcomes) in pieces.iter_mut().zip(outcomes) {
-                for (&index, parts) in pieces {
-                    parts.iter_mut().for_each(|part| *part = part.clamped(outcomes[index].range));
-                }
             }
         }
         return pieces;
@@ -71,10 +69,9 @@ pub(super) fn refine(setting: Setting, scales: &[Scale], outcomes: &mut [Vec<Out
         let mut helps = false;
         for ((output, index), paths) in followed.into_iter().flatten() {
             let outcome = &mut outcomes[output][index];
-            let width = |it: &Outcome| scales[output].width(index, it.range);
-            let before = if outcome.flaw.spoils() { f64::INFINITY } else { width(outcome) };
+            let before = width(output, index, outcome);
             let parts = outcome.meet_paths(paths);
-            helps |= parts.len() > 1 || !outcome.flaw.spoils() && width(outcome) < 0.8 * before;
+            helps |= parts.len() > 1 || width(output, index, outcome) < 0.8 * before;
             pieces[output].extend((parts.len() > 1).then_some((index, parts)));
         }
         if !helps {
@@ -82,11 +79,6 @@ pub(super) fn refine(setting: Setting, scales: &[Scale], outcomes: &mut [Vec<Out
         }
     }
     pieces
-}
-
-fn packed_pieces(outcomes: &[Outcome]) -> HashMap<usize, Vec<Interval>> {
-    let certain = outcomes.iter().enumerate().filter(|(_, it)| it.flaw == Flaw::NONE);
-    certain.filter_map(|(index, it)| Some((index, it.gaps.split(it.range)?))).collect()
 }
 
 /// The outcome of each value of some units, on each path that they may take.
@@ -126,13 +118,20 @@ fn follow(
 }
 
 impl Outcome {
-    /// Keeps what both runs allow.
+    /// Keeps what both runs allow. Gaps hold only for their own range, so of two packed words the
+    /// closer one is kept whole.
     fn meet(&mut self, other: Self) {
-        if !other.flaw.spoils() && self.flaw.event().is_none() {
-            let range =
-                if self.flaw.spoils() { other.range } else { other.range.clamped(self.range) };
-            *self = Self { range, ..other };
+        if other.flaw.spoils() || self.flaw.event().is_some() {
+            return;
         }
+        let open_bits = |it: &Self| it.bound(0.0).spread().count_ones();
+        let is_packed = [self.gaps, other.gaps] != [Gaps::NONE; 2];
+        *self = match is_packed {
+            _ if self.flaw.spoils() => other,
+            true if open_bits(&other) < open_bits(self) => other,
+            true => Self { range: self.range, gaps: self.gaps, ..other },
+            false => Self { range: other.range.clamped(self.range), ..other },
+        };
     }
 
     /// Gives the separate parts of the new range.
@@ -143,7 +142,11 @@ impl Outcome {
         paths.sort_by(|one, other| one.range.low.total_cmp(&other.range.low));
         let is_touched = paths.iter().any(|path| path.is_touched);
         let hull = paths.iter().fold(paths[0].range, |hull, path| hull.hull(path.range));
-        self.meet(Self { range: hull, is_touched, ..Self::default() });
+        let gaps = if let [only] = paths[..] { only.gaps } else { Gaps::NONE };
+        self.meet(Self { range: hull, is_touched, gaps, flaw: Flaw::NONE });
+        if self.gaps != Gaps::NONE {
+            return Vec::new();
+        }
         let mut parts: Vec<Interval> = Vec::new();
         for range in paths.iter().map(|path| path.range.clamped(self.range)) {
             match parts.last_mut() {

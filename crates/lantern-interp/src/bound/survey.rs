@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use lantern_sampling::Interval;
+use lantern_verdict::{Bound, Class};
 use rayon::prelude::*;
 
 use crate::code::OperationId;
@@ -20,8 +21,22 @@ pub(super) struct Outcome {
     pub(super) flaw: Flaw,
     /// A correct GPU may write it.
     pub(super) is_touched: bool,
-    /// Those of an integer in a buffer.
     pub(super) gaps: Gaps,
+}
+
+impl Outcome {
+    /// Its range in the reference's order, if it has one. Whether that is narrow is left open.
+    pub(super) fn bound(self, expected: f64) -> Bound {
+        let Self { range: Interval { low, high }, gaps: Gaps(gaps), .. } = self;
+        match self.flaw {
+            flaw if flaw.event().is_some() => Bound::undefined(expected),
+            flaw if flaw.spoils() => Bound::open(expected),
+            Flaw::NONE if !self.is_touched => {
+                Bound { expected, low, high, gaps, class: Class::Untouched }
+            }
+            _ => Bound { expected, low, high, gaps, class: Class::Narrow },
+        }
+    }
 }
 
 pub(super) struct Survey {
@@ -95,6 +110,7 @@ pub(super) fn each_result(
                 let kept =
                     sink.format.map_or(cell.range, |it| it.stored_range(model, index, cell.range));
                 outcome.range = if is_surely_drawn { kept } else { kept.hull(cleared) };
+                outcome.gaps = if outcome.range == cell.range { cell.gaps } else { Gaps::NONE };
                 let is_shown = alive.is_none_or(|alive| alive.value != 0);
                 let hidden = cell.flaw.unwitnessed(OperationId::default());
                 outcome.flaw = if is_shown { cell.flaw } else { hidden };

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::survey::{Survey, survey};
+use super::survey::{Outcome, Survey, survey};
 use crate::code::{Code, OperationId};
 use crate::ranged::{Cell, Contested, Flaw, Log, Machine, Setting, Share};
 use crate::run::Run;
-use crate::{Blame, Class, Explanation, Options, Step, ValueRange};
+use crate::{Blame, Bound, Explanation, Options, Step};
 
 /// A smaller share of a range is not worth a line.
 const LEAST_SHARE: f64 = 0.02;
@@ -27,12 +27,13 @@ pub(super) fn writer(
     }
 }
 
-/// Runs an invocation's unit with a tape, for the machine and each operation's part in the value.
+/// Runs an invocation's unit with a tape, for each operation's part in the value, its flaw, and the
+/// machine.
 pub(super) fn retrace<'a>(
     setting: Setting<'a>,
     invocation: u32,
     (output, index): (usize, usize),
-) -> (Machine<'a>, BTreeMap<OperationId, Share>) {
+) -> (BTreeMap<OperationId, Share>, Flaw, Machine<'a>) {
     let (run, sink) = (setting.run, &setting.run.sinks[output]);
     let size = run.grid.unit_size;
     let mut machine = Machine::new(Setting { is_taped: true, ..setting }, size as usize);
@@ -43,8 +44,8 @@ pub(super) fn retrace<'a>(
             .then(|| machine.private(sink.variable, index % width, (invocation % size) as usize)),
         None => machine.shared.slots[sink.variable.index()].get(index).cell,
     };
-    let shares = machine.blame(cell.unwrap_or_default());
-    (machine, shares)
+    let cell = cell.unwrap_or_default();
+    (machine.blame(cell), cell.flaw, machine)
 }
 
 pub(crate) fn explain(
@@ -62,7 +63,11 @@ pub(crate) fn explain(
         return Explanation { invocation: "no invocation".into(), ..Explanation::default() };
     };
     let contested = found.as_ref().map_or(&uncontested, |found| &found.shared.contested);
-    let (machine, shares) = retrace(Setting { contested, ..setting }, invocation, (output, index));
+    let (mut shares, flaw, machine) =
+        retrace(Setting { contested, ..setting }, invocation, (output, index));
+    if let Some(operation) = flaw.unbounded_at() {
+        shares = BTreeMap::from([(operation, Share { added: 1.0, ..Share::default() })]);
+    }
 
     let mut blame: Vec<_> = (shares.into_iter().filter(|(_, share)| share.added >= LEAST_SHARE))
         .map(|(at, it)| Blame {
@@ -78,23 +83,16 @@ pub(crate) fn explain(
         values: step
             .values
             .iter()
-            .map(|&(scalar, it)| (scalar, scalar.number(it.value), bound(it)))
+            .map(|&(scalar, it)| (scalar, bound(it, scalar.number(it.value))))
             .collect(),
     });
     Explanation { invocation: run.grid.name(invocation), steps: steps.collect(), blame }
 }
 
 /// A variable has no scale, so any range that it has counts as narrow.
-fn bound(cell: Cell) -> ValueRange {
-    let class = match cell.flaw {
-        Flaw::NONE => Class::Narrow,
-        flaw if flaw.event().is_some() => Class::Undefined,
-        _ => Class::Wide,
-    };
-    let bounded = |end: f64, otherwise: f64| if class == Class::Narrow { end } else { otherwise };
-    ValueRange {
-        low: bounded(cell.range.low, f64::NEG_INFINITY),
-        high: bounded(cell.range.high, f64::INFINITY),
-        class,
+fn bound(Cell { range, flaw, gaps, .. }: Cell, expected: f64) -> Bound {
+    match flaw {
+        Flaw::ORDER => Bound::open(expected),
+        _ => Outcome { range, flaw, gaps, is_touched: true }.bound(expected),
     }
 }

@@ -25,6 +25,15 @@ pub(crate) enum Schedule {
 }
 
 impl Schedule {
+    /// Very different from the reference's, and from each other.
+    pub(crate) const OTHERS: [Self; 5] = [
+        Self::Reversed,
+        Self::Shuffled(1),
+        Self::Shuffled(2),
+        Self::Shuffled(3),
+        Self::Shuffled(4),
+    ];
+
     fn arrange<T>(self, items: &mut [T]) {
         match self {
             Self::InOrder => {}

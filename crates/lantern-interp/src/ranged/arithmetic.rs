@@ -80,7 +80,9 @@ impl Arithmetic<'_> {
         if let (Some(tape), Some(entry)) = (&mut self.tape, cell.entry) {
             tape.tighten_anyway(entry);
         }
-        Cell::new(self.range(&cell), cell.value, cell.flaw)
+        let range = self.range(&cell);
+        let gaps = if range == cell.range { cell.gaps } else { Gaps::NONE };
+        Cell { gaps, ..Cell::new(range, cell.value, cell.flaw) }
     }
 
     pub(super) fn narrow(&mut self, cell: &Cell, limits: Interval) {

@@ -1,6 +1,6 @@
 //! Ranges are tight, and what is undecided is followed both ways.
 
-use lantern_interp::{Class, Options};
+use lantern_interp::{Bounded, Class, Options};
 use lantern_sampling::{Format, Interval};
 
 use crate::support::{Case, noise, share};
@@ -30,7 +30,7 @@ fn exact_operations_on_exact_values_stay_exact() {
         }",
     );
     let bounds = case.draw(32, Format::Rgba32Float).bounds();
-    assert!((0..32 * 32 * 4).map(|at| bounds.ranges[0].get(at)).all(|it| it.low == it.high));
+    assert!((0..32 * 32 * 4).map(|at| bounds.ranges[0].bound(at)).all(|it| it.low == it.high));
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn an_undecided_branch_gives_either_result_and_nothing_between() {
     let source = "fn f(x: f32) -> f32 { if x / 3.0 < 1.0 { return 10.0; } return 20.0; }";
     let ranges = &Case::new(source).calls(&[&[3.0], &[4.0]]).bounds().ranges[0];
     assert_eq!(ranges.pieces(0), [Interval::point(10.0), Interval::point(20.0)]);
-    assert_eq!(ranges.pieces(1), [Interval::point(20.0)]);
+    assert_eq!((ranges.bound(1).low, ranges.bound(1).high), (20.0, 20.0));
     assert!(!ranges.allows(0, 15.0));
 }
 
@@ -83,7 +83,7 @@ fn a_trace_has_each_variable_and_blames_the_largest_error() {
     let case = Case::new(source).calls(&[&[9.0], &[0.5]]);
     let story = case.program.explain(&case.inputs, &Options::default(), 0, 1).unwrap();
     let steps: Vec<_> =
-        story.steps.iter().map(|step| (&*step.name, step.values[0].1 as f32)).collect();
+        story.steps.iter().map(|step| (&*step.name, step.values[0].1.expected as f32)).collect();
     let wave = 0.479_425_55;
     assert_eq!(
         steps,
@@ -103,7 +103,7 @@ fn the_number_of_threads_changes_nothing() {
             .build()
             .unwrap()
             .install(|| case.bounds());
-        (bounds.values, (0..48 * 48 * 4).map(|at| bounds.ranges[0].get(at)).collect::<Vec<_>>())
+        (bounds.values, (0..48 * 48 * 4).map(|at| bounds.ranges[0].bound(at)).collect::<Vec<_>>())
     };
     assert!(run(1) == run(5));
 }

@@ -1,6 +1,6 @@
 //! Races, barriers, atomics and subgroups.
 
-use lantern_interp::{Class, HazardKind};
+use lantern_interp::{Bounded, Class, HazardKind};
 
 use crate::support::{Case, share};
 
@@ -64,7 +64,7 @@ fn a_write_of_one_component_may_touch_its_whole_vector() {
 
 #[test]
 fn a_result_says_whether_it_depends_on_the_order_of_atomics() {
-    let depends = |body| kernel(1, body).bounds().depends_on_order;
+    let depends = |body| kernel(1, body).bounds().ranges.iter().any(|it| !it.in_order.is_empty());
     assert!(depends("out[g] = atomicAdd(&count, 1);"));
     assert!(!depends("out[g] = g; atomicAdd(&count, 1);"));
 }
@@ -129,7 +129,7 @@ fn a_barrier_needs_the_whole_workgroup() {
 #[test]
 fn what_is_not_written_must_stay_and_a_stray_write_spoils_all() {
     let bounds = kernel(1, "if l < 4 { out[l] = l; }").assert_clean();
-    assert_eq!(bounds.ranges[0].get(4).class, Class::Untouched);
+    assert_eq!(bounds.ranges[0].bound(4).class, Class::Untouched);
     assert!(bounds.ranges[0].allows(4, 7.0) && !bounds.ranges[0].allows(4, 4.0));
     let hazard = kernel(1, "out[l + 1] = l; // <- here").hazard();
     assert_eq!((hazard.kind, hazard.count), (HazardKind::OutOfBounds, 16));
@@ -153,7 +153,7 @@ fn what_depends_on_the_order_is_wide_and_no_hazard() {
     ] {
         let bounds = kernel(2, body).bounds();
         assert_eq!(bounds.hazards, [], "{body}");
-        assert!((0..32).all(|index| bounds.ranges[0].get(index).class == Class::Wide), "{body}");
+        assert!((0..32).all(|index| bounds.ranges[0].bound(index).class == Class::Wide), "{body}");
     }
 }
 

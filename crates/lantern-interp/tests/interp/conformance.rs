@@ -6,7 +6,7 @@
 
 use std::path::PathBuf;
 
-use lantern_interp::{Options, Profile, ValueRange};
+use lantern_interp::{Bound, Bounded, Options, Profile};
 use serde_json::Value;
 
 use crate::support::Case;
@@ -15,7 +15,7 @@ fn numbers(value: &Value) -> Vec<Option<f64>> {
     value.as_array().map_or(vec![value.as_f64()], |all| all.iter().map(Value::as_f64).collect())
 }
 
-fn bounds(op: &str, ty: &str, inputs: &[Value], width: usize) -> Vec<ValueRange> {
+fn bounds(op: &str, ty: &str, inputs: &[Value], width: usize) -> Vec<Bound> {
     let typed = |count: usize| if count == 1 { ty.into() } else { format!("vec{count}<{ty}>") };
     let parameter = |(at, input)| format!("x{at}: {}", typed(numbers(input).len()));
     let parameters: Vec<_> = inputs.iter().enumerate().map(parameter).collect();
@@ -31,7 +31,7 @@ fn bounds(op: &str, ty: &str, inputs: &[Value], width: usize) -> Vec<ValueRange>
     let case = Case::new(&source).calls(&[&arguments]);
     let options = Options { profile: Profile::Conformant, ..Options::default() };
     let bounds = case.program.bounds(&case.inputs, &options).unwrap();
-    (0..width).map(|index| bounds.ranges[0].get(index)).collect()
+    (0..width).map(|index| bounds.ranges[0].bound(index)).collect()
 }
 
 /// How many times as wide as the suite's a range may be.

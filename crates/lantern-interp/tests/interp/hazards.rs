@@ -1,6 +1,6 @@
 //! Each hazard is found on its line, and its cure is silent.
 
-use lantern_interp::{HazardKind, Rules};
+use lantern_interp::{Bounded, HazardKind, Rules};
 use lantern_sampling::Format;
 
 use crate::support::Case;
@@ -144,7 +144,7 @@ fn a_test_for_nan_is_decided_for_an_inexact_number() {
     for is_nan in ["y != y", "!(y == y)"] {
         let body = format!("var y = sin(x); if {is_nan} {{ y = 1000; }} return y;");
         let bounds = case(&body).assert_clean();
-        assert!((0..3).all(|call| bounds.ranges[0].get(call).high < 1.0));
+        assert!((0..3).all(|call| bounds.ranges[0].bound(call).high < 1.0));
     }
 }
 

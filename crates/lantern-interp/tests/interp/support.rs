@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use lantern_interp::{
-    Argument, Bounds, Class, Entry, Error, Hazard, Inputs, Layout, Options, Program, Resource,
-    Rules, Work,
+    Argument, Bounded, Bounds, Class, Entry, Error, Hazard, Inputs, Layout, Options, Program,
+    Resource, Rules, Work,
 };
 use lantern_sampling::{Format, Texture};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -102,7 +102,7 @@ impl Case {
         let bounds = self.program.bounds(&self.inputs, &Options::default()).unwrap();
         for (output, ranges) in bounds.values.outputs.iter().zip(&bounds.ranges) {
             for (index, &value) in output.values.iter().enumerate() {
-                let bound = ranges.get(index);
+                let bound = ranges.bound(index);
                 assert!(
                     ranges.allows(index, value),
                     "{value} is not in {bound:?}\n{}",
@@ -138,7 +138,7 @@ impl Case {
 pub(crate) fn share(bounds: &Bounds, class: Class) -> f64 {
     let outputs = bounds.values.outputs.iter().zip(&bounds.ranges);
     let classes = outputs
-        .flat_map(|(output, ranges)| (0..output.values.len()).map(|at| ranges.get(at).class));
+        .flat_map(|(output, ranges)| (0..output.values.len()).map(|at| ranges.bound(at).class));
     let written: Vec<_> = classes.filter(|&class| class != Class::Untouched).collect();
     written.iter().filter(|&&it| it == class).count() as f64 / written.len() as f64
 }

@@ -8,8 +8,8 @@ use lantern_image::{Metrics, grouped};
 use crate::formats::{levels, percent};
 use crate::{CaseResult, Change, Hazard, Sweep, Verdict};
 
-/// Any edit of a shader moves a few values across the line between narrow and wide.
-const NARROW_SHARE_NOISE: f64 = 0.001;
+/// Any edit of a shader, even of its brightness, moves values across the line between narrow and wide.
+const NARROW_SHARE_NOISE: f64 = 0.2;
 /// By this factor an error may grow, as a driver's rounding changes, and still be the same failure.
 const ERROR_NOISE: f64 = 1.1;
 
@@ -57,6 +57,8 @@ fn shader_setbacks(earlier: &CaseResult, now: &CaseResult) -> Vec<String> {
     let hazards = now.hazards.iter().filter(|it| it.new && it.allowed.is_none());
     let hazards = hazards.map(|it| format!("the {} hazard at {} is new", it.kind, it.place));
     let shares = earlier.values.zip(now.values).map(|(a, b)| (a.narrow_share(), b.narrow_share()));
+    // A report that has no origins measured its ranges against other scales.
+    let shares = shares.filter(|_| earlier.origin.is_some() == now.origin.is_some());
     let fall = shares.filter(|(then, now)| then - now > NARROW_SHARE_NOISE).map(|(then, now)| {
         format!("the narrow share fell from {} to {}", percent(then), percent(now))
     });

@@ -1,8 +1,9 @@
 //! Compares a run with an earlier one.
 
 mod change;
+mod pairing;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::{Adapter, Before, CaseResult, Change, Error, Pictures, Report, Verdict};
@@ -31,13 +32,20 @@ impl Report {
             .values()
             .filter_map(|it| Some((it.id.as_str(), predecessor(it, &adapters, &earlier_adapters)?)))
             .collect();
-        let mut unmatched: HashMap<_, _> =
-            baseline.own_results().map(|it| ((it.case.clone(), it.adapter.as_str()), it)).collect();
+        let mut unmatched = BTreeMap::<_, Vec<_>>::new();
+        baseline.own_results().for_each(|it| unmatched.entry(&it.adapter).or_default().push(it));
+        let mut counterparts = vec![None; self.results.len()];
+        for (&id, &adapter) in &predecessors {
+            let ours = self.results.iter().enumerate().filter(|(_, it)| it.adapter == id);
+            let (places, ours): (Vec<_>, Vec<_>) = ours.unzip();
+            let paired = pairing::pair(&ours, unmatched.entry(&adapter.id).or_default());
+            places
+                .into_iter()
+                .zip(paired)
+                .for_each(|(at, it)| counterparts[at] = Some(adapter).zip(it));
+        }
 
-        for result in &mut self.results {
-            let counterpart = predecessors.get(result.adapter.as_str()).and_then(|&adapter| {
-                Some((adapter, unmatched.remove(&(result.case.clone(), adapter.id.as_str()))?))
-            });
+        for (result, counterpart) in self.results.iter_mut().zip(counterparts) {
             (result.change, result.before) = (Some(Change::New), None);
             result.all_pictures_mut().for_each(|pictures| pictures.baseline = None);
             result.hazards.iter_mut().for_each(|hazard| hazard.new = false);
@@ -58,7 +66,8 @@ impl Report {
             let is_found = selection.cases.contains(case) || selection.filtered_out.contains(case);
             ours.contains(case) || !is_found
         };
-        for earlier in unmatched.into_values().filter(|earlier| is_wanted(&earlier.case)) {
+        for earlier in unmatched.into_values().flatten().filter(|earlier| is_wanted(&earlier.case))
+        {
             let successor = predecessors.iter().find(|(_, adapter)| adapter.id == earlier.adapter);
             match successor {
                 Some((id, _)) => self.results.push(missing(earlier, id)),

@@ -14,6 +14,7 @@ pub use annotations::annotations;
 pub(crate) use junit::junit;
 pub(crate) use markdown::markdown;
 pub(crate) use page::page;
+pub(crate) use repository::repository_path;
 pub(crate) use sarif::sarif;
 pub use terminal::{Table, details, summary};
 pub use text::printable;

@@ -9,7 +9,9 @@ use super::{to_json, words};
 use crate::{CaseResult, Hazard, Place, Report};
 
 pub(crate) fn sarif(report: &Report) -> String {
-    let hazards = words::distinct_hazards(report);
+    let mut hazards = words::distinct_hazards(report);
+    // GitHub does not read SARIF's `suppressions`, and would open an alert for each of these.
+    hazards.retain(|(hazard, _)| hazard.allowed.is_none());
     let kinds: BTreeSet<_> = hazards.iter().map(|(hazard, _)| &hazard.kind).collect();
     let rules: Vec<_> = kinds.into_iter().map(|kind| rule(kind)).collect();
     let results: Vec<_> = hazards.iter().map(|(hazard, result)| finding(hazard, result)).collect();
@@ -40,17 +42,13 @@ fn finding(hazard: &Hazard, result: &CaseResult) -> Value {
         (location["id"], location["message"]) = (json!(index + 1), message(&remark.message));
         location
     });
-    let mut finding = json!({
+    json!({
         "ruleId": hazard.kind,
         "level": hazard.severity(),
         "message": message(&lines.concat().join("\n")),
         "locations": [location(&hazard.place)],
         "relatedLocations": related.collect::<Vec<_>>(),
-    });
-    if let Some(reason) = &hazard.allowed {
-        finding["suppressions"] = json!([{ "kind": "external", "justification": reason }]);
-    }
-    finding
+    })
 }
 
 /// In SARIF's plain text, `[a](b)` is a link unless its brackets are escaped.

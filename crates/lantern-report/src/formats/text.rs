@@ -1,9 +1,10 @@
 //! Users' text and numbers, made fit to show.
 
 pub(super) use lantern_image::grouped;
+pub(crate) use lantern_verdict::percent;
 
 /// Spells out, as in `\u{1b}`, every character that could steer a terminal, reorder a line or
-/// break XML. Line breaks are kept.
+/// break XML, or that GitHub would take for a command in its log. Line breaks are kept.
 pub fn printable(text: &str) -> String {
     text.lines().map(one_line).collect::<Vec<_>>().join("\n")
 }
@@ -19,7 +20,8 @@ pub(super) fn one_line(text: &str) -> String {
             line.push(letter);
         }
     }
-    line
+    let colons = if line.trim_start().starts_with("::") { 1 } else { 0 };
+    line.replacen(':', "\\u{3a}", colons).replace("##[", "##\\u{5b}")
 }
 
 /// `1 pixel`, `2 pixels`.
@@ -35,14 +37,6 @@ pub(crate) fn levels(value: f64) -> String {
         _ if value.fract() == 0.0 => format!("{value}"),
         ..10.0 => format!("{value:.3}"),
         _ => format!("{value:.1}"),
-    }
-}
-
-/// A share from 0 to 1. Only none is shown as 0%, and only all as 100%.
-pub(crate) fn percent(share: f64) -> String {
-    match share {
-        0.0 | 1.0 => format!("{}%", 100.0 * share),
-        _ => format!("{:.1}%", (100.0 * share).clamp(0.1, 99.9)),
     }
 }
 

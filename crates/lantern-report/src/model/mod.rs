@@ -16,7 +16,7 @@ pub use lantern_verdict::{Cause, Class, Place, Verdict};
 pub use number::Number;
 pub use output::{Entry, Output, ValueCounts};
 pub use picture::{Bias, Centre, LargestDifference, WorstPixel};
-pub use result::{CaseResult, Negative, Timing, Unseen};
+pub use result::{CaseResult, Negative, Origin, Timing, Unseen};
 pub(crate) use run::FORMAT;
 pub use run::{Adapter, Problem, Report, Score, Status};
 pub use selection::{Selection, Shard};

@@ -1,6 +1,7 @@
 //! The outcome of one case on one adapter.
 
 use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use lantern_image::{Diagnosis, Metrics};
@@ -12,12 +13,34 @@ use super::{
     Status, Sweep, ValueCounts, WorstPixel,
 };
 use crate::Pictures;
+use crate::formats::repository_path;
+
+/// What a case is known by from run to run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    /// Its path from the top of its repository, or else as it was given.
+    pub file: String,
+    /// The entry point or the function that was judged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
+}
+
+impl Origin {
+    /// However `path` is spelled.
+    pub fn new(path: &Path, entry: Option<String>) -> Self {
+        let plain: PathBuf = path.components().filter(|it| *it != Component::CurDir).collect();
+        Self { file: repository_path(&plain.to_string_lossy()), entry }
+    }
+}
 
 /// One case, judged on one adapter. Start from [`CaseResult::new`] and fill in what is known.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CaseResult {
     /// The case's name.
     pub case: String,
+    /// Which case that is, if it is the user's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
     /// The adapter's id, or whatever else made the picture.
     pub adapter: String,
     /// The outcome.

@@ -114,7 +114,7 @@ fn a_known_failure_may_not_grow() {
 }
 
 #[test]
-fn a_new_hazard_or_a_smaller_narrow_share_is_a_regression() {
+fn a_new_hazard_or_a_far_smaller_narrow_share_is_a_regression() {
     let shader = |narrow, hazards: &[&Hazard]| CaseResult {
         values: Some(ValueCounts {
             total: 10_000,
@@ -134,8 +134,8 @@ fn a_new_hazard_or_a_smaller_narrow_share_is_a_regression() {
         (shader(9000, &[&other, &moved]), Regressed, 1, "the domain hazard at rim.wgsl:9:1 is new"),
         (shader(9000, &[&old, &allowed]), Drifted, 0, "an allowed hazard is new"),
         (shader(9000, &[]), Drifted, 0, "a hazard is gone"),
-        (shader(8900, &[&old]), Regressed, 1, "the narrow share fell from 90.0% to 89.0%"),
-        (shader(8995, &[&old]), Drifted, 0, "the ranges changed"),
+        (shader(6900, &[&old]), Regressed, 1, "the narrow share fell from 90% to 69%"),
+        (shader(7100, &[&old]), Drifted, 0, "the ranges changed"),
         (shader(9900, &[&old]), Drifted, 0, "the ranges changed"),
     ];
     for (now, change, code, words) in table {

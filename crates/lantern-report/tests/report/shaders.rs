@@ -141,14 +141,13 @@ fn an_annotation_is_one_line_whatever_it_says() {
 }
 
 #[test]
-fn an_allowed_hazard_is_suppressed_and_not_annotated() {
+fn an_allowed_hazard_is_no_alert_and_no_annotation() {
     let report = with_hazard(Hazard { allowed: Some("never negative".into()), ..hazard(false) });
     assert_eq!(annotations(&report), [""; 0]);
     let out = tempdir().unwrap();
     report.write(out.path()).unwrap();
     let sarif: Value = serde_json::from_str(&read(&out, "hazards.sarif")).unwrap();
-    let suppression = &sarif["runs"][0]["results"][0]["suppressions"][0];
-    assert_eq!(suppression["justification"], "never negative");
+    assert_eq!(sarif["runs"][0]["results"], Value::Array(Vec::new()));
 }
 
 #[test]

@@ -148,7 +148,7 @@ fn table(
         column("", &|output, index| format!("{:?}", bound(output, index).class).to_lowercase()),
     ];
     for oracle in &case.oracles {
-        let claims = oracle.claims(prediction, &case.policy)?;
+        let claims = oracle.testify(prediction, &case.policy)?.claims;
         columns.push(column(&oracle.name(), &|output, index| {
             let claim = claims.iter().find(|claim| claim.output == output);
             claim.map_or(String::new(), |claim| shown(output, claim.bounds[index].expected))

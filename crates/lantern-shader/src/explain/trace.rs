@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use lantern_interp::{Class, Explanation, Scalar, Step, ValueRange};
+use lantern_interp::{Bound, Class, Explanation, Scalar, Step};
 use lantern_source::Shader;
 use naga::Span;
 
@@ -36,7 +36,7 @@ pub(super) fn steps(shader: &Shader, steps: &[Step], is_whole: bool) -> String {
             let _ = writeln!(text, "{line}");
             heading = line;
         }
-        let values = tuple(step, |&(scalar, value, _)| scalar_text(scalar, value));
+        let values = tuple(step, |&(scalar, bound)| scalar_text(scalar, bound.expected));
         let _ = writeln!(text, "    {} = {values}  {}", step.name, spread(step));
     }
     text
@@ -57,7 +57,7 @@ fn quoted_line(shader: &Shader, span: Span) -> String {
     line.map_or(place.to_string(), |line| format!("{place}: {}", line.trim()))
 }
 
-fn tuple(step: &Step, show: impl Fn(&(Scalar, f64, ValueRange)) -> String) -> String {
+fn tuple(step: &Step, show: impl Fn(&(Scalar, Bound)) -> String) -> String {
     let parts: Vec<_> = step.values.iter().take(MAX_SCALARS).map(show).collect();
     match step.values.len() {
         1 => parts.concat(),
@@ -71,15 +71,14 @@ fn scalar_text(scalar: Scalar, value: f64) -> String {
 }
 
 fn spread(step: &Step) -> String {
-    if step.values.iter().all(|(_, _, bound)| bound.low == bound.high) {
+    if step.values.iter().all(|(_, bound)| bound.low == bound.high) {
         return "exact".to_owned();
     }
-    let range =
-        |&(scalar, _, ValueRange { low, high, class }): &(Scalar, f64, ValueRange)| match class {
-            Class::Undefined => "undefined".to_owned(),
-            _ if low == high => scalar_text(scalar, low),
-            _ if scalar == Scalar::Bool => "either".to_owned(),
-            _ => format!("{} to {}", number(low), number(high)),
-        };
+    let range = |&(scalar, Bound { low, high, class, .. }): &(Scalar, Bound)| match class {
+        Class::Undefined => "undefined".to_owned(),
+        _ if low == high => scalar_text(scalar, low),
+        _ if scalar == Scalar::Bool => "either".to_owned(),
+        _ => format!("{} to {}", number(low), number(high)),
+    };
     format!("range {}", tuple(step, range))
 }

@@ -12,7 +12,7 @@ use super::subject::outside_words;
 use super::{Findings, ShaderSubject};
 use crate::arrays::{Container, DataFile, output_for};
 use crate::view::View;
-use crate::{Actual, Claim, Comparison, Oracle, Policy, Prediction, ShaderCase};
+use crate::{Actual, Claim, Comparison, Oracle, Policy, Prediction, ShaderCase, Testimony};
 
 /// What an engine made.
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ pub fn check(
     }
 
     let comparison = Comparison::new(&parts, case, prediction)?;
-    let mut remarks = Vec::new();
+    let mut remarks = Vec::from_iter(comparison.disorder);
     for (part, meeting) in parts.0.iter().zip(comparison.meetings) {
         let (view, mut values) = (&views[part.output], views[part.output].output.values.clone());
         for (at, bound) in
@@ -164,7 +164,7 @@ impl Oracle for Parts {
             .join(", ")
     }
 
-    fn claims(&self, own: &Prediction, _: &Policy) -> Result<Vec<Claim>, Error> {
+    fn testify(&self, own: &Prediction, _: &Policy) -> Result<Testimony<'_>, Error> {
         let claim = |part: &Part| {
             let mut bounds = part.file.bounds(own, part.output)?;
             for (_, bound) in bounds.iter_mut().enumerate().filter(|&(at, _)| !part.judges(at)) {
@@ -172,7 +172,10 @@ impl Oracle for Parts {
             }
             Ok(Claim { output: part.output, bounds })
         };
-        self.0.iter().map(claim).collect()
+        Ok(Testimony {
+            claims: self.0.iter().map(claim).collect::<Result<_, Error>>()?,
+            source: None,
+        })
     }
 }
 

@@ -1,13 +1,15 @@
 //! All that the CPU finds in a shader, whatever adapter runs it later.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use lantern_interp::HazardKind;
 use lantern_report::{CaseResult, Hazard, Mutation, Place, Timing};
-use lantern_verdict::{Error, Margin};
+use lantern_verdict::{Error, Evidence, Margin};
 
-use super::hazards;
 use super::score::{self, NegativeMutant};
+use super::show::store_sources;
+use super::{evidence, hazards};
 use crate::view::number;
 use crate::{Actual, Comparison, Launch, Oracle, Policy, Prediction, ShaderCase};
 
@@ -19,6 +21,8 @@ pub struct Findings {
     pub comparisons: Vec<Comparison>,
     /// One for each of the prediction's.
     pub hazards: Vec<Hazard>,
+    /// For each reference, and for the outputs that have none.
+    pub(super) evidence: Vec<Evidence>,
     pub(super) negatives: Vec<NegativeMutant>,
     mutation: Option<Mutation>,
     warnings: Vec<String>,
@@ -41,6 +45,7 @@ impl Findings {
             warnings: [case.launch.warnings(), &hazards::idle_allowances(case, found)].concat(),
             elapsed: start.elapsed(),
             comparisons: Vec::new(),
+            evidence: Vec::new(),
             negatives: Vec::new(),
             mutation: None,
             prediction,
@@ -52,16 +57,20 @@ impl Findings {
     }
 
     /// Puts what is said of any function or entry point into its result.
-    pub fn record(&self, result: &mut CaseResult) {
+    pub fn record(&self, result: &mut CaseResult, out: Option<&Path>) -> Result<(), Error> {
         result.hazards.clone_from(&self.hazards);
+        for (hazards, shader) in self.comparisons.iter().flat_map(|it| &it.hazards) {
+            result.hazards.extend_from_slice(hazards);
+            store_sources(shader, result, out)?;
+        }
         result.mutation.clone_from(&self.mutation);
         result.warnings.extend_from_slice(&self.warnings);
+        Ok(())
     }
 
-    /// The same for a whole shader, of which more is said.
+    /// What more is said of a whole shader.
     pub(super) fn record_whole(&self, case: &ShaderCase, result: &mut CaseResult) {
         let (prediction, bounds) = (&self.prediction, &self.prediction.bounds);
-        self.record(result);
         let mut found = bounds.hazards.iter().zip(&self.hazards);
         if found.any(|(found, told)| !found.advisory && !told.fails && told.allowed.is_none()) {
             let advice =
@@ -105,6 +114,15 @@ impl Findings {
         for oracle in case.oracles.iter().map(Box::as_ref).chain(oracle) {
             self.comparisons.push(Comparison::new(oracle, case, prediction)?);
         }
+        self.warnings.extend(self.comparisons.iter().flat_map(|it| it.warnings.clone()));
+        let is_claimed = |&output: &usize| {
+            let comparisons = self.comparisons.iter().filter(|it| it.holds_ranges);
+            comparisons.flat_map(|it| &it.meetings).any(|it| it.claim.output == output)
+        };
+        let unclaimed: Vec<_> =
+            (0..prediction.bounds.ranges.len()).filter(|it| !is_claimed(it)).collect();
+        self.evidence = self.comparisons.iter().map(|it| it.evidence.clone()).collect();
+        self.evidence.push(evidence::alone(case, prediction, &unclaimed));
         let subgroups = prediction.launch.subgroup_warning(&policy.options());
         self.warnings.extend(subgroups.map_err(|it| it.in_shader(&case.shader))?);
         // The mutants of a shader that is wrong already say nothing, unless they are asked for.

@@ -5,13 +5,29 @@ use lantern_report::{Hazard, Place, Remark};
 use lantern_source::{Severity, Shader};
 use naga::Span;
 
-use crate::{Allowance, ShaderCase, Stage};
+use crate::{Allowance, Launch, ShaderCase, Stage};
 
 pub(crate) fn report(case: &ShaderCase, found: &interp::Hazard) -> Hazard {
     let ShaderCase { shader, launch, policy, .. } = case;
     // Made-up inputs may cause what the real program never meets.
-    let may_fail = policy.strict || launch.made_up().is_empty();
-    let (place, allowance) = (place_of(shader, found), allowance(case, found));
+    let (may_fail, allowance) =
+        (policy.strict || launch.made_up().is_empty(), allowance(case, found));
+    shown(shader, launch, found, may_fail && !found.advisory && allowance.is_none(), allowance)
+}
+
+/// A reference's hazard fails nothing by itself, but what it spoils cannot be compared.
+pub(crate) fn of_reference(shader: &Shader, launch: &Launch, found: &interp::Hazard) -> Hazard {
+    let message = format!("{}, in the reference", found.message);
+    shown(shader, launch, &interp::Hazard { message, ..found.clone() }, false, None)
+}
+
+fn shown(
+    shader: &Shader,
+    launch: &Launch,
+    found: &interp::Hazard,
+    fails: bool,
+    allowance: Option<&Allowance>,
+) -> Hazard {
     let related = found.related.iter().map(|(span, message)| remark(shader, *span, message));
     let unit = match launch.stage() {
         Stage::Fragment => "pixel",
@@ -20,10 +36,10 @@ pub(crate) fn report(case: &ShaderCase, found: &interp::Hazard) -> Hazard {
     };
     let hazard = Hazard {
         kind: found.kind.name().to_owned(),
-        place,
+        place: place_of(shader, found),
         count: found.count as u64,
         unit: unit.to_owned(),
-        fails: may_fail && !found.advisory && allowance.is_none(),
+        fails,
         message: found.message.clone(),
         example: found.example.clone(),
         cure: found.cure.clone(),

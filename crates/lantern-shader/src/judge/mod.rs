@@ -4,6 +4,7 @@
 //! scores the mutants. These [`Findings`] need no adapter, and serve all of them.
 
 mod check;
+pub(crate) mod evidence;
 mod findings;
 pub(crate) mod hazards;
 mod score;

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::hazards::remark;
-use crate::prediction::{OutputBounds, is_same};
+use crate::prediction::is_same;
 use crate::{Launch, Prediction, ShaderCase};
 
 /// How many are scored, and how many of those an adapter runs, unless the user says otherwise.
@@ -123,7 +123,7 @@ struct Screen<'a> {
 impl<'a> Screen<'a> {
     fn new(case: &ShaderCase, prediction: &'a Prediction) -> Self {
         let plain = &prediction.bounds.values;
-        let options = Options { step_limit: step_limit(case, plain), ..case.policy.options() };
+        let options = case.impatient_options(plain);
         let count: usize = plain.outputs.iter().map(|output| output.values.len()).sum();
         let every = (count / SAMPLE_VALUES).clamp(1, 64) as u32;
         // Where invocations add up to one value, as in a histogram, a sample has other values.
@@ -167,8 +167,8 @@ impl<'a> Screen<'a> {
             [&bounds, &self.prediction.bounds].iter().all(|it| !it.ranges[output].are_unordered())
         };
         let is_apart = |output| {
-            let (gate, faulty) = (self.prediction.gate(output), OutputBounds::of(&bounds, output));
-            gate.indices().any(|index| !gate.meets(index, &faulty))
+            let (gate, faulty) = (self.prediction.gate(output), &bounds.ranges[output]);
+            gate.indices().any(|index| !gate.meets(index, faulty))
         };
         let has_loops = bounds.values.loop_turns + self.prediction.bounds.values.loop_turns > 0;
         bounds.values.finished
@@ -190,16 +190,4 @@ fn computed(run: &Values) -> impl Iterator<Item = Placed> {
 
 fn changes(plain: &Values, (output, index, value): Placed) -> bool {
     !is_same(plain.outputs[output].values[index], value)
-}
-
-/// Many mutants loop for ever, and the usual limit would take seconds for each. This one allows
-/// twice the shader's own turns, each through all of its code.
-fn step_limit(case: &ShaderCase, plain: &Values) -> u64 {
-    const STEPS_PER_EXPRESSION: u64 = 16;
-    let module = &case.shader.module;
-    let entries = module.entry_points.iter().map(|entry| &entry.function);
-    let functions = module.functions.iter().map(|(_, function)| function).chain(entries);
-    let expressions: u64 = functions.map(|function| function.expressions.len() as u64).sum();
-    let turns = 2 * plain.loop_turns + 64;
-    (turns * expressions).saturating_mul(STEPS_PER_EXPRESSION).min(Options::default().step_limit)
 }

@@ -62,8 +62,9 @@ impl Findings {
         result: &mut CaseResult,
         out: Option<&Path>,
     ) -> Result<(), Error> {
-        self.record_whole(case, result);
         store_sources(&case.shader, result, out)?;
+        self.record(result, out)?;
+        self.record_whole(case, result);
         for (index, view) in
             self.prediction.views().iter().enumerate().filter(|_| self.prediction.is_finished())
         {

@@ -42,6 +42,12 @@ impl<'a> ShaderSubject<'a> {
         Ok(prediction.arranged(prediction.launch.actual(&prediction.bounds.values, &returned)?))
     }
 
+    /// Where the order of the adapter's atomics took `actual` away from a reference.
+    fn strays(&self, actual: &Actual) -> impl Iterator<Item = String> {
+        let comparisons = self.findings.comparisons.iter().filter(|it| it.disorder.is_none());
+        comparisons.filter_map(|it| it.stray(&self.findings.prediction, actual, "the adapter"))
+    }
+
     /// Records the negative case of this index, which gave `actual`.
     pub(super) fn add_negative(&mut self, index: usize, actual: &Actual, rejected: bool) {
         let views = self.findings.prediction.views();
@@ -76,7 +82,7 @@ impl Subject for ShaderSubject<'_> {
     }
 
     fn rejects(&self, actual: &Actual) -> bool {
-        self.findings.prediction.rejects(actual)
+        self.findings.prediction.rejects(actual) || self.strays(actual).next().is_some()
     }
 
     fn hold(&mut self, actual: &Actual) -> Result<Vec<String>, Error> {
@@ -91,7 +97,7 @@ impl Subject for ShaderSubject<'_> {
             );
         }
         self.actual = Some(actual.clone());
-        Ok(Vec::from_iter(objection))
+        Ok(objection.into_iter().chain(self.strays(actual)).collect())
     }
 
     fn negatives(&self) -> Vec<String> {
@@ -106,18 +112,12 @@ impl Subject for ShaderSubject<'_> {
     }
 
     fn disagreements(&self) -> Vec<String> {
-        self.findings.comparisons.iter().filter_map(|it| it.objection.clone()).collect()
+        let comparisons = self.findings.comparisons.iter();
+        comparisons.flat_map(|it| it.objection.iter().chain(&it.disorder)).cloned().collect()
     }
 
     fn evidence(&self) -> Vec<Evidence> {
-        let Findings { prediction, comparisons, .. } = self.findings;
-        let compared = comparisons.iter().map(|it| it.evidence.clone());
-        prediction
-            .is_finished()
-            .then(|| prediction.evidence())
-            .into_iter()
-            .chain(compared)
-            .collect()
+        self.findings.evidence.clone()
     }
 }
 

@@ -54,7 +54,8 @@ impl Extent {
             Stage::Compute => evidence.picture_size(files).unwrap_or(KERNEL_SIZE),
             Stage::Vertex | Stage::Function => SWEEP_SIZE,
         };
-        let size = description.size.unwrap_or(usual);
+        let given_size = description.resized.or(description.size);
+        let size = given_size.unwrap_or(usual);
         limits::check_extent(&size, "pixels").map_err(|it| Error::new(it).at_key(&["size"]))?;
         let has_textures = interface.ports.iter().any(|port| matches!(port.kind, Kind::Texture(_)));
         let mut extent = Self {
@@ -62,9 +63,7 @@ impl Extent {
             workgroups: [1; 3],
             workgroup_size: [1; 3],
             items: [256, 1, 1],
-            has_pictures: has_textures
-                || interface.stage != Stage::Compute
-                || description.size.is_some(),
+            has_pictures: has_textures || interface.stage != Stage::Compute || given_size.is_some(),
             lengths: evidence.lengths(files)?,
         };
         if interface.stage == Stage::Compute {

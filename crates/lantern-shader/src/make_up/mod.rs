@@ -44,6 +44,7 @@ pub(crate) struct Line {
     pub(crate) address: Address,
     pub(crate) type_name: String,
     pub(crate) made_up: bool,
+    pub(crate) is_read: bool,
 }
 
 /// A made-up value that may as well be another.
@@ -210,7 +211,7 @@ impl Completion<'_> {
 
     fn list(&mut self, cursor: &Cursor, type_name: &str, made_up: bool) {
         let (address, type_name) = (cursor.address.clone(), type_name.to_owned());
-        self.draft.lines.push(Line { address, type_name, made_up });
+        self.draft.lines.push(Line { address, type_name, made_up, is_read: cursor.is_read });
     }
 
     fn data(

@@ -6,7 +6,7 @@ mod builtins;
 mod sampler;
 
 use lantern_gpu::Device;
-use lantern_interp::Options;
+use lantern_interp::{Bounded, Options};
 use lantern_sampling::Interval;
 use lantern_source::{File, Request};
 use lantern_verdict::{Error, Profile};
@@ -55,7 +55,7 @@ impl Readings {
         let both = [bounds(Profile::Typical)?, bounds(Profile::Conformant)?];
         let ranges = |bounds: &lantern_interp::Bounds| {
             (0..COUNT)
-                .map(|at| bounds.ranges[0].get(at))
+                .map(|at| bounds.ranges[0].bound(at))
                 .map(|it| Interval::new(it.low, it.high))
                 .collect()
         };

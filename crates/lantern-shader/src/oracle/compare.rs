@@ -1,20 +1,27 @@
 //! The one rule for every reference.
 //!
 //! A shader agrees with it where their ranges overlap, so that neither side is blamed for its
-//! rounding. It differs where it alone is undefined.
+//! rounding. It differs where it alone is undefined. Only a value that is narrow on both sides
+//! counts as evidence.
 
 use lantern_image::grouped;
-use lantern_interp::{Hazard, HazardKind};
-use lantern_verdict::{Bound, Bounded, Class, Error, Evidence, Range};
+use lantern_interp::HazardKind;
+use lantern_report::Hazard;
+use lantern_source::Shader;
+use lantern_verdict::{Bound, Bounded, Class, Error, Evidence, Range, Standing};
 use rayon::prelude::*;
 
-use super::{Claim, Oracle};
+use super::{Claim, Oracle, Testimony};
+use crate::judge::evidence::{self, Value};
 use crate::judge::hazards;
 use crate::view::number;
 use crate::{Prediction, ShaderCase};
 
 /// How often a function is swept again round its worst input, closer each time.
 const SEARCH_ROUNDS: u32 = 4;
+
+/// A miss is near up to this share of the widest range that is narrow.
+const NEAR_MISS: f64 = 0.05;
 
 /// How a shader compares with one reference.
 pub struct Comparison {
@@ -23,6 +30,14 @@ pub struct Comparison {
     /// One for each output of which the reference speaks.
     pub meetings: Vec<Meeting>,
     pub(crate) evidence: Evidence,
+    /// How it differs when the CPU runs it in another order, if it does.
+    pub(crate) disorder: Option<String>,
+    /// The reference's own, and its source if it has any.
+    pub(crate) hazards: Option<(Vec<Hazard>, Shader)>,
+    /// The inputs that the two do not share.
+    pub(crate) warnings: Vec<String>,
+    /// Whether its evidence speaks for the adapter's values too, and not only for the plain ones.
+    pub(crate) holds_ranges: bool,
     /// How near they came, if they do not differ.
     nearness: String,
 }
@@ -43,23 +58,23 @@ impl Comparison {
         case: &ShaderCase,
         own: &Prediction,
     ) -> Result<Self, Error> {
-        let (name, meetings) = (oracle.name(), meet(oracle, case, own)?);
+        let (name, Testimony { claims, source }) =
+            (oracle.name(), oracle.testify(own, &case.policy)?);
+        let evidence = weigh(oracle, case, own, &claims, source.as_ref());
+        let warnings =
+            source.iter().flat_map(|(_, theirs)| theirs.launch.warnings()).cloned().collect();
+        let hazards = source.filter(|(_, theirs)| !theirs.bounds.hazards.is_empty()).map(
+            |(shader, theirs)| {
+                let report = |found| hazards::of_reference(shader, &theirs.launch, found);
+                (theirs.bounds.hazards.iter().map(report).collect(), shader.clone())
+            },
+        );
+        let meetings = meet(oracle, case, own, claims);
         let worst = search(oracle, case, own, Difference::greatest(own, &meetings))?;
         let count = |list: fn(&Meeting) -> usize| meetings.iter().map(list).sum::<usize>() as u64;
         let (outside, lost) = (count(|it| it.outside.len()), count(|it| it.lost.len()));
-        let (mut narrow, mut total) = (0, 0);
-        for Claim { output, bounds } in meetings.iter().map(|it| &it.claim) {
-            let ours = own.gate(*output).bounds;
-            for classes in
-                bounds.iter().enumerate().map(|(at, it)| [ours.bound(at).class, it.class])
-            {
-                narrow += u64::from(classes == [Class::Narrow; 2]);
-                total += u64::from(!classes.contains(&Class::Untouched));
-            }
-        }
-
-        let evidence = Evidence { reference: Some(name.clone()), narrow };
-        let [narrow, total] = [narrow, total].map(grouped);
+        let [narrow, total] =
+            [evidence.tally().count(Standing::Narrow), evidence.tally().total()].map(grouped);
         let differs = worst.as_ref().filter(|it| it.is_outside).map(
             |Difference { words, .. }| match outside {
                 0 => format!("a closer search found a value that differs from {name}\n{words}"),
@@ -71,23 +86,91 @@ impl Comparison {
             let lost = grouped(lost);
             format!("{lost} of {total} values are undefined here, but not in {name}\nthe first is {place}, where {due} is due")
         });
-        let objection =
-            differs.into_iter().chain(undefined).reduce(|one, other| format!("{one}\n{other}"));
+        let advice =
+            oracle.on_near_miss().filter(|_| differs.is_some() && is_near_miss(own, &meetings));
+        let objection = differs
+            .into_iter()
+            .chain(advice)
+            .chain(undefined)
+            .reduce(|one, other| format!("{one}\n{other}"));
         let worst = worst.map(|it| format!("\n{}", it.words)).unwrap_or_default();
         let nearness = format!("{name}, in {narrow} narrow values of {total}{worst}");
-        Ok(Self { objection, meetings, evidence, nearness })
+        let comparison = Self {
+            objection,
+            meetings,
+            evidence,
+            disorder: None,
+            hazards,
+            warnings,
+            holds_ranges: !oracle.allows_for_rounding(),
+            nearness,
+        };
+        Ok(Self { disorder: comparison.stray_on_cpu(case, own)?, ..comparison })
+    }
+
+    pub(super) fn name(&self) -> &str {
+        self.evidence.reference.as_deref().unwrap_or_default()
     }
 
     /// How closely they agree, if they do.
     pub(crate) fn agreement(&self) -> Option<String> {
-        (self.objection.is_none() && self.evidence.shortfalls().is_none())
+        let is_enough =
+            self.evidence.weakest().is_none() && self.evidence.tally().count(Standing::Narrow) > 0;
+        (is_enough && self.objection.is_none() && self.disorder.is_none())
             .then(|| self.nearness.clone())
     }
 }
 
-fn meet(oracle: &dyn Oracle, case: &ShaderCase, own: &Prediction) -> Result<Vec<Meeting>, Error> {
+/// What neither side writes is no evidence, however much of it there is.
+fn weigh(
+    oracle: &dyn Oracle,
+    case: &ShaderCase,
+    own: &Prediction,
+    claims: &[Claim],
+    source: Option<&(&Shader, Prediction)>,
+) -> Evidence {
+    let outputs: Vec<_> = claims.iter().map(|claim| claim.output).collect();
+    let claim_of = |output| outputs.iter().position(|&it| it == output);
+    let ours = |it: Value| own.bounds.ranges[it.output].bound_in_order(it.index);
+    // Where the plain value itself is held, only a hazard can take its worth away.
+    let holds_plain_values = oracle.allows_for_rounding();
+    let is_firm = |it: Value, ours: Bound| {
+        let spoils = |hazard: &lantern_interp::Hazard| {
+            !hazard.advisory && hazard.spoils(it.output, it.index)
+        };
+        it.component.is_narrow(ours) || holds_plain_values && !own.bounds.hazards.iter().any(spoils)
+    };
+    let standing = |it: Value| match (ours(it), claims[claim_of(it.output)?].bounds[it.index]) {
+        (_, Bound { class: Class::Untouched, .. }) => None,
+        (Bound { class: Class::Untouched, .. }, Bound { class: Class::Narrow, .. }) => None,
+        (ours, theirs) if is_firm(it, ours) && it.component.is_narrow(theirs) => {
+            Some(Standing::Narrow)
+        }
+        _ => Some(Standing::Wide),
+    };
+    let blame = |it: Value| match (is_firm(it, ours(it)), source) {
+        (false, _) => {
+            evidence::cause(&case.shader, own, &case.policy.options(), (it.output, it.index))
+        }
+        (true, Some((shader, theirs))) => evidence::cause(
+            shader,
+            theirs,
+            &case.policy.options(),
+            (claim_of(it.output)?, it.index),
+        ),
+        (true, None) => Some("the file, which cannot hold such values. Use .exr or .npy".into()),
+    };
+    evidence::gather(case, own, (Some(oracle.name()), &outputs), standing, blame)
+}
+
+fn meet(
+    oracle: &dyn Oracle,
+    case: &ShaderCase,
+    own: &Prediction,
+    claims: Vec<Claim>,
+) -> Vec<Meeting> {
     // No value is lost if the case allows every hazard that could be its cause.
-    let can_lose = own.bounds.hazards.iter().any(|hazard: &Hazard| {
+    let can_lose = own.bounds.hazards.iter().any(|hazard| {
         !hazard.advisory
             && hazard.kind != HazardKind::Unstable
             && hazards::allowance(case, hazard).is_none()
@@ -96,9 +179,12 @@ fn meet(oracle: &dyn Oracle, case: &ShaderCase, own: &Prediction) -> Result<Vec<
     let meet = |claim: Claim| {
         let (gate, theirs) = (own.gate(claim.output), &claim.bounds);
         let is_undefined = |at: usize| gate.bounds.bound(at).class == Class::Undefined;
-        let differs = |&at: &usize| match holds_plain_values && !is_undefined(at) {
-            true => theirs[at].widened(gate.margin).distance(gate.bounds.bound(at).expected) > 0.0,
-            false => !gate.meets(at, theirs),
+        let differs = |&at: &usize| match gate.bounds.in_order.get(&at) {
+            Some(ours) => !ours.widened(gate.margin).overlaps(theirs[at]),
+            None if holds_plain_values && !is_undefined(at) => {
+                theirs[at].widened(gate.margin).distance(gate.bounds.bound(at).expected) > 0.0
+            }
+            None => !gate.meets(at, theirs),
         };
         let is_lost = |&at: &usize| {
             can_lose && is_undefined(at) && (theirs[at].high - theirs[at].low).is_finite()
@@ -107,7 +193,18 @@ fn meet(oracle: &dyn Oracle, case: &ShaderCase, own: &Prediction) -> Result<Vec<
             (gate.indices().filter(differs).collect(), gate.indices().filter(is_lost).collect());
         Meeting { claim, outside, lost }
     };
-    Ok(oracle.claims(own, &case.policy)?.into_iter().map(meet).collect())
+    claims.into_iter().map(meet).collect()
+}
+
+fn is_near_miss(own: &Prediction, meetings: &[Meeting]) -> bool {
+    meetings.iter().all(|Meeting { claim, outside, .. }| {
+        let ranges = &own.bounds.ranges[claim.output];
+        outside.iter().all(|&at| {
+            let ours = ranges.bound(at).expected;
+            let gap = Bound::exactly(ours).distance(claim.bounds[at].expected);
+            ranges.components.width(at, Bound::around(ours, gap / 2.0)) <= NEAR_MISS
+        })
+    })
 }
 
 /// Looks round the worst call of a function for a worse one.
@@ -124,7 +221,8 @@ fn search(
         if !near.is_finished() {
             break;
         }
-        let found = Difference::greatest(&near, &meet(oracle, case, &near)?);
+        let claims = oracle.testify(&near, &case.policy)?.claims;
+        let found = Difference::greatest(&near, &meet(oracle, case, &near, claims));
         if found.as_ref().map(Difference::rank) > worst.as_ref().map(Difference::rank) {
             (worst, holder) = (found, near.launch);
         }

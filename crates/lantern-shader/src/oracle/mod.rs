@@ -1,9 +1,11 @@
 //! What says which values a shader should give: another shader, a file, a closure or a formula.
 
 mod compare;
+mod order;
 
 use lantern_source::Shader;
-use lantern_verdict::{Bound, Bounded, Error};
+use lantern_verdict::{Bound, Class, Error};
+use rayon::prelude::*;
 
 pub use self::compare::{Comparison, Meeting};
 use crate::arrays::bounds_of;
@@ -17,11 +19,16 @@ pub trait Oracle {
     fn name(&self) -> String;
 
     /// What it says of the outputs of `own`, on the same inputs.
-    fn claims(&self, own: &Prediction, policy: &Policy) -> Result<Vec<Claim>, Error>;
+    fn testify(&self, own: &Prediction, policy: &Policy) -> Result<Testimony<'_>, Error>;
 
     /// False if it has values only for the calls that it was made from.
     fn answers_any_call(&self) -> bool {
         false
+    }
+
+    /// What to say if the shader misses it by little more than a rounding.
+    fn on_near_miss(&self) -> Option<String> {
+        None
     }
 
     /// Whether its bounds take in the shader's own rounding, so that they hold the plain values.
@@ -30,12 +37,27 @@ pub trait Oracle {
     }
 }
 
-/// A bound for each value of one output. One that is untouched is held, but not counted.
+/// All that a reference says.
+pub struct Testimony<'a> {
+    /// One for each output that it has.
+    pub claims: Vec<Claim>,
+    /// If it is a shader, that and what the CPU made of it. Its outputs are in the claims' order.
+    pub source: Option<(&'a Shader, Prediction)>,
+}
+
+/// A bound for each value of one output. Its class says whether it is narrow by that output's
+/// scale. One that is untouched is held, but not counted.
 pub struct Claim {
     /// Which output.
     pub output: usize,
     /// In the output's order.
     pub bounds: Vec<Bound>,
+}
+
+impl From<Claim> for Testimony<'_> {
+    fn from(claim: Claim) -> Self {
+        Self { claims: vec![claim], source: None }
+    }
 }
 
 /// The shader that the user takes to be right, on the same inputs.
@@ -71,7 +93,7 @@ impl Oracle for Against {
     }
 
     /// Outputs are paired by name or, failing that, by their order.
-    fn claims(&self, own: &Prediction, policy: &Policy) -> Result<Vec<Claim>, Error> {
+    fn testify(&self, own: &Prediction, policy: &Policy) -> Result<Testimony<'_>, Error> {
         let progress = |_| policy.observer.announce("running the reference", 0.6);
         let theirs = Prediction::new(
             &self.shader,
@@ -104,12 +126,18 @@ impl Oracle for Against {
             // What was appended in another order leaves its range behind.
             let mut arranged = values.clone();
             own.bounds.ranges[output].arrange(&mut arranged);
-            let (ranges, moved) = (theirs.gate(at).bounds, bounds_of(their, &arranged));
+            let (ranges, moved) = (theirs.gate(at).bounds, bounds_of(their, &arranged, None));
             let stays = |index: usize| arranged[index].to_bits() == values[index].to_bits();
-            let bound = |index| if stays(index) { ranges.bound(index) } else { moved[index] };
-            Ok(Claim { output, bounds: (0..count).map(bound).collect() })
+            let bound = |index| {
+                let bound = if stays(index) { ranges.bound_in_order(index) } else { moved[index] };
+                let is_narrow = own.bounds.ranges[output].components.width(index, bound) <= 1.0;
+                let class = if is_narrow { Class::Narrow } else { bound.class.max(Class::Wide) };
+                Bound { class, ..bound }
+            };
+            Ok(Claim { output, bounds: (0..count).into_par_iter().map(bound).collect() })
         };
-        their_views.iter().enumerate().map(pair).collect()
+        let claims = their_views.iter().enumerate().map(pair).collect::<Result<_, _>>()?;
+        Ok(Testimony { claims, source: Some((&self.shader, theirs)) })
     }
 
     fn answers_any_call(&self) -> bool {
@@ -122,9 +150,17 @@ impl Oracle for Expected {
         self.file.path.display().to_string()
     }
 
-    fn claims(&self, own: &Prediction, _: &Policy) -> Result<Vec<Claim>, Error> {
+    fn testify(&self, own: &Prediction, _: &Policy) -> Result<Testimony<'_>, Error> {
         let output = View::find(&own.views(), &self.output)?;
-        Ok(vec![Claim { output, bounds: self.file.bounds(own, output)? }])
+        Ok(Claim { output, bounds: self.file.bounds(own, output)? }.into())
+    }
+
+    fn on_near_miss(&self) -> Option<String> {
+        let bits = 8 * self.file.precision?.bytes();
+        Some(format!(
+            "that is a near miss, and the file holds float{bits}, which may be what is off. \
+             Work the values out in float64, and save them so"
+        ))
     }
 }
 
@@ -133,7 +169,7 @@ impl Oracle for Closure<'_> {
         "the closure".to_owned()
     }
 
-    fn claims(&self, own: &Prediction, _: &Policy) -> Result<Vec<Claim>, Error> {
+    fn testify(&self, own: &Prediction, _: &Policy) -> Result<Testimony<'_>, Error> {
         let (launch, name, views) = (&own.launch, own.launch.name(), own.views());
         let calls =
             views.first().and_then(|view| view.call(view.output.values.len().checked_sub(1)?));
@@ -151,7 +187,8 @@ impl Oracle for Closure<'_> {
             )));
         }
         let values = (0..calls).flat_map(|call| (self.call)(&launch.argument_values(call)));
-        Ok(vec![Claim { output: 0, bounds: bounds_of(&views[0], &values.collect::<Vec<_>>()) }])
+        Ok(Claim { output: 0, bounds: bounds_of(&views[0], &values.collect::<Vec<_>>(), None) }
+            .into())
     }
 
     fn answers_any_call(&self) -> bool {

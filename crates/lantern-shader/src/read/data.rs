@@ -4,7 +4,7 @@ use super::range::Range;
 use super::{Files, whole};
 use crate::error::{Key, unknown_name};
 use crate::shape::{Form, Numbers, Shape, checked};
-use crate::{Error, File, Input, limits, npy};
+use crate::{Array, Error, File, Image, Input, limits};
 
 /// Reads values of a type, several at a time.
 pub(super) struct Reader<'a> {
@@ -57,14 +57,17 @@ fn length(shape: &Shape, table: &Input, key: &Key) -> Result<Option<usize>, Erro
 /// The numbers in a file. Raw bytes are read in the layout of `shape`.
 fn file_values(
     file: &File,
+    shape: &Shape,
     raw: impl FnOnce(&[u8]) -> Result<Vec<f64>, String>,
 ) -> Result<Vec<f64>, String> {
     match file {
-        File::Image(image) => {
-            Ok(image.texels.iter().flatten().map(|&value| value.into()).collect())
+        File::Image(Image { size, texels, .. }) => {
+            let values = texels.iter().flatten().map(|&value| value.into()).collect();
+            let dimensions = vec![size[1] as usize, size[0] as usize, 4];
+            Array { dimensions, values, precision: None }.scalars_of(&shape.layout)
         }
-        File::Bytes(bytes) if npy::is_npy(bytes) => Ok(npy::read(bytes)?.values),
-        File::Bytes(bytes) => raw(bytes),
+        File::Array(array) => array.scalars_of(&shape.layout),
+        File::Raw(bytes) => raw(bytes),
     }
 }
 
@@ -243,8 +246,8 @@ impl Reader<'_> {
             }
         };
         let file = self.files.get(name).map_err(|cause| key.error(cause))?;
-        let values =
-            file_values(&file, raw).map_err(|cause| key.error(format!("{name}: {cause}")))?;
+        let values = file_values(&file, shape, raw)
+            .map_err(|cause| key.error(format!("{name}: {cause}")))?;
         match (whole(input, "length", key)?, shape.length_for(values.len())) {
             (Some(wanted), Some(length)) if length > 0 && wanted != length as u64 => {
                 Err(key.with("length").error(format!("{name} has {length} elements, not {wanted}")))

@@ -10,7 +10,7 @@ use super::{Files, SAMPLER_KEYS, choice, range, whole};
 use crate::error::Key;
 use crate::reflect::TextureType;
 use crate::shape::Numbers;
-use crate::{Error, File, Input, limits, npy};
+use crate::{Array, Error, File, Input, limits};
 
 const KEYS: [&str; 9] =
     ["file", "pattern", "size", "seed", "cell", "range", "format", "color_space", "levels"];
@@ -41,7 +41,8 @@ pub(crate) fn given_size(input: &Input, files: &Files) -> Option<[u32; 2]> {
     }
     match &*files.get(input.file()?).ok()? {
         File::Image(image) => Some(image.size),
-        File::Bytes(bytes) => match npy::read(bytes).ok()?.dimensions[..] {
+        File::Raw(_) => None,
+        File::Array(array) => match array.dimensions[..] {
             [height, width] | [height, width, _] => Some([width as u32, height as u32]),
             _ => None,
         },
@@ -121,12 +122,6 @@ fn first_level(ty: TextureType, texels: &Texels, format: Format) -> Texture {
         ImageDimension::D3 => Dimension::D3,
         ImageDimension::Cube => Dimension::Cube,
     };
-    // An sRGB file's samples are the codes themselves.
-    let codes = match format {
-        Format::Rgba8UnormSrgb => Format::Rgba8Unorm,
-        Format::Bgra8UnormSrgb => Format::Bgra8Unorm,
-        other => other,
-    };
     let is_multisampled = matches!(
         ty.class,
         ImageClass::Sampled { multi: true, .. } | ImageClass::Depth { multi: true }
@@ -136,9 +131,18 @@ fn first_level(ty: TextureType, texels: &Texels, format: Format) -> Texture {
     let mut bytes = vec![0; count * samples * format.bytes()];
     for (index, into) in bytes.chunks_exact_mut(format.bytes()).enumerate() {
         // A texel's samples are those of the texels that follow it, so that they differ at edges.
-        codes.encode((texels.texel)((index / samples + index % samples) % count), into);
+        codes(format).encode((texels.texel)((index / samples + index % samples) % count), into);
     }
     Texture { dimension, format, size: texels.size, samples: samples as u32, levels: vec![bytes] }
+}
+
+/// An sRGB file's samples are the codes themselves.
+fn codes(format: Format) -> Format {
+    match format {
+        Format::Rgba8UnormSrgb => Format::Rgba8Unorm,
+        Format::Bgra8UnormSrgb => Format::Bgra8Unorm,
+        other => other,
+    }
 }
 
 /// Adds the next mip level: the mean of the texels under each new one, weighted by the area covered.
@@ -254,8 +258,8 @@ fn from_file(
                 image.texels.iter().flatten().map(|&value| f64::from(value) * scale).collect();
             (found, if image.deep { Format::Rgba16Float } else { Format::Rgba8Unorm }, 4, values)
         }
-        File::Bytes(bytes) if npy::is_npy(bytes) => {
-            let npy::Array { mut dimensions, values } = npy::read(bytes)?;
+        File::Array(array) => {
+            let Array { mut dimensions, values, .. } = array.clone();
             let axes = match ty.dimension {
                 ImageDimension::D1 => 1,
                 ImageDimension::D2 if !ty.arrayed => 2,
@@ -276,18 +280,30 @@ fn from_file(
             };
             ([side(0), side(1), side(2)], Format::Rgba32Float, channels, values)
         }
-        File::Bytes(bytes) => {
+        File::Raw(bytes) => {
             let (size, format) =
                 size.zip(format).ok_or("raw texels need a `size` and a `format`")?;
             (
                 size,
                 format,
                 4,
-                bytes.chunks_exact(format.bytes()).flat_map(|it| format.decode(it)).collect(),
+                bytes
+                    .chunks_exact(format.bytes())
+                    .flat_map(|it| codes(format).decode(it))
+                    .collect(),
             )
         }
     };
     let size = check_size(ty, size.unwrap_or(found))?;
+    if size[0] != found[0]
+        && size.iter().product::<u32>()
+            == found.iter().fold(1, |all, &side| side.saturating_mul(all))
+    {
+        return Err(format!(
+            "its rows have {} texels, and those of its `size` {}",
+            found[0], size[0]
+        ));
+    }
     let needed = size.iter().product::<u32>() as usize;
     if values.len() != needed * channels {
         return Err(format!(

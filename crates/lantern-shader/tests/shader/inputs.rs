@@ -1,7 +1,7 @@
 //! What is made up, what a case may give, and what it may not.
 
 use lantern_interp::{HazardKind, Options};
-use lantern_shader::{File, Launch};
+use lantern_shader::{DataFile, File, Launch};
 
 use crate::{Case, bounds, narrow_share, passing};
 
@@ -69,17 +69,12 @@ fn a_matrix_and_its_inverse_undo_each_other() {
     let wgsl = "struct View { clip_from_world: mat4x4f, world_from_clip: mat4x4f }
         @group(0) @binding(0) var<uniform> view: View;
         @vertex fn main(@location(0) position: vec3f) -> @builtin(position) vec4f {
-            return view.world_from_clip * view.clip_from_world * vec4f(position, 1) - vec4f(position, 0);
+            return view.world_from_clip * view.clip_from_world * vec4f(position, 1) - vec4f(position - 1, 0);
         }";
     let launch = Case::new(wgsl).size([8, 8]).launch();
     let found = passing(&launch).values.outputs.swap_remove(0).values;
     assert_eq!(found.len(), 4 * 64);
-    assert!(
-        found
-            .iter()
-            .zip([0.0, 0.0, 0.0, 1.0].iter().cycle())
-            .all(|(found, wanted)| (found - wanted).abs() < 1e-4)
-    );
+    assert!(found.iter().all(|found| (found - 1.0).abs() < 1e-4));
 }
 
 #[test]
@@ -132,7 +127,9 @@ fn every_kind_of_texture_is_made_up() {
 fn an_output_as_npy_is_an_input_again() {
     let first = Case::new(DOUBLE).inputs("input = [1, 2.5, -3]").launch();
     let output = first.values(&Options::default()).unwrap().outputs.swap_remove(0);
-    let file = File::Bytes(first.to_npy(&output, &output.values));
+    let file = DataFile::new("doubled.npy".as_ref(), first.to_npy(&output, &output.values))
+        .unwrap()
+        .content;
     let case = Case::new(DOUBLE).inputs("input = 'doubled.npy'");
     let second = Launch::new(&case.shader, &case.description, &|_| Ok(file.clone())).unwrap();
     assert_eq!(values(&second), [4.0, 10.0, -12.0]);
@@ -286,7 +283,7 @@ fn a_made_up_rectangle_has_its_corners_in_order() {
 fn the_bytes_of_a_uniform_may_be_padded() {
     let wgsl = "@group(0) @binding(0) var<uniform> gain: f32; fn f() -> f32 { return gain; }";
     let case = Case::function(wgsl, "f").inputs("gain = 'gain.bin'");
-    let open = |_: &str| Ok(File::Bytes([0.25f32, 9.0, 9.0, 9.0].map(f32::to_le_bytes).concat()));
+    let open = |_: &str| Ok(File::Raw([0.25f32, 9.0, 9.0, 9.0].map(f32::to_le_bytes).concat()));
     assert_eq!(values(&Launch::new(&case.shader, &case.description, &open).unwrap())[0], 0.25);
 }
 
@@ -295,5 +292,16 @@ fn a_function_that_needs_a_quad_is_refused_at_its_line() {
     let case = Case::function("\nfn edge(x: f32) -> f32 { return fwidth(x); }", "edge");
     let error = case.try_subject().err().unwrap();
     assert!(error.message.contains("needs a fragment shader around it"), "{error}");
+    assert_eq!(case.line(error.span), 2);
+}
+
+#[test]
+fn a_value_that_a_continue_may_skip_is_refused_at_its_line() {
+    let wgsl = "fn f(x: f32) -> f32 { var sum = 0.0; loop { if x < sum { continue; }
+        let step = x * x;
+        continuing { sum += step; break if sum > 9.0; } } return sum; }";
+    let case = Case::function(wgsl, "f");
+    let error = case.try_subject().err().unwrap();
+    assert!(error.message.contains("a `continue` may skip it"), "{error}");
     assert_eq!(case.line(error.span), 2);
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use lantern_interp::HazardKind;
+use lantern_interp::{Bounded, HazardKind};
 
 use crate::{Case, bounds, narrow_share, outside, passing};
 
@@ -30,8 +30,17 @@ impl Kernel {
     fn output(&self) -> Vec<f64> {
         let launch = self.case(&self.wgsl).launch();
         assert_eq!(launch.made_up(), [""; 0]);
-        let bounds = passing(&launch);
-        assert_eq!(narrow_share(&bounds), 1.0);
+        let bounds = if self.wgsl.contains("enable f16") {
+            // A dozen roundings to f16 are wider than what is narrow.
+            let bounds = bounds(&launch);
+            assert!(bounds.hazards.iter().all(|it| it.advisory), "{:?}", bounds.hazards);
+            assert!(outside(&launch, &bounds).iter().all(|(_, count)| *count == 0));
+            bounds
+        } else {
+            let bounds = passing(&launch);
+            assert_eq!(narrow_share(&bounds), 1.0);
+            bounds
+        };
         bounds
             .values
             .outputs
@@ -264,7 +273,7 @@ fn a_long_dot_product_is_narrow_and_misses_no_term() {
     assert!(
         counts.iter().all(|(_, count)| *count == 1),
         "{counts:?} in {:?}",
-        whole.ranges[0].get(0)
+        whole.ranges[0].bound(0)
     );
 }
 

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod agreement;
 mod glsl;
 mod inputs;
 mod kernels;
@@ -11,7 +12,7 @@ mod mutants;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use lantern_gpu::Gpu;
-use lantern_interp::{Bounds, Class, Options};
+use lantern_interp::{Bounded, Bounds, Class, Options};
 use lantern_shader::{Description, Error, Launch};
 use lantern_source::{File, Request, Shader};
 use naga::Span;
@@ -80,7 +81,7 @@ fn bounds(launch: &Launch) -> Bounds {
 fn narrow_share(bounds: &Bounds) -> f64 {
     let outputs = bounds.values.outputs.iter().zip(&bounds.ranges);
     let classes = outputs
-        .flat_map(|(output, ranges)| (0..output.values.len()).map(|at| ranges.get(at).class));
+        .flat_map(|(output, ranges)| (0..output.values.len()).map(|at| ranges.bound(at).class));
     let written: Vec<_> = classes.filter(|&class| class != Class::Untouched).collect();
     written.iter().filter(|&&class| class == Class::Narrow).count() as f64 / written.len() as f64
 }

@@ -1,6 +1,6 @@
 //! glTF's formula as a function's reference.
 
-use lantern_shader::{Against, Claim, Oracle, Policy, Prediction};
+use lantern_shader::{Against, Claim, Oracle, Policy, Prediction, Testimony};
 use lantern_verdict::{Bound, Class, Error};
 
 /// A relative error that no 8-bit picture shows: a quarter of a level at full scale.
@@ -28,17 +28,17 @@ impl Oracle for Formula<'_> {
         self.against.map_or("glTF's formula".to_owned(), Against::name)
     }
 
-    fn claims(&self, own: &Prediction, policy: &Policy) -> Result<Vec<Claim>, Error> {
+    fn testify(&self, own: &Prediction, policy: &Policy) -> Result<Testimony<'_>, Error> {
         let Some(against) = self.against else {
-            return Ok(vec![Claim { output: 0, bounds: self.bounds.clone() }]);
+            return Ok(Claim { output: 0, bounds: self.bounds.clone() }.into());
         };
-        let mut claims = against.claims(own, policy)?;
-        claims[0]
+        let mut testimony = against.testify(own, policy)?;
+        testimony.claims[0]
             .bounds
             .iter_mut()
             .zip(&self.bounds)
             .for_each(|(theirs, &it)| *theirs = with_room(*theirs, it));
-        Ok(claims)
+        Ok(testimony)
     }
 
     fn allows_for_rounding(&self) -> bool {

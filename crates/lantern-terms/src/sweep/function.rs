@@ -113,6 +113,6 @@ impl Function {
     pub(super) fn named_values(&self, arguments: Arguments) -> Vec<f64> {
         let steps =
             self.called(&[arguments]).explain(&Options::default(), 0, 0).unwrap_or_default().steps;
-        steps.into_iter().flat_map(|step| step.values).map(|(_, value, _)| value).collect()
+        steps.into_iter().flat_map(|step| step.values).map(|(_, bound)| bound.expected).collect()
     }
 }

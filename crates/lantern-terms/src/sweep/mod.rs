@@ -17,7 +17,7 @@ use lantern_gpu::Term;
 use lantern_report::{Number, SweepSample};
 use lantern_scene::{Fault, SceneCase};
 use lantern_shader::{Actual, Findings};
-use lantern_verdict::{Bound, Class, Error, ValueGate};
+use lantern_verdict::{Bound, Bounded, Class, Error, ValueGate};
 
 pub use self::domain::Domain;
 use self::formula::Formula;
@@ -139,7 +139,7 @@ impl Bench<'_> {
             let own = &findings.prediction.bounds;
             for (site, bound) in swept.gate.bounds.iter_mut().enumerate() {
                 let at = function.index_of(site);
-                let is_defined = own.ranges[0].get(at).class != Class::Undefined;
+                let is_defined = own.ranges[0].bound(at).class != Class::Undefined;
                 let value = if is_defined { own.values.outputs[0].values[at] } else { f64::NAN };
                 (*bound, swept.values[site]) = (meeting.claim.bounds[at], value);
                 let is_listed = |list: &[usize]| list.binary_search(&at).is_ok();

@@ -9,6 +9,7 @@ const V: &str = "correlated(abs(n_dot_v), abs(n_dot_l), alpha2)";
 const F: &str = "schlick(f0, v_dot_h)";
 const COARSE_F: &str =
     "select(schlick(f0, v_dot_h), (schlick(f0, v_dot_h) + 4e6) - 4e6, v_dot_h < 0.4)";
+const GAP: &str = "could not be compared with the reference";
 
 fn held(term: Term, call: &str, against: &'static str) -> Setup {
     let mut setup = Setup::new(term, call);
@@ -18,7 +19,7 @@ fn held(term: Term, call: &str, against: &'static str) -> Setup {
 
 #[test]
 fn a_wide_range_excuses_no_wrong_value() {
-    held(Fresnel, COARSE_F, F).is_wrong("The Fresnel term F");
+    held(Fresnel, COARSE_F, F).expect(|it| !it.passed() && says(it, GAP) && says(it, "`unstable`"));
     held(Fresnel, "schlick(f0, cos(acos(min(v_dot_h, 1.0))))", F).passes();
 }
 
@@ -43,12 +44,11 @@ fn the_reference_holds_behind_the_surface() {
 
 #[test]
 fn a_reference_with_no_value_fails_or_at_an_edge_warns() {
-    let gap = "has no value to compare with";
     held(Fresnel, F, "schlick(f0, v_dot_h) + 1e-9 * log(v_dot_h - 0.3)")
-        .expect(|it| !it.passed() && it.wrong == 0 && says(it, gap) && says(it, "`log`"));
-    held(Fresnel, F, COARSE_F).expect(|it| !it.passed() && says(it, gap));
+        .expect(|it| !it.passed() && it.wrong == 0 && says(it, GAP) && says(it, "`log`"));
+    held(Fresnel, F, COARSE_F).expect(|it| !it.passed() && says(it, GAP));
     held(Fresnel, F, "schlick_unclamped(f0, v_dot_h)")
-        .expect(|it| it.passed() && it.result.warnings[0].contains("`pow` of a negative"));
+        .expect(|it| it.passed() && it.result.hazards[0].message.contains("`pow` of a negative"));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use lantern_core::{
 };
 use lantern_gpu::Term;
 
-use crate::support::{Setup, map, says};
+use crate::support::{Outcome, Setup, map, says};
 
 const HARDWARE: &str = "textureSampleLevel(tex, samp, uv, lod)";
 
@@ -147,7 +147,7 @@ fn every_lod_that_the_profile_allows_passes() {
         setup
     };
     for bias in ["-0.35", "0.5", "0.65"] {
-        biased(bias).passes();
+        biased(bias).expect(Outcome::passed);
     }
     biased("-0.6").expect(|it| !it.faults.contains(&"wrong-filter"));
     biased("3.0").expect(|it| it.wrong > 0);

@@ -7,7 +7,7 @@ pub(crate) struct Outcome {
     pub(crate) stdout: String,
     /// The command and all that it printed.
     transcript: String,
-    printed: String,
+    pub(crate) printed: String,
 }
 
 impl Outcome {

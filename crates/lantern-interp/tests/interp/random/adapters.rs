@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use lantern_gpu::{Draw, Error, Gpu, Job, Resource, Shader, Work};
-use lantern_interp::{self as interp, Class};
+use lantern_interp::{self as interp, Bounded, Class};
 use lantern_sampling::Format;
 
 use super::generator::{SIDE, WORKGROUPS};
@@ -90,7 +90,7 @@ fn no_adapter_rewrites_a_formula_out_of_its_bounds() {
                 let mut own = (index..values.len()).step_by(batch.len());
                 escapes.extend(own.find(|&at| !bounds.ranges[0].allows(at, values[at])).map(
                     |at| {
-                        let (inputs, ranges) = (&data[3 * at..][..3], bounds.ranges[0].pieces(at));
+                        let (inputs, ranges) = (&data[3 * at..][..3], bounds.ranges[0].bound(at));
                         format!(
                             "{adapter}: {formula} is {} at {inputs:?}, not in {ranges:?}",
                             values[at]

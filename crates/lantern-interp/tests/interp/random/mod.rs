@@ -6,7 +6,7 @@ mod adapters;
 mod formulas;
 mod generator;
 
-use lantern_interp::{Bounds, Class, Resource};
+use lantern_interp::{Bounded, Bounds, Class, Resource};
 use lantern_sampling::{Address, Dimension, Filter, Format, Sampler, Texture};
 use rayon::prelude::*;
 
@@ -46,7 +46,7 @@ fn escape(bounds: &Bounds, values: &[f64]) -> Option<String> {
     let (index, value) =
         values.iter().enumerate().find(|&(at, &it)| !bounds.ranges[0].allows(at, it))?;
     let plain = bounds.values.outputs[0].values[index];
-    Some(format!("value {index} is {value}, not {plain} in {:?}", bounds.ranges[0].pieces(index)))
+    Some(format!("value {index} is {value}, not {plain} in {:?}", bounds.ranges[0].bound(index)))
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! The three questions, asked of lists of numbers.
 
-#![cfg(test)]
-
 use lantern_sampling::Interval;
 use lantern_verdict::{
     Allowed, Bound, Bounded, Class, Detectability, Detection, Expectation, FaultSearch, Margin,
@@ -54,8 +52,8 @@ fn nothing_between_two_pieces_is_allowed() {
         fn bound(&self, _: usize) -> Bound {
             Bound { low: 0.0, ..Bound::exactly(1.0) }
         }
-        fn pieces(&self, _: usize) -> Option<&[Interval]> {
-            Some(&[Interval { low: 0.0, high: 0.0 }, Interval { low: 1.0, high: 1.0 }])
+        fn pieces(&self, _: usize) -> &[Interval] {
+            &[Interval { low: 0.0, high: 0.0 }, Interval { low: 1.0, high: 1.0 }]
         }
     }
     assert_eq!([0.0, 0.5, 1.0].map(|value| gate(Step).rejects(&[value])), [false, true, false]);

@@ -1,0 +1,7 @@
+//! The verdict's parts, asked about plain numbers.
+
+#![cfg(test)]
+
+mod scale;
+mod trial;
+mod values;

@@ -1,0 +1,91 @@
+//! Which golden is a case's own. It follows the file and the entry, whatever else is there.
+
+use lantern_shader::ShaderCase;
+
+use super::Guard;
+use super::store::{Entry, Index, Record};
+use crate::case::Reading;
+use crate::{CaseFile, command};
+
+impl<G> Guard<'_, G> {
+    /// The golden that has a record of this case or, if its entry was renamed, of that.
+    pub(super) fn recorded<'i>(&self, index: &'i Index) -> Option<(&'i String, &'i Record)> {
+        let of_file = || index.records.iter().filter(|(_, it)| it.file == self.now.file);
+        let name = |record: &Record| record.entry.as_ref().map(|it| it.name.clone());
+        let was_this = |record: &Record| match (&record.entry, &self.now.entry) {
+            (Some(then), Some(now)) if then.needs_flag || now.needs_flag => false,
+            (Some(then), Some(now)) if self.reading.file.is_bare_shader() => {
+                then.stage == now.stage && !self.reading.file.entry_points().contains(&then.name)
+            }
+            // A case file has one result, whatever it has become.
+            (then, now) => then.iter().chain(now).all(|it| !it.needs_flag),
+        };
+        of_file()
+            .find(|(_, it)| name(it) == name(&self.now))
+            .or_else(|| of_file().find(|(_, it)| was_this(it)))
+    }
+
+    /// The names that its golden may have, the best first. A shader alone leaves its stem to a case
+    /// of that name, and takes its entry's name where that tells it from others.
+    pub(super) fn names(&self) -> Vec<String> {
+        let file = self.reading.file;
+        let (stem, extension) = (file.stem(), format!(".{}", file.extension()));
+        let entry = self.now.entry.as_ref().map_or(String::new(), |it| format!("-{}", it.name));
+        let needs_flag = self.now.entry.as_ref().is_some_and(|it| it.needs_flag);
+        let bare = match (needs_flag, file.is_bare_shader(), &file.entry) {
+            (true, _, None) => vec![format!("{stem}{entry}"), format!("{stem}{extension}{entry}")],
+            (true, ..) => vec![format!("{stem}{entry}"), format!("{stem}{entry}{extension}")],
+            (false, false, _) => vec![stem.to_string(), format!("{stem}{extension}")],
+            (false, true, several) => {
+                let mut stems = [stem.to_string(), format!("{stem}{entry}")];
+                stems.rotate_left(several.is_some().into());
+                stems.into_iter().flat_map(|it| [it.clone(), it + &extension]).collect()
+            }
+        };
+        let is_anothers = |name: &String| {
+            let case = format!("{name}.toml");
+            file.is_bare_shader() && file.folder().join(case).exists()
+        };
+        bare.into_iter().filter(|name| !is_anothers(name)).collect()
+    }
+
+    /// A warning for each golden that no case will be held to, and that this one may have had.
+    pub(super) fn passed_over(&self, index: &Index, own: Option<&String>) -> Vec<String> {
+        let (file, settings) = (self.reading.file, self.reading.settings);
+        let why = |Record { file: name, entry, .. }: &Record| match entry {
+            _ if *name != self.now.file => (own.is_none() && !file.folder().join(name).exists())
+                .then(|| format!("{name} is gone")),
+            _ if settings.entry.is_some() => None,
+            Some(Entry { name, needs_flag: true, .. }) => Some(format!(
+                "it needs `{}`",
+                command::line(&["run", &file.argument(), "--entry", name])
+            )),
+            Some(Entry { name, .. }) if file.entry_points().contains(name) => None,
+            Some(Entry { name, stage, .. }) => {
+                let of_file = index.records.values().filter(|it| it.file == self.now.file);
+                let blessed: Vec<_> =
+                    of_file.flat_map(|it| &it.entry).map(|it| &*it.name).collect();
+                let is_heir = |it: ShaderCase| {
+                    it.launch.stage() == *stage && !blessed.contains(&it.launch.name())
+                };
+                (!self.siblings().any(is_heir)).then(|| format!("the entry point `{name}` is gone"))
+            }
+            None => None,
+        };
+        let others = index.records.iter().filter(|(name, _)| Some(*name) != own);
+        others
+            .filter_map(|(name, it)| {
+                Some(format!("the golden `{name}` was passed over: {}", why(it)?))
+            })
+            .collect()
+    }
+
+    /// The entry points of a shader alone, this one too.
+    pub(super) fn siblings(&self) -> impl Iterator<Item = ShaderCase> {
+        let Reading { file, settings, .. } = self.reading;
+        file.entry_points().into_iter().filter_map(|entry| {
+            let sibling = CaseFile { entry: Some(entry), ..(*file).clone() };
+            Some(Reading::new(&sibling, settings).shader().ok()?.case)
+        })
+    }
+}
