@@ -6,7 +6,7 @@ use std::path::Path;
 use super::text::{joined, one_line, printable};
 use super::words::{self, Line, Lines, Urgency};
 use crate::folder::PAGE;
-use crate::{CaseResult, Pictures, Report};
+use crate::{CaseResult, Change, Pictures, Report, Verdict};
 
 /// A longer name pushes its own row aside, and not the whole table.
 const MAX_NAME_WIDTH: usize = 44;
@@ -50,8 +50,11 @@ impl Table {
             Urgency::Changed | Urgency::Routine => "32",
         };
         let names = [result.case.as_str(), &result.adapter];
-        let line = self.line(&words::outcome(result), style, names, words::cells(result));
-        let change = result.change.filter(|_| !result.is_missing()).map(|it| it.to_string());
+        let mut change = result.change.filter(|_| !result.is_missing()).map(|it| it.to_string());
+        // A row that fails the run must not begin with "pass".
+        let is_hidden = result.change == Some(Change::Regressed) && result.verdict == Verdict::Pass;
+        let outcome = change.take_if(|_| is_hidden).unwrap_or_else(|| words::outcome(result));
+        let line = self.line(&outcome, style, names, words::cells(result));
         joined([Some(line), words::tally(result), change].into_iter().flatten(), "  ")
     }
 
