@@ -88,6 +88,8 @@ pub struct Options<'a> {
     /// [`Output::computed`](crate::Output::computed) says which. The bounds of a shader that writes
     /// to memory are always computed for all.
     pub every: u32,
+    /// Measures ranges against the largest values of their vectors, so that more are narrow.
+    pub is_rough: bool,
     /// An invocation that is still looping after this many instructions is taken never to end.
     pub step_limit: u64,
     /// Is told the share of the work that is done, from any thread.
@@ -96,6 +98,12 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { profile: Profile::Typical, every: 1, step_limit: 1 << 22, progress: None }
+        Self {
+            profile: Profile::Typical,
+            every: 1,
+            is_rough: false,
+            step_limit: 1 << 22,
+            progress: None,
+        }
     }
 }

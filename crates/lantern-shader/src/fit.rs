@@ -232,8 +232,9 @@ impl Fitting<'_> {
             Work::Draw { size: [width, height], .. } => (width * height).into(),
             Work::Calls { count, .. } => count.into(),
         };
+        // By the scale of a pass, the best inputs would be those that give the least work to do.
+        let options = Options { step_limit: STEP_LIMIT, is_rough: true, ..Options::default() };
         // A few plain values tell what the whole would cost.
-        let options = Options { step_limit: STEP_LIMIT, ..Options::default() };
         let every = invocations.div_ceil(u64::from(SAMPLED_SIDE * SAMPLED_SIDE)) as u32;
         let glimpse = self.code.program.values(&inputs, &Options { every, ..options }).ok()?;
         let values: usize = glimpse.outputs.iter().map(|output| output.values.len()).sum();

@@ -88,8 +88,17 @@ impl Scale {
                 all.extend((magnitude > NOTHING).then_some(magnitude));
             }
         }
-        let usual = median(inexact).unwrap_or(0.0).max(median(all).unwrap_or(1.0).min(1.0));
+        let [inexact, all] = [inexact, all].map(|sizes| quantile(sizes, 0.5));
+        let usual = inexact.unwrap_or(0.0).max(all.unwrap_or(1.0).min(1.0));
         Self { reading, usual }
+    }
+
+    /// A lenient scale, which all but a hundredth of these `bounds` keep below. It tells whether a
+    /// run says anything, and is no ground for a pass.
+    pub fn rough(bounds: impl Iterator<Item = Bound>) -> Self {
+        let sizes = bounds.filter(|it| it.class != Class::Untouched).map(|it| it.expected.abs());
+        let sizes = sizes.filter(|size| size.is_finite() && *size > NOTHING).collect();
+        Self { reading: Reading::Number, usual: quantile(sizes, 0.99).unwrap_or(1.0) }
     }
 
     /// For one of the first three lanes of a vector, beside another of them.
@@ -133,9 +142,9 @@ impl Scale {
     }
 }
 
-fn median(mut all: Vec<f64>) -> Option<f64> {
-    let middle = all.len() / 2;
-    (!all.is_empty()).then(|| *all.select_nth_unstable_by(middle, f64::total_cmp).1)
+fn quantile(mut all: Vec<f64>, share: f64) -> Option<f64> {
+    let rank = (all.len() as f64 * share) as usize;
+    (!all.is_empty()).then(|| *all.select_nth_unstable_by(rank, f64::total_cmp).1)
 }
 
 /// The bits of an `i32` or a `u32`.

@@ -63,6 +63,20 @@ impl Components {
         Self { all, by_column, columns }.with_shared_scales(sink)
     }
 
+    /// With one [rough](Scale::rough) scale for all lanes of a vector, and all fields of a word.
+    pub(super) fn rough(sink: &Sink, bound: impl Fn(usize) -> Bound) -> Self {
+        let mut own = Self::new(sink, &HashMap::new(), &bound);
+        for Component { first, scale } in
+            own.all.iter_mut().filter(|it| it.scale.reading == Reading::Number)
+        {
+            let lanes = &own.columns[sink.layout.vector_around(*first)];
+            let members =
+                (0..own.columns.len()).filter(|&index| lanes.contains(&own.columns[index]));
+            *scale = Scale::rough(members.map(&bound));
+        }
+        own
+    }
+
     /// In the order of their first values.
     pub fn all(&self) -> &[Component] {
         &self.all

@@ -47,7 +47,12 @@ pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
 
     let packings = fields::packings(run, &run.program.whole);
     let components = |((sink, output), outcomes): ((_, &Output), &Vec<Outcome>)| {
-        Components::new(sink, &packings, |index| outcomes[index].bound(output.values[index]))
+        let bound = |index: usize| outcomes[index].bound(output.values[index]);
+        if options.is_rough {
+            Components::rough(sink, bound)
+        } else {
+            Components::new(sink, &packings, bound)
+        }
     };
     let outputs = run.sinks.iter().zip(&values.outputs).zip(&found.outcomes);
     let components: Vec<_> = outputs.map(components).collect();
