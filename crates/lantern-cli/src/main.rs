@@ -16,7 +16,15 @@ use arguments::Command;
 use commands::{adapters, bless, check, diff, explain, init, render, report, run, study};
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let command = Command::try_parse().unwrap_or_else(|error| {
+        if !error.use_stderr() {
+            error.exit();
+        }
+        // It quotes the arguments.
+        terminal::note(error.render());
+        std::process::exit(error.exit_code())
+    });
+    let outcome = match command {
         Command::Run(arguments) => run::run(&arguments),
         Command::Render(arguments) => render::render(&arguments),
         Command::Check(arguments) => check::check(&arguments),

@@ -90,6 +90,7 @@ pub struct Bounds {
     pub hazards: Vec<Hazard>,
     /// Statements that no invocation ran, in the source's order.
     pub unreached: Vec<Span>,
+    pub(crate) sets: Vec<Set>,
 }
 
 impl Bounds {
@@ -99,7 +100,19 @@ impl Bounds {
             ranges: Vec::new(),
             hazards: vec![cause],
             unreached: Vec::new(),
+            sets: Vec::new(),
         }
+    }
+
+    /// Whether some values of an output were appended through an atomic counter, and may be in any order.
+    pub fn is_unordered(&self, output: usize) -> bool {
+        self.sets.iter().any(|set| set.is_in(output))
+    }
+
+    /// Puts those into the reference's order. Call it on actual values before they are held to the
+    /// bounds. There is a list for each output, which is empty if that is not given.
+    pub fn arrange(&self, outputs: &mut [Vec<f64>]) {
+        self.sets.iter().for_each(|set| set.arrange(&self.ranges, outputs));
     }
 }
 
@@ -114,7 +127,6 @@ pub struct Ranges {
     pub in_order: BTreeMap<usize, Bound>,
     /// Where a value may be the result of either side of a branch.
     pub(crate) pieces: HashMap<usize, Vec<Interval>>,
-    pub(crate) set: Option<Set>,
 }
 
 impl Bounded for Ranges {
@@ -144,16 +156,5 @@ impl Ranges {
     #[inline]
     pub fn allows(&self, index: usize, value: f64) -> bool {
         ValueGate { bounds: self, margin: Margin::default() }.allows(index, value)
-    }
-
-    /// Whether some of the values were appended through an atomic counter, and may be in any order.
-    pub fn are_unordered(&self) -> bool {
-        self.set.is_some()
-    }
-
-    /// Puts what was appended through an atomic counter into the reference's order. Call it on
-    /// actual values before they are held to the bounds.
-    pub fn arrange(&self, values: &mut [f64]) {
-        self.set.iter().for_each(|set| set.arrange(self, values));
     }
 }

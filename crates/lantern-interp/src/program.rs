@@ -9,7 +9,7 @@ use naga::valid::ModuleInfo;
 use naga::{Function, GlobalVariable, Handle, Module};
 use rayon::prelude::*;
 
-use crate::code::{Action, Code, Input, Node, Place, Space, Symbols, VariableId, walk};
+use crate::code::{Action, Atomic, Code, Input, Node, Place, Space, Symbols, VariableId, walk};
 use crate::compile::{Purpose, compile, finish};
 use crate::image::ImageKind;
 use crate::run::Run;
@@ -167,6 +167,23 @@ impl Program {
 
     pub(crate) fn reads_atomics(&self) -> bool {
         self.plain.any(|node| matches!(node.action, Action::Atomic(..)) && !node.results.is_empty())
+    }
+
+    /// Whether only one atomic both changes its cell and gives a result that is used.
+    pub(crate) fn has_one_dispenser(&self) -> bool {
+        let mut count = 0;
+        walk(&self.plain.body, &mut |node| {
+            let is_atomic = matches!(node.action, Action::Atomic(..));
+            count += u32::from(is_atomic && node.writes().is_some() && !node.results.is_empty());
+        });
+        count == 1
+    }
+
+    /// Whether a compare-and-exchange writes to it.
+    pub(crate) fn swaps(&self, variable: VariableId) -> bool {
+        self.plain.any(|node| {
+            matches!(node.action, Action::Atomic(place, Atomic::CompareExchange) if place.variable == variable)
+        })
     }
 
     pub(crate) fn uses_halves(&self) -> bool {

@@ -9,7 +9,7 @@ use lantern_report::{MAX_ASSET_BYTES, read_whole};
 use lantern_verdict::{Bound, Class, Error};
 
 use crate::view::View;
-use crate::{File, Image, Prediction, npy};
+use crate::{Claim, File, Image, Prediction, Testimony, npy};
 
 const PICTURE_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "exr"];
 const RAW_EXTENSIONS: [&str; 3] = ["bin", "raw", "dat"];
@@ -104,14 +104,30 @@ impl DataFile {
         values.map_err(|why| Error::in_file(&self.path, why))
     }
 
-    /// For each value of an `output` of `own`, all that a file of this kind would store so.
-    pub(crate) fn bounds(&self, own: &Prediction, output: usize) -> Result<Vec<Bound>, Error> {
+    /// What `files` say, each of its output of `own`.
+    pub(crate) fn testimony(
+        own: &Prediction,
+        files: &[(usize, &Self)],
+    ) -> Result<Testimony<'static>, Error> {
+        let views = own.views();
+        let mut values = vec![Vec::new(); views.len()];
+        for &(output, file) in files {
+            values[output] = file.values(&views[output])?;
+        }
+        own.bounds.arrange(&mut values);
+        let claim = |&(output, file): &(usize, &Self)| Claim {
+            output,
+            bounds: file.bounds(own, output, &values[output]),
+        };
+        Ok(Testimony { claims: files.iter().map(claim).collect(), source: None })
+    }
+
+    /// For each of its `values`, all that a file of this kind would store so.
+    fn bounds(&self, own: &Prediction, output: usize, values: &[f64]) -> Vec<Bound> {
         let view = &own.views()[output];
-        let mut values = self.values(view)?;
-        own.bounds.ranges[output].arrange(&mut values);
-        let mut bounds = bounds_of(view, &values, self.precision);
+        let mut bounds = bounds_of(view, values, self.precision);
         if let Some(step) = self.step.filter(|_| !view.is_8_bit()) {
-            for (index, (bound, value)) in bounds.iter_mut().zip(values).enumerate() {
+            for (index, (bound, &value)) in bounds.iter_mut().zip(values).enumerate() {
                 // The picture is clamped, and holds `f32`s that are a little off their fractions.
                 let room = step / 2.0 + f64::from(f32::EPSILON);
                 bound.low = if value > 0.0 { value - room } else { f64::NEG_INFINITY };
@@ -125,7 +141,7 @@ impl DataFile {
                 }
             }
         }
-        Ok(bounds)
+        bounds
     }
 }
 

@@ -5,7 +5,7 @@ use lantern_interp::{Layout, Output, Target};
 use lantern_sampling::{Format, Kind};
 
 use crate::harness::calls;
-use crate::{File, Image, Launch, npy};
+use crate::{Array, File, Image, Launch, npy};
 
 impl Launch {
     /// What cases and messages call an output.
@@ -81,7 +81,22 @@ impl Launch {
                 texels(image, format)
             }
             (File::Image(_), None) => return Err(format!("`{name}` is not a picture")),
-            (File::Array(array), _) => array.scalars_of(&output.layout)?,
+            (File::Array(Array { dimensions, values, .. }), Some(_)) => {
+                // A picture's axes may be joined, but not mixed.
+                let ends = |axes: &[usize]| {
+                    (1..=axes.len())
+                        .map(|count| axes[..count].iter().product())
+                        .collect::<Vec<usize>>()
+                };
+                let own = axes(&output.layout);
+                if !ends(dimensions).iter().all(|end| *end == 1 || ends(&own).contains(end)) {
+                    return Err(format!(
+                        "its shape is {dimensions:?}, and that of `{name}` {own:?}"
+                    ));
+                }
+                values.clone()
+            }
+            (File::Array(array), None) => array.scalars_of(&output.layout)?,
             (File::Raw(bytes), _) => {
                 // The last element's padding may be there or not.
                 const MOST_PADDING: usize = 16;

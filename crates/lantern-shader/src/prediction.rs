@@ -72,7 +72,7 @@ impl Prediction {
 
     /// Puts what was appended through an atomic counter into the reference's order.
     pub(crate) fn arranged(&self, mut actual: Actual) -> Actual {
-        self.bounds.ranges.iter().zip(&mut actual.0).for_each(|(it, values)| it.arrange(values));
+        self.bounds.arrange(&mut actual.0);
         actual
     }
 

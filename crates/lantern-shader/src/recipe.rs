@@ -117,8 +117,9 @@ pub struct Keepsake {
 impl Recipe {
     /// No place is taken twice, and a closer likeness goes first.
     pub(crate) fn pair(&self, code: &Code, interface: &Interface) -> Pairing<'_> {
-        let likenesses: [fn(&Slot, &Slot) -> bool; 4] = [
+        let likenesses: [fn(&Slot, &Slot) -> bool; 5] = [
             |a, b| a.class() == b.class() && a.key == b.key,
+            |a, b| a.class() == b.class() && (a.key.ends_with(&b.key) || b.key.ends_with(&a.key)),
             |a, b| a.class() == b.class() && a.own_name() == b.own_name(),
             |a, b| a.holds == b.holds && a.at == b.at,
             // GLSL binds a texture and its sampler as one, so those go in their order.

@@ -57,9 +57,9 @@ impl Launch {
             return Some(format!("there is a hazard: {}", hazard.example))
                 .filter(|_| !hazard.advisory);
         }
-        outputs.iter().enumerate().find_map(|(at, output)| {
-            let mut values = output.values.clone();
-            usual.ranges[at].arrange(&mut values);
+        let mut arranged: Vec<_> = outputs.iter().map(|output| output.values.clone()).collect();
+        usual.arrange(&mut arranged);
+        outputs.iter().zip(arranged).enumerate().find_map(|(at, (output, values))| {
             let index = (0..values.len()).find(|&index| {
                 let (ours, theirs) = (usual.ranges[at].bound(index), other.ranges[at].bound(index));
                 !usual.ranges[at].allows(index, values[index])

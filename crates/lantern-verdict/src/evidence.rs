@@ -2,6 +2,8 @@
 
 use std::ops::Add;
 
+use crate::{grouped, percent};
+
 /// The share of each component that must be narrow, with no reference.
 const ALONE: f64 = 0.25;
 /// And with one, on both sides.
@@ -101,7 +103,7 @@ impl Evidence {
             let hit =
                 (0..self.components.len()).filter(|&at| self.components[at].1.count(standing) > 0);
             let names = listed(hit, &self.components).filter(|_| self.reference.is_none())?;
-            let (count, total) = (self.tally().count(standing), self.tally().total());
+            let [count, total] = [self.tally().count(standing), self.tally().total()].map(grouped);
             Some(format!(
                 "{count} of {total} values were not judged, since {why}. They are in {names}"
             ))
@@ -131,15 +133,6 @@ impl Evidence {
     fn short(&self) -> impl Iterator<Item = (usize, f64)> {
         let shares = self.components.iter().map(|&(_, tally)| self.narrow_share(tally));
         shares.enumerate().filter_map(|(at, it)| Some((at, it.filter(|&it| it < self.needed())?)))
-    }
-}
-
-/// A share from 0 to 1, rounded down so that it never looks better than it is.
-pub fn percent(share: f64) -> String {
-    // Without the nudge, 0.29 would be 28.9%.
-    match (1000.0 * share + 1e-10).floor() / 10.0 {
-        0.0 if share > 0.0 => "under 0.1%".to_owned(),
-        floor => format!("{floor}%"),
     }
 }
 

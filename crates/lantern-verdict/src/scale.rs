@@ -10,6 +10,8 @@ const NARROW: f64 = 4.0 / 255.0;
 pub const GROSS: f64 = 16.0;
 /// Smaller values are as good as 0, and give no scale.
 const NOTHING: f64 = 1e-30;
+/// In one kind of data, the median is less than so many times what a tenth of it keeps below.
+const OUTSIZED: f64 = 16.0;
 /// A lane of a vector that is so many times smaller than another is noise beside it.
 const NEGLIGIBLE: f64 = 64.0;
 
@@ -70,8 +72,8 @@ impl Scale {
 
     /// The scale of a component that has these `bounds`.
     ///
-    /// Its usual magnitude is the median of the values that have an error, so that neither a few
-    /// huge values nor many exact ones hide noise in the rest. Values that cancel to about 0 are
+    /// Its usual magnitude is the median of the values that have an error, so that exact ones hide
+    /// no noise in the rest. Nor do huge ones: it stays near the smallest tenth too. Values that cancel to about 0 are
     /// measured against the others, up to a magnitude of 1.
     pub fn new(reading: Reading, bounds: impl Iterator<Item = Bound>) -> Self {
         if matches!(reading, Reading::Unit | Reading::Srgb) {
@@ -88,8 +90,9 @@ impl Scale {
                 all.extend((magnitude > NOTHING).then_some(magnitude));
             }
         }
-        let [inexact, all] = [inexact, all].map(|sizes| quantile(sizes, 0.5));
-        let usual = inexact.unwrap_or(0.0).max(all.unwrap_or(1.0).min(1.0));
+        let [median, tenth] = [0.5, 0.1].map(|share| quantile(&mut inexact, share).unwrap_or(0.0));
+        let usual =
+            median.min(OUTSIZED * tenth).max(quantile(&mut all, 0.5).unwrap_or(1.0).min(1.0));
         Self { reading, usual }
     }
 
@@ -97,8 +100,8 @@ impl Scale {
     /// run says anything, and is no ground for a pass.
     pub fn rough(bounds: impl Iterator<Item = Bound>) -> Self {
         let sizes = bounds.filter(|it| it.class != Class::Untouched).map(|it| it.expected.abs());
-        let sizes = sizes.filter(|size| size.is_finite() && *size > NOTHING).collect();
-        Self { reading: Reading::Number, usual: quantile(sizes, 0.99).unwrap_or(1.0) }
+        let mut sizes: Vec<_> = sizes.filter(|size| size.is_finite() && *size > NOTHING).collect();
+        Self { reading: Reading::Number, usual: quantile(&mut sizes, 0.99).unwrap_or(1.0) }
     }
 
     /// For one of the first three lanes of a vector, beside another of them.
@@ -106,7 +109,7 @@ impl Scale {
     pub fn beside(self, other: Self) -> Self {
         match (self.reading, other.reading) {
             (Reading::Number, Reading::Number) => {
-                Self { usual: self.usual.max(other.usual / NEGLIGIBLE), ..self }
+                Self { usual: self.usual.max((other.usual / NEGLIGIBLE).min(1.0)), ..self }
             }
             _ => self,
         }
@@ -142,7 +145,7 @@ impl Scale {
     }
 }
 
-fn quantile(mut all: Vec<f64>, share: f64) -> Option<f64> {
+fn quantile(all: &mut [f64], share: f64) -> Option<f64> {
     let rank = (all.len() as f64 * share) as usize;
     (!all.is_empty()).then(|| *all.select_nth_unstable_by(rank, f64::total_cmp).1)
 }

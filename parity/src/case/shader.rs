@@ -86,7 +86,7 @@ impl Reader<'_> {
         let shader = self.shader(&request)?;
         let launch = Launch::new(&shader, &description, &|name| self.input_file(name))
             .map_err(|error| blame(root, &shader, error))?;
-        let (mut oracles, against) = (self.expected(root)?, self.against(root, request, &launch)?);
+        let (expected, against) = (self.expected(root)?, self.against(root, request, &launch)?);
         let shaders: Vec<_> =
             [&shader].into_iter().chain(against.iter().map(|it| &it.shader)).collect();
         let mut warnings = self.unread_defines(table, &shaders)?;
@@ -95,7 +95,9 @@ impl Reader<'_> {
                 self.unread_defines(root.table("against", &against_keys())?, &shaders[1..])?,
             );
         }
-        oracles.splice(..0, against.map(|it| Box::new(it) as _));
+        let oracles: [Option<Box<dyn Oracle>>; 2] =
+            [against.map(|it| Box::new(it) as _), expected.map(|it| Box::new(it) as _)];
+        let oracles = oracles.into_iter().flatten().collect();
         Ok(ShaderCase { shader, launch: launch.with_warnings(warnings), oracles, policy })
     }
 
@@ -130,6 +132,13 @@ impl Reader<'_> {
                     given.remark("[against] is empty, so the shader would be compared with itself")
                 );
             }
+            (None, Some(given))
+                if given
+                    .entries()?
+                    .all(|(key, it)| key == "entry" && it.text().ok() == Some(launch.name())) =>
+            {
+                return Err(given.remark("[against] names the entry itself, and no other file"));
+            }
             (None, Some(_)) => self.request(table, own)?,
             (None, None) => return Ok(None),
         };
@@ -154,16 +163,16 @@ impl Reader<'_> {
         Ok(Some(Against { name, shader, launch }))
     }
 
-    fn expected(&self, root: Table) -> Result<Vec<Box<dyn Oracle>>> {
-        let Some(table) = root.get("expect") else { return Ok(Vec::new()) };
+    fn expected(&self, root: Table) -> Result<Option<Expected>> {
+        let Some(table) = root.get("expect") else { return Ok(None) };
         if table.entries()?.next().is_none() {
             return Err(table.remark("[expect] is empty. Give it a file for an output"));
         }
         let read = |(output, name): (&str, Value)| {
             let file = self.data_file(&name.path()?).map_err(|error| name.remark(error))?;
-            Ok(Box::new(Expected { output: output.to_owned(), file }) as _)
+            Ok((output.to_owned(), file))
         };
-        table.entries()?.map(read).collect()
+        Ok(Some(Expected(table.entries()?.map(read).collect::<Result<_>>()?)))
     }
 
     fn shader(&self, request: &Request) -> Result<Shader> {

@@ -52,10 +52,15 @@ impl<G> Guard<'_, G> {
     /// A warning for each golden that no case will be held to, and that this one may have had.
     pub(super) fn passed_over(&self, index: &Index, own: Option<&String>) -> Vec<String> {
         let (file, settings) = (self.reading.file, self.reading.settings);
+        let exists = |name: &String| file.folder().join(name).exists();
+        // Of the cases that have a golden, the first tells of the files that are gone.
+        let first = index.records.iter().find(|(_, it)| exists(&it.file)).map(|(name, _)| name);
+        let speaks_for_folder = own.is_none() || own == first;
         let why = |Record { file: name, entry, .. }: &Record| match entry {
-            _ if *name != self.now.file => (own.is_none() && !file.folder().join(name).exists())
-                .then(|| format!("{name} is gone")),
-            _ if settings.entry.is_some() => None,
+            _ if *name != self.now.file => {
+                (speaks_for_folder && !exists(name)).then(|| format!("{name} is gone"))
+            }
+            _ if settings.entry.is_some() && own.is_some() => None,
             Some(Entry { name, needs_flag: true, .. }) => Some(format!(
                 "it needs `{}`",
                 command::line(&["run", &file.argument(), "--entry", name])
@@ -73,10 +78,16 @@ impl<G> Guard<'_, G> {
             None => None,
         };
         let others = index.records.iter().filter(|(name, _)| Some(*name) != own);
+        let others = others.filter_map(|(name, it)| Some((name.clone(), why(it)?)));
+        let (stem, case) = (file.stem().into_owned(), format!("{}.toml", file.stem()));
+        let is_unrecorded = index.hashes.contains_key(&stem) && !index.records.contains_key(&stem);
+        let taken = (own.is_none() && is_unrecorded && file.is_bare_shader() && exists(&case))
+            .then(|| {
+                (stem, format!("it does not say whose it is, and is taken for that of {case}"))
+            });
         others
-            .filter_map(|(name, it)| {
-                Some(format!("the golden `{name}` was passed over: {}", why(it)?))
-            })
+            .chain(taken)
+            .map(|(name, why)| format!("the golden `{name}` was passed over: {why}"))
             .collect()
     }
 

@@ -10,7 +10,6 @@ mod store;
 use std::fs;
 
 use lantern_report::{Docket, lock_folder, write_whole};
-use lantern_shader::ShaderCase;
 use lantern_verdict::Moved;
 
 pub(crate) use self::results::Golden;
@@ -91,13 +90,8 @@ impl<'a, G: Golden> Guard<'a, G> {
             None => {
                 let name = self.free_name(&index);
                 let is_there = file_names(&name, &result).iter().any(|it| folder.join(it).exists());
-                (
-                    name,
-                    Some(format!(
-                        "the golden {}",
-                        if is_there { "has no hash" } else { "is missing" }
-                    )),
-                )
+                let why = if is_there { "the golden has no hash" } else { "the golden is missing" };
+                (name, Some(why.to_owned()))
             }
         };
         let record = Record { files: file_names(&name, &result), ..self.now.clone() };
@@ -137,7 +131,11 @@ impl<'a, G: Golden> Guard<'a, G> {
         let finding = |moved: Option<Moved>| moved.map_or(Finding::Holds, Finding::Differs);
         if let Some((name, record)) = self.recorded(index) {
             let moved = self.difference(store, (name, index.hashes.get(name)), record)?;
-            return Ok(Some((name.clone(), finding(moved))));
+            let is_guessed = self.reading.file.entry.is_some() && record.entry != self.now.entry;
+            let is_anothers = moved.is_some()
+                && is_guessed
+                && self.holds_for_a_sibling(index.hashes.get(name), record);
+            return Ok((!is_anothers).then(|| (name.clone(), finding(moved))));
         }
         let is_unrecorded =
             |name: &String| index.hashes.contains_key(name) && !index.records.contains_key(name);
@@ -157,20 +155,28 @@ impl<'a, G: Golden> Guard<'a, G> {
         let file = self.reading.file;
         let is_shared =
             file.entry.as_ref().is_some_and(|entry| !name.contains(&format!("-{entry}")));
-        let is_anothers = match found {
-            Finding::Differs(Moved::Values(_)) => is_shared && self.holds_for_a_sibling(hash),
-            Finding::Differs(_) | Finding::OfUnknownSize(_) => is_shared,
-            Finding::Holds => false,
+        let holds_for_another = || {
+            let at =
+                |resized| self.holds_for_a_sibling(hash, &Record { resized, ..Record::default() });
+            at(None) || at(self.now.resized)
         };
-        Ok((!is_anothers).then_some((name, found)))
+        let found = match found {
+            Finding::Differs(Moved::Store(_)) if is_shared => return Ok(None),
+            Finding::Differs(_) | Finding::OfUnknownSize(_) if is_shared && holds_for_another() => {
+                return Ok(None);
+            }
+            Finding::Differs(moved @ Moved::Size(_)) if is_shared => Finding::OfUnknownSize(moved),
+            found => found,
+        };
+        Ok(Some((name, found)))
     }
 
-    fn holds_for_a_sibling(&self, hash: Option<&String>) -> bool {
-        let holds = |case: &ShaderCase, resized| {
-            let result = case.snapshot((resized, None), None, &|name| Err(name.into()));
+    fn holds_for_a_sibling(&self, hash: Option<&String>, record: &Record) -> bool {
+        self.siblings().any(|case| {
+            let result = case
+                .snapshot((record.resized, record.launch.as_ref()), None, &|name| Err(name.into()));
             result.is_ok_and(|it| Some(&it.sha256()) == hash)
-        };
-        self.siblings().any(|case| holds(&case, None) || holds(&case, self.now.resized))
+        })
     }
 
     /// How the result differs from the golden that was made as `record` says.

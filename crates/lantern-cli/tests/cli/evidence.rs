@@ -154,9 +154,85 @@ fn a_scene_whose_pixels_may_be_anything_is_no_pass() {
     // Each pixel's centre is at a corner of four texels, any of which a GPU may take.
     let case = |shift| {
         format!("pass = 'filter'\nsize = [32, 32]\ngeometry = {{ shape = 'screen', uv_offset = [{shift}, {shift}] }}
-            texture = {{ pattern = 'noise', size = [64, 64], filter = 'nearest' }}")
+            texture = {{ pattern = 'noise', size = [128, 128], filter = 'nearest' }}")
     };
-    let project = Project::new(&[("tied.toml", &case(0.0)), ("clear.toml", &case(0.005))]);
+    let project = Project::new(&[("tied.toml", &case(0.0)), ("clear.toml", &case(0.003))]);
     project.run("clear.toml").exits(0);
     project.run("tied.toml").exits(1).says("the picture's red").says("could not be judged");
+}
+
+#[test]
+fn noise_in_a_low_field_is_seen_however_the_word_is_built() {
+    let words = [
+        "0xff000000u | level",
+        "(255u << 24u) + level",
+        "((i + 99) * 0x010101u & 0xffff00u) | level",
+        "array(0x12345600u, 0x65432100u)[i % 2] | level",
+        "(i + 9999) * 1000 + level",
+        "insertBits((i + 9999) << 8, level, 0, 8)",
+    ];
+    for word in words {
+        let body = format!("let level = u32(255.0 * NOISE); out[i] = {word};");
+        project(&kernel("u32", &body), "").run("a.toml").exits(1).says("could not be judged");
+    }
+}
+
+#[test]
+fn arithmetic_on_integers_and_on_the_bits_of_floats_is_no_packing() {
+    let words = [
+        "u32(65536.0 * (1.5 + sin(x))) + (i << 2u)",
+        "(bitcast<u32>(1.5 + sin(x)) + 0x8000u) & 0xffff0000u",
+        "bitcast<u32>(1.5 + sin(x)) ^ 0x80000000u",
+    ];
+    for word in words {
+        let project = project(&kernel("u32", &format!("out[i] = {word};")), "");
+        project.run("a.toml --against a.wgsl").exits(0).says("agrees with");
+    }
+}
+
+#[test]
+fn noise_beside_larger_values_agrees_with_nothing() {
+    let colors = [
+        "vec4f(vec3f(select(DETAIL, 100.0 + sin(uv.x), uv.y < 0.6)), 1.0)",
+        "vec4f(5e3 + sin(uv.x), vec2f(DETAIL), 1.0)",
+    ];
+    for color in colors {
+        let project =
+            project(&picture(&color.replace("DETAIL", "uv.x")), "shader.format = 'rgba32float'");
+        project.write("b.wgsl", picture(&color.replace("DETAIL", "NOISE")));
+        project.run("a.toml --against b.wgsl").exits(1).says_times(0, "agrees with");
+    }
+}
+
+#[test]
+fn appended_records_may_trade_places_only_whole_and_within_their_bin() {
+    let source = |body: &str| {
+        format!(
+            "@group(0) @binding(0) var<storage, read_write> keys: array<u32, 64>;
+            @group(0) @binding(1) var<storage, read_write> loads: array<u32, 64>;
+            @group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>, 2>;
+            @compute @workgroup_size(32) fn main(@builtin(local_invocation_index) l: u32) {{ {body} }}"
+        )
+    };
+    // Each has the right and a wrong form of `X`.
+    let kernels = [
+        ("let bin = X; keys[16 * bin + atomicAdd(&counts[bin], 1)] = i;", "i & 1", "(i >> 1) & 1"),
+        ("let at = atomicAdd(&counts[0], 1); keys[at] = i; loads[at] = X;", "3 * i", "3 * (i ^ 1)"),
+        (
+            "let at = atomicAdd(&counts[0], 2); keys[at] = i; keys[at + 1] = X;",
+            "99 + i",
+            "99 + (i ^ 1)",
+        ),
+    ];
+    for (body, right, wrong) in kernels {
+        let form = |index, x| source(&format!("let i = {index}; {}", body.replace('X', x)));
+        let project = project(
+            &form("l", right),
+            "inputs = { counts = 0, keys = 0 }\nshader.dispatch = [1, 1, 1]",
+        );
+        project.write("b.wgsl", form("(l * 7) % 32", right));
+        project.run("a.toml --against b.wgsl").exits(0).says("compared in any order");
+        project.write("b.wgsl", form("(l * 7) % 32", wrong));
+        project.run("a.toml --against b.wgsl").exits(1).says("values differ");
+    }
 }

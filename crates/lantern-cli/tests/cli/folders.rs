@@ -63,6 +63,7 @@ fn the_users_text_is_no_command_in_githubs_log() {
     let commands = [
         format!("run . --adapter {}", adapter()),
         "bless .".into(),
+        "run '--x\n::error::planted'".into(),
         "check a.toml a.png --json".into(),
     ];
     for command in commands {

@@ -163,6 +163,20 @@ fn a_baseline_follows_the_file_and_the_entry() {
     assert_eq!(project.each("change"), ["a-main regressed", "a-vs new"]);
 }
 
+#[test]
+fn a_new_entry_does_not_take_the_place_of_one_that_is_renamed() {
+    let other = "@fragment fn added() -> @location(0) vec4f { return vec4f(0.5); }\n";
+    let project = blessed(DIM);
+    project.run("a.wgsl --size 16x16 --out main").exits(0);
+    project.write("a.wgsl", [other, &DIM.replace("main", "fs")].concat());
+    project.run("a.wgsl --size 16x16 --baseline main").exits(0).says_times(0, "passed over");
+    assert_eq!(project.each("change"), ["a-added new", "a-fs identical"]);
+
+    project.write("moved/a.wgsl", project.text("a.wgsl").replace("0.1 *", "sqrt(uv.x - 0.1) *"));
+    project.run("moved/a.wgsl --size 16x16 --baseline main").exits(1);
+    assert_eq!(project.each("change"), ["a-added new", "a-fs regressed"]);
+}
+
 /// Users keep these across releases, so that folder is never written again.
 fn stored() -> Project {
     Project::copy_of("crates/lantern-cli/tests/format-1-shaders")

@@ -18,3 +18,12 @@ fn each_study_writes_its_figures_and_a_picture() {
         assert!(serde_json::from_slice::<serde_json::Value>(&figures).unwrap().is_object());
     }
 }
+
+#[test]
+fn a_study_replaces_only_its_own_files() {
+    let project = Project::new(&[("mine/lobe.svg", "mine")]);
+    project.lantern("study microfacet --out mine").exits(2).says("lobe.svg");
+    assert_eq!(project.text("mine/lobe.svg"), "mine");
+    project.lantern("study microfacet --out own").exits(0);
+    project.lantern("study microfacet --out own").exits(0);
+}

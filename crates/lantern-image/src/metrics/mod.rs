@@ -58,11 +58,3 @@ fn whole_if_possible<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok,
 fn is_zero(count: &u64) -> bool {
     *count == 0
 }
-
-/// A count for a message: `12345` as `12,345`.
-pub fn grouped(count: u64) -> String {
-    match count {
-        ..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
-    }
-}

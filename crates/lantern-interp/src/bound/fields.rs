@@ -8,15 +8,17 @@ use std::ops::BitOr;
 
 use lantern_verdict::Field;
 
-use crate::code::{Action, Code, Node, Place, Register, VariableId, walk};
+use crate::Scalar;
+use crate::code::{Action, Atomic, Code, Node, Place, Register, VariableId, walk};
 use crate::ops::{IntOp, Op};
 use crate::run::Run;
 
-/// A smaller factor is more likely arithmetic than packing.
-const LEAST_FACTOR: u32 = 256;
+/// To add below a smaller shift is more likely arithmetic than packing.
+const ROOMY: u32 = !0xff;
 /// More fields than these are the shifts of a hash, and are taken for bytes.
 const MOST_FIELDS: u32 = 8;
-const BYTES: Packing = Packing { starts: 0x0101_0100, floats: 0 };
+const BYTES: Packing = Packing { starts: 0x0101_0100, ..PLAIN };
+const PLAIN: Packing = Packing { starts: 0, floats: 0, bases: 0 };
 /// A computed index is followed into so many cells of an element.
 const MOST_CELLS: usize = 64;
 
@@ -27,26 +29,37 @@ pub(super) struct Packing {
     starts: u32,
     /// Of those that hold a float's bits.
     floats: u32,
+    /// Where a field would begin if something were put into the empty bits below.
+    bases: u32,
 }
 
 impl Packing {
     /// From the lowest up. A plain integer has none.
     pub(super) fn fields(self) -> Vec<Field> {
-        let Self { starts, floats } =
+        let Self { starts, floats, .. } =
             if self.starts.count_ones() < MOST_FIELDS { self } else { BYTES };
         let bits = (0..32).filter(|bit| (starts | 1) >> bit & 1 == 1).chain([32]);
-        let bits: Vec<u32> = bits.filter(|_| self != Self::default()).collect();
+        let bits: Vec<u32> = bits.filter(|_| starts | floats != 0).collect();
         let field =
             |it: &[u32]| Field { start: it[0], end: it[1], holds_float: floats >> it[0] & 1 == 1 };
         bits.windows(2).map(field).collect()
     }
 
     fn map(self, change: impl Fn(u32) -> u32) -> Self {
-        Self { starts: change(self.starts) & !1, floats: change(self.floats) }
+        Self {
+            starts: change(self.starts) & !1,
+            floats: change(self.floats),
+            bases: change(self.bases) & !1,
+        }
     }
 
     fn shifted_left(self, bits: u32) -> Self {
-        Self { starts: self.starts | 1, ..self }.map(|it| it.wrapping_shl(bits))
+        Self { bases: self.bases | 1, ..self }.map(|it| it.wrapping_shl(bits))
+    }
+
+    /// Of two words that are put together. Those of their bases that are `open` now begin fields.
+    fn joined(self, open: u32) -> Self {
+        Self { starts: self.starts | self.bases & open, bases: 0, ..self }
     }
 }
 
@@ -54,7 +67,11 @@ impl BitOr for Packing {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self { starts: self.starts | other.starts, floats: self.floats | other.floats }
+        Self {
+            starts: self.starts | other.starts,
+            floats: self.floats | other.floats,
+            bases: self.bases | other.bases,
+        }
     }
 }
 
@@ -90,8 +107,9 @@ impl Flow<'_> {
         };
         let packing = match node.action {
             Action::Compute(Op::Bitcast(_), from) if from.is_float() => {
-                Packing { starts: 0, floats: 1 }
+                Packing { floats: 1, ..PLAIN }
             }
+            Action::Compute(Op::Int(_), Scalar::Bool) => return,
             Action::Compute(Op::Int(op), _) => self.of_integers(op, node, union(&node.operands)),
             Action::Compute(Op::Compare(_) | Op::Index | Op::Float(_), _) => return,
             Action::Compute(op, scalar) if !scalar.is_float() && !op.result(scalar).is_float() => {
@@ -99,6 +117,10 @@ impl Flow<'_> {
             }
             Action::Pick => union(&node.operands[1..]),
             Action::Quad { .. } | Action::Shuffle | Action::Fold(..) => union(&node.operands[..1]),
+            Action::Atomic(place, Atomic::Combine(op)) => {
+                let open = if op == IntOp::Add { ROOMY } else { !0 };
+                self.access(place, union(&node.operands[1..]).joined(open))
+            }
             Action::Load(place) | Action::Store(place) | Action::Atomic(place, _) => {
                 self.access(place, union(&node.operands[1..]))
             }
@@ -111,18 +133,22 @@ impl Flow<'_> {
         let constant = |at: usize| self.constants.get(node.operands.get(at)?).copied();
         let (first, either) =
             (self.registers[node.operands[0].index()], constant(1).or(constant(0)));
+        // A constant has room below its lowest bit, unless it only rounds or flips a float.
+        let lowest =
+            either.filter(|_| union.floats & 1 == 0).map_or(0, |it| it & it.wrapping_neg() & !1);
+        let with_constant = Packing { bases: union.bases | lowest, ..union };
         match (op, constant(1), either) {
             (IntOp::ShiftLeft, Some(bits), _) => first.shifted_left(bits),
             (IntOp::ShiftLeft, None, _) => BYTES,
             (IntOp::ShiftRight, Some(bits), _) => first.map(|it| it.wrapping_shr(bits)),
-            (IntOp::Mul, _, Some(1)) => union,
-            (IntOp::Mul, _, Some(factor @ LEAST_FACTOR..)) if factor.is_power_of_two() => {
-                union.shifted_left(factor.ilog2())
-            }
-            (IntOp::And, _, Some(mask)) => union.map(|it| it & mask),
-            (IntOp::Add | IntOp::Sub | IntOp::And | IntOp::Or | IntOp::Xor, ..) => union,
-            (IntOp::Min | IntOp::Max, ..) => union,
-            _ => Packing::default(),
+            (IntOp::Mul, _, Some(factor @ 1..)) => union.shifted_left(factor.ilog2()),
+            (IntOp::And, _, Some(mask)) => Packing { bases: lowest, ..union.map(|it| it & mask) },
+            // Nothing shows where they meet, but `|` is never arithmetic.
+            (IntOp::Or, _, None) if union == PLAIN => BYTES,
+            (IntOp::Or | IntOp::Xor, ..) => with_constant.joined(!0),
+            (IntOp::Add, ..) => with_constant.joined(ROOMY),
+            (IntOp::Sub | IntOp::And | IntOp::Min | IntOp::Max, ..) => union,
+            _ => PLAIN,
         }
     }
 

@@ -18,7 +18,6 @@ use rayon::prelude::*;
 pub use self::components::{Component, Components};
 use self::survey::{Outcome, Survey, survey};
 pub(crate) use self::trace::explain;
-use crate::code::OperationId;
 use crate::plain::{self, Schedule};
 use crate::ranged::{Contested, Flaw, Log, Setting};
 use crate::run::Run;
@@ -57,29 +56,28 @@ pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
     let outputs = run.sinks.iter().zip(&values.outputs).zip(&found.outcomes);
     let components: Vec<_> = outputs.map(components).collect();
     let pieces = refine::refine(setting, &components, &mut found.outcomes);
-    let sets = sets::find(run, options, &values, &found.shared.smears);
+    let (sets, settled) = sets::find(run, options, &values, &found.shared);
+    for (output, index) in settled {
+        let flaw = &mut found.outcomes[output][index].flaw;
+        *flaw = if *flaw == Flaw::ORDER { Flaw::NONE } else { *flaw };
+    }
 
     let mut ranges = Vec::new();
-    for (at, ((components, pieces), set)) in
-        components.into_iter().zip(pieces).zip(sets).enumerate()
-    {
-        let (output, outcomes) = (&values.outputs[at], &mut found.outcomes[at]);
-        for (index, outcome) in outcomes.iter_mut().enumerate() {
-            if outcome.flaw == Flaw::ORDER && set.as_ref().is_some_and(|set| set.holds(index)) {
-                outcome.flaw = Flaw::NONE;
-            }
-        }
+    for (at, (components, pieces)) in components.into_iter().zip(pieces).enumerate() {
+        let (output, outcomes) = (&values.outputs[at], &found.outcomes[at]);
+        let is_swapped = run.program.swaps(run.sinks[at].variable);
         let outcomes = outcomes.par_iter().with_min_len(4096).enumerate();
-        let in_order = |(index, &it)| Some((index, in_order(run, output, &components, index, it)?));
+        let in_order =
+            |(index, &it)| Some((index, in_order(is_swapped, output, &components, index, it)?));
         let in_order = outcomes.clone().filter_map(in_order).collect();
         let bounds = outcomes.map(|(index, &it)| bound(output, &components, index, it)).collect();
-        ranges.push(Ranges { bounds, components, in_order, pieces, set });
+        ranges.push(Ranges { bounds, components, in_order, pieces });
     }
 
     let mut hazards = hazards::witnessed(run, &log, &found);
     hazards.extend(hazards::unstable(setting, &found, &ranges));
     hazards.sort_by_key(|hazard| (hazard.advisory, Reverse(hazard.count)));
-    Bounds { values, ranges, hazards, unreached: unreached(run, &found) }
+    Bounds { values, ranges, hazards, unreached: unreached(run, &found), sets }
 }
 
 fn bound(output: &Output, components: &Components, index: usize, outcome: Outcome) -> Bound {
@@ -101,19 +99,19 @@ fn bound(output: &Output, components: &Components, index: usize, outcome: Outcom
 /// A sum of floats still rounds differently in each order, so those get half of what is narrow.
 /// They are added as bits in a loop of compare-and-exchange, which leaves them without a range.
 fn in_order(
-    run: &Run,
+    is_swapped: bool,
     output: &Output,
     components: &Components,
     index: usize,
     outcome: Outcome,
 ) -> Option<Bound> {
-    let is_atomic = |operation: OperationId| run.symbols[operation].name == "atomic";
     let expected = output.values[index];
     let bound = match outcome.flaw {
-        Flaw::ORDER => {
-            Some(outcome.bound(expected)).filter(|&it| components.width(index, it) <= 1.0)?
+        Flaw::NONE => return None,
+        Flaw::ORDER if components.width(index, outcome.bound(expected)) <= 1.0 => {
+            outcome.bound(expected)
         }
-        flaw => flaw.unbounded_at().is_some_and(is_atomic).then(|| Bound::exactly(expected))?,
+        flaw => (is_swapped && flaw.event().is_none()).then(|| Bound::exactly(expected))?,
     };
     let scale = components.all()[components.of(index).start].scale;
     let is_float = output.scalar(index).is_float()

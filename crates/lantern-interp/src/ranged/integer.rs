@@ -48,12 +48,29 @@ pub(super) fn image(op: IntOp, scalar: Scalar, a: Interval, b: Interval) -> Inte
             a.hull(Interval::point(0.0)).clamped(Interval::point(0.0).widened(b.magnitude() - 1.0))
         }
         IntOp::And if is_mask => modulo(a, b.low + 1.0),
+        IntOp::And | IntOp::Or | IntOp::Xor if is_monotone(op, a, b) => {
+            let apply =
+                |end: f64| Interval::point(op.apply(false, end as u32, b.low as u32).into());
+            apply(a.low).hull(apply(a.high))
+        }
         IntOp::And if a.low >= 0.0 && b.low >= 0.0 => Interval::new(0.0, a.high.min(b.high)),
         IntOp::LeadingZeros | IntOp::TrailingZeros | IntOp::Ones => Interval::new(0.0, 32.0),
         IntOp::And | IntOp::Or | IntOp::Xor | IntOp::Reverse => Interval::EVERYTHING,
     };
     let wraps = range.clamped(scalar.limits()) != range;
     if wraps { scalar.limits() } else { range }
+}
+
+/// Whether a bitwise operation with a known `mask` keeps or reverses the order of all in `x`. It does
+/// if it treats alike all the bits that vary there, or only clears the lowest of them.
+fn is_monotone(op: IntOp, x: Interval, mask: Interval) -> bool {
+    let varying = u32::MAX.checked_shr((x.low as u32 ^ x.high as u32).leading_zeros()).unwrap_or(0);
+    let (set, clear) = (varying & mask.low as u32, varying & !(mask.low as u32));
+    let rounds_down = op == IntOp::And && clear & clear.wrapping_add(1) == 0;
+    x.low >= 0.0
+        && mask.low >= 0.0
+        && mask.low == mask.high
+        && (set == 0 || clear == 0 || rounds_down)
 }
 
 fn modulo(x: Interval, period: f64) -> Interval {

@@ -15,9 +15,9 @@ use super::kernels::{self, Task};
 use super::log::{Detail, Log};
 use super::precision::Precision;
 use super::races::Contested;
-use super::shared::Shared;
+use super::shared::{Shared, Ticket};
 use super::tape::{Share, Tape};
-use crate::code::{Action, Code, Label, Node, OperationId, Space, VariableId};
+use crate::code::{Action, Atomic, Code, Label, Node, OperationId, Space, VariableId};
 use crate::mask::{BLOCK, Mask};
 use crate::ops::Op;
 use crate::paged::Paged;
@@ -65,6 +65,8 @@ pub(crate) struct Machine<'a> {
     /// For each workgroup of the batch, its barriers so far for each kind of memory.
     pub(super) epochs: Vec<[u32; 3]>,
     pub(super) doubts: Vec<Doubt>,
+    /// For each lane, the last that it was given.
+    pub(super) tickets: Vec<Option<Ticket>>,
     /// The blocks that are being run, each with the lanes that wait at its end.
     pub(super) open: Vec<(Label, Lanes)>,
     pub(super) steps: u64,
@@ -112,6 +114,7 @@ impl<'a> Machine<'a> {
             groups: Vec::new(),
             epochs: Vec::new(),
             doubts: vec![Doubt::default(); lanes],
+            tickets: vec![None; lanes],
             open: Vec::new(),
             steps: 0,
             reached: vec![false; run.symbols.stretches.len()],
@@ -281,6 +284,9 @@ impl<'a> Machine<'a> {
             }
             Action::Atomic(place, atomic) => {
                 let operands = [0, 1, 2].map(|index| self.operand(node, index, lane));
+                if atomic != Atomic::Load && !node.results.is_empty() {
+                    self.take_ticket(place, &operands[0]);
+                }
                 self.atomic(place, atomic, operands, lanes.sure.has(lane))
             }
             _ => self.exchange(node, lanes, lane),

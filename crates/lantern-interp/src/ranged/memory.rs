@@ -10,7 +10,7 @@ use super::kernels;
 use super::log::{Act, Detail, Event, Race};
 use super::machine::Machine;
 use super::races::{Access, Address};
-use super::shared::{Slot, Smear, collide};
+use super::shared::{Append, Slot, Smear, Ticket, collide};
 use crate::code::{Atomic, Node, Place, Space, VariableId};
 use crate::mask::Mask;
 use crate::ops::Op;
@@ -214,6 +214,7 @@ impl Machine<'_> {
                 offset.flaw.unwitnessed(self.arithmetic.at.operation)
             };
             self.smear(place, flaw);
+            self.note_append(place.variable, at);
         }
         if offset.is_exact() {
             let cell = if is_sure { value } else { self.perhaps(place, at, value, is_real, true) };
@@ -306,6 +307,31 @@ impl Machine<'_> {
             let cell = column.get(lane);
             let old = if cell.flaw == Flaw::UNSET { Flaw::NONE } else { cell.flaw };
             column.set(lane, Cell { flaw: old, ..cell }.with_flaw(flaw));
+        }
+    }
+
+    fn ticket(&mut self) -> Option<&mut Ticket> {
+        let lane = self.arithmetic.at.lane;
+        self.tickets[lane].as_mut().filter(|it| it.number.0 == self.arithmetic.invocations[lane])
+    }
+
+    /// For an atomic whose result is used.
+    pub(super) fn take_ticket(&mut self, place: Place, offset: &Cell) {
+        let (at, last) = (self.arithmetic.at, self.ticket().copied());
+        if at.is_real {
+            let counter = self.address(place.variable, place.base + offset.value);
+            let number =
+                (self.arithmetic.invocations[at.lane], last.map_or(0, |it| it.number.1 + 1));
+            let is_alone = offset.is_certain() && last.is_none_or(|it| it.is_alone && !it.is_fresh);
+            self.tickets[at.lane] = Some(Ticket { counter, number, is_fresh: true, is_alone });
+        }
+    }
+
+    fn note_append(&mut self, variable: VariableId, cell: u32) {
+        if self.arithmetic.at.is_real && self.run.space(variable) != Space::Invocation {
+            self.ticket().into_iter().for_each(|ticket| ticket.is_fresh = false);
+            let ticket = self.ticket().copied().filter(|it| it.is_alone);
+            self.shared.appends.push(Append { variable, cell, ticket });
         }
     }
 

@@ -66,7 +66,7 @@ impl Recent {
 }
 
 /// A cell: its variable, its workgroup if it is in workgroup memory, and its index.
-pub(super) type Address = (VariableId, u32, u32);
+pub(crate) type Address = (VariableId, u32, u32);
 
 /// The writes that race with a read.
 #[derive(Clone, Debug, Default)]

@@ -30,11 +30,33 @@ pub(crate) struct Smear {
     pub(crate) flaw: Flaw,
 }
 
+/// What one atomic gave to one invocation.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ticket {
+    pub(crate) counter: Address,
+    /// The invocation, and how many it had before.
+    pub(crate) number: (u32, u32),
+    /// Whether it has not been written on yet.
+    pub(super) is_fresh: bool,
+    /// False if the invocation holds an earlier one too, so that a write could be on either.
+    pub(super) is_alone: bool,
+}
+
+/// A write at an index that depends on the order of atomics.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Append {
+    pub(crate) variable: VariableId,
+    pub(crate) cell: u32,
+    /// None if it is not known where the index comes from.
+    pub(crate) ticket: Option<Ticket>,
+}
+
 #[derive(Default)]
 pub(crate) struct Shared {
     /// By variable.
     pub(crate) slots: Vec<Paged<Slot>>,
     pub(crate) smears: Vec<Smear>,
+    pub(crate) appends: Vec<Append>,
     pub(crate) contested: Contested,
     /// Of writes that race but store the same value, and of atomics that are read too early.
     pub(crate) harmless: Vec<Event>,
@@ -60,6 +82,7 @@ impl Shared {
     pub(crate) fn absorb(mut self, later: Self, log: &Log) -> Self {
         later.smears.into_iter().for_each(|smear| self.smear(smear));
         self.contested.absorb(later.contested);
+        self.appends.extend(later.appends);
         self.harmless.extend(later.harmless);
         let Self { slots, contested, harmless, .. } = &mut self;
         slots.resize_with(slots.len().max(later.slots.len()), Paged::default);

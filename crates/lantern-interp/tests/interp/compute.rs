@@ -177,9 +177,10 @@ fn a_loop_that_waits_for_another_invocation_may_never_end() {
 #[test]
 fn an_append_buffer_is_a_set() {
     let bounds = kernel(4, "if g % 3 == 0 { out[atomicAdd(&count, 1)] = 100 + g; }").assert_clean();
-    let passes = |mut values: Vec<f64>| {
-        bounds.ranges[0].arrange(&mut values);
-        values.iter().enumerate().all(|(index, &value)| bounds.ranges[0].allows(index, value))
+    let passes = |values: Vec<f64>| {
+        let mut outputs = [values, Vec::new()];
+        bounds.arrange(&mut outputs);
+        outputs[0].iter().enumerate().all(|(index, &value)| bounds.ranges[0].allows(index, value))
     };
     let mut backward: Vec<_> = (0..22).rev().map(|at| f64::from(100 + 3 * at)).collect();
     backward.resize(64, 7.0);

@@ -3,27 +3,21 @@
 
 use crate::CaseResult;
 
-/// The closest likeness comes first.
-const LIKENESSES: [fn(&CaseResult, &CaseResult) -> bool; 4] = [
+type Likeness = fn(&CaseResult, &CaseResult) -> bool;
+
+/// The closest comes first. Of the entries that could be one that was renamed, that which gives the
+/// same result is. If none does, one with a hazard is taken, so that it cannot come in unseen.
+const LIKENESSES: [Likeness; 6] = [
     |then, now| then.origin.is_some() && then.origin == now.origin,
     |then, now| then.case == now.case,
-    // An entry was renamed, or could not be read on one side.
+    |then, now| may_be_of_one_file(then, now) && entry(then).is_some() && entry(then) == entry(now),
     |then, now| {
-        let is_same_file = then.origin.iter().zip(&now.origin).any(|(a, b)| a.file == b.file);
-        is_same_file && has_like_outputs(then, now)
+        may_be_of_one_file(then, now)
+            && then.reference_sha256.is_some()
+            && then.reference_sha256 == now.reference_sha256
     },
-    // The baseline has only names, and a file has gained an entry or a namesake since, or lost one.
-    |then, now| {
-        let Some(origin) = now.origin.as_ref().filter(|_| then.origin.is_none()) else {
-            return false;
-        };
-        let name = origin.file.rsplit('/').next().unwrap_or_default();
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let entry = origin.entry.as_ref().map(|entry| format!("{stem}-{entry}"));
-        let spellings = [Some(stem), Some(name), entry.as_deref()];
-        let was = then.case.rsplit('/').next();
-        spellings.contains(&was) && has_like_outputs(then, now)
-    },
+    |then, now| may_be_of_one_file(then, now) && now.hazards.iter().any(|it| it.allowed.is_none()),
+    may_be_of_one_file,
 ];
 
 /// For each of `now`, its counterpart, which is taken out of `earlier`. They are of one adapter.
@@ -41,9 +35,22 @@ pub(super) fn pair<'a>(
     counterparts
 }
 
-/// A result that was not judged has none, and may be anything.
-fn has_like_outputs(then: &CaseResult, now: &CaseResult) -> bool {
+fn entry(result: &CaseResult) -> Option<&String> {
+    result.origin.as_ref()?.entry.as_ref()
+}
+
+/// By the file's name, since its folder may have moved, and by the outputs, of which a result that
+/// was not judged has none. A result that has no origin has only a name that was made of the file's.
+fn may_be_of_one_file(then: &CaseResult, now: &CaseResult) -> bool {
+    let last = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
+    let Some(name) = now.origin.as_ref().map(|it| last(&it.file)) else { return false };
+    let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
+    let with_entry = format!("{stem}-{}", entry(now).map_or("", String::as_str));
+    let is_named_alike = match &then.origin {
+        Some(origin) => last(&origin.file) == name,
+        None => [stem, &name, &with_entry].contains(&&*last(&then.case)),
+    };
     let [then, now] =
         [then, now].map(|it| it.outputs.iter().map(|output| &output.name).collect::<Vec<_>>());
-    then == now || then.is_empty() || now.is_empty()
+    is_named_alike && (then == now || then.is_empty() || now.is_empty())
 }

@@ -165,17 +165,14 @@ impl Oracle for Parts {
     }
 
     fn testify(&self, own: &Prediction, _: &Policy) -> Result<Testimony<'_>, Error> {
-        let claim = |part: &Part| {
-            let mut bounds = part.file.bounds(own, part.output)?;
+        let files: Vec<_> = self.0.iter().map(|part| (part.output, &part.file)).collect();
+        let mut testimony = DataFile::testimony(own, &files)?;
+        for (part, Claim { bounds, .. }) in self.0.iter().zip(&mut testimony.claims) {
             for (_, bound) in bounds.iter_mut().enumerate().filter(|&(at, _)| !part.judges(at)) {
                 *bound = Bound { class: Class::Untouched, ..Bound::undefined(bound.expected) };
             }
-            Ok(Claim { output: part.output, bounds })
-        };
-        Ok(Testimony {
-            claims: self.0.iter().map(claim).collect::<Result<_, Error>>()?,
-            source: None,
-        })
+        }
+        Ok(testimony)
     }
 }
 

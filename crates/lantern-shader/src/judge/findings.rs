@@ -123,6 +123,16 @@ impl Findings {
             (0..prediction.bounds.ranges.len()).filter(|it| !is_claimed(it)).collect();
         self.evidence = self.comparisons.iter().map(|it| it.evidence.clone()).collect();
         self.evidence.push(evidence::alone(case, prediction, &unclaimed));
+        let views = prediction.views().into_iter().enumerate();
+        let sets = views.filter(|&(output, _)| {
+            !self.comparisons.is_empty() && prediction.bounds.is_unordered(output)
+        });
+        self.warnings.extend(sets.map(|(_, it)| {
+            format!(
+                "`{}` is filled through an atomic counter, so it was compared in any order",
+                it.name
+            )
+        }));
         let subgroups = prediction.launch.subgroup_warning(&policy.options());
         self.warnings.extend(subgroups.map_err(|it| it.in_shader(&case.shader))?);
         // The mutants of a shader that is wrong already say nothing, unless they are asked for.

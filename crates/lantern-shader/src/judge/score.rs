@@ -164,7 +164,7 @@ impl<'a> Screen<'a> {
         let Ok(bounds) = mutant.bounds(&Options { every, ..self.options }) else { return false };
         // Values that are appended in any order cannot be compared place by place.
         let is_ordered = |&output: &usize| {
-            [&bounds, &self.prediction.bounds].iter().all(|it| !it.ranges[output].are_unordered())
+            [&bounds, &self.prediction.bounds].iter().all(|it| !it.is_unordered(output))
         };
         let is_apart = |output| {
             let (gate, faulty) = (self.prediction.gate(output), &bounds.ranges[output]);

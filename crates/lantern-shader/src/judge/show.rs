@@ -5,7 +5,7 @@ use std::path::Path;
 use lantern_image::{Metrics, Scope};
 use lantern_report::{Arrangement, CaseResult, Centre, OutputValues, WorstPixel, store_source};
 use lantern_source::Shader;
-use lantern_verdict::{Bound, Bounded, Error};
+use lantern_verdict::{Bound, Bounded, Class, Error};
 
 use super::{Findings, ShaderSubject};
 use crate::ShaderCase;
@@ -94,7 +94,10 @@ impl Findings {
         let bound = |at| {
             let own = gate.bounds.bound(at);
             theirs
-                .map_or(own, |it| Bound { class: own.class, ..it.claim.bounds[at] })
+                .map_or(own, |it| Bound {
+                    class: own.class.max(it.claim.bounds[at].class.min(Class::Narrow)),
+                    ..it.claim.bounds[at]
+                })
                 .widened(gate.margin)
         };
         let expected: Vec<_> = (0..gate.bounds.count()).map(|at| bound(at).expected).collect();

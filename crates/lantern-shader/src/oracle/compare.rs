@@ -73,8 +73,7 @@ impl Comparison {
         let worst = search(oracle, case, own, Difference::greatest(own, &meetings))?;
         let count = |list: fn(&Meeting) -> usize| meetings.iter().map(list).sum::<usize>() as u64;
         let (outside, lost) = (count(|it| it.outside.len()), count(|it| it.lost.len()));
-        let [narrow, total] =
-            [evidence.tally().count(Standing::Narrow), evidence.tally().total()].map(grouped);
+        let total = grouped(count(|it| it.claim.bounds.len()));
         let differs = worst.as_ref().filter(|it| it.is_outside).map(
             |Difference { words, .. }| match outside {
                 0 => format!("a closer search found a value that differs from {name}\n{words}"),
@@ -94,7 +93,11 @@ impl Comparison {
             .chain(undefined)
             .reduce(|one, other| format!("{one}\n{other}"));
         let worst = worst.map(|it| format!("\n{}", it.words)).unwrap_or_default();
-        let nearness = format!("{name}, in {narrow} narrow values of {total}{worst}");
+        let (narrow, counted) =
+            (evidence.tally().count(Standing::Narrow), evidence.tally().total());
+        let parts = if counted > count(|it| it.claim.bounds.len()) { "fields" } else { "values" };
+        let nearness =
+            format!("{name}, in {} narrow {parts} of {}{worst}", grouped(narrow), grouped(counted));
         let comparison = Self {
             objection,
             meetings,

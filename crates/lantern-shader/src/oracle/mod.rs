@@ -3,6 +3,7 @@
 mod compare;
 mod order;
 
+use lantern_interp::Ranges;
 use lantern_source::Shader;
 use lantern_verdict::{Bound, Class, Error};
 use rayon::prelude::*;
@@ -70,13 +71,8 @@ pub struct Against {
     pub launch: Launch,
 }
 
-/// A file with the values of one output.
-pub struct Expected {
-    /// The output's name.
-    pub output: String,
-    /// Its values.
-    pub file: DataFile,
-}
+/// Files with the values of some outputs, each under its output's name.
+pub struct Expected(pub Vec<(String, DataFile)>);
 
 /// A Rust function that says what a shader's function should return.
 #[derive(Clone, Copy)]
@@ -92,7 +88,6 @@ impl Oracle for Against {
         self.name.clone()
     }
 
-    /// Outputs are paired by name or, failing that, by their order.
     fn testify(&self, own: &Prediction, policy: &Policy) -> Result<Testimony<'_>, Error> {
         let progress = |_| policy.observer.announce("running the reference", 0.6);
         let theirs = Prediction::new(
@@ -106,37 +101,28 @@ impl Oracle for Against {
             return Err(fault(endless().message));
         }
         let (our_views, their_views) = (own.views(), theirs.views());
-        let names = |views: &[View]| views.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
-        let (our_names, their_names) = (names(&our_views), names(&their_views));
-        let is_paired_by_name = their_names.iter().all(|name| our_names.contains(name));
-        if !is_paired_by_name && our_names.len() != their_names.len() {
-            let [theirs, ours] = [their_names, our_names].map(|names| names.join(", "));
-            return Err(fault(format!("it writes {theirs}, but the shader writes {ours}")));
+        let outputs = partners(&our_views, &their_views).map_err(fault)?;
+        let mut arranged = vec![Vec::new(); our_views.len()];
+        for (&output, view) in outputs.iter().zip(&their_views) {
+            arranged[output].clone_from(&view.output.values);
         }
+        own.bounds.arrange(&mut arranged);
 
-        let pair = |(at, their): (usize, &View)| {
-            let output = if is_paired_by_name { View::find(&our_views, &their.name)? } else { at };
-            let (values, count) = (&their.output.values, our_views[output].output.values.len());
-            if values.len() != count {
-                let (name, their_count) = (&their.name, values.len());
-                return Err(fault(format!(
-                    "its `{name}` has {their_count} values, and the shader's {count}"
-                )));
-            }
+        let claim = |((output, view), ranges): ((usize, &View), &Ranges)| {
+            let (values, arranged) = (&view.output.values, &arranged[output]);
             // What was appended in another order leaves its range behind.
-            let mut arranged = values.clone();
-            own.bounds.ranges[output].arrange(&mut arranged);
-            let (ranges, moved) = (theirs.gate(at).bounds, bounds_of(their, &arranged, None));
-            let stays = |index: usize| arranged[index].to_bits() == values[index].to_bits();
-            let bound = |index| {
-                let bound = if stays(index) { ranges.bound_in_order(index) } else { moved[index] };
+            let moved = bounds_of(view, arranged, None);
+            let bound = |index: usize| {
+                let stays = arranged[index].to_bits() == values[index].to_bits();
+                let bound = if stays { ranges.bound_in_order(index) } else { moved[index] };
                 let is_narrow = own.bounds.ranges[output].components.width(index, bound) <= 1.0;
                 let class = if is_narrow { Class::Narrow } else { bound.class.max(Class::Wide) };
                 Bound { class, ..bound }
             };
-            Ok(Claim { output, bounds: (0..count).into_par_iter().map(bound).collect() })
+            Claim { output, bounds: (0..values.len()).into_par_iter().map(bound).collect() }
         };
-        let claims = their_views.iter().enumerate().map(pair).collect::<Result<_, _>>()?;
+        let claims =
+            outputs.into_iter().zip(&their_views).zip(&theirs.bounds.ranges).map(claim).collect();
         Ok(Testimony { claims, source: Some((&self.shader, theirs)) })
     }
 
@@ -145,18 +131,40 @@ impl Oracle for Against {
     }
 }
 
+/// For each of `theirs`, its place among `ours`: by name or, failing that, by their order.
+fn partners(ours: &[View], theirs: &[View]) -> Result<Vec<usize>, String> {
+    let by_name: Option<Vec<_>> = theirs.iter().map(|it| View::find(ours, &it.name).ok()).collect();
+    let by_order = (ours.len() == theirs.len()).then(|| (0..ours.len()).collect());
+    let outputs = by_name.or(by_order).ok_or_else(|| {
+        let names =
+            |views: &[View]| views.iter().map(|it| &*it.name).collect::<Vec<_>>().join(", ");
+        format!("it writes {}, but the shader writes {}", names(theirs), names(ours))
+    })?;
+    for (&output, View { name, output: their, .. }) in outputs.iter().zip(theirs) {
+        let (their_count, count) = (their.values.len(), ours[output].output.values.len());
+        if their_count != count {
+            return Err(format!("its `{name}` has {their_count} values, and the shader's {count}"));
+        }
+    }
+    Ok(outputs)
+}
+
 impl Oracle for Expected {
     fn name(&self) -> String {
-        self.file.path.display().to_string()
+        self.0
+            .iter()
+            .map(|(_, file)| file.path.display().to_string())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn testify(&self, own: &Prediction, _: &Policy) -> Result<Testimony<'_>, Error> {
-        let output = View::find(&own.views(), &self.output)?;
-        Ok(Claim { output, bounds: self.file.bounds(own, output)? }.into())
+        let files = self.0.iter().map(|(name, file)| Ok((View::find(&own.views(), name)?, file)));
+        DataFile::testimony(own, &files.collect::<Result<Vec<_>, Error>>()?)
     }
 
     fn on_near_miss(&self) -> Option<String> {
-        let bits = 8 * self.file.precision?.bytes();
+        let bits = 8 * self.0.iter().find_map(|(_, file)| file.precision)?.bytes();
         Some(format!(
             "that is a near miss, and the file holds float{bits}, which may be what is off. \
              Work the values out in float64, and save them so"

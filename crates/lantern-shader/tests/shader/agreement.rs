@@ -30,7 +30,7 @@ const MIXTURES: [&str; 8] = [
     "vec4f(0.25 * sin(v.rgb) + noise(i), 1.0)",
     "vec4f(0.25 * sin(v.rgb) + noise(i), 500.0)",
     "select(0.25 * sin(v) + noise(i), vec4f(1e6), i % 16 == 0)",
-    "select(v, v * 1e6, i % 16 == 0)",
+    "select(v + noise(i), 1e3 + v, i % 8 < 5)",
     "select(v + 4.0 * noise(i), vec4f(1.0), i % 4 != 0)",
 ];
 const MUTANTS_OF_EACH: usize = 3;
@@ -97,7 +97,7 @@ impl Program {
             Against { name: "it".into(), shader: case.shader.clone(), launch: reference.clone() };
         let npy = reference.to_npy(&output, &output.values);
         let file = DataFile::new("it.npy".as_ref(), npy.clone()).unwrap();
-        let expected = Expected { output: reference.output_name(&output), file };
+        let expected = Expected(vec![(reference.output_name(&output), file)]);
         let is_checked = || {
             let (folder, mut docket) =
                 (tempfile::tempdir().unwrap(), Docket::new(CaseResult::default(), None));

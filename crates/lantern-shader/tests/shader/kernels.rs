@@ -3,7 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use lantern_interp::{Bounded, HazardKind};
+use lantern_interp::{Bounded, Bounds, HazardKind};
+use lantern_shader::Launch;
 
 use crate::{Case, bounds, narrow_share, outside, passing};
 
@@ -26,21 +27,25 @@ impl Kernel {
         Case::new(wgsl).inputs(&self.inputs).dispatch(self.dispatch)
     }
 
+    /// With no hazard, and at least this `share` narrow. A dozen roundings to f16 are wider than that.
+    fn quiet(&self, launch: &Launch, share: f64) -> Bounds {
+        if self.wgsl.contains("enable f16") {
+            let bounds = bounds(launch);
+            assert!(bounds.hazards.iter().all(|it| it.advisory), "{:?}", bounds.hazards);
+            assert!(outside(launch, &bounds).iter().all(|(_, count)| *count == 0));
+            assert!(narrow_share(&bounds) > 0.25, "{}", narrow_share(&bounds));
+            return bounds;
+        }
+        let bounds = passing(launch);
+        assert!(narrow_share(&bounds) >= share, "{}", launch.case_text("kernel.wgsl"));
+        bounds
+    }
+
     /// `output` on the CPU, once every adapter has agreed.
     fn output(&self) -> Vec<f64> {
         let launch = self.case(&self.wgsl).launch();
         assert_eq!(launch.made_up(), [""; 0]);
-        let bounds = if self.wgsl.contains("enable f16") {
-            // A dozen roundings to f16 are wider than what is narrow.
-            let bounds = bounds(&launch);
-            assert!(bounds.hazards.iter().all(|it| it.advisory), "{:?}", bounds.hazards);
-            assert!(outside(&launch, &bounds).iter().all(|(_, count)| *count == 0));
-            bounds
-        } else {
-            let bounds = passing(&launch);
-            assert_eq!(narrow_share(&bounds), 1.0);
-            bounds
-        };
+        let bounds = self.quiet(&launch, 1.0);
         bounds
             .values
             .outputs
@@ -200,8 +205,7 @@ fn compaction_keeps_the_right_set() {
 #[test]
 fn every_kernel_is_quiet_on_made_up_inputs() {
     for kernel in KERNELS.map(|kernel| kernel()) {
-        let launch = Case::new(&kernel.wgsl).launch();
-        assert!(narrow_share(&passing(&launch)) > 0.9, "{}", launch.case_text("kernel.wgsl"));
+        kernel.quiet(&Case::new(&kernel.wgsl).launch(), 0.9);
     }
 }
 

@@ -95,10 +95,11 @@ fn outside(launch: &Launch, bounds: &Bounds) -> Vec<(String, usize)> {
             other => other.unwrap_or_else(|error| panic!("{id}: {error}")),
         };
         let mut count = 0;
-        for (output, ranges) in bounds.values.outputs.iter().zip(&bounds.ranges) {
-            let mut actual = launch.decode(output, &returned).unwrap();
-            assert_eq!(actual.len(), output.values.len(), "{id}");
-            ranges.arrange(&mut actual);
+        let mut all: Vec<_> =
+            bounds.values.outputs.iter().map(|it| launch.decode(it, &returned).unwrap()).collect();
+        bounds.arrange(&mut all);
+        for (actual, ranges) in all.iter().zip(&bounds.ranges) {
+            assert_eq!(actual.len(), ranges.count(), "{id}");
             count +=
                 actual.iter().enumerate().filter(|&(at, &value)| !ranges.allows(at, value)).count();
         }
