@@ -4,6 +4,7 @@ use std::ops::Add;
 
 use lantern_verdict::Class;
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::Number;
 use crate::{PicturePath, Pictures};
@@ -54,6 +55,7 @@ impl Add for ValueCounts {
 
 /// A target, a buffer, a storage texture or a function's result.
 /// [`CaseResult::add_output`](crate::CaseResult::add_output) makes one.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Output {
     /// The shader's own name for it.
@@ -64,14 +66,13 @@ pub struct Output {
     /// undefined and the widest, then those that come nearest to the ends of their ranges.
     pub worst: Vec<Entry>,
     /// For a picture.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pictures: Option<Pictures>,
     /// For anything else: entries from all over it, for the page.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub plot: Option<PicturePath>,
 }
 
 /// One value of an output.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// Its place among the output's scalars.
@@ -79,12 +80,10 @@ pub struct Entry {
     /// Such as `particles[3].position.x` or `color.r at 20,40`.
     pub name: String,
     /// Its column and row, in a picture.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pixel: Option<[u32; 2]>,
     /// What the CPU gives.
     pub reference: Number<f64>,
     /// What the adapter gave, if one ran.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub actual: Option<Number<f64>>,
     /// The least that is allowed.
     pub low: Number<f64>,
@@ -98,6 +97,5 @@ pub struct Entry {
     /// Whether `actual` is refused.
     pub outside: bool,
     /// For a function, the arguments of this call.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub inputs: Option<String>,
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use lantern_image::{Diagnosis, Metrics};
 use lantern_verdict::{Cause, Error, Ruling, Verdict};
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::{
     Before, Bias, Centre, Change, Hazard, LargestDifference, Mutation, Output, Place, Side, Source,
@@ -34,61 +35,47 @@ impl Origin {
 }
 
 /// One case, judged on one adapter. Start from [`CaseResult::new`] and fill in what is known.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CaseResult {
     /// The case's name.
     pub case: String,
     /// Which case that is, if it is the user's.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
     /// The adapter's id, or whatever else made the picture.
     pub adapter: String,
     /// The outcome.
     pub verdict: Verdict,
     /// Why it failed or could not be judged, where the numbers do not say.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     /// For an error, what is at fault.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
     /// For an error in a shader or a case, where it is.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub place: Option<Place>,
     /// The reason declared for a failure that is expected.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub known_failure: Option<String>,
     /// Things worth knowing that do not change the verdict.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
     /// How far the picture is from the reference.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub metrics: Option<Metrics>,
     /// The tolerance, in a few words.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub tolerance: Option<String>,
     /// In a diff, the greatest MAE that passes.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub mae_limit: Option<f64>,
     /// In a diff, the pixel that differs most.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub largest_difference: Option<LargestDifference>,
     /// The pixel to look at first.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub worst: Option<WorstPixel>,
     /// The middle pixel of each side.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub centre: Option<Centre>,
     /// The mean signed error.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub bias: Option<Bias>,
     /// Whether a second GPU run gave the same bytes.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub deterministic: Option<bool>,
     /// The hash of the reference's RGBA bytes.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reference_sha256: Option<String>,
     /// The hash of the judged picture's RGBA bytes.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub gpu_sha256: Option<String>,
     /// The faults that this case can see.
     #[serde(default)]
@@ -100,10 +87,8 @@ pub struct CaseResult {
     #[serde(default)]
     pub diagnosis: Vec<Diagnosis>,
     /// A user's function, tried over its whole domain.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub sweep: Option<Sweep>,
     /// A shader's values, over all its outputs.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub values: Option<ValueCounts>,
     /// Where a shader may differ between GPUs.
     #[serde(default)]
@@ -115,7 +100,6 @@ pub struct CaseResult {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub agrees_with: Vec<String>,
     /// What became of the shader's mutants.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub mutation: Option<Mutation>,
     /// The lines that no invocation ran.
     #[serde(default)]
@@ -127,25 +111,19 @@ pub struct CaseResult {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<Source>,
     /// In a diff of two folders, the only one that has this file.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub only_in: Option<Side>,
     /// Where the time went.
     #[serde(default)]
     pub timing: Timing,
     /// The files that show this result.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pictures: Option<Pictures>,
     /// The command that gives this result again, quoted for a shell.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reproduce: Option<String>,
     /// The command that explains the worst pixel, quoted for a shell.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub explain: Option<String>,
     /// How it compares with the baseline.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
     /// Its counterpart in the baseline.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<Before>,
 }
 
@@ -233,19 +211,16 @@ pub struct Unseen {
 }
 
 /// Times in milliseconds. One that does not apply is left out.
+#[skip_serializing_none]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
     /// One reference picture, from prepared inputs.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reference_ms: Option<f64>,
     /// One GPU picture, with its readback and without compilation.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub gpu_ms: Option<f64>,
     /// All the time spent in the adapter.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub adapter_ms: Option<f64>,
     /// The whole case.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub total_ms: Option<f64>,
 }
 

@@ -10,6 +10,7 @@ use std::path::Path;
 use lantern_core::Picture;
 use lantern_image::{Exact, Previews, Scope, encode_png};
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 pub(crate) use heat::{SCALE, Scale};
 pub(crate) use path::FOLDER;
@@ -42,25 +43,20 @@ pub struct Pixels<'a> {
 }
 
 /// The stored pictures of one result, or of one output.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pictures {
     /// What the picture should be. A diff may lack it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<PicturePath>,
     /// The picture that was judged. A diff may lack it, and a skipped result does.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub actual: Option<PicturePath>,
     /// Where they differ, and by how much. Pictures of different sizes have none.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub heat_map: Option<PicturePath>,
     /// Where a shader's values are narrow, wide and undefined.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub class_map: Option<PicturePath>,
     /// The exact values, for the page.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub values: Option<PicturePath>,
     /// The baseline's `actual` and `values`, if the result has changed since.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Box<Pictures>>,
 }
 
