@@ -1,6 +1,6 @@
 //! Formats and samplers, in wgpu's words.
 
-use lantern_sampling::{Address, Compare, Filter, Format, Sampler};
+use lantern_sampling::{Compare, Filter, Format, Sampler, Wrap};
 use wgpu::{AddressMode, CompareFunction, FilterMode, MipmapFilterMode, TextureFormat};
 
 /// Matches the variants that two enums spell alike.
@@ -24,9 +24,9 @@ pub(crate) fn texture_format(format: Format) -> TextureFormat {
 pub(crate) fn sampler_descriptor(sampler: &Sampler) -> wgpu::SamplerDescriptor<'static> {
     let [address_mode_u, address_mode_v, address_mode_w] =
         sampler.address.map(|address| match address {
-            Address::Clamp => AddressMode::ClampToEdge,
-            Address::Repeat => AddressMode::Repeat,
-            Address::Mirror => AddressMode::MirrorRepeat,
+            Wrap::Clamp => AddressMode::ClampToEdge,
+            Wrap::Repeat => AddressMode::Repeat,
+            Wrap::Mirror => AddressMode::MirrorRepeat,
         });
     let compare = sampler.compare.map(|compare| {
         same_variant!(compare, Compare => CompareFunction:

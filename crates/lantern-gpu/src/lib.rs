@@ -31,5 +31,5 @@ pub use gpu::Gpu;
 pub use job::{Batch, Bindings, Depth, Draw, Job, Outputs, Resource, Variant, Work};
 pub use probe::Step;
 pub use program::{OwnTerm, Program, Term};
-pub use scene::{Drawn, address_of, sampler_of};
+pub use scene::{Drawn, sampler_of};
 pub use shader::{Entry, Shader, cover, validate};

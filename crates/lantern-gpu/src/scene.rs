@@ -7,7 +7,7 @@ use lantern_core::{
     ColorSpace, Conventions, Filter, Geometry, Map, Material, Mesh, MipRule, Pass, Picture, Pixel,
     Scene, Size, SrgbDecode, Texture, Wrap, srgb,
 };
-use lantern_sampling::{self as sampling, Address, Format, Sampler};
+use lantern_sampling::{self as sampling, Format, Sampler};
 
 use crate::uniforms::Words;
 use crate::{
@@ -143,24 +143,15 @@ fn buffer(words: &[u32]) -> Resource {
 /// The sampler through which the float passes read `map`.
 pub fn sampler_of(map: &Map) -> Sampler {
     let filter = sampling::Filter::linear_if;
-    let [u, v] = map.wrap.map(address_of);
+    let [u, v] = map.wrap;
     Sampler {
         magnify: filter(map.magnify_bilinear),
         minify: filter(map.filter.is_bilinear()),
         mip: filter(map.filter.blends_mips()),
-        address: [u, v, Address::Clamp],
+        address: [u, v, Wrap::Clamp],
         // A clamp of 0 would make every pixel a magnified one; ¼ still rounds to level 0.
         lod_clamp: [0.0, if map.filter.uses_mips() { 32.0 } else { 0.25 }],
         compare: None,
-    }
-}
-
-/// A sampler's word for `wrap`.
-pub fn address_of(wrap: Wrap) -> Address {
-    match wrap {
-        Wrap::Repeat => Address::Repeat,
-        Wrap::Clamp => Address::Clamp,
-        Wrap::Mirror => Address::Mirror,
     }
 }
 

@@ -7,7 +7,7 @@
 use crate::ideal::lerp;
 use crate::interval::{ceil, floor, power_of_two};
 use crate::texels::{Choice, GATHERED, Texels};
-use crate::{Address, Filter, Interval, Read, SamplerModel};
+use crate::{Filter, Interval, Read, SamplerModel, Wrap};
 
 /// The texels of the largest block that is interpolated. A larger one gives the range of its texels.
 const INTERPOLATED: usize = 27;
@@ -41,7 +41,7 @@ impl<'a> Region<'a> {
             // Scaling by a power of two is exact. Fixed point mirrors a fraction by flipping its bits.
             let is_exact = texels.size[axis].is_power_of_two() && texels.face.is_none();
             let step = power_of_two(-(model.coordinate_bits as i32));
-            let mut error = if address == Address::Mirror { step } else { 0.0 };
+            let mut error = if address == Wrap::Mirror { step } else { 0.0 };
             if !is_exact {
                 let size = at.magnitude().min(f64::MAX);
                 error += 2.0 * step + size * power_of_two(-(model.float_bits as i32));
@@ -50,7 +50,7 @@ impl<'a> Region<'a> {
             at = at.snapped(model.coordinate_bits).widened(error).map(|end| end * size + offset);
             position[axis] = match address {
                 _ if texels.face.is_some() => at.clamped(Interval::new(0.0, size)),
-                Address::Clamp => at.clamped(Interval::new(-0.5, size + 0.5)),
+                Wrap::Clamp => at.clamped(Interval::new(-0.5, size + 0.5)),
                 _ if at.width() < 2.0 * size && at.magnitude() < power_of_two(40) => at,
                 _ => Interval::new(-0.5, size + 0.5),
             }

@@ -3,7 +3,7 @@
 use crate::cube::Face;
 use crate::interval::{floor, power_of_two};
 use crate::texels::{GATHERED, Texels};
-use crate::{Address, Dimension, Filter, Interval, Read, Sampler, Texture, lod};
+use crate::{Dimension, Filter, Interval, Read, Sampler, Texture, Wrap, lod};
 
 /// The result of a sampler that makes no error. A coordinate that is NaN counts as 0.
 pub fn sample(texture: &Texture, sampler: &Sampler, read: &Read<f64>) -> [f64; 4] {
@@ -58,7 +58,7 @@ const FAR: f64 = power_of_two(40);
 fn nearest(texels: &Texels, position: [f64; 3]) -> [f64; 4] {
     let mut at = position.map(|at| floor(at) as i64);
     if texels.face.is_some() {
-        at = at.map(|index| Address::Clamp.wrap(index, texels.size[0]).into());
+        at = at.map(|index| Wrap::Clamp.wrap(index, texels.size[0]).into());
     }
     texels.get(at)
 }

@@ -23,5 +23,5 @@ pub use format::{Format, Kind};
 pub use ideal::sample;
 pub use interval::{Interval, greater, lesser};
 pub use model::{LodRule, SamplerModel};
-pub use read::{Address, Compare, Filter, Level, Read, Sampler};
+pub use read::{Compare, Filter, Level, Read, Sampler, Wrap};
 pub use texture::{Dimension, Texture};

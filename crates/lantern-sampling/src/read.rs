@@ -19,19 +19,23 @@ impl Filter {
     }
 }
 
-/// What lies beyond a texture's edge.
+/// What lies beyond a texture's edge. Lantern's own shaders know each mode by its number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Address {
+pub enum Wrap {
+    /// The texture again.
+    Repeat,
     /// The texel at the edge.
     #[default]
     Clamp,
-    /// The texture again.
-    Repeat,
     /// The texture again, flipped every other time.
     Mirror,
 }
 
-impl Address {
+impl Wrap {
+    /// Every mode, with its name in a case.
+    pub const NAMED: [(&str, Self); 3] =
+        [("repeat", Self::Repeat), ("clamp", Self::Clamp), ("mirror", Self::Mirror)];
+
     /// The texel that `index` stands for, in a row of `size`.
     #[inline]
     pub(crate) fn wrap(self, index: i64, size: u32) -> u32 {
@@ -88,7 +92,7 @@ pub struct Sampler {
     /// Between levels.
     pub mip: Filter,
     /// For u, v and w. A cube ignores them.
-    pub address: [Address; 3],
+    pub address: [Wrap; 3],
     /// The least and the greatest lod.
     pub lod_clamp: [f32; 2],
     /// Makes it a comparison sampler.
@@ -97,7 +101,7 @@ pub struct Sampler {
 
 impl Sampler {
     /// With one filter for everything, and one address mode.
-    pub const fn new(filter: Filter, address: Address) -> Self {
+    pub const fn new(filter: Filter, address: Wrap) -> Self {
         Self {
             magnify: filter,
             minify: filter,
@@ -111,7 +115,7 @@ impl Sampler {
 
 impl Default for Sampler {
     fn default() -> Self {
-        Self::new(Filter::Nearest, Address::Clamp)
+        Self::new(Filter::Nearest, Wrap::Clamp)
     }
 }
 

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::cube::Face;
 use crate::format::MISSING;
 use crate::texture::index_of;
-use crate::{Address, Compare, Dimension, Format, Interval, Sampler, Texture};
+use crate::{Compare, Dimension, Format, Interval, Sampler, Texture, Wrap};
 
 /// Where a gather's four results lie, from the top left texel.
 pub(crate) const GATHERED: [[i64; 2]; 4] = [[0, 1], [1, 1], [1, 0], [0, 0]];
@@ -26,7 +26,7 @@ pub(crate) struct Texels<'a> {
     pub(crate) format: Format,
     pub(crate) size: [u32; 3],
     pub(crate) axes: usize,
-    pub(crate) address: [Address; 3],
+    pub(crate) address: [Wrap; 3],
     /// The layer, or the first face of a cube.
     pub(crate) first_slice: u32,
     pub(crate) face: Option<Face>,
@@ -48,7 +48,7 @@ impl<'a> Texels<'a> {
         let slices = if face.is_some() { 6 } else { 1 };
         let mut first_slice = 0;
         if texture.dimension != Dimension::D3 {
-            first_slice = slices * Address::Clamp.wrap(layer, (size[2] / slices).max(1));
+            first_slice = slices * Wrap::Clamp.wrap(layer, (size[2] / slices).max(1));
             size[2] = 1;
         }
         // Vulkan's "Depth Compare Operation" clamps the reference for a normalised format.
@@ -82,7 +82,7 @@ impl<'a> Texels<'a> {
             let (face, [x, y]) = face.texel(at, size);
             self.stored([x, y, face.0 as u32])
         };
-        let [near_x, near_y] = [x, y].map(|index| Address::Clamp.wrap(index, size));
+        let [near_x, near_y] = [x, y].map(|index| Wrap::Clamp.wrap(index, size));
         match (i64::from(near_x), i64::from(near_y)) {
             inside if inside == (x, y) => self.stored([near_x, near_y, face.0 as u32]),
             (near_x, near_y) if near_x == x || near_y == y => get([x, y]),

@@ -5,6 +5,7 @@ mod pattern;
 
 use std::sync::{Arc, OnceLock};
 
+pub use lantern_sampling::Wrap;
 pub use mip::MipRule;
 pub use pattern::Pattern;
 
@@ -61,23 +62,6 @@ pub enum ColorSpace {
     Linear,
     /// sRGB-encoded light.
     Srgb,
-}
-
-/// What an index outside the texture reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    /// The texture again.
-    Repeat,
-    /// Its border.
-    Clamp,
-    /// Its mirror image.
-    Mirror,
-}
-
-impl Wrap {
-    /// Every mode, with its name in a case.
-    pub const NAMED: [(&str, Self); 3] =
-        [("repeat", Self::Repeat), ("clamp", Self::Clamp), ("mirror", Self::Mirror)];
 }
 
 /// How texels are combined, within a level and between levels.

@@ -1,7 +1,7 @@
 //! Each texture builtin gets its operands to the sampler.
 
 use lantern_interp::{Bounded, Class, HazardKind, Resource};
-use lantern_sampling::{Address, Compare, Dimension, Filter, Format, Sampler, Texture};
+use lantern_sampling::{Compare, Dimension, Filter, Format, Sampler, Texture, Wrap};
 
 use crate::support::Case;
 
@@ -20,7 +20,7 @@ fn read(ty: &str, texture: Texture, expression: &str) -> Case {
             return vec4f({expression}); // <- here
         }}"
     );
-    let sampler = Resource::Sampler(Sampler::new(Filter::Linear, Address::Clamp));
+    let sampler = Resource::Sampler(Sampler::new(Filter::Linear, Wrap::Clamp));
     Case::new(&source).draw(2, Format::Rgba32Float).texture("t", texture).bind("s", sampler)
 }
 

@@ -2,8 +2,7 @@
 
 use fastrand::Rng;
 use lantern_sampling::{
-    Address, Dimension, Filter, Format, Interval, Level, Read, Sampler, SamplerModel, Texture,
-    allowed,
+    Dimension, Filter, Format, Interval, Level, Read, Sampler, SamplerModel, Texture, Wrap, allowed,
 };
 
 use crate::random;
@@ -85,7 +84,7 @@ impl Gpu {
     fn rejected(&self, model: &SamplerModel) -> f64 {
         const READS: usize = 10_000;
         let random = &mut Rng::with_seed(5);
-        let sampler = Sampler::new(Filter::Linear, Address::Repeat);
+        let sampler = Sampler::new(Filter::Linear, Wrap::Repeat);
         let mut rejected = 0;
         for format in [Format::Rgba8Unorm, Format::Rgba8UnormSrgb, Format::R32Float] {
             let size = [SIDE, SIDE, 1];

@@ -1,10 +1,10 @@
 //! Ideal reads, against values worked out by hand from the specifications.
 
 use lantern_sampling::{
-    Address, Compare, Dimension, Filter, Format, Level, Read, Sampler, Texture, sample,
+    Compare, Dimension, Filter, Format, Level, Read, Sampler, Texture, Wrap, sample,
 };
 
-const LINEAR: Sampler = Sampler::new(Filter::Linear, Address::Clamp);
+const LINEAR: Sampler = Sampler::new(Filter::Linear, Wrap::Clamp);
 
 /// Each texel holds its own position and mip level.
 fn labelled(dimension: Dimension, size: [u32; 3], levels: u32) -> Texture {
@@ -33,9 +33,9 @@ fn address_modes_continue_a_row_on_both_sides() {
         let texel = |x: i32| sample(&texture, &sampler, &at([(f64::from(x) + 0.5) / 3.0; 3]))[0];
         (-4..7).map(|x| texel(x) as u8).collect::<Vec<_>>()
     };
-    assert_eq!(row(Address::Clamp), [0, 0, 0, 0, 0, 1, 2, 2, 2, 2, 2]);
-    assert_eq!(row(Address::Repeat), [2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0]);
-    assert_eq!(row(Address::Mirror), [2, 2, 1, 0, 0, 1, 2, 2, 1, 0, 0]);
+    assert_eq!(row(Wrap::Clamp), [0, 0, 0, 0, 0, 1, 2, 2, 2, 2, 2]);
+    assert_eq!(row(Wrap::Repeat), [2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0]);
+    assert_eq!(row(Wrap::Mirror), [2, 2, 1, 0, 0, 1, 2, 2, 1, 0, 0]);
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn a_layer_is_clamped_and_an_offset_counts_texels_of_the_level() {
 #[test]
 fn clamping_to_the_edge_keeps_a_repeating_sampler_from_wrapping() {
     let texture = labelled(Dimension::D2, [4, 4, 1], 1);
-    let sampler = Sampler::new(Filter::Linear, Address::Repeat);
+    let sampler = Sampler::new(Filter::Linear, Wrap::Repeat);
     let column =
         |clamp_to_edge| sample(&texture, &sampler, &Read { clamp_to_edge, ..at([0.0; 3]) });
     assert_eq!([column(false)[0], column(true)[0]], [1.5, 0.0]);

@@ -1,9 +1,7 @@
 //! Random textures, samplers and reads.
 
 use fastrand::Rng;
-use lantern_sampling::{
-    Address, Compare, Dimension, Filter, Format, Level, Read, Sampler, Texture,
-};
+use lantern_sampling::{Compare, Dimension, Filter, Format, Level, Read, Sampler, Texture, Wrap};
 
 pub(crate) fn noise(random: &mut Rng, dimension: Dimension, format: Format) -> Texture {
     let [width, height, depth] = [(); 3].map(|()| [1u32, 2, 5, 8, 13, 16][random.usize(..6)]);
@@ -22,8 +20,7 @@ pub(crate) fn noise(random: &mut Rng, dimension: Dimension, format: Format) -> T
 pub(crate) fn sampler(random: &mut Rng) -> Sampler {
     let [magnify, minify, mip] =
         [(); 3].map(|()| if random.u8(..3) == 0 { Filter::Nearest } else { Filter::Linear });
-    let address =
-        [(); 3].map(|()| [Address::Clamp, Address::Repeat, Address::Mirror][random.usize(..3)]);
+    let address = [(); 3].map(|()| [Wrap::Clamp, Wrap::Repeat, Wrap::Mirror][random.usize(..3)]);
     let compare = [Compare::Less, Compare::GreaterEqual, Compare::NotEqual].get(random.usize(..9));
     Sampler { magnify, minify, mip, address, compare: compare.copied(), ..Sampler::default() }
 }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use lantern_sampling::{
-    Address, Dimension, Filter, Format, Interval, Level, Read, Sampler, SamplerModel, Texture,
+    Dimension, Filter, Format, Interval, Level, Read, Sampler, SamplerModel, Texture, Wrap,
     allowed, sample,
 };
 
@@ -65,7 +65,7 @@ fn the_centre_of_a_texel_is_read_almost_exactly() {
         Texture::from_fn(Dimension::D2, Format::Rgba8Unorm, [8, 8, 1], 4, |_, _| [random.f64(); 4]);
     let read = Read::new([2.5 / 8.0; 3], Level::Exact(0.0)).map(Interval::point);
     for filter in [Filter::Nearest, Filter::Linear] {
-        let sampler = Sampler::new(filter, Address::Repeat);
+        let sampler = Sampler::new(filter, Wrap::Repeat);
         let [red, ..] = allowed(&SamplerModel::TYPICAL, &texture, &sampler, &read);
         assert!(red.width() * 255.0 < 0.2, "{red:?}");
     }
@@ -80,7 +80,7 @@ fn the_ellipse_adds_to_the_lod_only_on_a_sheared_footprint() {
         let [x, y] = [x, y].map(|side| side.map(|texels| texels / 64.0));
         let read = Read::new([0.5; 3], Level::Gradients { x, y, bias: 0.0 }).map(Interval::point);
         let [lod, ..] =
-            allowed(&model, &texture, &Sampler::new(Filter::Linear, Address::Clamp), &read);
+            allowed(&model, &texture, &Sampler::new(Filter::Linear, Wrap::Clamp), &read);
         [lod.low, lod.high].map(|end| (end * 10.0).round() / 10.0)
     };
     let (side, turned) = ([4.0, 4.0, 0.0], [-4.0, 4.0, 0.0]);

@@ -1,7 +1,7 @@
 //! The lod rule, the mip blend and the weights, from textures whose texels spell them out.
 
 use lantern_gpu::Device;
-use lantern_sampling::{Address, Dimension, Filter, Format, Interval, Sampler, Texture};
+use lantern_sampling::{Dimension, Filter, Format, Interval, Sampler, Texture, Wrap};
 use lantern_verdict::{Error, Profile};
 
 use super::{Measurement, Readings, function, shares};
@@ -11,7 +11,7 @@ const BY_GRADIENTS: &str = "textureSampleGrad(tex, samp, vec2f(0.5), input.xy, i
 /// They are u, v and the lod.
 const BY_LEVEL: &str = "textureSampleLevel(tex, samp, input.xy, input.z).r";
 
-const SAMPLER: Sampler = Sampler::new(Filter::Linear, Address::Clamp);
+const SAMPLER: Sampler = Sampler::new(Filter::Linear, Wrap::Clamp);
 const SIDE: u32 = 16;
 
 pub(super) fn measure(device: &mut Device) -> Result<Vec<Measurement>, Error> {

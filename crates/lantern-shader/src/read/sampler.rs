@@ -1,7 +1,6 @@
 //! A sampler, from the keys that a scene's map has.
 
 use lantern_core::{Filter, Wrap};
-use lantern_gpu::address_of;
 use lantern_sampling::{self as sampling, Compare, Sampler};
 
 use super::choice;
@@ -26,7 +25,7 @@ pub(super) fn read(comparison: bool, input: &Input, key: &Key) -> Result<Sampler
         key.check_keys(table, &SAMPLER_KEYS)?;
     }
     let filter = choice(input, "filter", key, &Filter::NAMED)?.unwrap_or(Filter::Nearest);
-    let address = choice(input, "wrap", key, &Wrap::NAMED)?.map(address_of).unwrap_or_default();
+    let address = choice(input, "wrap", key, &Wrap::NAMED)?.unwrap_or_default();
     let mut sampler = Sampler::new(sampling::Filter::linear_if(filter.is_bilinear()), address);
     sampler.mip = sampling::Filter::linear_if(filter.blends_mips());
     sampler.compare = choice(input, "compare", key, &COMPARISONS)?;

@@ -7,7 +7,7 @@ mod formulas;
 mod generator;
 
 use lantern_interp::{Bounded, Bounds, Class, Resource};
-use lantern_sampling::{Address, Dimension, Filter, Format, Sampler, Texture};
+use lantern_sampling::{Dimension, Filter, Format, Sampler, Texture, Wrap};
 use rayon::prelude::*;
 
 use self::generator::{DATA, Recipe, SIDE, WORKGROUPS};
@@ -38,7 +38,7 @@ fn case(recipe: Recipe, excess: Option<f64>) -> Case {
         Texture::from_fn(Dimension::D2, Format::Rgba8Unorm, [16, 16, 1], 5, |[x, y, _], level| {
             [texels[(level * 256 + y * 16 + x) as usize], f64::from(x << level) / 16.0, 0.0, 1.0]
         });
-    let sampler = Resource::Sampler(Sampler::new(Filter::Linear, Address::Repeat));
+    let sampler = Resource::Sampler(Sampler::new(Filter::Linear, Wrap::Repeat));
     case.draw(SIDE, Format::Rgba32Float).texture("image", image).bind("linear", sampler)
 }
 
