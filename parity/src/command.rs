@@ -9,6 +9,11 @@ pub fn line(arguments: &[&str]) -> String {
     format!("lantern {}", words.join(" "))
 }
 
+/// The arguments for those of `flags` that have a value.
+pub fn flags<'a>(flags: &'a [(&str, Option<String>)]) -> Vec<&'a str> {
+    flags.iter().flat_map(|(flag, value)| value.iter().flat_map(|value| [*flag, value])).collect()
+}
+
 /// A path as an argument that cannot be taken for a flag.
 pub fn path(path: &Path) -> String {
     match path.to_string_lossy() {

@@ -50,12 +50,13 @@ pub mod internal {
     pub use lantern_shader::{Measurement, MutantCount, Spot, Submission, measure};
     pub use lantern_verdict::{Error, Observer, Profile, Progress};
 
-    pub use crate::command::{line as command_line, path as path_argument, quote};
+    pub use crate::case::files_read;
+    pub use crate::command::{flags, line as command_line, path as path_argument, quote};
     pub use crate::files::read_picture;
     pub use crate::init::init;
     pub use crate::judge::{CaseJudge, FOREIGN};
     pub use crate::kind::{Case, open};
     pub use crate::runner::{Errand, Runner, Station};
     pub use crate::settings::Settings;
-    pub use crate::suite::{CaseFile, files_read, find_cases};
+    pub use crate::suite::{CaseFile, find_cases};
 }

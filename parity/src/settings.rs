@@ -29,12 +29,12 @@ pub struct Settings {
 impl Settings {
     /// The command that judges one case on one adapter, and leaves the usual report as it is.
     pub(crate) fn run_command(&self, file: &CaseFile, adapter: Option<&str>) -> String {
-        let mutants = self.mutants.map(|mutants| mutants.to_string());
-        let mut rest = self.strictness();
-        rest.extend(mutants.iter().flat_map(|count| ["--mutants", count]));
-        rest.extend(adapter.into_iter().flat_map(|id| ["--adapter", id]));
-        rest.extend(["--out", "lantern-out/again"]);
-        self.command("run", file, &rest)
+        let flags = [
+            ("--mutants", self.mutants.map(|mutants| mutants.to_string())),
+            ("--adapter", adapter.map(str::to_owned)),
+            ("--out", Some("lantern-out/again".to_owned())),
+        ];
+        self.command("run", file, &[self.strictness(), command::flags(&flags)].concat())
     }
 
     /// The command that judges an image against a case.
@@ -79,11 +79,7 @@ impl Settings {
             ("--profile", self.profile.map(|profile| profile.name().to_owned())),
             ("--size", self.size.map(|[width, height]| format!("{width}x{height}"))),
         ];
-        let mut arguments = [&[verb, &case], rest].concat();
-        for (flag, value) in &flags {
-            arguments.extend(value.iter().flat_map(|value| [*flag, value]));
-        }
-        command::line(&arguments)
+        command::line(&[&[verb, &case], rest, &command::flags(&flags)].concat())
     }
 
     fn strictness(&self) -> Vec<&str> {

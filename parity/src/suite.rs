@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use crate::case::{Reading, names_shader_pass};
+use crate::case::names_shader_pass;
 use crate::{Error, Settings, command};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
@@ -159,11 +159,6 @@ pub fn find_cases(paths: &[PathBuf], settings: &Settings) -> (Vec<CaseFile>, Vec
     let mut cases: Vec<_> = namesakes.into_values().flat_map(told_apart).collect();
     cases.sort_by(|a, b| a.name.cmp(&b.name));
     (cases, errors)
-}
-
-/// The files that a case reads, as far as it can be read.
-pub fn files_read(file: &CaseFile, settings: &Settings) -> Vec<PathBuf> {
-    Reading::new(file, settings).files_read()
 }
 
 /// Gives cases of one name the folders that lead to them from the nearest one that they share, and

@@ -12,19 +12,10 @@ use lantern_scene::SceneCase;
 use super::Reader;
 use super::toml_value::{ANY, Result, Table, Value};
 
-const KEYS: &[&str] = &[
-    "shape",
-    "uv_scale",
-    "uv_offset",
-    "tangent",
-    "bitangent",
-    "normal",
-    "vertices",
-    "triangles",
-    "interpolation",
-    "file",
-    "core_material",
-];
+const KEYS: &[&str] = &["shape", "uv_scale", "uv_offset"];
+const FRAME_KEYS: &[&str] = &["tangent", "bitangent", "normal"];
+const MESH_KEYS: &[&str] = &["vertices", "triangles"];
+const MODEL_KEYS: &[&str] = &["file", "core_material"];
 
 /// The keys of a camera that the case itself describes.
 const CAMERA_KEYS: &[&str] = &["position", "target", "up", "fov_degrees", "height"];
@@ -45,18 +36,20 @@ impl Reader<'_> {
         pass: Pass,
         size: Size,
     ) -> Result<(SceneCase, UvTransform)> {
-        let table = root.table("geometry", KEYS)?;
+        let keys = [KEYS, FRAME_KEYS, MESH_KEYS, &["interpolation"], MODEL_KEYS].concat();
+        let table = root.table("geometry", &keys)?;
         let shapes = [
             ("screen", GeometryKind::Screen),
             ("sphere", GeometryKind::Sphere),
             ("mesh", GeometryKind::Mesh),
             ("gltf", GeometryKind::Gltf),
         ];
-        let mut shape = if pass.is_lit() { GeometryKind::Sphere } else { GeometryKind::Screen };
-        table.update("shape", &mut shape, |value| value.choice(&shapes))?;
+        let usual = if pass.is_lit() { GeometryKind::Sphere } else { GeometryKind::Screen };
+        let shape = table.choice("shape", &shapes, usual)?;
+        let any_of = |keys: &[_]| keys.iter().find_map(|&key| table.get(key));
         let owned_keys = [
-            (table.get("vertices").or(table.get("triangles")), shapes[2]),
-            (table.get("file").or(table.get("core_material")).or(root.get("camera")), shapes[3]),
+            (any_of(MESH_KEYS), shapes[2]),
+            (any_of(MODEL_KEYS).or(root.get("camera")), shapes[3]),
         ];
         for (value, (name, owner)) in owned_keys {
             if let Some(value) = value.filter(|_| shape != owner) {
@@ -73,27 +66,19 @@ impl Reader<'_> {
             GeometryKind::Gltf => self.model(root, table, size)?,
         };
         if matches!(shape, GeometryKind::Sphere | GeometryKind::Gltf) {
-            self.unused(
-                table,
-                &["tangent", "bitangent", "normal"],
-                "on a shape that has its own tangents",
-            );
+            self.unused(table, FRAME_KEYS, "on a shape that has its own tangents");
         }
         if matches!(shape, GeometryKind::Screen | GeometryKind::Sphere) {
             self.unused(table, &["interpolation"], "on a shape without triangles");
         }
         let interpolations =
             [("perspective", Interpolation::Perspective), ("affine", Interpolation::Affine)];
-        table.update("interpolation", &mut case.scene.conventions.interpolation, |value| {
-            value.choice(&interpolations)
-        })?;
+        let interpolation = &mut case.scene.conventions.interpolation;
+        *interpolation = table.choice("interpolation", &interpolations, *interpolation)?;
 
-        let scale = table.optional("uv_scale", |value| value.numbers(ANY))?;
-        let offset = table.optional("uv_offset", |value| value.numbers(ANY))?;
-        Ok((
-            case,
-            UvTransform::scale_offset(scale.unwrap_or([Q16::ONE; 2]), offset.unwrap_or_default()),
-        ))
+        let pair = |key| table.optional(key, |value| value.numbers(ANY));
+        let (scale, offset) = (pair("uv_scale")?.unwrap_or([Q16::ONE; 2]), pair("uv_offset")?);
+        Ok((case, UvTransform::scale_offset(scale, offset.unwrap_or_default())))
     }
 
     fn frame(&self, table: Table) -> Result<Frame> {

@@ -10,15 +10,11 @@ const MAX_LIGHTS: usize = 4096;
 impl Reader<'_> {
     pub(super) fn lights(&self, root: Table) -> Result<Vec<Light>> {
         let light = |table: Table| {
-            Ok(Light {
-                direction: self.direction(table.require("direction")?)?,
-                color: table
-                    .optional("color", |value| value.numbers(NOT_NEGATIVE))?
-                    .unwrap_or([Q16::ONE; 3]),
-                intensity: table
-                    .optional("intensity", |value| value.number(NOT_NEGATIVE))?
-                    .unwrap_or(Q16::ONE),
-            })
+            let direction = self.direction(table.require("direction")?)?;
+            let mut light = Light { direction, color: [Q16::ONE; 3], intensity: Q16::ONE };
+            table.update("color", &mut light.color, |value| value.numbers(NOT_NEGATIVE))?;
+            table.update("intensity", &mut light.intensity, |value| value.number(NOT_NEGATIVE))?;
+            Ok(light)
         };
         root.optional("light", |value| value.at_most(MAX_LIGHTS))?;
         let tables = root.tables("light", &["direction", "color", "intensity"])?;

@@ -68,9 +68,9 @@ impl Reader<'_> {
     ) -> Result<()> {
         let table = value.table(&map_keys(slot))?;
         let is_base_color = scene.pass.is_lit() && slot == Slot::BaseColor;
-        let mut color_space = if is_base_color { ColorSpace::Srgb } else { ColorSpace::Linear };
+        let usual = if is_base_color { ColorSpace::Srgb } else { ColorSpace::Linear };
         let spaces = [("linear", ColorSpace::Linear), ("srgb", ColorSpace::Srgb)];
-        table.update("color_space", &mut color_space, |value| value.choice(&spaces))?;
+        let color_space = table.choice("color_space", &spaces, usual)?;
         let rule = match (self.arithmetic, color_space) {
             (Arithmetic::Precise, _) => MipRule::Area(color_space),
             (Arithmetic::Classic, ColorSpace::Linear) => MipRule::DropOdd,
@@ -80,9 +80,8 @@ impl Reader<'_> {
             }
         };
 
-        let filter = table.optional("filter", |value| value.choice(&Filter::NAMED))?;
-        let mut map =
-            Map::new(Texture::new(self.texels(table)?, rule), filter.unwrap_or(Filter::Trilinear));
+        let filter = table.choice("filter", &Filter::NAMED, Filter::Trilinear)?;
+        let mut map = Map::new(Texture::new(self.texels(table)?, rule), filter);
         map.transform = transform;
         map.lod = table.optional("lod", |value| value.number(ANY))?;
         if !map.filter.uses_mips() {
@@ -92,13 +91,10 @@ impl Reader<'_> {
         reach::check_flat(scene, &map).map_err(|cause| value.remark(cause))?;
 
         let greens = [("up", Q30::ONE), ("down", Q30::NEG_ONE)];
-        table.update("green", &mut scene.conventions.normal_signs[1], |value| {
-            value.choice(&greens)
-        })?;
-        table.update("scale", &mut scene.materials[0].normal_scale, |value| {
-            value.number(-100.0..=100.0)
-        })?;
-        scene.materials[0].maps[slot as usize] = Some(map);
+        let (green, material) = (&mut scene.conventions.normal_signs[1], &mut scene.materials[0]);
+        *green = table.choice("green", &greens, *green)?;
+        table.update("scale", &mut material.normal_scale, |value| value.number(-100.0..=100.0))?;
+        material.maps[slot as usize] = Some(map);
         Ok(())
     }
 
@@ -107,7 +103,7 @@ impl Reader<'_> {
             (Some(file), None) => {
                 self.unused(table, &["size", "seed", "cell"], "on a file");
                 let path = self.file.folder().join(file.path()?);
-                let bytes = self.asset(&path).map_err(|cause| file.remark(cause))?;
+                let bytes = self.reading.asset(&path).map_err(|cause| file.remark(cause))?;
                 decode_picture(&bytes)
                     .map_err(|cause| file.remark(format!("{}: {cause}", path.display())))
             }
@@ -125,12 +121,10 @@ impl Reader<'_> {
                     _ => &["seed", "cell"],
                 };
                 self.unused(table, unused, "on this pattern");
-                let size = table.optional("size", |value| {
-                    value.array(|side| side.whole(1..=MAX_PATTERN_SIDE))
-                })?;
-                Ok(pattern.draw(
-                    size.map_or(pattern.default_size(), |[width, height]| Size::new(width, height)),
-                ))
+                let sides = |value: Value| value.array(|side| side.whole(1..=MAX_PATTERN_SIDE));
+                let size =
+                    table.optional("size", sides)?.map(|[across, down]| Size::new(across, down));
+                Ok(pattern.draw(size.unwrap_or(pattern.default_size())))
             }
             _ => Err(table.remark("a map needs either `file` or `pattern`")),
         }

@@ -13,32 +13,19 @@ impl Reader<'_> {
     pub(super) fn material(&mut self, root: Table, scene: &mut Scene) -> Result<()> {
         let table = root.table("material", &[FACTOR_KEYS, CHOICE_KEYS].concat())?;
         let conventions = &mut scene.conventions;
-        table.update("diffuse", &mut conventions.diffuse, |value| value.choice(&Diffuse::NAMED))?;
-        table.update("fresnel", &mut conventions.fresnel, |value| value.choice(&Fresnel::NAMED))?;
-        self.visibility(table, scene)?;
+        conventions.diffuse = table.choice("diffuse", &Diffuse::NAMED, conventions.diffuse)?;
+        conventions.fresnel = table.choice("fresnel", &Fresnel::NAMED, conventions.fresnel)?;
+        let is_classic = self.arithmetic == Arithmetic::Classic;
+        let usual = if is_classic { Visibility::Separable } else { conventions.visibility };
+        conventions.visibility = table.choice("visibility", &Visibility::NAMED, usual)?;
+        if is_classic && conventions.visibility != usual {
+            let culprit = table.require("visibility")?;
+            return Err(culprit.remark("classic arithmetic has only the separable term"));
+        }
         if is_model(scene) {
             self.unused(table, FACTOR_KEYS, "on a model, which has its own materials");
             return Ok(());
         }
-        self.factors(table, scene)
-    }
-
-    fn visibility(&self, table: Table, scene: &mut Scene) -> Result<()> {
-        let is_classic = self.arithmetic == Arithmetic::Classic;
-        if is_classic {
-            scene.conventions.visibility = Visibility::Separable;
-        }
-        table.update("visibility", &mut scene.conventions.visibility, |value| {
-            match value.choice(&Visibility::NAMED)? {
-                visibility if is_classic && visibility != Visibility::Separable => {
-                    Err(value.remark("classic arithmetic has only the separable term"))
-                }
-                visibility => Ok(visibility),
-            }
-        })
-    }
-
-    fn factors(&mut self, table: Table, scene: &mut Scene) -> Result<()> {
         let material = &mut scene.materials[0];
         table.update("base_color", &mut material.base_color, |value| value.numbers(UNIT))?;
         table.update("metallic", &mut material.metallic, |value| value.number(UNIT))?;

@@ -39,6 +39,8 @@ pub(crate) struct Reading<'a> {
     pub(crate) file: &'a CaseFile,
     pub(crate) settings: &'a Settings,
     pub(crate) observer: Observer,
+    /// The files that the last reading has opened.
+    pub(crate) opened: RefCell<Vec<PathBuf>>,
 }
 
 /// What a case is about, and what every kind of case has.
@@ -52,28 +54,27 @@ pub(crate) struct Loaded<T> {
 impl<'a> Reading<'a> {
     /// With nobody to hear of the work.
     pub(crate) fn new(file: &'a CaseFile, settings: &'a Settings) -> Self {
-        Self { file, settings, observer: Observer::default() }
+        Self { file, settings, observer: Observer::default(), opened: RefCell::default() }
     }
 
-    /// The files that are read on the way to the case, or to its first error.
-    pub(crate) fn files_read(&self) -> Vec<PathBuf> {
-        let opened = RefCell::default();
-        match self.file.is_shader() {
-            true => drop(self.read_shader(&opened)),
-            false => drop(self.read_scene(Purpose::Adapter, &opened)),
-        }
-        opened.take()
+    fn note_opened(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
+        self.opened.borrow_mut().extend(paths.into_iter().map(|path| path.as_ref().to_owned()));
+    }
+
+    /// Reads an image, a model or an array.
+    fn asset(&self, path: &Path) -> Result<Vec<u8>, Error> {
+        self.note_opened((!self.file.is_built_in).then_some(path));
+        Ok(self.file.read(path, lantern_report::MAX_ASSET_BYTES)?.into_owned())
     }
 
     /// A shader or a model that is given alone is read as a case that says nothing.
     fn read<T>(
         &self,
         keys: &[&str],
-        opened: &RefCell<Vec<PathBuf>>,
         read: impl FnOnce(&mut Reader, Table) -> Result<T>,
-    ) -> std::result::Result<Loaded<T>, Error> {
-        let Self { file, settings, observer } = self;
-        opened.borrow_mut().extend((!file.is_built_in).then(|| file.path.clone()));
+    ) -> Result<Loaded<T>, Error> {
+        let file = self.file;
+        self.opened.replace(Vec::from_iter((!file.is_built_in).then(|| file.path.clone())));
         let is_alone = file.is_bare_shader() || file.is_model();
         let bytes =
             if is_alone { Default::default() } else { file.read(&file.path, MAX_CASE_BYTES)? };
@@ -82,22 +83,29 @@ impl<'a> Reading<'a> {
         })?;
         let text = &CaseText::new(&file.path, text);
         let (document, arithmetic) = (text.parse()?, Arithmetic::Precise);
-        let mut reader =
-            Reader { file, settings, observer, text, opened, arithmetic, warnings: Vec::new() };
+        let mut reader = Reader { reading: self, file, text, arithmetic, warnings: Vec::new() };
         let both = Table::new(document.get_ref(), 0..0, keys)
             .and_then(|root| Ok((rules::known_failures(root)?, read(&mut reader, root)?)));
         let (known_failures, case) = both.map_err(|remark| text.error(remark))?;
-        Ok(Loaded { case, known_failures, files: opened.borrow().clone() })
+        Ok(Loaded { case, known_failures, files: self.opened.borrow().clone() })
     }
 }
 
-/// What every part of a case needs to know, and the warnings and files that the parts add.
+/// The files that a case reads, as far as it can be read.
+pub fn files_read(file: &CaseFile, settings: &Settings) -> Vec<PathBuf> {
+    let reading = Reading::new(file, settings);
+    match file.is_shader() {
+        true => drop(reading.shader()),
+        false => drop(reading.scene(Purpose::Adapter)),
+    }
+    reading.opened.take()
+}
+
+/// What every part of a case needs to know, and the warnings that the parts add.
 struct Reader<'a> {
+    reading: &'a Reading<'a>,
     file: &'a CaseFile,
-    settings: &'a Settings,
-    observer: &'a Observer,
     text: &'a CaseText<'a>,
-    opened: &'a RefCell<Vec<PathBuf>>,
     /// Of a scene.
     arithmetic: Arithmetic,
     warnings: Vec<String>,
@@ -113,15 +121,5 @@ impl Reader<'_> {
         for (key, value) in keys.iter().filter_map(|key| Some((key, table.get(key)?))) {
             self.warn(&value.remark(format!("`{key}` has no effect {when}")));
         }
-    }
-
-    fn note_opened(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
-        self.opened.borrow_mut().extend(paths.into_iter().map(|path| path.as_ref().to_owned()));
-    }
-
-    /// Reads an image, a model or an array.
-    fn asset(&self, path: &Path) -> std::result::Result<Vec<u8>, Error> {
-        self.note_opened((!self.file.is_built_in).then_some(path));
-        Ok(self.file.read(path, lantern_report::MAX_ASSET_BYTES)?.into_owned())
     }
 }

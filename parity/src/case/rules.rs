@@ -7,8 +7,8 @@ use lantern_scene::{SceneCase, Tolerance};
 use lantern_shader::{Allowance, Policy};
 use lantern_verdict::{KnownFailure, Margin, Profile};
 
-use super::Reader;
 use super::toml_value::{Result, Table, Value};
+use super::{Reader, Reading};
 use crate::command;
 
 pub(super) const SHADER_TOLERANCE: &[&str] = &["profile", "relative", "absolute", "narrow"];
@@ -20,9 +20,11 @@ impl Reader<'_> {
     pub(super) fn policy(&self, root: Table, keys: &[&str]) -> Result<Policy> {
         let tolerance = root.table("tolerance", keys)?;
         let size = |key| tolerance.optional(key, |value| value.real(0.0..=f32::MAX.into()));
-        let profile = tolerance.optional("profile", |value| value.choice(&Profile::NAMED))?;
+        let profile = tolerance.choice("profile", &Profile::NAMED, Profile::default())?;
+        let Reading { settings, observer, .. } = self.reading;
+        let init = command::line(&["init", &self.file.argument()]);
         Ok(Policy {
-            profile: self.settings.profile.or(profile).unwrap_or_default(),
+            profile: settings.profile.unwrap_or(profile),
             margin: Margin {
                 relative: size("relative")?.unwrap_or(0.0),
                 absolute: size("absolute")?.unwrap_or(0.0),
@@ -30,16 +32,13 @@ impl Reader<'_> {
             narrow: tolerance.optional("narrow", |value| value.real(0.0..=1.0))?,
             judges_sampler: false,
             allowances: allowances(root)?,
-            strict: self.settings.strict,
-            mutants: self.settings.mutants,
+            strict: settings.strict,
+            mutants: settings.mutants,
             remedy: match self.file.is_bare_shader() {
-                true => format!(
-                    "write them down with `{}`",
-                    command::line(&["init", &self.file.argument()])
-                ),
+                true => format!("write them down with `{init}`"),
                 false => "give them under [inputs]".to_owned(),
             },
-            observer: self.observer.clone(),
+            observer: observer.clone(),
         })
     }
 }

@@ -1,7 +1,6 @@
 //! A scene, which may have a term of the user's.
 
-use std::cell::RefCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use lantern_core::{Arithmetic, Geometry, Pass, Scene, Size, Triple};
 use lantern_gltf::{Options, View};
@@ -62,24 +61,13 @@ impl Purpose {
 }
 
 impl Reading<'_> {
-    pub(crate) fn scene(
-        &self,
-        purpose: Purpose,
-    ) -> std::result::Result<Loaded<LoadedScene>, Error> {
-        self.read_scene(purpose, &RefCell::default())
-    }
-
-    pub(super) fn read_scene(
-        &self,
-        purpose: Purpose,
-        opened: &RefCell<Vec<PathBuf>>,
-    ) -> std::result::Result<Loaded<LoadedScene>, Error> {
+    pub(crate) fn scene(&self, purpose: Purpose) -> Result<Loaded<LoadedScene>, Error> {
         if self.settings.against.is_some() {
             let cause = "--against is for a whole shader. For a term, write [against] in its case";
             return Err(Error::in_file(&self.file.path, cause));
         }
         let size = self.settings.size.map(checked_size).transpose().map_err(Error::bad_input)?;
-        self.read(KEYS, opened, |reader, root| {
+        self.read(KEYS, |reader, root| {
             let mut scene = match self.file.is_model() {
                 true => {
                     let view =
@@ -110,11 +98,9 @@ impl Reader<'_> {
                 .map_err(|cause| value.remark(cause))
         })?;
         let arithmetics = [("precise", Arithmetic::Precise), ("classic", Arithmetic::Classic)];
-        let is_twin = root
-            .optional("gpu", |value| value.choice(&[("float", false), ("integer", true)]))?
-            == Some(true);
-        self.arithmetic = if is_twin { Arithmetic::Classic } else { Arithmetic::Precise };
-        root.update("arithmetic", &mut self.arithmetic, |value| value.choice(&arithmetics))?;
+        let is_twin = root.choice("gpu", &[("float", false), ("integer", true)], false)?;
+        let usual = if is_twin { Arithmetic::Classic } else { Arithmetic::Precise };
+        self.arithmetic = root.choice("arithmetic", &arithmetics, usual)?;
 
         let (mut case, transform) =
             self.geometry(root, pass, asked.or(size).unwrap_or(Size::new(256, 256)))?;
@@ -146,13 +132,13 @@ impl Reader<'_> {
         path: &Path,
         view: &View,
         options: &Options,
-    ) -> std::result::Result<SceneCase, Error> {
+    ) -> Result<SceneCase, Error> {
         let folder = path.parent().filter(|_| !self.file.is_built_in);
-        let loaded = lantern_gltf::load(&self.asset(path)?, folder, view, options);
+        let loaded = lantern_gltf::load(&self.reading.asset(path)?, folder, view, options);
         let lantern_gltf::Loaded { scene, warnings, images, .. } =
             loaded.map_err(|cause| Error::in_file(path, cause))?;
         reach::check_all(&scene).map_err(|cause| Error::in_file(path, cause))?;
-        self.note_opened(images);
+        self.reading.note_opened(images);
         Ok(SceneCase { warnings, ..SceneCase::new(scene) })
     }
 
@@ -173,7 +159,7 @@ pub(super) fn is_model(scene: &Scene) -> bool {
     matches!(scene.geometry, Geometry::Model(_))
 }
 
-fn checked_size([width, height]: [u32; 2]) -> std::result::Result<Size, String> {
+fn checked_size([width, height]: [u32; 2]) -> Result<Size, String> {
     let size = Size::new(width, height);
     match (1..=MAX_PIXELS).contains(&size.area()) && width.max(height) <= MAX_SIDE {
         true => Ok(size),

@@ -1,7 +1,6 @@
 //! A shader that is judged as it is: given alone, or by a case with `pass = "shader"`.
 
-use std::cell::RefCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use lantern_sampling::Format;
 use lantern_shader::{Against, DataFile, Description, Expected, Launch, Oracle, ShaderCase, Stage};
@@ -28,26 +27,19 @@ const KEYS: &[&str] = &[
 const WRAPPER: &str = "lantern_against";
 
 impl Reading<'_> {
-    pub(crate) fn shader(&self) -> std::result::Result<Loaded<ShaderCase>, Error> {
-        self.read_shader(&RefCell::default())
+    pub(crate) fn shader(&self) -> Result<Loaded<ShaderCase>, Error> {
+        self.read(KEYS, |reader, root| reader.shader_case(root))
     }
 
     /// Opens a file that one of its inputs names.
-    pub(crate) fn input_file(
-        &self,
-        name: &str,
-    ) -> std::result::Result<lantern_shader::File, String> {
-        let path = self.file.beside(Path::new(&name.replace('\\', "/")));
-        let bytes = self.file.read(&path, lantern_report::MAX_ASSET_BYTES);
-        let file = bytes.and_then(|bytes| DataFile::new(&path, bytes.into_owned()));
+    pub(crate) fn input_file(&self, name: &str) -> Result<lantern_shader::File, String> {
+        let file = self.data_file(name.replace('\\', "/").as_ref());
         file.map(|file| file.content).map_err(|error| error.message)
     }
 
-    pub(super) fn read_shader(
-        &self,
-        opened: &RefCell<Vec<PathBuf>>,
-    ) -> std::result::Result<Loaded<ShaderCase>, Error> {
-        self.read(KEYS, opened, |reader, root| reader.shader_case(root))
+    fn data_file(&self, name: &Path) -> Result<DataFile, Error> {
+        let path = self.file.beside(name);
+        DataFile::new(&path, self.asset(&path)?)
     }
 }
 
@@ -68,6 +60,7 @@ pub(crate) fn names_shader_pass(file: &CaseFile) -> bool {
 
 impl Reader<'_> {
     fn shader_case(&self, root: Table) -> Result<ShaderCase> {
+        let settings = self.reading.settings;
         if !self.file.is_bare_shader() {
             let missing = || root.remark("a shader's case begins with `pass = \"shader\"`");
             root.get("pass").ok_or_else(missing)?.choice(&[("shader", ())])?;
@@ -79,21 +72,20 @@ impl Reader<'_> {
         } else if request.files.is_empty() && request.prelude.is_empty() {
             return Err(table.remark("[shader] needs `files` or `command`"));
         }
-        request.entry = self.file.entry.clone().or(self.settings.entry.clone()).or(request.entry);
+        request.entry = self.file.entry.clone().or(settings.entry.clone()).or(request.entry);
         let description = self.description(root, table, request.entry.clone())?;
         let policy = self.policy(root, rules::SHADER_TOLERANCE)?;
 
         let shader = self.shader(&request)?;
-        let launch = Launch::new(&shader, &description, &|name| self.input_file(name))
+        let launch = Launch::new(&shader, &description, &|name| self.reading.input_file(name))
             .map_err(|error| blame(root, &shader, error))?;
         let (expected, against) = (self.expected(root)?, self.against(root, request, &launch)?);
         let shaders: Vec<_> =
             [&shader].into_iter().chain(against.iter().map(|it| &it.shader)).collect();
         let mut warnings = self.unread_defines(table, &shaders)?;
-        if self.settings.against.is_none() {
-            warnings.extend(
-                self.unread_defines(root.table("against", &against_keys())?, &shaders[1..])?,
-            );
+        if settings.against.is_none() {
+            let table = root.table("against", &against_keys())?;
+            warnings.extend(self.unread_defines(table, &shaders[1..])?);
         }
         let oracles: [Option<Box<dyn Oracle>>; 2] =
             [against.map(|it| Box::new(it) as _), expected.map(|it| Box::new(it) as _)];
@@ -112,7 +104,7 @@ impl Reader<'_> {
         Ok(Description {
             entry,
             size,
-            resized: self.settings.size,
+            resized: self.reading.settings.size,
             format: shader.optional("format", |value| value.choice(&formats))?,
             dispatch: shader
                 .optional("dispatch", |value| value.array(|count| count.whole(1..=u32::MAX)))?,
@@ -125,7 +117,7 @@ impl Reader<'_> {
     fn against(&self, root: Table, own: Request, launch: &Launch) -> Result<Option<Against>> {
         let table = root.table("against", &against_keys())?;
         let own = Request { entry: Some(launch.name().to_owned()), ..own };
-        let mut request = match (&self.settings.against, root.get("against")) {
+        let mut request = match (&self.reading.settings.against, root.get("against")) {
             (Some(path), _) => Request { files: vec![self.file_on_disk(path)?], ..own },
             (None, Some(given)) if given.entries()?.next().is_none() => {
                 return Err(
@@ -142,7 +134,7 @@ impl Reader<'_> {
             (None, Some(_)) => self.request(table, own)?,
             (None, None) => return Ok(None),
         };
-        let call = table.get("call").filter(|_| self.settings.against.is_none());
+        let call = table.get("call").filter(|_| self.reading.settings.against.is_none());
         let first_file = request.files.first().map_or(lantern_source::PRELUDE, File::name);
         let name = match (call, request.entry.as_deref()) {
             (Some(call), _) if table.get("entry").is_some() => {
@@ -158,7 +150,7 @@ impl Reader<'_> {
         }
         let shader = self.shader(&request)?;
         let launch = launch
-            .against(&shader, request.entry.as_deref(), &|name| self.input_file(name))
+            .against(&shader, request.entry.as_deref(), &|name| self.reading.input_file(name))
             .map_err(|error| blame(root, &shader, error))?;
         Ok(Some(Against { name, shader, launch }))
     }
@@ -169,7 +161,7 @@ impl Reader<'_> {
             return Err(table.remark("[expect] is empty. Give it a file for an output"));
         }
         let read = |(output, name): (&str, Value)| {
-            let file = self.data_file(&name.path()?).map_err(|error| name.remark(error))?;
+            let file = self.reading.data_file(&name.path()?).map_err(|error| name.remark(error))?;
             Ok((output.to_owned(), file))
         };
         Ok(Some(Expected(table.entries()?.map(read).collect::<Result<_>>()?)))
@@ -180,18 +172,6 @@ impl Reader<'_> {
         self.note_sources(shader.as_ref());
         // It points at a line of the user's shader already.
         Ok(shader.map_err(Error::from)?)
-    }
-
-    fn data_file(&self, name: &Path) -> std::result::Result<DataFile, Error> {
-        let path = self.file.beside(name);
-        DataFile::new(&path, self.asset(&path)?)
-    }
-
-    fn input_file(&self, name: &str) -> std::result::Result<lantern_shader::File, String> {
-        self.note_opened(
-            (!self.file.is_built_in).then(|| self.file.beside(name.replace('\\', "/").as_ref())),
-        );
-        Reading::new(self.file, self.settings).input_file(name)
     }
 }
 

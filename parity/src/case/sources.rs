@@ -61,18 +61,15 @@ impl Reader<'_> {
     }
 
     pub(super) fn file_on_disk(&self, path: &Path) -> Result<File> {
-        self.note_opened([path]);
+        self.reading.note_opened([path]);
         Ok(File::read(path).map_err(Error::from)?)
     }
 
     /// Notes the files that a shader was read from, or that could mend it.
-    pub(super) fn note_sources(
-        &self,
-        loaded: std::result::Result<&Shader, &lantern_source::Error>,
-    ) {
+    pub(super) fn note_sources(&self, loaded: Result<&Shader, &lantern_source::Error>) {
         match loaded {
-            Ok(shader) => self.note_opened(shader.files().iter().flat_map(File::path)),
-            Err(error) => self.note_opened(&error.paths),
+            Ok(shader) => self.reading.note_opened(shader.files().iter().flat_map(File::path)),
+            Err(error) => self.reading.note_opened(&error.paths),
         }
     }
 }

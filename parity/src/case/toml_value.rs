@@ -31,7 +31,7 @@ impl From<Error> for Remark {
     }
 }
 
-pub(super) type Result<T> = std::result::Result<T, Remark>;
+pub(super) type Result<T, E = Remark> = std::result::Result<T, E>;
 
 /// All that Q16.16 holds.
 pub(super) const ANY: RangeInclusive<f64> = -32_767.0..=32_767.0;
@@ -96,6 +96,16 @@ impl<'a> Table<'a> {
             *slot = value;
         }
         Ok(())
+    }
+
+    /// The one of `named` that `key` chooses, or else `usual`.
+    pub(super) fn choice<T: Copy>(
+        self,
+        key: &'static str,
+        named: &[(&str, T)],
+        usual: T,
+    ) -> Result<T> {
+        self.get(key).map_or(Ok(usual), |value| value.choice(named))
     }
 
     /// The table under `key`, or an empty one.
@@ -172,18 +182,13 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn real(self, range: RangeInclusive<f64>) -> Result<f64> {
-        match self.deserialize::<f64>() {
-            Ok(number) if range.contains(&number) => Ok(number),
-            Ok(number) if !number.is_finite() => {
-                Err(self.wanted(format!("a finite number, not {number}")))
-            }
-            Ok(number) => Err(self.wanted(format!(
-                "a number from {} to {}, not {number}",
-                range.start(),
-                range.end()
-            ))),
-            Err(_) => Err(self.wanted("a number")),
-        }
+        let (low, high) = (range.start(), range.end());
+        Err(self.wanted(match self.deserialize::<f64>() {
+            Ok(number) if range.contains(&number) => return Ok(number),
+            Ok(number) if !number.is_finite() => format!("a finite number, not {number}"),
+            Ok(number) => format!("a number from {low} to {high}, not {number}"),
+            Err(_) => "a number".into(),
+        }))
     }
 
     /// A number, rounded to the nearest Q16.16.

@@ -55,7 +55,7 @@ pub fn open<'a>(
     settings: &'a Settings,
     observer: &Observer,
 ) -> Result<Box<dyn Case + 'a>, Error> {
-    open_with(Reading { file, settings, observer: observer.clone() }, None)
+    open_with(Reading { observer: observer.clone(), ..Reading::new(file, settings) }, None)
 }
 
 /// With `closure`, the case is a shader's function, which is held to that.

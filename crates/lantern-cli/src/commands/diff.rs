@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use lantern_image::{Diff, Limits};
-use lantern_parity::internal::{Error, command_line, path_argument};
+use lantern_parity::internal::{Error, command_line, flags, path_argument};
 use lantern_report::{CaseResult, Report, Status, summary};
 
 use crate::arguments;
@@ -44,15 +44,12 @@ fn command(arguments: &arguments::Diff, of_folders: bool, result: &CaseResult) -
         true => path_argument(&side.join(&result.case)),
         false => path_argument(side),
     });
-    let flags = [
+    let given = [
         ("--max", max.map(|limit| limit.to_string())),
         ("--mae", mae.map(|limit| limit.to_string())),
         ("--mask", part.mask.as_deref().map(path_argument)),
     ];
-    let mut words = vec!["diff", &sides[0], &sides[1]];
-    for (flag, value) in &flags {
-        words.extend(value.iter().flat_map(|value| [*flag, value]));
-    }
+    let mut words = [vec!["diff", &sides[0], &sides[1]], flags(&given)].concat();
     words.extend(part.ignore_alpha.then_some("--ignore-alpha"));
     command_line(&words)
 }
