@@ -4,51 +4,21 @@ use lantern_gpu::Term;
 use lantern_shaders::TERMS;
 
 /// The type of an argument or a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Scalar,
-    Vec2,
-    Vec3,
-    Vec4,
-    Texture,
-    Sampler,
-}
-
-impl Kind {
-    pub(crate) fn wgsl(self) -> &'static str {
-        match self {
-            Self::Scalar => "f32",
-            Self::Vec2 => "vec2<f32>",
-            Self::Vec3 => "vec3<f32>",
-            Self::Vec4 => "vec4<f32>",
-            Self::Texture => "texture_2d<f32>",
-            Self::Sampler => "sampler",
-        }
-    }
-
+#[derive(Clone, Copy)]
+pub(crate) struct Kind {
+    pub(crate) wgsl: &'static str,
     /// A `sampler2D` is both the texture and the sampler.
-    pub(crate) fn glsl(self) -> Option<&'static str> {
-        match self {
-            Self::Scalar => Some("float"),
-            Self::Vec2 => Some("vec2"),
-            Self::Vec3 => Some("vec3"),
-            Self::Vec4 => Some("vec4"),
-            Self::Texture => Some("sampler2D"),
-            Self::Sampler => None,
-        }
-    }
-
+    pub(crate) glsl: Option<&'static str>,
     /// How many floats it holds.
-    pub(crate) fn width(self) -> usize {
-        match self {
-            Self::Texture | Self::Sampler => 0,
-            Self::Scalar => 1,
-            Self::Vec2 => 2,
-            Self::Vec3 => 3,
-            Self::Vec4 => 4,
-        }
-    }
+    pub(crate) width: usize,
 }
+
+const SCALAR: Kind = Kind { wgsl: "f32", glsl: Some("float"), width: 1 };
+const VEC2: Kind = Kind { wgsl: "vec2<f32>", glsl: Some("vec2"), width: 2 };
+const VEC3: Kind = Kind { wgsl: "vec3<f32>", glsl: Some("vec3"), width: 3 };
+const VEC4: Kind = Kind { wgsl: "vec4<f32>", glsl: Some("vec4"), width: 4 };
+const TEXTURE: Kind = Kind { wgsl: "texture_2d<f32>", glsl: Some("sampler2D"), width: 0 };
+const SAMPLER: Kind = Kind { wgsl: "sampler", glsl: None, width: 0 };
 
 pub(crate) struct Signature {
     /// The names in scope, in the order in which `adaptor` passes them.
@@ -60,23 +30,21 @@ pub(crate) struct Signature {
 
 impl Signature {
     pub(crate) fn of(term: Term) -> Self {
-        use Kind::{Sampler, Scalar, Texture, Vec2, Vec3, Vec4};
-        let directions = ["n", "v", "l", "h"].map(|name| (name, Vec3));
+        let directions = ["n", "v", "l", "h"].map(|name| (name, VEC3));
         let cosines = ["n_dot_v", "n_dot_l", "n_dot_h", "v_dot_h", "l_dot_h"];
-        let cosines = cosines.map(|name| (name, Scalar));
-        let surface = ["roughness", "alpha", "alpha2"].map(|name| (name, Scalar));
+        let cosines = cosines.map(|name| (name, SCALAR));
+        let surface = ["roughness", "alpha", "alpha2"].map(|name| (name, SCALAR));
         let shading = |more: &[_]| [&directions[..], &cosines, &surface, more].concat();
         let (scope, result) = match term {
-            Term::Distribution | Term::Visibility => (shading(&[]), Scalar),
-            Term::Fresnel | Term::Specular => (shading(&[("f0", Vec3)]), Vec3),
-            Term::Brdf => (shading(&[("base_color", Vec3), ("metallic", Scalar)]), Vec3),
+            Term::Distribution | Term::Visibility => (shading(&[]), SCALAR),
+            Term::Fresnel | Term::Specular => (shading(&[("f0", VEC3)]), VEC3),
+            Term::Brdf => (shading(&[("base_color", VEC3), ("metallic", SCALAR)]), VEC3),
             Term::Normal => {
-                let vectors = ["texel", "tangent", "bitangent", "normal"].map(|name| (name, Vec3));
-                ([&vectors[..], &[("scale", Scalar)]].concat(), Vec3)
+                let vectors = ["texel", "tangent", "bitangent", "normal"].map(|name| (name, VEC3));
+                ([&vectors[..], &[("scale", SCALAR)]].concat(), VEC3)
             }
             Term::Sample => {
-                let scope = [("tex", Texture), ("samp", Sampler), ("uv", Vec2), ("lod", Scalar)];
-                (scope.into(), Vec4)
+                (vec![("tex", TEXTURE), ("samp", SAMPLER), ("uv", VEC2), ("lod", SCALAR)], VEC4)
             }
         };
         Self { scope, result, adaptor: TERMS[term as usize].own }

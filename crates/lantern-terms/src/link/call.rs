@@ -1,5 +1,6 @@
 //! A case's `call`, wrapped in a function.
 
+use itertools::Itertools;
 use lantern_source::{File, Language, Request, Shader, Token, tokens};
 use naga::TypeInner;
 use naga::common::wgsl::TypeContext;
@@ -52,23 +53,20 @@ impl<'a> Call<'a> {
     pub(super) fn load(&self) -> Result<Shader, LinkError> {
         let (expression, wanted) = (&self.expression, self.signature.result);
         if tokens(expression).is_empty() {
-            return Err(refusal(format!("`call` is empty; it should give {}", wanted.wgsl())));
+            return Err(refusal(format!("`call` is empty; it should give {}", wanted.wgsl)));
         }
         let body = format!("{{ return (\n{expression}\n); }}");
         let function = match self.source.language() {
             Language::Glsl => {
-                let parameters = self
-                    .parameters
-                    .iter()
-                    .filter_map(|(name, kind)| Some(format!("{} {name}", kind.glsl()?)));
-                let parameters = parameters.collect::<Vec<_>>().join(", ");
-                format!("{} {FUNCTION}({parameters}) {body}", wanted.glsl().unwrap_or_default())
+                let declared = |(name, kind): &(_, Kind)| Some(format!("{} {name}", kind.glsl?));
+                let parameters = self.parameters.iter().filter_map(declared).join(", ");
+                format!("{} {FUNCTION}({parameters}) {body}", wanted.glsl.unwrap_or_default())
             }
-            _ => self.wgsl(&format!("-> {} {body}", wanted.wgsl())),
+            _ => self.wgsl(&format!("-> {} {body}", wanted.wgsl)),
         };
         self.load_with(function).map_err(|error| match self.given_type() {
-            Some(given) if given != wanted.wgsl() => {
-                refusal(format!("`call` gives {given}, but it should give {}", wanted.wgsl()))
+            Some(given) if given != wanted.wgsl => {
+                refusal(format!("`call` gives {given}, but it should give {}", wanted.wgsl))
             }
             _ => self.blame(error),
         })
@@ -76,7 +74,7 @@ impl<'a> Call<'a> {
 
     fn wgsl(&self, rest: &str) -> String {
         let parameters =
-            self.parameters.iter().map(|(name, kind)| format!("{name}: {}, ", kind.wgsl()));
+            self.parameters.iter().map(|(name, kind)| format!("{name}: {}, ", kind.wgsl));
         format!("fn {FUNCTION}({}) {rest}", parameters.collect::<String>())
     }
 

@@ -1,5 +1,6 @@
 //! The inputs over which a function must be right.
 
+use itertools::Itertools;
 use lantern_core::{MIN_ROUGHNESS, Q30};
 use lantern_gpu::Term;
 use serde::Deserialize;
@@ -97,10 +98,7 @@ impl<const MIN: i8, const MAX: i8> Range<MIN, MAX> {
     /// Its ends, and those of `usual` that lie between them, in order.
     pub(super) fn points(self, usual: &[f64]) -> Vec<f64> {
         let inside = usual.iter().copied().filter(|&value| self.contains(value));
-        let mut points: Vec<_> = inside.chain([self.low, self.high]).collect();
-        points.sort_by(f64::total_cmp);
-        points.dedup();
-        points
+        inside.chain([self.low, self.high]).sorted_by(f64::total_cmp).dedup().collect()
     }
 
     pub(super) fn nearest(self, value: f64) -> f64 {

@@ -33,11 +33,9 @@ impl Oracle for Formula<'_> {
             return Ok(Claim { output: 0, bounds: self.bounds.clone() }.into());
         };
         let mut testimony = against.testify(own, policy)?;
-        testimony.claims[0]
-            .bounds
-            .iter_mut()
-            .zip(&self.bounds)
-            .for_each(|(theirs, &it)| *theirs = with_room(*theirs, it));
+        for (theirs, &formula) in testimony.claims[0].bounds.iter_mut().zip(&self.bounds) {
+            *theirs = with_room(*theirs, formula);
+        }
         Ok(testimony)
     }
 

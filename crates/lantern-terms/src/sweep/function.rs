@@ -1,10 +1,11 @@
 //! A user's function, called with a term's inputs.
 
+use itertools::iproduct;
 use lantern_core::{ColorSpace, Map};
 use lantern_gpu::{OwnTerm, sampler_of};
 use lantern_interp::Options;
 use lantern_sampling::{Dimension, Format, Texture};
-use lantern_shader::Launch;
+use lantern_shader::{Launch, Mutant};
 use lantern_verdict::Bound;
 
 use super::formula::any_finite;
@@ -48,7 +49,7 @@ impl Function {
     pub(super) fn new(launch: &Launch, OwnTerm { term, wgsl }: &OwnTerm) -> Self {
         Self {
             float: if wgsl.starts_with("enable f16;") { Float::Half } else { Float::Single },
-            width: Signature::of(*term).result.width(),
+            width: Signature::of(*term).result.width,
             calls: if launch.takes_derivatives() { 4 } else { 1 },
             launch: launch.clone(),
             map_size: [1; 2],
@@ -68,18 +69,19 @@ impl Function {
         Self { launch: self.launch.with_map(&texture.into(), sampler_of(map)), map_size, ..*self }
     }
 
+    pub(super) fn mutated(&self, mutant: &Mutant) -> Option<Self> {
+        Some(Self { launch: self.launch.mutated(mutant)?, ..*self })
+    }
+
     /// Across a quad, uv moves as far as the lod says.
     pub(super) fn called(&self, arguments: &[Arguments]) -> Launch {
         let column = |at: usize| {
-            let quad = move |input: &Arguments, corner: usize| match at < 2 && corner >> at & 1 == 1
+            let value = |(input, corner): (&Arguments, usize)| match at < 2 && corner >> at & 1 == 1
             {
                 true => f64::from(input[at] + input[2].exp2() / self.map_size[at] as f32),
                 false => input[at].into(),
             };
-            arguments
-                .iter()
-                .flat_map(|input| (0..self.calls).map(move |corner| quad(input, corner)))
-                .collect()
+            iproduct!(arguments, 0..self.calls).map(value).collect()
         };
         let columns = (0..self.launch.argument_values(0).len()).map(column).collect();
         self.launch.with_calls((arguments.len() * self.calls) as u32, columns)
@@ -102,11 +104,8 @@ impl Function {
         // A term is a formula, so far fewer steps than a whole shader's mean that it never ends.
         let options = Options { step_limit: 1 << 18, ..Options::default() };
         let run = self.called(arguments).values(&options).ok().filter(|it| it.finished)?;
-        Some(
-            (0..arguments.len() * self.width)
-                .map(|site| run.outputs[0].values[self.index_of(site)])
-                .collect(),
-        )
+        let sites = 0..arguments.len() * self.width;
+        Some(sites.map(|site| run.outputs[0].values[self.index_of(site)]).collect())
     }
 
     /// Every number that it gives a name to on the way, for one input.

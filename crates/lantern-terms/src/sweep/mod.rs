@@ -89,14 +89,14 @@ impl Sweep {
         let swept = &self.swept;
         let shown = |(input, actual): (usize, &Actual)| {
             let mut arguments = swept.arguments[input].iter().copied().map(Number);
-            let scope = Signature::of(term).scope.into_iter().filter(|(_, kind)| kind.width() > 0);
+            let scope = Signature::of(term).scope.into_iter().filter(|(_, kind)| kind.width > 0);
             let numbers = |value: &dyn Fn(usize) -> f64| {
                 swept.sites(input).map(|it| Number(value(it) as f32)).collect()
             };
             SweepSample {
                 inputs: scope
                     .map(|(name, kind)| {
-                        (name.into(), arguments.by_ref().take(kind.width()).collect())
+                        (name.into(), arguments.by_ref().take(kind.width).collect())
                     })
                     .collect(),
                 expected: numbers(&|site| swept.gate.bounds[site].expected),
@@ -133,8 +133,14 @@ impl Bench<'_> {
             Formula { bounds: function.for_every_call(&bounds), against: against.map(|it| &it.0) };
         let findings = Findings::new(&case.function, function.called(&arguments), Some(&formula))?;
 
-        let gate = ValueGate { bounds, margin: case.function.policy.margin };
-        let mut swept = Swept::new(arguments.into(), gate, function.width);
+        let mut swept = Swept {
+            arguments: arguments.into(),
+            width: function.width,
+            values: vec![f64::NAN; bounds.len()],
+            gate: ValueGate { bounds, margin: case.function.policy.margin },
+            wrong: Vec::new(),
+            broken: Vec::new(),
+        };
         if let Some(meeting) = findings.comparisons.first().map(|it| &it.meetings[0]) {
             let own = &findings.prediction.bounds;
             for (site, bound) in swept.gate.bounds.iter_mut().enumerate() {
@@ -187,11 +193,7 @@ impl Bench<'_> {
         }
         if !swept.wrong.is_empty() {
             seek_cause(swept, diagnosis);
-            diagnosis.causes.extend(repair::repair(
-                &self.function,
-                &self.case.function.shader,
-                swept,
-            ));
+            diagnosis.causes.extend(self.repair(swept));
         }
         for objection in findings.comparisons.iter_mut().flat_map(|it| &mut it.objection) {
             *objection = format!("the sweep failed. {}", diagnosis.causes.join("\n"));

@@ -1,6 +1,7 @@
 //! The sweep of the `normal` term.
 
 use glam::{DMat3, DVec3, EulerRot};
+use itertools::{Itertools, iproduct};
 use lantern_core::{Conventions, NormalInput, Q16, Q30, Scene, mapped_normals};
 use lantern_scene::Fault;
 use lantern_verdict::{Bound, Error};
@@ -9,7 +10,7 @@ use super::describe::{extent, figure, ratio, whereabouts};
 use super::formula::UNSEEN;
 use super::function::{Arguments, Float};
 use super::plot::Plot;
-use super::swept::Swept;
+use super::swept::{Swept, pick};
 use super::{Bench, Diagnosis, Domain, Sweep};
 use crate::TermCase;
 
@@ -160,25 +161,22 @@ fn covering(domain: &Domain) -> Vec<Input> {
     let mut scales = domain.scale.points(&SCALES);
     // Of equally bad inputs the first is reported, so the plainest come first.
     scales.sort_by(|a, b| (a - 1.0).abs().total_cmp(&(b - 1.0).abs()));
-    let mut inputs = Vec::new();
-    for (frame, scale) in frames.iter().flat_map(|&it| scales.iter().map(move |&scale| (it, scale)))
-    {
-        for (red, green) in CODES.into_iter().flat_map(|red| CODES.map(|green| (red, green))) {
-            let texels = BLUES.map(|blue| DVec3::new(red, green, blue) / 255.0);
-            inputs.extend(texels.map(|texel| Input { texel, frame, scale }));
-        }
-    }
-    inputs
+    let input = |(frame, scale, red, green, blue)| Input {
+        texel: DVec3::new(red, green, blue) / 255.0,
+        frame,
+        scale,
+    };
+    iproduct!(frames, scales, CODES, CODES, BLUES).map(input).collect()
 }
 
 fn ignores_blue(arguments: &[Arguments], values: &[f64]) -> bool {
-    let bits: Vec<_> =
-        values.as_chunks::<3>().0.iter().map(|value| value.map(f64::to_bits)).collect();
-    let alike = |[a, b]: &[Arguments; 2]| a[..2] == b[..2] && a[3..] == b[3..];
+    let bits = values.as_chunks::<3>().0.iter().map(|value| value.map(f64::to_bits));
+    let alike = |a: &Arguments, b: &Arguments| a[..2] == b[..2] && a[3..] == b[3..];
     arguments
-        .array_windows()
-        .zip(bits.array_windows())
-        .all(|(inputs, [a, b])| !alike(inputs) || a == b)
+        .iter()
+        .zip(bits)
+        .tuple_windows()
+        .all(|((a, of_a), (b, of_b))| !alike(a, b) || of_a == of_b)
 }
 
 fn explain(
@@ -188,9 +186,8 @@ fn explain(
     swept: &Swept,
     diagnosis: &mut Diagnosis,
 ) {
-    let bounds = |mapping: &Mapping, at: &[usize]| {
-        mapping.bounds(&at.iter().map(|&index| inputs[index]).collect::<Vec<_>>())
-    };
+    let bounds = |mapping: &Mapping, at: &[usize]| mapping.bounds(&pick(inputs, at));
+    let opposite = mapping.rebuilding_z(!mapping.conventions.rebuild_z);
     diagnosis.blame(
         &swept.fitting(&Fault::of_scenes(), |fault, at| bounds(&mapping.with(fault, scene), at)),
     );
@@ -199,10 +196,7 @@ fn explain(
         Some(&"normal-scale-ignored") => {
             "If the engine has none, set `scale = [1, 1]` under `[shader.domain]`."
         }
-        None if !swept
-            .fitting(&[mapping.rebuilding_z(!mapping.conventions.rebuild_z)], bounds)
-            .is_empty() =>
-        {
+        None if !swept.fitting(&[opposite], bounds).is_empty() => {
             "It does the opposite of what `rebuilds_z` under `[shader.domain]` says."
         }
         _ => return,

@@ -2,6 +2,8 @@
 
 use plotters::prelude::*;
 
+use super::describe::extent;
+
 const EXPECTED: RGBColor = RGBColor(150, 185, 225);
 const ACTUAL: RGBColor = RGBColor(190, 60, 20);
 /// How far a logarithmic axis reaches below its top.
@@ -93,8 +95,7 @@ impl Plot {
     /// The ends of the vertical axis.
     fn reach(&self, points: &[[f64; 3]]) -> (f64, f64) {
         let heights = points.iter().flat_map(|point| &point[1..]).filter(|it| it.is_finite());
-        let (low, high) = heights
-            .fold((f64::MAX, f64::MIN), |(low, high), &height| (low.min(height), high.max(height)));
+        let (low, high) = extent(heights.copied());
         if self.logarithmic {
             let top = high.floor() + 1.0;
             (low.floor().max(top - DECADES), top)

@@ -1,5 +1,6 @@
 //! The sweep of the `sample` term: the case's own maps, against all that a legal sampler may give.
 
+use itertools::iproduct;
 use lantern_core::{
     Fragment, Geometry, Map, Material, Mesh, MipRule, Pass, Pattern, Picture, Q16, Q30, Reference,
     Scene, Size, Slot, Subpixel, Texture, Triangle, UvTransform, Vertex,
@@ -76,19 +77,14 @@ impl Window {
         // Between two levels a value moves one way, so its extremes are at the ends or on a level.
         let levels = (self.lod + error.low).ceil() as i32..=(self.lod + error.high).floor() as i32;
         let on_levels = levels.map(|level| f64::from(level) - self.lod).filter(|&it| it != 0.0);
-        for varied in on_levels
-            .chain([error.low, error.high])
-            .filter(|_| reads.takes_lod_from_gradients)
-            .map(at)
-        {
+        let errors = on_levels.chain([error.low, error.high]);
+        for varied in errors.filter(|_| reads.takes_lod_from_gradients).map(at) {
             for (bound, varied) in bounds.iter_mut().zip(varied) {
                 (bound.low, bound.high) = (bound.low.min(varied.low), bound.high.max(varied.high));
             }
         }
-        bounds
-            .into_iter()
-            .map(|it| it.widened(Margin { absolute: UNSEEN, relative: 0.0 }))
-            .collect()
+        let unseen = Margin { absolute: UNSEEN, relative: 0.0 };
+        bounds.into_iter().map(|it| it.widened(unseen)).collect()
     }
 }
 
@@ -134,10 +130,8 @@ pub(super) fn sweep(mut bench: Bench) -> Result<Vec<Sweep>, Error> {
 fn sweep_map(bench: &Bench, map: &Map) -> Result<Sweep, Error> {
     let (domain, reads) = (&bench.case.domain, Reads::of(bench));
     let windows = covering(map, domain);
-    let sources: Vec<_> = windows
-        .iter()
-        .flat_map(|window| window.fragments.iter().map(move |&it| (window, it)))
-        .collect();
+    let sources: Vec<_> =
+        windows.iter().flat_map(|it| iproduct!([it], it.fragments.clone())).collect();
     let bounds = windows.iter().flat_map(|window| window.bounds(reads, &window.fragments, None));
     let mut sweep =
         bench.run(windows.iter().flat_map(|it| it.inputs.clone()).collect(), bounds.collect())?;
@@ -182,9 +176,8 @@ fn describe(swept: &Swept) -> String {
         [first, second, third] => format!("In {first}, {second} and {third}, the"),
         _ => "The".into(),
     };
-    let ratios = wrong.iter().map(|&site| swept.values[site] / swept.gate.bounds[site].expected);
     let place = whereabouts(swept, &[("u", 0), ("v", 1), ("the lod", 2)]);
-    format!("{which} value {}, {place}.", ratio(ratios.collect()))
+    format!("{which} value {}, {place}.", ratio(swept.ratios()))
 }
 
 /// One map for each way of sampling in the scene, with noise mixed into it.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use lantern_verdict::{
     Allowed, Bound, Class, Expectation, FaultSearch, Margin, ValueGate, sample, spread,
 };
@@ -27,26 +28,13 @@ pub(crate) struct Swept {
 }
 
 impl Swept {
-    /// With no values yet.
-    pub(super) fn new(
-        arguments: Arc<[Arguments]>,
-        gate: ValueGate<Vec<Bound>>,
-        width: usize,
-    ) -> Self {
-        let values = vec![f64::NAN; gate.bounds.len()];
-        Self { arguments, gate, width, values, wrong: Vec::new(), broken: Vec::new() }
-    }
-
     /// The same values, held to other `bounds`.
     pub(super) fn held_to(&self, bounds: Vec<Bound>) -> Self {
         let gate = ValueGate { bounds, margin: self.gate.margin };
         let wrong =
             self.finite_sites().filter(|&site| !gate.allows(site, self.values[site])).collect();
-        Self {
-            values: self.values.clone(),
-            wrong,
-            ..Self::new(self.arguments.clone(), gate, self.width)
-        }
+        let (arguments, values) = (self.arguments.clone(), self.values.clone());
+        Self { arguments, gate, values, wrong, broken: Vec::new(), ..*self }
     }
 
     pub(super) fn sites(&self, input: usize) -> std::ops::Range<usize> {
@@ -55,9 +43,12 @@ impl Swept {
 
     /// The inputs that have a wrong site.
     pub(super) fn wrong_inputs(&self) -> Vec<usize> {
-        let mut inputs: Vec<_> = self.wrong.iter().map(|site| site / self.width).collect();
-        inputs.dedup();
-        inputs
+        self.wrong.iter().map(|site| site / self.width).dedup().collect()
+    }
+
+    /// For each wrong site, its value over the right one.
+    pub(super) fn ratios(&self) -> Vec<f64> {
+        self.wrong.iter().map(|&site| self.values[site] / self.gate.bounds[site].expected).collect()
     }
 
     fn finite_sites(&self) -> impl Iterator<Item = usize> {
@@ -133,6 +124,11 @@ impl Swept {
     }
 }
 
+/// The items of `all` at some places.
+pub(super) fn pick<T: Clone>(all: &[T], at: &[usize]) -> Vec<T> {
+    at.iter().map(|&index| all[index].clone()).collect()
+}
+
 /// The expectation under one candidate, worked out only for the inputs in question.
 struct Assumed<F> {
     width: usize,
@@ -146,13 +142,12 @@ impl<F: Fn(&[usize]) -> Vec<Bound> + Sync> Expectation for Assumed<F> {
 
     fn allowed(&self, sites: &[usize], _: impl Fn(usize, Bound) -> bool) -> Allowed<Bound> {
         let by_input = || sites.chunk_by(|a, b| a / self.width == b / self.width);
-        let bounds =
-            (self.bounds)(&by_input().map(|sites| sites[0] / self.width).collect::<Vec<_>>());
+        let bounds = (self.bounds)(&by_input().map(|sites| sites[0] / self.width).collect_vec());
         let mut allowed = Allowed::with_capacity(sites.len());
         for (sites, bounds) in by_input().zip(bounds.chunks(self.width)) {
-            sites
-                .iter()
-                .for_each(|site| allowed.push([bounds[site % self.width].widened(self.margin)]));
+            for site in sites {
+                allowed.push([bounds[site % self.width].widened(self.margin)]);
+            }
         }
         allowed
     }

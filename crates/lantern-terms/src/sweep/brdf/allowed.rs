@@ -1,5 +1,6 @@
 //! The range in which a right function's value lies, from the ways in which floats round.
 
+use itertools::iproduct;
 use lantern_core::{Conventions, MIN_N_DOT_V, Q30, Terms, brdf_terms};
 use lantern_gpu::Term;
 use lantern_verdict::Bound;
@@ -76,25 +77,17 @@ impl Brdf {
 
     pub(super) fn bounds_of(&self, parts: impl IntoIterator<Item = Parts>) -> Vec<Bound> {
         let (width, relative) =
-            (Signature::of(self.term).result.width(), UNSEEN + 16.0 * self.float.step());
-        let bound = |Parts { diffuse, lobe, fresnel, error }: Parts, channel: usize| {
+            (Signature::of(self.term).result.width, UNSEEN + 16.0 * self.float.step());
+        let bound = |(Parts { diffuse, lobe, fresnel, error }, channel): (Parts, usize)| {
             let specular = lobe.value * fresnel[channel];
             let expected = diffuse[channel] + specular;
             let error = error + relative * (diffuse[channel].abs() + specular.abs());
             let [a, b] = [lobe.low, lobe.high].map(|factor| diffuse[channel] + specular * factor);
-            match error.is_finite() {
-                true => Bound {
-                    low: a.min(b) - error,
-                    high: a.max(b) + error,
-                    ..Bound::exactly(expected)
-                },
-                false => any_finite(expected),
-            }
+            let bound =
+                Bound { low: a.min(b) - error, high: a.max(b) + error, ..Bound::exactly(expected) };
+            if error.is_finite() { bound } else { any_finite(expected) }
         };
-        parts
-            .into_iter()
-            .flat_map(|parts| (0..width).map(move |channel| bound(parts, channel)))
-            .collect()
+        iproduct!(parts, 0..width).map(bound).collect()
     }
 
     pub(super) fn parts(&self, inputs: &[Input]) -> Vec<Parts> {

@@ -14,7 +14,7 @@ use super::input::Input;
 use super::locate::Search;
 use crate::sweep::Diagnosis;
 use crate::sweep::function::{Float, Function};
-use crate::sweep::swept::Swept;
+use crate::sweep::swept::{Swept, pick};
 
 pub(super) const HALF_PRECISION: &str = "The highlight does not survive f16: 1 − (n·h)² cancels, \
     and the peak of D passes 65,504. Take the sine from `cross(n, h)`, and clamp roughness at 0.089.";
@@ -105,7 +105,7 @@ impl Failure<'_> {
                 if diagnosis.causes.len() == told {
                     diagnosis
                         .causes
-                        .extend(probes.as_ref().and_then(|it| failure.locate(it, search)));
+                        .extend(probes.iter().flat_map(|it| failure.locate(it, search)));
                 }
                 if diagnosis.causes.len() > told {
                     let also = format!(
@@ -131,13 +131,13 @@ impl Failure<'_> {
         candidates: &'c [C],
         parts: impl Fn(&C, &[Input]) -> Vec<Parts> + Sync,
     ) -> Vec<&'c C> {
-        self.swept.fitting(candidates, |candidate, at| {
-            self.brdf.bounds_of(parts(candidate, &self.pick(at)))
-        })
+        let bounds = |it: &C, at: &[usize]| self.brdf.bounds_of(parts(it, &pick(self.inputs, at)));
+        self.swept.fitting(candidates, bounds)
     }
 
-    pub(super) fn pick(&self, at: &[usize]) -> Vec<Input> {
-        at.iter().map(|&index| self.inputs[index]).collect()
+    /// The right parts at some inputs.
+    pub(super) fn parts_at(&self, at: &[usize]) -> Vec<Parts> {
+        self.brdf.parts(&pick(self.inputs, at))
     }
 
     fn slip(&self) -> Option<String> {

@@ -8,6 +8,7 @@ use super::cause::{Failure, HALF_PRECISION};
 use super::input::Input;
 use crate::sweep::describe::{extent, figure, ratio};
 use crate::sweep::function::Float;
+use crate::sweep::swept::pick;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Part {
@@ -103,7 +104,7 @@ impl Failure<'_> {
     pub(super) fn describe(&self, part: Part, assumed: impl Fn(&[usize]) -> Vec<Parts>) -> String {
         let wrong = sample(&self.swept.wrong, 2048);
         let at: Vec<_> = wrong.iter().map(|site| site / 3).collect();
-        let pairs = assumed(&at).into_iter().zip(self.brdf.parts(&self.pick(&at))).zip(&wrong);
+        let pairs = assumed(&at).into_iter().zip(self.parts_at(&at)).zip(&wrong);
         let ratios =
             pairs.map(|((own, right), site)| (part.of(&own, site % 3), part.of(&right, site % 3)));
         let ratios = ratios
@@ -120,32 +121,30 @@ impl Failure<'_> {
             Term::Fresnel => Part::Fresnel,
             _ => Part::Whole,
         };
-        let of_site = |site: usize| self.swept.values[site] / self.swept.gate.bounds[site].expected;
-        self.sentence(part, self.swept.wrong.iter().copied().map(of_site).collect())
+        self.sentence(part, self.swept.ratios())
     }
 
     fn sentence(&self, part: Part, mut ratios: Vec<f64>) -> String {
         ratios.retain(|ratio| ratio.is_finite());
         let (least, most) = extent(ratios.iter().copied());
-        let (how, wrong) = (ratio(ratios), self.pick(&self.swept.wrong_inputs()));
+        let (how, wrong) = (ratio(ratios), pick(self.inputs, &self.swept.wrong_inputs()));
         let mut regions: Vec<_> =
             REGIONS.iter().filter_map(|region| self.gathered(region, &wrong)).collect();
         // A metal has no diffuse part to get wrong.
         regions.retain(|region| part != Part::Diffuse || region != DIELECTRICS);
-        let only = if regions.is_empty() {
-            String::new()
-        } else {
-            format!(", only {}", regions.join(" and "))
-        };
+        let only = if regions.is_empty() { "" } else { ", only " };
+        let is_right_when_rough = wrong.iter().all(|input| input.surface.roughness < 0.9);
         let hint = match self.brdf.float {
             _ if part != Part::Distribution || !wrong.iter().any(Input::is_in_highlight) => "",
             Float::Half if !regions.is_empty() => HALF_PRECISION,
-            _ if most < 1.0 && least < 0.9 && self.is_right_when_rough() => {
+            _ if most < 1.0 && least < 0.9 && is_right_when_rough => {
                 "An epsilon or a clamp flattens a highlight in this way. D's divisor is rightly as small as 5e-11."
             }
             _ => "",
         };
-        format!("{} {how}{only}. {hint}", part.name()).trim_end().to_owned()
+        format!("{} {how}{only}{}. {hint}", part.name(), regions.join(" and "))
+            .trim_end()
+            .to_owned()
     }
 
     fn gathered(&self, (variable, gathers, words): &Region, wrong: &[Input]) -> Option<String> {
@@ -153,12 +152,5 @@ impl Failure<'_> {
         let (least, most) = extent(self.inputs.iter().map(variable));
         let is_telling = !gathers(least, most) || high - low < 0.5 * (most - least);
         (gathers(low, high) && is_telling).then(|| words(low, high))
-    }
-
-    fn is_right_when_rough(&self) -> bool {
-        self.swept
-            .wrong
-            .iter()
-            .all(|site| self.inputs[site / self.swept.width].surface.roughness < 0.9)
     }
 }

@@ -7,6 +7,7 @@
 //! those predictions hold.
 
 use glam::DVec3;
+use itertools::{Itertools, iproduct};
 use lantern_gpu::Term;
 use lantern_verdict::{ValueGate, sample};
 
@@ -15,6 +16,7 @@ use super::cause::Failure;
 use super::describe::Part;
 use super::input::Input;
 use crate::sweep::formula::UNSEEN;
+use crate::sweep::swept::pick;
 
 /// The function's value at one partner of each input.
 struct Probe {
@@ -76,10 +78,9 @@ impl Failure<'_> {
         let term =
             Some(self.brdf.term).filter(|term| matches!(term, Term::Specular | Term::Brdf))?;
         let probe = |partner: &dyn Fn(&Input) -> Input| {
-            let inputs: Vec<_> = self.inputs.iter().map(partner).collect();
-            let values = self
-                .function
-                .values(&inputs.iter().map(|it| it.arguments(term)).collect::<Vec<_>>())?;
+            let inputs = self.inputs.iter().map(partner).collect_vec();
+            let values =
+                self.function.values(&inputs.iter().map(|it| it.arguments(term)).collect_vec())?;
             Some(Probe { inputs, values: values.as_chunks().0.into() })
         };
         let white = |input: Input| input.with(|it| (it.color, it.metallic) = (DVec3::ONE, 1.0));
@@ -148,23 +149,19 @@ impl Failure<'_> {
             let lobe = if parts.lobe.value < 1.0 { parts.lobe.value } else { f64::NAN };
             Parts { diffuse: std::array::from_fn(|c| values[c] - lobe * parts.fresnel[c]), ..parts }
         };
-        self.brdf.parts(&self.pick(at)).into_iter().zip(at).map(remainder).collect()
+        self.parts_at(at).into_iter().zip(at).map(remainder).collect()
     }
 
     fn median_gain(&self, white: &Probe) -> Option<f64> {
-        let all: Vec<_> = (0..white.inputs.len()).collect();
-        let mut gains: Vec<_> = white
-            .gains(&self.brdf, &sample(&all, 255))
-            .map(|it| it.value)
-            .filter(|it| it.is_finite())
-            .collect();
-        gains.sort_by(f64::total_cmp);
+        let few = sample(&Vec::from_iter(0..white.inputs.len()), 255);
+        let gains = white.gains(&self.brdf, &few).map(|it| it.value).filter(|it| it.is_finite());
+        let gains = gains.sorted_by(f64::total_cmp).collect_vec();
         gains.get(gains.len() / 2).copied()
     }
 
     /// The parts at some inputs, if `suspicion` is right.
     fn assuming(&self, suspicion: Suspicion, probes: &Probes, at: &[usize]) -> Vec<Parts> {
-        let usual = self.brdf.parts(&self.pick(at)).into_iter();
+        let usual = self.parts_at(at).into_iter();
         let with_gain = |parts: Parts, gain: Factor| Parts {
             lobe: parts.lobe.times(gain),
             error: parts.error * (1.0 + gain.value.abs()),
@@ -192,9 +189,8 @@ impl Failure<'_> {
     /// two factors are among them as they should be, and the third only with the gain.
     fn traced(&self, Probes { white, .. }: &Probes) -> Option<Part> {
         let is_plain = |input: &Input| {
-            [input.n_dot_l(), input.n_dot_v(), input.surface.roughness]
-                .iter()
-                .all(|it| (0.31..0.69).contains(it))
+            let variables = [input.n_dot_l(), input.n_dot_v(), input.surface.roughness];
+            variables.iter().all(|it| (0.31..0.69).contains(it))
         };
         let wrong = self.swept.wrong.iter().copied().map(|site| site / 3);
         let index = wrong.rev().find(|&index| is_plain(&self.inputs[index]))?;
@@ -209,24 +205,18 @@ impl Failure<'_> {
             (Part::Fresnel, [of(self.brdf.term).fresnel[0], of(Term::Fresnel).fresnel[0]]),
         ];
         let is_named = |forms: [f64; 2], gain: f64| {
-            forms
-                .iter()
-                .any(|form| named.iter().any(|value| (value / (form * gain) - 1.0).abs() < 2e-4))
+            iproduct!(forms, &named).any(|(form, value)| (value / (form * gain) - 1.0).abs() < 2e-4)
         };
-        match forms.into_iter().filter(|&(_, forms)| !is_named(forms, 1.0)).collect::<Vec<_>>()[..]
-        {
-            [(part, forms)] if is_named(forms, gain) => Some(part),
-            _ => None,
-        }
+        let unnamed = forms.into_iter().filter(|&(_, forms)| !is_named(forms, 1.0));
+        let (part, forms) = unnamed.collect_array().map(|[only]| only)?;
+        is_named(forms, gain).then_some(part)
     }
 }
 
 impl Probe {
     /// The reference's parts and the function's value, at the partners of some inputs.
     fn at(&self, brdf: &Brdf, at: &[usize]) -> impl Iterator<Item = (Parts, [f64; 3])> + use<> {
-        let (inputs, values): (Vec<_>, Vec<_>) =
-            at.iter().map(|&it| (self.inputs[it], self.values[it])).unzip();
-        brdf.parts(&inputs).into_iter().zip(values)
+        brdf.parts(&pick(&self.inputs, at)).into_iter().zip(pick(&self.values, at))
     }
 
     /// The function's lobe over the reference's. It is NaN where the partner is not judged.

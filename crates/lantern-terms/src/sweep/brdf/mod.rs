@@ -53,12 +53,8 @@ pub(super) fn sweep(bench: &Bench) -> Result<Sweep, Error> {
     // Nearer the horizon than this, the lobe would leave the plot.
     let n_dot_v = n_dot_v.clamp(0.1, 1.0);
     let (angles, slice): (Vec<_>, Vec<_>) = inputs::slice(term, surface, n_dot_v).unzip();
-    sweep.plot = bench.plot(
-        &plot(term, surface, n_dot_v),
-        &angles,
-        &arguments(&slice),
-        &brdf.bounds(&slice),
-    );
+    let plot = plot(term, surface, n_dot_v);
+    sweep.plot = bench.plot(&plot, &angles, &arguments(&slice), &brdf.bounds(&slice));
     Ok(sweep)
 }
 
