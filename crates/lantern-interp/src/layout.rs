@@ -47,7 +47,7 @@ impl Scalar {
 
     /// The number that a register's bits stand for. A register holds an f16 as an f32.
     #[inline]
-    pub(crate) fn number(self, bits: u32) -> f64 {
+    pub fn number(self, bits: u32) -> f64 {
         match self {
             Self::Bool | Self::U32 => f64::from(bits),
             Self::I32 => f64::from(bits as i32),
@@ -57,7 +57,7 @@ impl Scalar {
 
     /// A register's bits for the nearest value of this type.
     #[inline]
-    pub(crate) fn bits(self, number: f64) -> u32 {
+    pub fn bits(self, number: f64) -> u32 {
         match self {
             Self::Bool => u32::from(number != 0.0),
             Self::U32 => number as u32,

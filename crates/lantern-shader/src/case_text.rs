@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
 use lantern_sampling::Format;
 
 use crate::{Input, Launch, Stage};
@@ -49,18 +50,14 @@ pub(crate) fn inline(input: &Input) -> String {
         }
         Input::Number(number) => format!("{number:e}"),
         Input::Text(text) => toml::Value::from(text.as_str()).to_string(),
-        Input::List(items) => {
-            format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", "))
-        }
+        Input::List(items) => format!("[{}]", items.iter().map(inline).join(", ")),
         Input::Table(table) if table.is_empty() => "{}".into(),
         Input::Table(table) => {
-            let mut entries: Vec<_> = table.iter().collect();
-            entries.sort_by_key(|(name, _)| {
-                FIRST_KEYS.iter().position(|it| it == name).unwrap_or(usize::MAX)
-            });
-            let entries =
-                entries.into_iter().map(|(name, it)| format!("{} = {}", key(name), inline(it)));
-            format!("{{ {} }}", entries.collect::<Vec<_>>().join(", "))
+            let rank =
+                |name: &str| FIRST_KEYS.iter().position(|&it| it == name).unwrap_or(usize::MAX);
+            let entries = table.iter().sorted_by_key(|(name, _)| rank(name));
+            let mut entries = entries.map(|(name, it)| format!("{} = {}", key(name), inline(it)));
+            format!("{{ {} }}", entries.join(", "))
         }
     }
 }
@@ -107,10 +104,7 @@ pub(crate) fn words(input: &Input) -> String {
         (Some(file), ..) => file.to_owned(),
         (_, Some(Input::Text(pattern)), ..) => match input.get("size") {
             Some(Input::List(sides)) => {
-                format!(
-                    "{} texels of {pattern}",
-                    sides.iter().map(inline).collect::<Vec<_>>().join("×")
-                )
+                format!("{} texels of {pattern}", sides.iter().map(inline).join("×"))
             }
             _ => pattern.clone(),
         },

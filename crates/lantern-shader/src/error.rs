@@ -1,6 +1,6 @@
 //! Why a shader cannot be judged as described.
 
-use crate::Table;
+use crate::Input;
 
 /// A message lists no more names than this, which leaves room for every texture format.
 const MOST_CHOICES: usize = 50;
@@ -41,6 +41,10 @@ impl Error {
 pub(crate) struct Key(pub(crate) Vec<String>);
 
 impl Key {
+    pub(crate) fn of(name: &str) -> Self {
+        Self::default().with(name)
+    }
+
     /// One level down. A block without a name adds none.
     pub(crate) fn with(&self, name: &str) -> Self {
         Self(self.0.iter().cloned().chain((!name.is_empty()).then(|| name.to_owned())).collect())
@@ -51,8 +55,9 @@ impl Key {
         Error { key, ..Error::new(format!("input `{}`: {message}", self.0.join("."))) }
     }
 
-    /// Refuses any key of `table` that is not `known`.
-    pub(crate) fn check_keys(&self, table: &Table, known: &[&str]) -> Result<(), Error> {
+    /// Refuses any key that is not `known`, if `input` is a table.
+    pub(crate) fn check_keys(&self, input: &Input, known: &[&str]) -> Result<(), Error> {
+        let Input::Table(table) = input else { return Ok(()) };
         match table.keys().find(|key| !known.contains(&key.as_str())) {
             Some(key) => Err(self.with(key).error(unknown_name("key", key, known))),
             None => Ok(()),

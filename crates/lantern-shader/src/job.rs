@@ -1,5 +1,6 @@
 //! A launch as an adapter's job.
 
+use itertools::iproduct;
 use lantern_gpu::{Bindings, Depth, Draw, Job, Resource, Shader};
 use lantern_interp::{self as interp, Argument, Work};
 use naga::compact::{KeepUnused, compact};
@@ -7,7 +8,6 @@ use naga::{AddressSpace, Binding, BuiltIn, GlobalVariable, Handle, ResourceBindi
 
 use crate::Launch;
 use crate::harness::{calls, targets, varyings};
-use crate::shape::Shape;
 
 impl Launch {
     /// What an adapter runs: the same code on the same inputs as the CPU.
@@ -70,25 +70,18 @@ impl Launch {
         let mut inputs = Vec::new();
         for (port, shape) in interface.parameters() {
             let members = shape.members().iter().map(|member| (&member.binding, &member.shape));
-            let parts: Vec<(_, &Shape)> =
-                std::iter::once((&port.binding, shape)).chain(members).collect();
-            for (binding, shape) in
-                parts.into_iter().filter_map(|(it, shape)| Some((it.as_ref()?, shape)))
-            {
+            for (binding, shape) in std::iter::once((&port.binding, shape)).chain(members) {
+                let Some(binding) = binding else { continue };
                 let own = arguments.split_off(..shape.scalars()).unwrap_or_default();
                 inputs.push((binding, shape, own));
             }
         }
         let vertex = Shader::from_wgsl(&varyings::wgsl(inputs.into_iter(), size));
         let vertex = vertex.expect("what a fragment shader takes, a vertex shader can give");
+        let vertex = vertex.entry(varyings::ENTRY);
         let outputs = targets::outputs(&self.code.module);
         let has_depth = outputs.iter().any(|(_, it)| *it == Binding::BuiltIn(BuiltIn::FragDepth));
-        let draw = Draw::new(
-            vertex.entry(varyings::ENTRY),
-            fragment,
-            self.drawn_size(),
-            interface.targets.clone(),
-        );
+        let draw = Draw::new(vertex, fragment, self.drawn_size(), interface.targets.clone());
         // A draw needs some target, even if the shader only stores.
         let depth = has_depth
             .then_some(Depth::Output)
@@ -105,12 +98,8 @@ impl Launch {
     /// The harness's buffer of arguments, and its empty one of results.
     fn call_buffers(&self, count: usize, arguments: &[Argument]) -> Bindings {
         let types = self.argument_types();
-        let words = (0..count).flat_map(|call| {
-            types
-                .iter()
-                .zip(arguments)
-                .map(move |(&ty, it)| calls::to_word(ty, calls::argument(it, call)))
-        });
+        let words = iproduct!(0..count, types.iter().zip(arguments))
+            .map(|(call, (ty, it))| ty.bits(calls::argument(it, call)));
         let mut given: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
         given.resize(given.len().max(4), 0);
         let module = &self.code.module;

@@ -53,10 +53,8 @@ impl Launch {
         open: Open,
     ) -> Result<Self, Error> {
         for (name, value) in shader.initialisers() {
-            description
-                .inputs
-                .entry(name.into())
-                .or_insert_with(|| overrides::spelled(&shader.module, value));
+            let spelled = || overrides::spelled(&shader.module, value);
+            description.inputs.entry(name.into()).or_insert_with(spelled);
         }
         let files = Files::new(open);
         let mut draft = make_up::complete(&code, &interface, &description, &files)?;
@@ -187,7 +185,7 @@ impl Launch {
 fn spell(interface: &Interface, draft: &Draft, choices: &Choices) -> Vec<SpelledInput> {
     let spelled = draft.lines.iter().filter_map(|line| {
         let value = case_text::shortened(choices.get(&line.address)?);
-        let port = Key::default().with(&interface.ports[line.address.port].name);
+        let port = Key::of(&interface.ports[line.address.port].name);
         Some(SpelledInput {
             key: [port.0, line.address.path.clone()].concat(),
             words: case_text::words(&value),
@@ -214,13 +212,10 @@ fn idle_inputs(
         }
     }
     let warning = |name: &String| {
-        let is_member = |port: &crate::reflect::Port| {
-            port.shape().is_some_and(|shape| shape.members().iter().any(|it| it.name == *name))
-        };
-        if let Some(port) = interface.ports.iter().find(|port| is_member(port)) {
-            return Err(Key::default()
-                .with(name)
-                .error(format!("did you mean `{}.{name}`?", port.name)));
+        let mut ports = interface.ports.iter();
+        if let Some(port) = ports.find(|it| it.shape().is_some_and(|shape| shape.has_member(name)))
+        {
+            return Err(Key::of(name).error(format!("did you mean `{}.{name}`?", port.name)));
         }
         let mut tokens = shader.files().iter().flat_map(|file| lantern_source::tokens(file.text()));
         match tokens.any(|token| token.text() == name) {

@@ -36,9 +36,7 @@ impl Launch {
                 let words = returned.written.get(&self.slot(buffer))?.as_chunks().0;
                 let typed = output.layout.types().into_iter().zip(words);
                 return Some(
-                    typed
-                        .map(|(ty, word)| calls::from_word(ty, u32::from_le_bytes(*word)))
-                        .collect(),
+                    typed.map(|(ty, word)| ty.number(u32::from_le_bytes(*word))).collect(),
                 );
             }
         };
@@ -128,7 +126,7 @@ fn axes(layout: &Layout) -> Vec<usize> {
 }
 
 /// The length of the innermost array.
-fn row_length(layout: &Layout) -> usize {
+pub(crate) fn row_length(layout: &Layout) -> usize {
     match layout {
         Layout::Array { element, .. } if matches!(**element, Layout::Array { .. }) => {
             row_length(element)

@@ -21,7 +21,7 @@ pub(crate) fn resolve(
     let (mut constants, mut spelled) = (PipelineConstants::default(), Vec::new());
     for (handle, declared) in module.overrides.iter() {
         let Some(name) = &declared.name else { continue };
-        let key = Key::default().with(name);
+        let key = Key::of(name);
         let at_declaration = |cause| Error::new(cause).at_span(module.overrides.get_span(handle));
         let shape = Shape::of(module, declared.ty).map_err(at_declaration)?;
         let Form::Numbers(numbers) = shape.form else { continue };

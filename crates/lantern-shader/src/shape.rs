@@ -8,6 +8,8 @@ use lantern_interp::{Layout, Scalar};
 use naga::common::wgsl::TypeContext;
 use naga::{ArraySize, Binding, Handle, Module, Type, TypeInner};
 
+use crate::error::{Error, Key, unknown_name};
+
 /// A type that holds only numbers.
 #[derive(Clone, Debug)]
 pub(crate) struct Shape {
@@ -103,6 +105,21 @@ impl Shape {
             Form::Struct { members, .. } => members,
             _ => &[],
         }
+    }
+
+    pub(crate) fn has_member(&self, name: &str) -> bool {
+        self.members().iter().any(|member| member.name == name)
+    }
+
+    /// Refuses the first of `names`, which are below `key`, that is no member.
+    pub(crate) fn check_members<'a>(
+        &self,
+        mut names: impl Iterator<Item = &'a String>,
+        key: &Key,
+    ) -> Result<(), Error> {
+        let Some(stray) = names.find(|name| !self.has_member(name)) else { return Ok(()) };
+        let known: Vec<_> = self.members().iter().map(|member| member.name.as_str()).collect();
+        Err(key.with(stray).error(unknown_name("member", stray, &known)))
     }
 
     /// How many scalars it holds, apart from those of a runtime-sized array.

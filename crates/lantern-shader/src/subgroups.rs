@@ -1,5 +1,6 @@
 //! Results that depend on the size of a subgroup, which differs between vendors.
 
+use itertools::Itertools;
 use lantern_interp::{Bounded, Bounds, Options, Values, Work};
 
 use crate::read::SUBGROUP_SIZE;
@@ -36,9 +37,8 @@ impl Launch {
             let other = self.with_subgroup_size(Some(size)).bounds(options)?;
             differing.extend(self.first_difference(&usual, &other).map(|example| (size, example)));
         }
-        let sizes: Vec<_> = differing.iter().map(|(size, _)| size.to_string()).collect();
+        let sizes = differing.iter().map(|(size, _)| size).join(", ");
         Ok(differing.first().map(|(size, example)| {
-            let sizes = sizes.join(", ");
             format!(
                 "the result depends on the subgroup size: it is not the same at {sizes} as at \
                  {SUBGROUP_SIZE}. At {size}, {example}"

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use lantern_image::Metrics;
 use lantern_interp::{Component, Layout, Output, Values};
 use lantern_report::Grid;
 use lantern_sampling::{Format, Kind};
 use lantern_verdict::{Error, Field, Reading};
 
+use crate::outputs::row_length;
 use crate::{Launch, unknown_name};
 
 pub(crate) struct View<'a> {
@@ -31,11 +33,7 @@ impl<'a> View<'a> {
 
     /// The texels of a target or a storage texture, whose slices are stacked from top to bottom.
     pub(crate) fn texels(&self) -> Option<Grid> {
-        let format = self.output.format?;
-        let (mut layout, mut width) = (&self.output.layout, 1);
-        while let Layout::Array { element, length, .. } = layout {
-            (layout, width) = (element, *length);
-        }
+        let (format, width) = (self.output.format?, row_length(&self.output.layout));
         let channels = format.channels();
         let height = (self.output.values.len() / channels / width.max(1)) as u32;
         let is_unorm8 = matches!(
@@ -117,8 +115,8 @@ impl<'a> View<'a> {
     /// The arguments of that call.
     pub(crate) fn arguments(&self, index: usize) -> Option<String> {
         let arguments = self.launch.arguments_at(self.call(index)?);
-        let arguments = arguments.iter().map(|(name, value)| format!("{name} = {value}"));
-        Some(arguments.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
+        let text = arguments.iter().map(|(name, value)| format!("{name} = {value}")).join(", ");
+        (!text.is_empty()).then_some(text)
     }
 
     /// The values that a path such as `[3].position` leads to.

@@ -4,7 +4,7 @@
 //! Invocation *n* reads call *n*'s arguments from one buffer, and writes its result to another, then
 //! what it left behind each pointer. Every scalar takes a word: an f16 as an f32, a boolean as 0 or 1.
 
-use lantern_interp::{Argument, Scalar};
+use lantern_interp::Argument;
 use lantern_source::ir::{Builder, Value, add_global, add_type};
 use naga::{
     AddressSpace, ArraySize, BinaryOperator, Block, BuiltIn, Expression, Function,
@@ -19,22 +19,6 @@ pub(crate) const WORKGROUP_SIZE: u32 = 64;
 pub(crate) const QUAD_ROW: u32 = 128;
 pub(crate) const ARGUMENTS: &str = "lantern_arguments";
 pub(crate) const RESULTS: &str = "lantern_results";
-
-pub(crate) fn to_word(scalar: Scalar, value: f64) -> u32 {
-    match scalar {
-        Scalar::F16 | Scalar::F32 => (value as f32).to_bits(),
-        Scalar::I32 => (value as i32).cast_unsigned(),
-        Scalar::Bool | Scalar::U32 => value as u32,
-    }
-}
-
-pub(crate) fn from_word(scalar: Scalar, word: u32) -> f64 {
-    match scalar {
-        Scalar::F16 | Scalar::F32 => f32::from_bits(word).into(),
-        Scalar::I32 => word.cast_signed().into(),
-        Scalar::Bool | Scalar::U32 => word.into(),
-    }
-}
 
 /// The function that the harness calls.
 pub(crate) fn callee(module: &Module) -> Option<Handle<Function>> {

@@ -4,7 +4,7 @@
 //! wrapper adds what a texture read would: 0 for a colour and 1 for alpha. It also gives the second
 //! source of a dual-source blend a target of its own.
 
-use lantern_sampling::{Format, Kind};
+use lantern_sampling::Format;
 use lantern_source::ir::{Builder, Value, add_type, location};
 use naga::{
     Binding, Expression, Handle, Literal, Module, ScalarKind, Span, StructMember, Type, TypeInner,
@@ -94,13 +94,11 @@ pub(crate) fn formats(
     for (ty, binding) in outputs(module) {
         let Binding::Location { location, .. } = binding else { continue };
         crate::limits::check(u64::from(location) + 1, "targets", 8)?;
-        let (kind, usual) = match module.types[ty].inner.scalar_kind() {
-            Some(ScalarKind::Uint) => (Kind::Uint, Format::Rgba32Uint),
-            Some(ScalarKind::Sint) => (Kind::Sint, Format::Rgba32Sint),
-            _ => (Kind::Float, Format::Rgba8Unorm),
-        };
+        let kind = module.types[ty].inner.scalar_kind().unwrap_or(ScalarKind::Float);
+        let usual = crate::read::format_for(kind, Format::Rgba8Unorm);
         formats.resize(formats.len().max(location as usize + 1), None);
-        formats[location as usize] = Some(wanted.filter(|it| it.kind() == kind).unwrap_or(usual));
+        formats[location as usize] =
+            Some(wanted.filter(|it| it.kind() == usual.kind()).unwrap_or(usual));
     }
     match wanted {
         Some(format) if format.is_depth() => Err(format!("`{}` holds no colour", format.name())),

@@ -106,8 +106,7 @@ impl Evidence<'_> {
         let mut lengths = BTreeMap::new();
         for &(port, given) in &self.ports {
             if let (Some(global), Some(shape), Some(given)) = (port.global(), port.shape(), given) {
-                let length =
-                    read::given_length(shape, given, &Key::default().with(&port.name), files)?;
+                let length = read::given_length(shape, given, &Key::of(&port.name), files)?;
                 lengths.extend(length.map(|length| (global, length)));
             }
         }

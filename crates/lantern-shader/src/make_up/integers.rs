@@ -1,5 +1,6 @@
 //! Made-up integers and booleans: a first guess, and others for the trial runs to try.
 
+use itertools::Itertools;
 use lantern_interp::Scalar;
 use naga::BuiltIn;
 
@@ -133,9 +134,7 @@ fn walked_length(uses: &Uses, usage: &Usage, extent: &Extent) -> Option<u32> {
 /// The axes of a builtin id that a value is the bound of.
 pub(super) fn limited_axes(uses: &Uses, builtin: BuiltIn) -> Vec<usize> {
     let ids = uses.limits.iter().filter(|(root, _)| *root == Root::Builtin(builtin));
-    let mut axes: Vec<_> = ids.map(|(_, path)| path.first().copied().unwrap_or(0)).collect();
-    axes.dedup();
-    axes
+    ids.map(|(_, path)| path.first().copied().unwrap_or(0)).dedup().collect()
 }
 
 /// Many values, for the elements of an array, the texels of a texture or the calls of a function.

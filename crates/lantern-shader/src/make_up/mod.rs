@@ -13,7 +13,7 @@ pub(crate) use extent::Extent;
 use integers::{Guess, guess_of, only};
 use name::Name;
 
-use crate::error::{Key, unknown_name};
+use crate::error::Key;
 use crate::read::Files;
 use crate::reflect::{Code, Interface, Kind, Port};
 use crate::shape::{Form, Numbers, Shape};
@@ -182,7 +182,7 @@ pub(crate) fn complete(
         let is_swept = port.global().is_none() && interface.stage != Stage::Fragment;
         let cursor = Cursor {
             address: Address { port: index, path: Vec::new() },
-            key: Key::default().with(&port.name),
+            key: Key::of(&port.name),
             name: Name::default().member(&port.name),
             members: Vec::new(),
             setting: if is_swept { Setting::Swept } else { Setting::Single },
@@ -230,7 +230,7 @@ impl Completion<'_> {
         }
         // Anything but a table without a file spells out every value.
         let keys = match given {
-            Some(Input::Table(keys)) if !keys.contains_key("file") || has_member(shape, "file") => {
+            Some(Input::Table(keys)) if !keys.contains_key("file") || shape.has_member("file") => {
                 Some(keys)
             }
             _ => None,
@@ -276,14 +276,12 @@ impl Completion<'_> {
         let given = given.unwrap_or(&empty);
         // A key that is no member is meant for all of them, or for the array that the struct ends with.
         let is_for_tail = |key: &str| shape.tail().is_some() && ["length", "each"].contains(&key);
-        let shared = given.iter().filter(|(key, _)| !has_member(shape, key));
-        for (key, _) in shared.clone().filter(|(key, _)| !is_for_tail(key)) {
-            if !["range", "seed"].contains(&key.as_str()) {
-                let names: Vec<_> = members.iter().map(|member| member.name.as_str()).collect();
-                return Err(cursor.key.with(key).error(unknown_name("member", key, &names)));
-            }
-        }
+        let shared = given.iter().filter(|(key, _)| !shape.has_member(key));
+        let is_shared = |key: &str| is_for_tail(key) || ["range", "seed"].contains(&key);
+        shape.check_members(given.keys().filter(|key| !is_shared(key)), &cursor.key)?;
         let (mut completed, mut scalars) = (Table::new(), 0);
+        let is_parameter = self.port(cursor).global().is_none();
+        let is_bound = is_parameter && self.interface.stage != Stage::Function;
         for (index, member) in members.iter().enumerate() {
             let inherited =
                 shared.clone().filter(|(key, _)| !is_for_tail(key) || index + 1 == members.len());
@@ -294,16 +292,12 @@ impl Completion<'_> {
             let inherited = Some(inherited.collect::<Table>()).filter(|keys| !keys.is_empty());
             let own = given.get(&member.name).cloned().or(inherited.map(Input::Table));
             self.is_incomplete |= cursor.array.is_some() && own.is_none() && !given.is_empty();
-            let is_parameter = self.port(cursor).global().is_none();
             let inner = Cursor {
                 address: cursor.address.with(&member.name),
                 key: cursor.key.with(&member.name),
                 name: cursor.name.member(&member.name),
                 members: [&cursor.members[..], &[index]].concat(),
-                binding: member
-                    .binding
-                    .clone()
-                    .filter(|_| is_parameter && self.interface.stage != Stage::Function),
+                binding: member.binding.clone().filter(|_| is_bound),
                 start: cursor.start + if is_parameter { scalars } else { member.offset },
                 array: cursor.array.map(|(length, _)| (length, false)),
                 ..cursor.clone()
@@ -330,18 +324,17 @@ impl Completion<'_> {
         }
         let each = match keys.remove("each") {
             Some(Input::Table(each)) => Some(Input::Table(keys.into_iter().chain(each).collect())),
-            Some(each) => cursor.key.check_keys(&keys, &["length", "each"]).map(|()| Some(each))?,
+            Some(each) => cursor
+                .key
+                .check_keys(&Input::Table(keys), &["length", "each"])
+                .map(|()| Some(each))?,
             None => (!keys.is_empty()).then_some(Input::Table(keys)),
         };
         let length = completed.get("length").and_then(Input::number).map(|length| length as usize);
-        let in_kernel = self.interface.stage == Stage::Compute;
+        let of_element = Setting::Element { in_kernel: self.interface.stage == Stage::Compute };
         let inner = Cursor {
             address: cursor.address.with("each"),
-            setting: if cursor.setting == Setting::Swept {
-                Setting::Swept
-            } else {
-                Setting::Element { in_kernel }
-            },
+            setting: if cursor.setting == Setting::Swept { Setting::Swept } else { of_element },
             array: Some((fixed.or(length).unwrap_or(1), true)),
             ..cursor.clone()
         };
@@ -455,8 +448,4 @@ impl Completion<'_> {
 fn column(cursor: &Cursor) -> Option<usize> {
     let name = cursor.key.0.last().filter(|_| cursor.binding.is_some())?;
     name.rsplit_once(lantern_source::COLUMN)?.1.parse().ok()
-}
-
-fn has_member(shape: &Shape, name: &str) -> bool {
-    shape.members().iter().any(|member| member.name == name)
 }

@@ -1,5 +1,6 @@
 //! Made-up textures and samplers.
 
+use itertools::iproduct;
 use naga::{ImageClass, ImageDimension, ScalarKind};
 
 use super::name::Name;
@@ -42,11 +43,8 @@ impl Completion<'_> {
                 && self.interface.stage == Stage::Fragment
             {
                 let others = vec![Input::numbers([width, height].map(|side| side * 3 / 2))];
-                self.draft.knobs.push(Knob {
-                    address: cursor.address.with("size"),
-                    others,
-                    is_dimension: false,
-                });
+                let address = cursor.address.with("size");
+                self.draft.knobs.push(Knob { address, others, is_dimension: false });
             }
             input = input.or("size", Input::numbers(size));
             if uses.loaded || is_storage {
@@ -106,18 +104,13 @@ impl Completion<'_> {
     ) -> Result<Input, Error> {
         let (sampler, pairs) = (self.port(cursor).global(), &self.code.function().1.sampling_set);
         let is_sampled = |(port, _): &(&Port, _)| {
-            pairs
-                .iter()
-                .any(|pair| Some(pair.sampler) == sampler && Some(pair.image) == port.global())
+            pairs.iter().any(|pair| Some((pair.sampler, pair.image)) == sampler.zip(port.global()))
         };
         let textures: Vec<_> = self.interface.ports.iter().zip(given).filter(is_sampled).collect();
         let mut keys = Table::new();
-        for texture in textures.iter().filter_map(|(_, given)| given.as_ref()) {
-            keys.extend(
-                SAMPLER_KEYS
-                    .iter()
-                    .filter_map(|&key| Some((key.to_owned(), texture.get(key)?.clone()))),
-            );
+        for (texture, key) in iproduct!(textures.iter().flat_map(|(_, given)| *given), SAMPLER_KEYS)
+        {
+            keys.extend(texture.get(key).map(|value| (key.to_owned(), value.clone())));
         }
         match &given[cursor.address.port] {
             Some(Input::Table(own)) => keys.extend(own.clone()),

@@ -5,13 +5,13 @@ use lantern_sampling::Format;
 use naga::{Binding, BuiltIn, Interpolation};
 
 use super::Files;
-use super::data::Reader;
+use super::data::{Reader, single};
 use super::range::Range;
 use crate::error::Key;
 use crate::harness::varyings::{DEPTH, plane};
 use crate::make_up::Choices;
-use crate::reflect::Interface;
-use crate::shape::{Form, Shape};
+use crate::reflect::{Interface, Port};
+use crate::shape::{Form, Member, Shape};
 use crate::{Error, Input, Stage, limits};
 
 /// NVIDIA's and Apple's. An adapter's own size replaces it.
@@ -23,30 +23,23 @@ const SLOPES: [[f64; 2]; 4] = [[1.0, 0.0], [0.0, 1.0], [0.5, 0.5], [0.75, 0.25]]
 pub(super) fn work(interface: &Interface, choices: &Choices, files: &Files) -> Result<Work, Error> {
     let size = choices.extent.size;
     let parameters = interface.parameters().zip(&choices.inputs);
-    let parameters = parameters
-        .map(|((port, shape), input)| (port, shape, input, Key::default().with(&port.name)));
     match interface.stage {
         Stage::Compute => Ok(Work::Dispatch {
             workgroups: choices.extent.workgroups,
             subgroup_size: SUBGROUP_SIZE,
         }),
         Stage::Fragment => {
-            let (reader, mut arguments) = (Reader { files, sweeps: false }, Vec::new());
-            for (port, shape, input, key) in parameters {
-                arguments.extend(varying(
-                    &reader,
-                    size,
-                    (shape, port.binding.as_ref()),
-                    input,
-                    &key,
-                )?);
+            let mut arguments = Vec::new();
+            for ((Port { name, binding, .. }, shape), input) in parameters {
+                arguments.extend(varying(files, size, (shape, binding), input, &Key::of(name))?);
             }
             let targets =
                 interface.targets.iter().map(|it| it.unwrap_or(Format::Rgba8Unorm)).collect();
             Ok(Work::Draw { size, arguments, targets })
         }
         Stage::Vertex | Stage::Function => {
-            let parameters = parameters.map(|(_, shape, input, key)| (shape, input, key));
+            let parameters =
+                parameters.map(|((port, shape), input)| (shape, input, Key::of(&port.name)));
             calls(&parameters.collect::<Vec<_>>(), size, files)
         }
     }
@@ -63,17 +56,15 @@ fn calls(
     let is_swept = parameters.iter().any(|(_, input, _)| input.has_range());
     let swept = if is_swept { width as usize * height as usize } else { 1 };
     // A short list is gone through again and again beside a sweep. A file or a `length` sets the count.
-    let is_counted = parameters
-        .iter()
-        .any(|(_, input, _)| input.file().or(input.get("length").map(|_| "")).is_some());
+    let is_counted =
+        parameters.iter().any(|(_, it, _)| it.file().is_some() || it.get("length").is_some());
     let count =
         listed.map_or(swept, |listed| if is_counted { listed } else { listed.max(swept) }).max(1);
     let scalars: usize = parameters.iter().map(|(shape, ..)| shape.scalars()).sum();
-    limits::check(count as u64, "calls", limits::CALLS)
-        .and_then(|()| {
-            limits::check((4 * count * scalars) as u64, "bytes of arguments", limits::BUFFER_BYTES)
-        })
-        .map_err(|cause| Error::new(cause).at_key(&["size"]))?;
+    let refuse = |cause| Error::new(cause).at_key(&["size"]);
+    limits::check(count as u64, "calls", limits::CALLS).map_err(refuse)?;
+    let bytes = (4 * count * scalars) as u64;
+    limits::check(bytes, "bytes of arguments", limits::BUFFER_BYTES).map_err(refuse)?;
 
     let mut arguments = Vec::new();
     for (shape, input, key) in parameters {
@@ -91,31 +82,26 @@ fn calls(
 }
 
 fn varying(
-    reader: &Reader,
+    files: &Files,
     size: [u32; 2],
-    (shape, binding): (&Shape, Option<&Binding>),
+    (shape, binding): (&Shape, &Option<Binding>),
     input: &Input,
     key: &Key,
 ) -> Result<Vec<Argument>, Error> {
     let (numbers, interpolation) = match (&shape.form, binding, input) {
-        (_, Some(&Binding::BuiltIn(which)), _) => {
-            return builtin(which, size).map_err(|it| key.error(it));
+        (_, Some(Binding::BuiltIn(which)), _) => {
+            return builtin(*which, size).map_err(|it| key.error(it));
         }
         (Form::Numbers(numbers), Some(Binding::Location { interpolation, .. }), _) => {
             (*numbers, *interpolation)
         }
         (Form::Struct { members, .. }, _, Input::Table(table)) if input.file().is_none() => {
-            let each = members.iter().filter_map(|it| {
-                let input = table.get(&it.name)?;
-                Some(varying(
-                    reader,
-                    size,
-                    (&it.shape, it.binding.as_ref()),
-                    input,
-                    &key.with(&it.name),
-                ))
-            });
-            return Ok(each.collect::<Result<Vec<_>, _>>()?.concat());
+            let mut arguments = Vec::new();
+            for Member { name, shape, binding, .. } in members {
+                let Some(input) = table.get(name) else { continue };
+                arguments.extend(varying(files, size, (shape, binding), input, &key.with(name))?);
+            }
+            return Ok(arguments);
         }
         _ => return Err(key.error(format!("`{}` takes a table of its members", shape.name))),
     };
@@ -123,14 +109,10 @@ fn varying(
         return Err(key.error("per-vertex inputs are not supported"));
     }
     if interpolation == Some(Interpolation::Flat) {
-        return Ok(reader
-            .values(shape, input, 1, key)?
-            .into_iter()
-            .map(Argument::Constant)
-            .collect());
+        return Ok(single(shape, input, key, files)?.into_iter().map(Argument::Constant).collect());
     }
     if input.get("range").is_none() {
-        let values = reader.values(shape, input, 1, key)?.into_iter();
+        let values = single(shape, input, key, files)?.into_iter();
         return Ok(values.map(|value| plane(numbers.scalar, value, [0.0; 2], size)).collect());
     }
     let range = Range::read(numbers, input, key)?;

@@ -2,7 +2,7 @@
 
 use super::range::Range;
 use super::{Files, whole};
-use crate::error::{Key, unknown_name};
+use crate::error::Key;
 use crate::shape::{Form, Numbers, Shape, checked};
 use crate::{Array, Error, File, Image, Input, limits};
 
@@ -13,14 +13,14 @@ pub(super) struct Reader<'a> {
     pub(super) sweeps: bool,
 }
 
-pub(super) fn buffer(
+/// The one value of a binding or a varying.
+pub(super) fn single(
     shape: &Shape,
     input: &Input,
     key: &Key,
     files: &Files,
-) -> Result<Vec<u8>, Error> {
-    let values = Reader { files, sweeps: false }.values(shape, input, 1, key)?;
-    Ok(shape.pack(&values))
+) -> Result<Vec<f64>, Error> {
+    Reader { files, sweeps: false }.values(shape, input, 1, key)
 }
 
 /// The length that a case gives to the runtime-sized array of a type.
@@ -41,7 +41,7 @@ pub(crate) fn given_length(
     if input.file().is_none() && !matches!(input, Input::List(_)) {
         return length(shape, input, key);
     }
-    Ok(shape.length_for(Reader { files, sweeps: false }.values(shape, input, 1, key)?.len()))
+    Ok(shape.length_for(single(shape, input, key, files)?.len()))
 }
 
 /// The `length` in a table, which must be within the limit.
@@ -55,19 +55,32 @@ fn length(shape: &Shape, table: &Input, key: &Key) -> Result<Option<usize>, Erro
 }
 
 /// The numbers in a file. Raw bytes are read in the layout of `shape`.
-fn file_values(
-    file: &File,
-    shape: &Shape,
-    raw: impl FnOnce(&[u8]) -> Result<Vec<f64>, String>,
-) -> Result<Vec<f64>, String> {
-    match file {
+fn file_values(file: &File, shape: &Shape, is_single: bool) -> Result<Vec<f64>, String> {
+    let bytes = match file {
         File::Image(Image { size, texels, .. }) => {
             let values = texels.iter().flatten().map(|&value| value.into()).collect();
             let dimensions = vec![size[1] as usize, size[0] as usize, 4];
-            Array { dimensions, values, precision: None }.scalars_of(&shape.layout)
+            return Array { dimensions, values, precision: None }.scalars_of(&shape.layout);
         }
-        File::Array(array) => array.scalars_of(&shape.layout),
-        File::Raw(bytes) => raw(bytes),
+        File::Array(array) => return array.scalars_of(&shape.layout),
+        File::Raw(bytes) => bytes,
+    };
+    let (given, least) = (bytes.len(), shape.bytes(1));
+    match shape.tail().map(|(_, stride)| stride) {
+        Some(stride) if given >= least && (given - least).is_multiple_of(stride) => {
+            Ok(shape.unpack(bytes))
+        }
+        Some(stride) => {
+            Err(format!("its {given} bytes are no whole number of elements of {stride}"))
+        }
+        // Engines pad a uniform buffer to 16 bytes.
+        None if is_single && given == least.next_multiple_of(16) => {
+            Ok(shape.unpack(&bytes[..least]))
+        }
+        None if given.is_multiple_of(least) => {
+            Ok(bytes.chunks(least).flat_map(|it| shape.unpack(it)).collect())
+        }
+        None => Err(format!("it has {given} bytes, and `{}` takes {least}", shape.name)),
     }
 }
 
@@ -137,8 +150,7 @@ impl Reader<'_> {
         count: usize,
         key: &Key,
     ) -> Result<Vec<f64>, Error> {
-        let is_members =
-            input.get("file").is_some() && shape.members().iter().any(|it| it.name == "file");
+        let is_members = input.get("file").is_some() && shape.has_member("file");
         let values = match (&shape.form, input) {
             _ if input.file().is_some() && !is_members => {
                 self.file(shape, input, key, count == 1)?
@@ -156,10 +168,7 @@ impl Reader<'_> {
                 one(*numbers, input).map_err(|cause| key.error(cause))?
             }
             (Form::Struct { members, .. }, Input::Table(table)) => {
-                let names: Vec<_> = members.iter().map(|member| member.name.as_str()).collect();
-                if let Some(stray) = table.keys().find(|name| !names.contains(&name.as_str())) {
-                    return Err(key.with(stray).error(unknown_name("member", stray, &names)));
-                }
+                shape.check_members(table.keys(), key)?;
                 let parts = members.iter().map(|member| {
                     let key = key.with(&member.name);
                     let input =
@@ -169,17 +178,13 @@ impl Reader<'_> {
                 return Ok(interleaved(&parts.collect::<Result<Vec<_>, _>>()?, count));
             }
             (Form::Array { element, length: fixed, .. }, Input::Table(table)) => {
-                key.check_keys(table, &["length", "each"])?;
-                let length = match (*fixed, length(shape, input, key)?) {
-                    (Some(fixed), Some(given)) if fixed != given => {
-                        return Err(key
-                            .with("length")
-                            .error(format!("the shader fixes it at {fixed}")));
-                    }
-                    (fixed, given) => {
-                        fixed.or(given).ok_or_else(|| key.error("it needs a `length`"))?
-                    }
-                };
+                key.check_keys(input, &["length", "each"])?;
+                let given = length(shape, input, key)?;
+                let length = fixed.or(given).ok_or_else(|| key.error("it needs a `length`"))?;
+                if given.is_some_and(|given| given != length) {
+                    let cause = format!("the shader fixes it at {length}");
+                    return Err(key.with("length").error(cause));
+                }
                 let each = table.get("each").ok_or_else(|| key.error("it needs `each`"))?;
                 return self.values(element, each, count * length, key);
             }
@@ -200,11 +205,8 @@ impl Reader<'_> {
                 vec![*number; shape.scalars()]
             }
             _ => {
-                return Err(key.error(format!(
-                    "`{}` cannot be given as {}",
-                    shape.name,
-                    input.kind()
-                )));
+                let (name, kind) = (&shape.name, input.kind());
+                return Err(key.error(format!("`{name}` cannot be given as {kind}")));
             }
         };
         repeated(shape, values, count).map_err(|cause| key.error(cause))
@@ -217,36 +219,10 @@ impl Reader<'_> {
         key: &Key,
         is_single: bool,
     ) -> Result<Vec<f64>, Error> {
-        if let Input::Table(table) = input {
-            key.check_keys(table, &["file", "length"])?;
-        }
+        key.check_keys(input, &["file", "length"])?;
         let name = input.file().unwrap_or_default();
-        let raw = |bytes: &[u8]| {
-            let (least, stride) = (shape.bytes(1), shape.tail().map(|(_, stride)| stride));
-            match stride {
-                Some(stride)
-                    if bytes.len() >= least && (bytes.len() - least).is_multiple_of(stride) =>
-                {
-                    Ok(shape.unpack(bytes))
-                }
-                Some(stride) => Err(format!(
-                    "its {} bytes are no whole number of elements of {stride}",
-                    bytes.len()
-                )),
-                // Engines pad a uniform buffer to 16 bytes.
-                None if is_single && bytes.len() == least.next_multiple_of(16) => {
-                    Ok(shape.unpack(&bytes[..least]))
-                }
-                None if bytes.len().is_multiple_of(least) => {
-                    Ok(bytes.chunks(least).flat_map(|it| shape.unpack(it)).collect())
-                }
-                None => {
-                    Err(format!("it has {} bytes, and `{}` takes {least}", bytes.len(), shape.name))
-                }
-            }
-        };
         let file = self.files.get(name).map_err(|cause| key.error(cause))?;
-        let values = file_values(&file, shape, raw)
+        let values = file_values(&file, shape, is_single)
             .map_err(|cause| key.error(format!("{name}: {cause}")))?;
         match (whole(input, "length", key)?, shape.length_for(values.len())) {
             (Some(wanted), Some(length)) if length > 0 && wanted != length as u64 => {

@@ -18,7 +18,7 @@ pub(crate) use arguments::SUBGROUP_SIZE;
 pub(crate) use data::given_length;
 pub(crate) use range::normalize;
 pub(crate) use sampler::SAMPLER_KEYS;
-pub(crate) use texture::{given_size, texel_kind};
+pub(crate) use texture::{format_for, given_size, texel_kind};
 
 use crate::error::{Key, choose};
 use crate::make_up::Choices;
@@ -72,12 +72,14 @@ pub(crate) fn inputs(
 }
 
 fn resource(port: &Port, input: &Input, files: &Files) -> Result<Resource, Error> {
-    let key = Key::default().with(&port.name);
+    let key = Key::of(&port.name);
     let resource = match &port.kind {
         Kind::Data(_) if port.count.is_some() => {
             return Err(key.error("a binding array of buffers is not supported"));
         }
-        Kind::Data(shape) => Resource::Buffer(data::buffer(shape, input, &key, files)?),
+        Kind::Data(shape) => {
+            Resource::Buffer(shape.pack(&data::single(shape, input, &key, files)?))
+        }
         Kind::Texture(ty) => Resource::Texture(Arc::new(texture::read(*ty, input, &key, files)?)),
         Kind::Sampler { comparison } => Resource::Sampler(sampler::read(*comparison, input, &key)?),
     };

@@ -1,5 +1,6 @@
 //! The texels of a texture that has no file.
 
+use itertools::iproduct;
 use lantern_core::{Pattern, Size};
 
 /// What a texture is filled with.
@@ -49,26 +50,19 @@ fn detail([width, height, depth]: [u32; 3], seed: u32) -> Vec<[f32; 4]> {
     let (coarse, fine) = (Clouds::new(4, &mut random), Clouds::new(12, &mut random));
     let (disc, bar) = (color(&mut random), color(&mut random));
     let along = |side: u32| (0..side).map(move |at| (at as f32 + 0.5) / side as f32);
-    let mut texels = Vec::new();
-    for w in along(depth) {
-        for v in along(height) {
-            texels.extend(along(width).map(|u| {
-                // Each slice is the one before it, moved a little.
-                let (u, v) =
-                    ((u + 0.25 * (w - 0.5) + 1.0) % 1.0, (v + 0.125 * (w - 0.5) + 1.0) % 1.0);
-                let clouds = mix(coarse.at(u, v), fine.at(u, v), 0.2);
-                let is_in_disc = (u - 0.35) * (u - 0.35) + (v - 0.4) * (v - 0.4) < 0.02;
-                let is_in_bar =
-                    (0.6..0.85).contains(&u) && (0.65..0.75).contains(&(v - 0.2 * (u - 0.6)));
-                match (is_in_disc, is_in_bar) {
-                    (true, _) => mix(clouds, disc.map(|value| 0.7 + 0.3 * value), 0.8),
-                    (_, true) => mix(clouds, bar.map(|value| 0.2 * value), 0.8),
-                    _ => clouds,
-                }
-            }));
+    let texel = |(w, v, u): (f32, f32, f32)| {
+        // Each slice is the one before it, moved a little.
+        let (u, v) = ((u + 0.25 * (w - 0.5) + 1.0) % 1.0, (v + 0.125 * (w - 0.5) + 1.0) % 1.0);
+        let clouds = mix(coarse.at(u, v), fine.at(u, v), 0.2);
+        let is_in_disc = (u - 0.35) * (u - 0.35) + (v - 0.4) * (v - 0.4) < 0.02;
+        let is_in_bar = (0.6..0.85).contains(&u) && (0.65..0.75).contains(&(v - 0.2 * (u - 0.6)));
+        match (is_in_disc, is_in_bar) {
+            (true, _) => mix(clouds, disc.map(|value| 0.7 + 0.3 * value), 0.8),
+            (_, true) => mix(clouds, bar.map(|value| 0.2 * value), 0.8),
+            _ => clouds,
         }
-    }
-    texels
+    };
+    iproduct!(along(depth), along(height), along(width)).map(texel).collect()
 }
 
 fn cutout(size @ [width, height, _]: [u32; 3], seed: u32) -> Vec<[f32; 4]> {
@@ -100,11 +94,8 @@ impl Clouds {
             ((share * self.side as f32) as usize, within * within * (3.0 - 2.0 * within))
         });
         let color = |x: usize, y: usize| self.colors[y % self.side * self.side + x % self.side];
-        mix(
-            mix(color(x, y), color(x + 1, y), across),
-            mix(color(x, y + 1), color(x + 1, y + 1), across),
-            down,
-        )
+        let row = |y| mix(color(x, y), color(x + 1, y), across);
+        mix(row(y), row(y + 1), down)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use half::f16;
+use itertools::iproduct;
 use lantern_interp::Scalar;
 
 use super::data::one;
@@ -50,9 +51,7 @@ pub(super) fn ends(numbers: Numbers, table: &Input, key: &Key) -> Result<Vec<[f6
 
 impl Range {
     pub(super) fn read(numbers: Numbers, input: &Input, key: &Key) -> Result<Self, Error> {
-        if let Input::Table(table) = input {
-            key.check_keys(table, KEYS)?;
-        }
+        key.check_keys(input, KEYS)?;
         let packed = choice(input, "packed", key, &[("f16", Scalar::F16), ("f32", Scalar::F32)])?;
         if packed.is_some() && numbers.scalar != Scalar::U32 {
             return Err(key.with("packed").error("only a u32 can hold packed floats"));
@@ -68,24 +67,14 @@ impl Range {
         if outliers.is_some() && !numbers.scalar.is_float() {
             return Err(key.with("outliers").error("only floats can have outliers"));
         }
-        let range = Self {
-            numbers,
-            outliers,
-            ends: ends(
-                Numbers { scalar: packed.unwrap_or(numbers.scalar), ..numbers },
-                input,
-                key,
-            )?,
-            seed: whole(input, "seed", key)?.unwrap_or(0),
-            step: whole(input, "step", key)?,
-            unit,
-            packed,
-        };
-        for end in range.ends.iter().flatten().filter(|_| outliers.is_some()) {
-            checked(numbers.scalar, end * outliers.unwrap_or(1) as f64)
-                .map_err(|cause| key.with("outliers").error(cause))?;
+        let drawn = Numbers { scalar: packed.unwrap_or(numbers.scalar), ..numbers };
+        let (ends, seed) = (ends(drawn, input, key)?, whole(input, "seed", key)?.unwrap_or(0));
+        let step = whole(input, "step", key)?;
+        for (factor, end) in iproduct!(outliers, ends.as_flattened()) {
+            checked(numbers.scalar, end * factor as f64)
+                .map_err(|it| key.with("outliers").error(it))?;
         }
-        Ok(range)
+        Ok(Self { numbers, ends, seed, step, outliers, unit, packed })
     }
 
     /// `count` values. In a sweep, a quarter of them have edges of the range for some components.

@@ -21,9 +21,7 @@ const COMPARISONS: [(&str, Compare); 8] = [
 ];
 
 pub(super) fn read(comparison: bool, input: &Input, key: &Key) -> Result<Sampler, Error> {
-    if let Input::Table(table) = input {
-        key.check_keys(table, &SAMPLER_KEYS)?;
-    }
+    key.check_keys(input, &SAMPLER_KEYS)?;
     let filter = choice(input, "filter", key, &Filter::NAMED)?.unwrap_or(Filter::Nearest);
     let address = choice(input, "wrap", key, &Wrap::NAMED)?.unwrap_or_default();
     let mut sampler = Sampler::new(sampling::Filter::linear_if(filter.is_bilinear()), address);

@@ -1,7 +1,8 @@
 //! A texture and its mip levels, from a file or a pattern.
 
+use itertools::iproduct;
 use lantern_interp::Scalar;
-use lantern_sampling::{Dimension, Format, Kind, Texture};
+use lantern_sampling::{Dimension, Format, Texture};
 use naga::common::wgsl::ToWgsl;
 use naga::{ImageClass, ImageDimension, ScalarKind};
 
@@ -34,6 +35,15 @@ pub(crate) fn texel_kind(ty: TextureType) -> ScalarKind {
     }
 }
 
+/// The format that holds any integers of a kind, or else `of_floats`.
+pub(crate) fn format_for(kind: ScalarKind, of_floats: Format) -> Format {
+    match kind {
+        ScalarKind::Uint => Format::Rgba32Uint,
+        ScalarKind::Sint => Format::Rgba32Sint,
+        _ => of_floats,
+    }
+}
+
 /// The width and the height that a case gives a texture.
 pub(crate) fn given_size(input: &Input, files: &Files) -> Option<[u32; 2]> {
     if let Some(Input::List(sides)) = input.get("size") {
@@ -55,9 +65,7 @@ pub(super) fn read(
     key: &Key,
     files: &Files,
 ) -> Result<Texture, Error> {
-    if let Input::Table(table) = input {
-        key.check_keys(table, &[&KEYS[..], &SAMPLER_KEYS].concat())?;
-    }
+    key.check_keys(input, &[&KEYS[..], &SAMPLER_KEYS].concat())?;
     let formats: Vec<_> = Format::ALL.iter().map(|&format| (format.name(), format)).collect();
     let declared = match ty.class {
         ImageClass::Storage { format, .. } => {
@@ -80,20 +88,12 @@ pub(super) fn read(
         (None, _) => from_pattern(ty, input, key)?,
     };
     let (is_depth, kind) = (matches!(ty.class, ImageClass::Depth { .. }), texel_kind(ty));
-    let (wanted, usual) = match kind {
-        ScalarKind::Uint => (Kind::Uint, Format::Rgba32Uint),
-        ScalarKind::Sint => (Kind::Sint, Format::Rgba32Sint),
-        _ if is_depth => (Kind::Float, Format::Depth16Unorm),
-        _ => (Kind::Float, texels.format),
-    };
+    let usual = format_for(kind, if is_depth { Format::Depth16Unorm } else { texels.format });
     let format = given.or(declared).unwrap_or(usual);
-    if format.kind() != wanted
-        || format.is_depth() != is_depth
-        || declared.is_some_and(|it| it != format)
-    {
-        return Err(key
-            .with("format")
-            .error(format!("`{}` does not suit the texture's type", format.name())));
+    let suits = format.kind() == usual.kind() && format.is_depth() == is_depth;
+    if !suits || declared.is_some_and(|it| it != format) {
+        let cause = format!("`{}` does not suit the texture's type", format.name());
+        return Err(key.with("format").error(cause));
     }
     let is_srgb =
         choice(input, "color_space", key, &[("linear", false), ("srgb", true)])? == Some(true);
@@ -157,15 +157,11 @@ fn add_level(texture: &mut Texture) {
     };
     let level = Texture::from_fn(texture.dimension, texture.format, to, 1, |at, _| {
         let mut mean = [0.0; 4];
-        for (z, deep) in under(2, at[2]) {
-            for (y, high) in under(1, at[1]) {
-                for (x, wide) in under(0, at[0]) {
-                    let texel = texture.load([x, y, z], last, 0).unwrap_or_default();
-                    mean.iter_mut()
-                        .zip(texel)
-                        .for_each(|(sum, value)| *sum += value * deep * high * wide);
-                }
-            }
+        for ((z, deep), (y, high), (x, wide)) in
+            iproduct!(under(2, at[2]), under(1, at[1]), under(0, at[0]))
+        {
+            let texel = texture.load([x, y, z], last, 0).unwrap_or_default();
+            mean.iter_mut().zip(texel).for_each(|(sum, value)| *sum += value * deep * high * wide);
         }
         mean
     });
@@ -215,12 +211,9 @@ fn from_pattern(ty: TextureType, input: &Input, key: &Key) -> Result<Texels, Err
     let (seed, cell) =
         (whole(input, "seed", key)?.unwrap_or(0), whole(input, "cell", key)?.unwrap_or(8));
     let is_float = texel_kind(ty) == ScalarKind::Float;
+    let rgba = Numbers { scalar: Scalar::F32, rows: 4, columns: 1, atomic: false };
     let ends = match input.get("range") {
-        Some(_) => range::ends(
-            Numbers { scalar: Scalar::F32, rows: 4, columns: 1, atomic: false },
-            input,
-            key,
-        )?,
+        Some(_) => range::ends(rgba, input, key)?,
         None => vec![[0.0, if is_float { 1.0 } else { 255.0 }]; 4],
     };
     let is_unit = ends.iter().flatten().all(|end| (0.0..=1.0).contains(end));
@@ -230,11 +223,8 @@ fn from_pattern(ty: TextureType, input: &Input, key: &Key) -> Result<Texels, Err
             ends[at][0] + (ends[at][1] - ends[at][0]) * f64::from(shares[index][at])
         })
     };
-    Ok(Texels {
-        size,
-        texel: Box::new(texel),
-        format: if is_unit { Format::Rgba8Unorm } else { Format::Rgba16Float },
-    })
+    let format = if is_unit { Format::Rgba8Unorm } else { Format::Rgba16Float };
+    Ok(Texels { size, texel: Box::new(texel), format })
 }
 
 fn from_file(
@@ -271,45 +261,24 @@ fn from_file(
                     "its shape must have {axes} axes, and may end with 1 to 4 channels"
                 ));
             }
-            let side = |axis| {
-                dimensions
-                    .iter()
-                    .rev()
-                    .nth(axis)
-                    .map_or(1, |&side| side.min(u32::MAX as usize) as u32)
-            };
-            ([side(0), side(1), side(2)], Format::Rgba32Float, channels, values)
+            let side = |_| dimensions.pop().map_or(1, |side| side.min(u32::MAX as usize) as u32);
+            (std::array::from_fn(side), Format::Rgba32Float, channels, values)
         }
         File::Raw(bytes) => {
             let (size, format) =
                 size.zip(format).ok_or("raw texels need a `size` and a `format`")?;
-            (
-                size,
-                format,
-                4,
-                bytes
-                    .chunks_exact(format.bytes())
-                    .flat_map(|it| codes(format).decode(it))
-                    .collect(),
-            )
+            let texels = bytes.chunks_exact(format.bytes());
+            (size, format, 4, texels.flat_map(|it| codes(format).decode(it)).collect())
         }
     };
     let size = check_size(ty, size.unwrap_or(found))?;
-    if size[0] != found[0]
-        && size.iter().product::<u32>()
-            == found.iter().fold(1, |all, &side| side.saturating_mul(all))
-    {
-        return Err(format!(
-            "its rows have {} texels, and those of its `size` {}",
-            found[0], size[0]
-        ));
+    let count = |sides: [u32; 3]| sides.into_iter().fold(1, u32::saturating_mul) as usize;
+    let (needed, given, [row, ..]) = (count(size), values.len() / channels, found);
+    if size[0] != row && needed == count(found) {
+        return Err(format!("its rows have {row} texels, and those of its `size` {}", size[0]));
     }
-    let needed = size.iter().product::<u32>() as usize;
     if values.len() != needed * channels {
-        return Err(format!(
-            "it has {} texels, and its `size` has {needed}",
-            values.len() / channels
-        ));
+        return Err(format!("it has {given} texels, and its `size` has {needed}"));
     }
     let texel = move |index: usize| {
         let mut texel = [0.0, 0.0, 0.0, 1.0];
