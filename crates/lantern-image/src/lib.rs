@@ -28,4 +28,4 @@ pub use metrics::Metrics;
 use read::MAX_SIDE;
 pub use read::{Screenshot, Texels, decode_rgba8, decode_screenshot, decode_texels, decoded_size};
 pub use scope::{Alpha, Mask, Scope};
-pub use write::{encode_exr, encode_png, encode_png_small, sha256_hex};
+pub use write::{encode_exr, encode_indexed_png, encode_png, encode_png_small, sha256_hex};

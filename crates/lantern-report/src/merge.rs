@@ -151,15 +151,12 @@ fn foreign(first: &Part, second: &Part) -> Error {
 
 fn check_results(parts: &[Part]) -> Result<(), Error> {
     let mut owners = HashMap::new();
-    for part in parts {
-        for result in part.report.own_results() {
-            if let Some(first) = owners.insert(key(result), part.folder) {
-                return Err(Error::DoubledResult {
-                    case: result.case.clone(),
-                    adapter: result.adapter.clone(),
-                    first: first.to_owned(),
-                    second: part.folder.to_owned(),
-                });
+    for Part { folder: second, report } in parts {
+        for key @ (case, adapter) in report.own_results().map(key) {
+            if let Some(first) = owners.insert(key, second) {
+                let (case, adapter, first, second) =
+                    (case.into(), adapter.into(), first.into(), second.into());
+                return Err(Error::DoubledResult { case, adapter, first, second });
             }
         }
     }

@@ -23,10 +23,8 @@ impl Gate {
         if self.tolerance != Tolerance::Exact {
             let pixels: Vec<_> =
                 spread(size.area(), GLANCE).map(|index| size.pixel_at(index)).collect();
-            let colors = faulty.colors(&pixels);
-            if let Some(pixel) =
-                self.first_apart(&faulty, &self.most_changed(pixels.into_iter().zip(colors)))
-            {
+            let changed = self.most_changed(pixels.iter().copied().zip(faulty.colors(&pixels)));
+            if let Some(pixel) = self.first_apart(&faulty, &changed) {
                 return Detection::At(pixel);
             }
         }
@@ -40,16 +38,11 @@ impl Gate {
         let apart = match self.tolerance {
             Tolerance::Exact => changed.first().copied(),
             // The largest changes are often ties, where anything goes, so fair samples follow them.
-            _ => self
-                .first_apart(
-                    &faulty,
-                    &self.most_changed(changed.iter().map(|&pixel| (pixel, picture[pixel]))),
-                )
-                .or_else(|| {
-                    TRIES[1..]
-                        .iter()
-                        .find_map(|&count| self.first_apart(&faulty, &sample(&changed, count)))
-                }),
+            _ => {
+                let largest = self.most_changed(changed.iter().map(|&it| (it, picture[it])));
+                let samples = TRIES[1..].iter().map(|&count| sample(&changed, count));
+                [largest].into_iter().chain(samples).find_map(|it| self.first_apart(&faulty, &it))
+            }
         };
         // An adapter within the limit of the faulty picture is then beyond it from the right one.
         // The level on top is for an adapter's rounding, which a strict limit may not cover.

@@ -68,10 +68,8 @@ impl Gate {
         let is_classic = self.reference.scene().arithmetic == Arithmetic::Classic;
         failed.precise_error = is_classic.then(|| failed.precise_error_of(&self.right));
 
-        let faults: Vec<_> = Fault::all(self.reference.scene())
-            .into_iter()
-            .filter(|fault| !is_gain(fault))
-            .collect();
+        let mut faults = Fault::all(self.reference.scene());
+        faults.retain(|fault| !is_gain(fault));
         let alone = faults.iter().map(|fault| vec![fault.clone()]).chain(failed.with_gains(&[]));
         let singles = failed.fits(alone.collect());
         if !singles.is_empty() {
@@ -82,7 +80,10 @@ impl Gate {
         let mut twos: Vec<_> =
             common.par_iter().flat_map_iter(|fault| failed.with_gains(&[fault])).collect();
         twos.extend(pairs(&common, |fault| fault.name));
-        failed.fits(twos).first().map(|best| failed.name_pair(best)).unwrap_or_default()
+        let fits = failed.fits(twos);
+        let Some(Fit { candidate: pair, residual }) = fits.first() else { return Vec::new() };
+        let both = pair.iter().zip(pair.iter().rev());
+        both.map(|(fault, other)| failed.diagnosis(fault, Some(other), *residual)).collect()
     }
 }
 
@@ -153,14 +154,6 @@ impl FailedPicture<'_> {
             }
         }
         named
-    }
-
-    fn name_pair(&self, Fit { candidate: faults, residual: mae }: &Fit) -> Vec<Diagnosis> {
-        faults
-            .iter()
-            .zip(faults.iter().rev())
-            .map(|(fault, other)| self.diagnosis(fault, Some(other), *mae))
-            .collect()
     }
 
     fn diagnosis(&self, fault: &Fault, together_with: Option<&Fault>, mae_after: f64) -> Diagnosis {

@@ -4,12 +4,13 @@ use std::fmt;
 
 use lantern_core::{Picture, Pixel, Reference};
 use lantern_image::{Alpha, Metrics, Scope, grouped};
+use lantern_report::Bias;
 use lantern_verdict::{Expectation, Held};
 
 use crate::fault::Hypothesis;
 use crate::slack::Slack;
 use crate::tolerance::Allowed;
-use crate::{Bias, Fault, Precision, Range};
+use crate::{Fault, Precision, Range};
 
 /// How much difference passes.
 #[derive(Clone, Copy, Debug, PartialEq)]

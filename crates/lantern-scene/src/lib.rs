@@ -19,5 +19,5 @@ pub use case::SceneCase;
 pub use fault::{Edit, Fault, fault_names, spoiled};
 pub use gate::{Gate, Judgement, Tolerance};
 pub use subject::SceneSubject;
-pub use tolerance::{Bias, Precision, Range, texel_bounds};
+pub use tolerance::{Precision, Range, texel_bounds};
 pub use window::Window;

@@ -7,12 +7,14 @@ use lantern_core::{Arithmetic, Picture, Pixel, Scene, render};
 use lantern_gpu::{Device, Program};
 use lantern_image::{Metrics, Scope, sha256_hex};
 use lantern_report::{
-    Bias, CaseResult, Centre, Negative, Pixels, Timing, Unseen, WorstPixel, store_pictures,
+    CaseResult, Centre, Negative, Pixels, Timing, Unseen, WorstPixel, store_pictures,
 };
 use lantern_verdict::{Detectability, DetectedFault, Error, Evidence, Halt, Subject};
 
 use crate::check::remarks;
-use crate::{Edit, Fault, Gate, Judgement, SceneCase, Tolerance, Window, fault_names, spoiled};
+use crate::{
+    Edit, Fault, Gate, Judgement, Range, SceneCase, Tolerance, Window, fault_names, spoiled,
+};
 
 const UNUSUAL_SAMPLER: &str = "a sampler that is legal but unusual could give this picture: it \
     passes with `--profile conformant`, and `lantern adapters --measure` shows what the adapter does";
@@ -129,28 +131,15 @@ impl<'a> SceneSubject<'a> {
     /// The pixel furthest outside its range or, if the mean is at fault, furthest from the reference.
     fn worst_pixel(&self, actual: &Picture, judgement: &Judgement) -> Option<WorstPixel> {
         let reference = self.gate.picture();
-        let outside = judgement
-            .significant
-            .iter()
-            .rev()
-            .max_by_key(|&&(pixel, range)| range.excess(actual[pixel]));
-        let (pixel, range) = outside.copied().or_else(|| {
-            let judged = self.gate.scope().excuse(reference, actual);
-            let difference = |&index: &usize| {
-                (0..4)
-                    .map(|c| reference.pixels()[index][c].abs_diff(judged.pixels()[index][c]))
-                    .max()
-            };
-            let pixel =
-                actual.size().pixel_at((0..actual.size().area()).rev().max_by_key(difference)?);
-            Some((
-                pixel,
-                self.gate
-                    .ranges(pixel)
-                    .into_iter()
-                    .min_by_key(|range| range.excess(actual[pixel]))?,
-            ))
-        })?;
+        let excess = |&(pixel, range): &(Pixel, Range)| range.excess(actual[pixel]);
+        let furthest_from_reference = || {
+            let (size, judged) = (actual.size(), self.gate.scope().excuse(reference, actual));
+            let pixels = (0..size.area()).rev().map(|index| size.pixel_at(index));
+            let pixel = pixels.max_by_key(|&it| Range::only(reference[it]).excess(judged[it]))?;
+            self.gate.ranges(pixel).into_iter().map(|range| (pixel, range)).min_by_key(excess)
+        };
+        let outside = judgement.significant.iter().copied().rev().max_by_key(excess);
+        let (pixel, range) = outside.or_else(furthest_from_reference)?;
         Some(WorstPixel {
             x: pixel.x,
             y: pixel.y,
@@ -203,8 +192,7 @@ impl Subject for SceneSubject<'_> {
         self.result.centre = Some(Centre { reference: reference[centre], actual: actual[centre] });
         self.result.gpu_sha256 = Some(sha256_hex(actual.bytes()));
         self.result.metrics = Some(judgement.metrics.clone());
-        self.result.bias =
-            judgement.bias.map(|bias| Bias { mean: bias.mean, low: bias.low, high: bias.high });
+        self.result.bias = judgement.bias;
         if let Some(out) = self.out {
             self.store(actual, &judgement, out)?;
         }

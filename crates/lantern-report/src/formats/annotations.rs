@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::repository::repository_path;
 use super::text::{one_line, printable};
 use super::words;
@@ -23,8 +25,8 @@ pub fn annotations(report: &Report) -> Vec<String> {
     let failures = report.own_results().filter(|it| fails_without_hazard(it));
     let failures = failures.filter(|result| told.insert(&result.case)).map(|result| {
         let title = format!("{} on {}", result.case, result.adapter);
-        let findings = words::findings(result).0.into_iter().map(|line| line.text);
-        annotation("error", result.place.as_ref(), &title, &findings.collect::<Vec<_>>().join("\n"))
+        let findings = words::findings(result).0.iter().map(|line| &line.text).join("\n");
+        annotation("error", result.place.as_ref(), &title, &findings)
     });
     hazards.chain(problems).chain(failures).collect()
 }
@@ -40,12 +42,11 @@ fn annotation(severity: &str, place: Option<&Place>, title: &str, message: &str)
         ("col", place.and_then(|place| place.column).map(|column| column.to_string())),
         ("title", Some(title.to_owned())),
     ];
-    let properties = properties.into_iter().filter_map(|(key, value)| {
+    let mut properties = properties.into_iter().filter_map(|(key, value)| {
         let value = escaped(&one_line(&value?)).replace(':', "%3A").replace(',', "%2C");
         Some(format!("{key}={value}"))
     });
-    let properties = properties.collect::<Vec<_>>().join(",");
-    format!("::{severity} {properties}::{}", escaped(&printable(message)))
+    format!("::{severity} {}::{}", properties.join(","), escaped(&printable(message)))
 }
 
 fn escaped(text: &str) -> String {

@@ -1,7 +1,6 @@
 //! `junit.xml`: a suite for each adapter, and a test for each case.
 
-use std::collections::BTreeMap;
-
+use itertools::Itertools;
 use lantern_verdict::Error;
 use maud::{Markup, PreEscaped, html};
 
@@ -35,17 +34,14 @@ impl Outcome {
 pub(crate) fn junit(report: &Report) -> String {
     let run_errors = run_errors(report);
     let all: Vec<_> = report.results.iter().chain(&run_errors).collect();
-    let mut suites = BTreeMap::<&str, Vec<_>>::new();
-    for &result in &all {
-        suites.entry(&result.adapter).or_default().push(result);
-    }
+    let by_adapter = all.iter().copied().sorted_by_key(|result| &result.adapter).collect_vec();
     let xml = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
         testsuites name="lantern" tests=(all.len()) failures=(Outcome::Failure.count(&all))
             errors=(Outcome::Error.count(&all)) time=(seconds(&all)) {
             "\n"
-            @for (adapter, results) in &suites {
-                testsuite name=(one_line(adapter)) tests=(results.len())
+            @for results in by_adapter.chunk_by(|a, b| a.adapter == b.adapter) {
+                testsuite name=(one_line(&results[0].adapter)) tests=(results.len())
                     failures=(Outcome::Failure.count(results)) errors=(Outcome::Error.count(results))
                     skipped=(Outcome::Skipped.count(results)) time=(seconds(results)) {
                     "\n"

@@ -1,12 +1,13 @@
 //! Users' text and numbers, made fit to show.
 
+pub(super) use itertools::join as joined;
 pub(super) use lantern_image::grouped;
 pub(crate) use lantern_verdict::percent;
 
 /// Spells out, as in `\u{1b}`, every character that could steer a terminal, reorder a line or
 /// break XML, or that GitHub would take for a command in its log. Line breaks are kept.
 pub fn printable(text: &str) -> String {
-    text.lines().map(one_line).collect::<Vec<_>>().join("\n")
+    joined(text.lines().map(one_line), "\n")
 }
 
 /// Like [`printable`], for a name: line breaks are spelled out too.
@@ -43,10 +44,6 @@ pub(crate) fn levels(value: f64) -> String {
 /// A PSNR, which is infinite for equal colours.
 pub(super) fn decibels(psnr: Option<f64>) -> String {
     psnr.map_or_else(|| "∞".to_owned(), |psnr| format!("{psnr:.1}"))
-}
-
-pub(super) fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
 /// A vector in brackets, or a lone number without them.

@@ -46,8 +46,15 @@ pub struct Centre {
 pub struct Bias {
     /// What was measured.
     pub mean: [f64; 3],
-    /// The least allowed.
+    /// The least allowed. The bounds are widened only as far as needed to accept `mean`.
     pub low: [f64; 3],
     /// The greatest allowed.
     pub high: [f64; 3],
+}
+
+impl Bias {
+    /// Whether the mean lies within its bounds.
+    pub fn is_allowed(&self) -> bool {
+        (0..3).all(|c| (self.low[c]..=self.high[c]).contains(&self.mean[c]))
+    }
 }

@@ -1,6 +1,7 @@
 //! The heat map, which says how far each pixel is off and whether that is allowed, and the map of
 //! a shader's classes.
 
+use lantern_image::encode_indexed_png;
 use serde::Serialize;
 
 use super::Pixels;
@@ -70,9 +71,9 @@ impl HeatMap {
         let reference = pixels.reference.as_chunks().0;
         let mut shades: Vec<u8> = std::iter::zip(reference, differences).map(shade).collect();
         if pixels.scope.mask.is_some() {
-            (0..shades.len())
-                .filter(|&at| !pixels.scope.judges(at))
-                .for_each(|at| shades[at] = MASKED);
+            for (at, shade) in shades.iter_mut().enumerate() {
+                *shade = if pixels.scope.judges(at) { *shade } else { MASKED };
+            }
         }
         for &index in pixels.significant {
             let band = shades[index].saturating_sub(FIRST_ACCEPTED) % BANDS as u8;
@@ -89,25 +90,13 @@ impl HeatMap {
     pub(super) fn to_png(&self) -> Vec<u8> {
         let palette =
             [&SCALE.equal[..], &SCALE.accepted, &SCALE.significant, &[SCALE.masked]].concat();
-        indexed_png(self.width, self.height, &palette, &self.shades)
+        encode_indexed_png(self.width, self.height, &palette, &self.shades)
     }
 }
 
 /// Each pixel is coloured by the greatest of its channels' `classes`, which take two bits each.
 pub(super) fn class_map(width: u32, height: u32, classes: &[u8]) -> Vec<u8> {
     let greatest = |bits: &u8| (0..4).map(|channel| (bits >> (2 * channel)) & 3).fold(0, u8::max);
-    indexed_png(width, height, &SCALE.classes, &classes.iter().map(greatest).collect::<Vec<_>>())
-}
-
-fn indexed_png(width: u32, height: u32, palette: &[Rgb], indices: &[u8]) -> Vec<u8> {
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, width, height);
-    encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(palette.as_flattened());
-    encoder.set_compression(png::Compression::Fastest);
-    encoder
-        .write_header()
-        .and_then(|mut png| png.write_image_data(indices).and_then(|()| png.finish()))
-        .expect("there is an index for each pixel");
-    file
+    let indices: Vec<_> = classes.iter().map(greatest).collect();
+    encode_indexed_png(width, height, &SCALE.classes, &indices)
 }

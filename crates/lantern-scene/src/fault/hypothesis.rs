@@ -4,12 +4,13 @@ use std::borrow::Cow;
 
 use lantern_core::{Picture, Pixel, Reference, Rgba};
 use lantern_image::{PictureFault, Scope};
+use lantern_report::Bias;
 use lantern_verdict::Expectation;
 
 use super::{Edit, Fault};
 use crate::slack::Slack;
 use crate::tolerance::{Allowed, Model};
-use crate::{Bias, Precision, Range};
+use crate::{Precision, Range};
 
 /// A scene with faults in it, and the faults that then befall its picture.
 pub(crate) struct Hypothesis {

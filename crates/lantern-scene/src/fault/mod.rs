@@ -3,6 +3,7 @@
 mod catalogue;
 mod hypothesis;
 
+use itertools::Itertools;
 use lantern_core::{Conventions, Geometry, Material, Pass, Scene, Size};
 use lantern_gpu::Term;
 use lantern_image::{GainOn, PictureFault};
@@ -104,11 +105,8 @@ impl Fault {
     fn of_rows(rows: impl Iterator<Item = &'static Row>) -> Vec<Self> {
         let mut faults = Vec::new();
         for row in rows {
-            let forms = row
-                .forms
-                .iter()
-                .map(|form| (form, false))
-                .chain(row.rare_forms.iter().map(|form| (form, true)));
+            let forms = row.forms.iter().map(|form| (form, false));
+            let forms = forms.chain(row.rare_forms.iter().map(|form| (form, true)));
             faults.extend(forms.map(|(&(detail, edit), is_rare)| Self {
                 name: row.name,
                 detail: (!detail.is_empty()).then(|| detail.to_owned()),
@@ -144,13 +142,8 @@ impl Fault {
 
 /// The name of each kind of fault.
 pub fn fault_names() -> Vec<&'static str> {
-    let mut names: Vec<_> = CATALOGUE
-        .iter()
-        .map(|row| row.name)
-        .chain(picture_faults().map(PictureFault::name))
-        .collect();
-    names.dedup();
-    names
+    let of_scenes = CATALOGUE.iter().map(|row| row.name);
+    of_scenes.chain(picture_faults().map(PictureFault::name)).dedup().collect()
 }
 
 fn picture_faults() -> impl Iterator<Item = PictureFault> {

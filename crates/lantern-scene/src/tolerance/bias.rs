@@ -2,6 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 use lantern_core::{Encoding, Fragment, Picture, Rgba, Variation};
+use lantern_report::Bias;
 use rayon::prelude::*;
 
 use super::Model;
@@ -19,24 +20,6 @@ const SAMPLE: usize = 4096;
 
 /// Red, green and blue of some fragments, in levels, not yet rounded.
 type Codes = Vec<[f64; 3]>;
-
-/// The mean of actual minus reference in red, green and blue, in levels, and its bounds.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bias {
-    /// What was measured.
-    pub mean: [f64; 3],
-    /// The least allowed. The bounds are widened only as far as needed to accept `mean`.
-    pub low: [f64; 3],
-    /// The greatest allowed.
-    pub high: [f64; 3],
-}
-
-impl Bias {
-    /// Whether the mean lies within its bounds.
-    pub fn is_allowed(&self) -> bool {
-        (0..3).all(|c| (self.low[c]..=self.high[c]).contains(&self.mean[c]))
-    }
-}
 
 /// Clipped errors, and how many pixels could have erred each way.
 #[derive(Clone, Copy, Default)]

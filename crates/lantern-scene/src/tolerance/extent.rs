@@ -1,5 +1,6 @@
 //! How far a fragment's colour moves when it is shaded again under each variation.
 
+use itertools::izip;
 use lantern_core::{Encoding, Fragment, Q30, Shaded, Variation};
 use lantern_verdict::Bound;
 
@@ -74,11 +75,9 @@ impl Extent {
     }
 
     fn include(&mut self, varied: &Shaded) {
-        for (channel, (varied, exact)) in
-            values(varied).into_iter().zip(values(&self.exact)).enumerate()
-        {
-            self.current.down[channel] = self.current.down[channel].min(varied - exact);
-            self.current.up[channel] = self.current.up[channel].max(varied - exact);
+        let Stray { down, up, .. } = &mut self.current;
+        for (down, up, varied, exact) in izip!(down, up, values(varied), values(&self.exact)) {
+            (*down, *up) = ((varied - exact).min(*down), (varied - exact).max(*up));
         }
         let tilt = (0..3).map(|axis| varied.normal[axis].dist(self.exact.normal[axis])).sum();
         self.current.tilt = self.current.tilt.max(tilt);
@@ -125,11 +124,8 @@ impl Model {
             let encoding = Encoding::of(scene.pass, material);
             Extent { encoding, exact, settled, current: Stray::default() }
         };
-        let mut extents: Vec<_> = fragments
-            .iter()
-            .zip(self.ideal.shade(fragments, &Variation::NONE))
-            .map(start)
-            .collect();
+        let exact = self.ideal.shade(fragments, &Variation::NONE);
+        let mut extents: Vec<_> = izip!(fragments, exact).map(start).collect();
 
         let mut open: Vec<_> = (0..fragments.len()).collect();
         let vary = |open: &mut Vec<usize>, extents: &mut [Extent], variations: &[Variation]| {
@@ -144,9 +140,7 @@ impl Model {
                 };
                 let varied =
                     self.ideal.shade(&open.iter().map(tilted).collect::<Vec<_>>(), variation);
-                open.iter()
-                    .zip(&varied)
-                    .for_each(|(&index, varied)| extents[index].include(varied));
+                izip!(&*open, &varied).for_each(|(&index, varied)| extents[index].include(varied));
             }
         };
         for source in self.sources.iter().filter(|source| heeds(source.cause)) {

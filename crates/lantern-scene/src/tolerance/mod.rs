@@ -11,7 +11,6 @@ use lantern_verdict::Bound;
 
 use crate::slack::Slack;
 
-pub use bias::Bias;
 pub use precision::Precision;
 use precision::{Cause, Source};
 pub use range::Range;

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::marks::{Mark, marks};
 use crate::formats::text::{grouped, percent};
-use crate::formats::words::{self, FIGURES, Lines, Urgency};
+use crate::formats::words::{self, FIGURES, Lines, Named, Urgency};
 use crate::{CaseResult, Side, ValueCounts};
 
 /// The `Result` of `page/types.ts`.
@@ -29,8 +29,6 @@ struct Figure {
     now: String,
     before: Option<String>,
 }
-
-type Named<T> = (&'static str, fn(&T) -> String);
 
 const SHADER_FIGURES: [Named<ValueCounts>; 4] = [
     ("narrow", |it| percent(it.narrow_share())),

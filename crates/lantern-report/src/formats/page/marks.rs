@@ -1,5 +1,6 @@
 //! What the page shows in the user's source.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::{CaseResult, Hazard, Place};
@@ -35,8 +36,6 @@ impl<'a> Mark<'a> {
 
 /// The gravest come first.
 pub(super) fn marks(result: &CaseResult) -> Vec<Mark<'_>> {
-    let mut hazards: Vec<_> = result.hazards.iter().collect();
-    hazards.sort_by_key(|hazard| hazard.rank());
     let related = result.hazards.iter().flat_map(|hazard| {
         // One without a line would stand far from its hazard, whose own notes have it too.
         hazard.related.iter().filter(|remark| remark.place.line.is_some()).map(move |remark| {
@@ -50,6 +49,6 @@ pub(super) fn marks(result: &CaseResult) -> Vec<Mark<'_>> {
     });
     let unreached =
         result.unreached.iter().map(|at| Mark::new("unreached", at, "never reached".to_owned()));
-    let hazards = hazards.into_iter().map(Mark::of_hazard);
+    let hazards = result.hazards.iter().sorted_by_key(|hazard| hazard.rank()).map(Mark::of_hazard);
     hazards.chain(related).chain(survivors).chain(unreached).collect()
 }

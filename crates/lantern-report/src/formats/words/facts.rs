@@ -8,10 +8,11 @@ use crate::{Bias, CaseResult, Timing, Verdict};
 
 const HASH_DIGITS: usize = 12;
 
-type Figure = (&'static str, fn(&Metrics) -> String);
+/// A figure's name, and how it is read from `T`.
+pub(in crate::formats) type Named<T> = (&'static str, fn(&T) -> String);
 
 /// The figures that sum a comparison up, each with its name.
-pub(in crate::formats) const FIGURES: [Figure; 4] = [
+pub(in crate::formats) const FIGURES: [Named<Metrics>; 4] = [
     ("max", |it| levels(it.max)),
     ("MAE", |it| levels(it.mae)),
     ("PSNR", |it| decibels(it.psnr)),
@@ -20,12 +21,8 @@ pub(in crate::formats) const FIGURES: [Figure; 4] = [
 
 /// The headings of [`cells`].
 pub(in crate::formats) fn headings() -> Vec<String> {
-    FIGURES
-        .iter()
-        .map(|(name, _)| *name)
-        .chain(["negatives", "histogram"])
-        .map(String::from)
-        .collect()
+    let names = FIGURES.map(|(name, _)| name).into_iter().chain(["negatives", "histogram"]);
+    names.map(String::from).collect()
 }
 
 /// A result's figures for a table.
@@ -57,13 +54,8 @@ pub(in crate::formats) fn facts(result: &CaseResult) -> Lines {
     let hashes =
         hashes.map(|(side, hash)| Some(format!("{side} {:.HASH_DIGITS$}", hash.as_ref()?)));
     lines.add_each("sha256", listed(hashes));
-    lines.add_each(
-        "second run",
-        result.deterministic.map(|same| match same {
-            true => "the same bytes",
-            false => "other bytes: not deterministic",
-        }),
-    );
+    let second_run = |same| if same { "the same bytes" } else { "other bytes: not deterministic" };
+    lines.add_each("second run", result.deterministic.map(second_run));
     lines.add_each("negatives", negatives(result));
     if let Some(sweep) = result.sweep.as_ref().filter(|it| it.wrong == 0 && it.non_finite == 0) {
         lines.add("sweep", format!("{}, none wrong", counted(sweep.samples, "input")));

@@ -15,24 +15,21 @@ pub(in crate::formats) fn findings(result: &CaseResult) -> Lines {
         lines.add_each("baseline", since.take());
     }
     lines.add_each("reason", &result.message);
+    let failed_sweep = result.sweep.as_ref().filter(|it| it.wrong > 0 || it.non_finite > 0);
     // A message has these counts already, if they are the reason.
     if result.message.is_none() && result.verdict != Verdict::Pass {
         lines.add_each("reason", result.metrics.iter().flat_map(mismatches));
     }
-    if let Some(sweep) = result.sweep.as_ref().filter(|it| it.wrong > 0 || it.non_finite > 0) {
+    if let Some(sweep) = failed_sweep {
         let [wrong, non_finite] = [sweep.wrong, sweep.non_finite].map(grouped);
         let inputs = counted(sweep.samples, "input");
         lines.add("reason", format!("of {inputs}, {wrong} wrong and {non_finite} NaN or infinite"));
         lines.add_each("worst input", sweep.worst.as_ref().map(sample));
     }
     if let Some(reason) = &result.known_failure {
-        lines.add(
-            "known failure",
-            match result.verdict {
-                Verdict::Pass => format!("passes now, so remove the declaration: {reason}"),
-                _ => reason.clone(),
-            },
-        );
+        let is_fixed = result.verdict == Verdict::Pass;
+        let advice = if is_fixed { "passes now, so remove the declaration: " } else { "" };
+        lines.add("known failure", format!("{advice}{reason}"));
     }
     lines.add_each("diagnosis", result.diagnosis.iter().map(diagnosis));
     if result.verdict != Verdict::Pass {
@@ -42,7 +39,7 @@ pub(in crate::formats) fn findings(result: &CaseResult) -> Lines {
         // A sweep that fails tells its own cause, and so does a failure in alpha alone.
         let is_told = !result.diagnosis.is_empty()
             || result.message.as_ref().is_some_and(|it| it.contains(ONLY_ALPHA))
-            || result.sweep.as_ref().is_some_and(|it| it.wrong > 0 || it.non_finite > 0);
+            || failed_sweep.is_some();
         if (differs || result.worst.is_some()) && !is_told && !is_shader {
             lines.add("diagnosis", "no known fault explains this picture");
         }

@@ -9,7 +9,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-pub(super) use facts::{FIGURES, cells, facts, headings};
+pub(super) use facts::{FIGURES, Named, cells, facts, headings};
 pub(super) use findings::{findings, since_baseline};
 pub(super) use run::{headline, overview};
 pub(super) use shader::{HAZARD, coverage, distinct_hazards, hazards, tally};

@@ -1,43 +1,37 @@
 //! What is said about a whole run.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use itertools::Itertools;
 
 use super::Lines;
+use super::facts::listed;
 use crate::formats::text::{counted, grouped, joined, one_line};
 use crate::{Change, Report, Shard, Status, Verdict};
 
 /// The outcome in one line, such as `2 failed, 40 passed`.
 pub(in crate::formats) fn headline(report: &Report) -> String {
-    let kinds = [
-        (Verdict::Fail, "failed"),
-        (Verdict::Error, "could not be judged"),
-        (Verdict::KnownFailure, "failed as declared"),
-        (Verdict::Skipped, "skipped"),
-        (Verdict::Pass, "passed"),
-    ];
     // These fail the run, though their verdicts do not.
     let (regressed, rest): (Vec<_>, Vec<_>) = report
         .own_results()
         .partition(|it| it.status() == Status::Failed && it.verdict != Verdict::Fail);
     let count = |verdict| rest.iter().filter(|it| it.verdict == verdict).count();
-    let counts = kinds.map(|(verdict, words)| (count(verdict), words));
     let has_others = rest.iter().any(|it| it.change == Some(Change::Regressed));
-    let mut counts = counts.to_vec();
-    counts.insert(2, (regressed.len(), if has_others { "more regressed" } else { "regressed" }));
-    let counts = counts.into_iter().filter(|it| it.0 > 0);
-    let mut counts: Vec<_> =
-        counts.map(|(count, words)| format!("{} {words}", grouped(count as u64))).collect();
-    if counts.is_empty() {
-        counts.push("nothing was judged".to_owned());
-    }
-    match report.results.iter().filter(|result| result.is_missing()).count() {
-        0 => {}
-        missing => counts.push(format!("{} missing", grouped(missing as u64))),
-    }
-    if !report.problems.is_empty() {
-        counts.insert(0, counted(report.problems.len() as u64, "error"));
-    }
-    counts.join(", ")
+    let counts = [
+        (count(Verdict::Fail), "failed"),
+        (count(Verdict::Error), "could not be judged"),
+        (regressed.len(), if has_others { "more regressed" } else { "regressed" }),
+        (count(Verdict::KnownFailure), "failed as declared"),
+        (count(Verdict::Skipped), "skipped"),
+        (count(Verdict::Pass), "passed"),
+    ];
+    let part = |(count, words)| (count > 0).then(|| format!("{} {words}", grouped(count as u64)));
+    let judged = listed(counts.map(part)).unwrap_or_else(|| "nothing was judged".to_owned());
+    let missing = part((report.results.iter().filter(|it| it.is_missing()).count(), "missing"));
+    let errors =
+        (!report.problems.is_empty()).then(|| counted(report.problems.len() as u64, "error"));
+    [errors, Some(judged), missing].iter().flatten().join(", ")
 }
 
 pub(in crate::formats) fn overview(report: &Report) -> Lines {
@@ -45,13 +39,14 @@ pub(in crate::formats) fn overview(report: &Report) -> Lines {
     lines.add_each("error", report.problems.iter().map(|problem| &problem.message));
     let unrun = report.skipped_everywhere().into_iter().map(one_line);
     lines.add_each("error", unrun.map(|case| format!("no adapter could run {case}")));
-    lines.add_each("hazards", hazards(report));
+    let kinds = super::distinct_hazards(report).into_iter().map(|(hazard, _)| &*hazard.kind);
+    lines.add_each("hazards", census(kinds, one_line));
     let selection = &report.selection;
     if selection.shard != Shard::WHOLE {
         let (ours, all) = (selection.cases_in_shard().len(), selection.cases.len() as u64);
         lines.add("shard", format!("{}: {ours} of {}", selection.shard, counted(all, "case")));
     }
-    lines.add_each("baseline", changes(report));
+    lines.add_each("baseline", census(report.results.iter().filter_map(|it| it.change), |it| it));
     lines.add_each("new driver", upgrades(report));
     let score = &report.score;
     let catalogue = score.catalogue().count() as u64;
@@ -80,23 +75,13 @@ pub(in crate::formats) fn overview(report: &Report) -> Lines {
     lines
 }
 
-fn hazards(report: &Report) -> Option<String> {
-    let mut counts = BTreeMap::new();
-    for (hazard, _) in super::distinct_hazards(report) {
-        *counts.entry(&hazard.kind).or_insert(0) += 1;
-    }
-    let parts =
-        counts.iter().map(|(kind, count)| format!("{} {}", grouped(*count), one_line(kind)));
-    (!counts.is_empty()).then(|| joined(parts, ", "))
-}
-
-fn changes(report: &Report) -> Option<String> {
-    let mut counts = BTreeMap::new();
-    for change in report.results.iter().filter_map(|result| result.change) {
-        *counts.entry(change).or_insert(0) += 1;
-    }
-    let parts = counts.iter().map(|(change, count)| format!("{} {change}", grouped(*count)));
-    (!counts.is_empty()).then(|| joined(parts, ", "))
+/// How often each of `items` comes, in their order, if any does.
+fn census<T: Ord, S: Display>(
+    items: impl Iterator<Item = T>,
+    show: impl Fn(T) -> S,
+) -> Option<String> {
+    let counts = items.sorted().dedup_with_count();
+    listed(counts.map(|(count, item)| Some(format!("{} {}", grouped(count as u64), show(item)))))
 }
 
 fn upgrades(report: &Report) -> BTreeSet<String> {

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use itertools::Itertools;
+
 use super::Lines;
 use crate::formats::text::{counted, grouped, joined, percent};
 use crate::{CaseResult, Class, Entry, Hazard, Number, Place, Report, ValueCounts};
@@ -67,9 +69,11 @@ impl fmt::Display for Hazard {
 
 /// Those that fail come first.
 pub(in crate::formats) fn hazards(result: &CaseResult) -> Lines {
-    let (errors, warnings): (Vec<_>, Vec<_>) = result.hazards.iter().partition(|it| it.fails);
     let mut lines = Lines::default();
-    lines.add_each(HAZARD, errors.into_iter().chain(warnings).map(Hazard::to_string));
+    lines.add_each(
+        HAZARD,
+        result.hazards.iter().sorted_by_key(|it| !it.fails).map(Hazard::to_string),
+    );
     lines
 }
 
@@ -139,9 +143,7 @@ fn stretches(places: &[Place]) -> Vec<String> {
         lines.sort_unstable();
         format!("{file}:{}", joined(lines.chunk_by(|a, b| b - a <= 1).map(stretch), ", "))
     });
-    let mut texts: Vec<_> = files.chain(unlined.into_iter().map(Place::to_string)).collect();
-    texts.dedup();
-    texts
+    files.chain(unlined.into_iter().map(Place::to_string)).dedup().collect()
 }
 
 /// A value that was refused.
