@@ -9,7 +9,7 @@ use lantern_report::{MAX_ASSET_BYTES, read_whole};
 use lantern_verdict::{Bound, Class, Error};
 
 use crate::view::View;
-use crate::{Claim, File, Image, Prediction, Testimony, npy};
+use crate::{Claim, File, Prediction, Testimony, npy};
 
 const PICTURE_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "exr"];
 const RAW_EXTENSIONS: [&str; 3] = ["bin", "raw", "dat"];
@@ -74,26 +74,20 @@ impl DataFile {
         Self::of_texels("picture.png".into(), texels)
     }
 
-    fn of_texels(path: PathBuf, Texels { size, values, depth, has_alpha }: Texels) -> Self {
+    fn of_texels(path: PathBuf, image @ Texels { depth, has_alpha, .. }: Texels) -> Self {
         let (step, precision) = match depth {
             Depth::Eight => (Some(1.0 / 255.0), None),
             Depth::Sixteen => (Some(1.0 / 65_535.0), None),
             Depth::Half => (None, Some(Scalar::F16)),
             Depth::Single => (None, Some(Scalar::F32)),
         };
-        let image =
-            Image { size: [size.width, size.height], texels: values, deep: depth > Depth::Eight };
         Self { path, content: File::Image(image), step, precision, lacks_alpha: !has_alpha }
     }
 
     /// Says so if it is a picture of another size than that of `view`.
     pub(crate) fn size_objection(&self, view: &View) -> Option<String> {
-        let (File::Image(Image { size: [width, height], .. }), Some(grid)) =
-            (&self.content, view.picture())
-        else {
-            return None;
-        };
-        let (given, own) = (Size::new(*width, *height), Size::new(grid.width, grid.height));
+        let (File::Image(image), Some(grid)) = (&self.content, view.picture()) else { return None };
+        let (given, own) = (image.size, Size::new(grid.width, grid.height));
         (given != own)
             .then(|| format!("the picture is {given}, but the case is {own}. --size changes that"))
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use lantern_image::Texels;
 use lantern_sampling::Format;
 use serde::{Deserialize, Serialize};
 
@@ -49,23 +50,12 @@ pub enum Input {
 /// A file that an input names.
 #[derive(Clone, Debug)]
 pub enum File {
-    /// A decoded picture.
-    Image(Image),
+    /// A decoded picture, with no colour conversion.
+    Image(Texels),
     /// A NumPy array.
     Array(Array),
     /// Bytes as they lie in a buffer or a texture.
     Raw(Vec<u8>),
-}
-
-/// A picture as its file stores it, with no colour conversion.
-#[derive(Clone, Debug)]
-pub struct Image {
-    /// Width and height.
-    pub size: [u32; 2],
-    /// RGBA, top row first. Integer samples are scaled to 0…1.
-    pub texels: Vec<[f32; 4]>,
-    /// Whether the file has more than 8 bits to a sample.
-    pub deep: bool,
 }
 
 /// Opens a file by the name that the case gives it, or says why it cannot.

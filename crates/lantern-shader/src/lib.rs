@@ -50,7 +50,7 @@ mod view;
 
 pub use arrays::DataFile;
 pub use case::{Allowance, Policy, ShaderCase};
-pub use description::{Description, File, Image, Input, Open, SpelledInput, Table};
+pub use description::{Description, File, Input, Open, SpelledInput, Table};
 pub use error::{Error, choose, nearest, unknown_name};
 pub use explain::{Spot, explain};
 pub use judge::{Findings, MutantCount, ShaderSubject, Submission, check, store_sources};

@@ -1,11 +1,13 @@
 //! A launch's outputs: their names, and their values from an adapter or in a file.
 
+use lantern_core::Size;
 use lantern_gpu::Outputs;
+use lantern_image::Texels;
 use lantern_interp::{Layout, Output, Target};
 use lantern_sampling::{Format, Kind};
 
 use crate::harness::calls;
-use crate::{Array, File, Image, Launch, npy};
+use crate::{Array, File, Launch, npy};
 
 impl Launch {
     /// What cases and messages call an output.
@@ -68,7 +70,7 @@ impl Launch {
         let (name, wanted) = (self.output_name(output), output.values.len());
         let values = match (file, output.format) {
             (File::Image(image), Some(format)) => {
-                let [width, height] = image.size;
+                let Size { width, height } = image.size;
                 let own_width = row_length(&output.layout);
                 let own_height = wanted / format.channels() / own_width.max(1);
                 if [own_width, own_height] != [width as usize, height as usize] {
@@ -137,7 +139,7 @@ pub(crate) fn row_length(layout: &Layout) -> usize {
 }
 
 /// A picture's samples are the codes of an sRGB format, and the bytes of an integer one.
-fn texels(image: &Image, format: Format) -> Vec<f64> {
+fn texels(image: &Texels, format: Format) -> Vec<f64> {
     let value = |texel: &[f32; 4]| {
         let bytes = texel.map(|sample| (sample * 255.0).round() as u8);
         match format.kind() {
@@ -146,5 +148,5 @@ fn texels(image: &Image, format: Format) -> Vec<f64> {
             Kind::Uint | Kind::Sint => bytes.map(f64::from),
         }
     };
-    image.texels.iter().flat_map(|texel| value(texel).into_iter().take(format.channels())).collect()
+    image.values.iter().flat_map(|texel| value(texel).into_iter().take(format.channels())).collect()
 }

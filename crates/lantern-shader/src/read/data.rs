@@ -4,7 +4,7 @@ use super::range::Range;
 use super::{Files, whole};
 use crate::error::Key;
 use crate::shape::{Form, Numbers, Shape, checked};
-use crate::{Array, Error, File, Image, Input, limits};
+use crate::{Array, Error, File, Input, limits};
 
 /// Reads values of a type, several at a time.
 pub(super) struct Reader<'a> {
@@ -57,9 +57,9 @@ fn length(shape: &Shape, table: &Input, key: &Key) -> Result<Option<usize>, Erro
 /// The numbers in a file. Raw bytes are read in the layout of `shape`.
 fn file_values(file: &File, shape: &Shape, is_single: bool) -> Result<Vec<f64>, String> {
     let bytes = match file {
-        File::Image(Image { size, texels, .. }) => {
-            let values = texels.iter().flatten().map(|&value| value.into()).collect();
-            let dimensions = vec![size[1] as usize, size[0] as usize, 4];
+        File::Image(image) => {
+            let values = image.values.iter().flatten().map(|&value| value.into()).collect();
+            let dimensions = vec![image.size.height as usize, image.size.width as usize, 4];
             return Array { dimensions, values, precision: None }.scalars_of(&shape.layout);
         }
         File::Array(array) => return array.scalars_of(&shape.layout),

@@ -1,6 +1,8 @@
 //! A texture and its mip levels, from a file or a pattern.
 
 use itertools::iproduct;
+use lantern_core::Size;
+use lantern_image::Depth;
 use lantern_interp::Scalar;
 use lantern_sampling::{Dimension, Format, Texture};
 use naga::common::wgsl::ToWgsl;
@@ -50,7 +52,7 @@ pub(crate) fn given_size(input: &Input, files: &Files) -> Option<[u32; 2]> {
         return Some([sides.first()?.number()? as u32, sides.get(1)?.number()? as u32]);
     }
     match &*files.get(input.file()?).ok()? {
-        File::Image(image) => Some(image.size),
+        File::Image(image) => Some([image.size.width, image.size.height]),
         File::Raw(_) => None,
         File::Array(array) => match array.dimensions[..] {
             [height, width] | [height, width, _] => Some([width as u32, height as u32]),
@@ -236,7 +238,7 @@ fn from_file(
     let (found, format, channels, values): (_, _, _, Vec<f64>) = match file {
         File::Image(image) => {
             // Slices and faces lie one below another.
-            let [width, height] = image.size;
+            let Size { width, height } = image.size;
             let found = match ty.dimension {
                 ImageDimension::Cube if height.is_multiple_of(6 * width.max(1)) => {
                     [width, width, height / width]
@@ -245,8 +247,9 @@ fn from_file(
             };
             let scale = if texel_kind(ty) == ScalarKind::Float { 1.0 } else { 255.0 };
             let values =
-                image.texels.iter().flatten().map(|&value| f64::from(value) * scale).collect();
-            (found, if image.deep { Format::Rgba16Float } else { Format::Rgba8Unorm }, 4, values)
+                image.values.iter().flatten().map(|&value| f64::from(value) * scale).collect();
+            let is_deep = image.depth > Depth::Eight;
+            (found, if is_deep { Format::Rgba16Float } else { Format::Rgba8Unorm }, 4, values)
         }
         File::Array(array) => {
             let Array { mut dimensions, values, .. } = array.clone();
