@@ -17,7 +17,7 @@ mod write;
 
 pub use describe::{ONLY_ALPHA, describe};
 pub use diff::{
-    Diff, Exact, Limits, PairResult, Previews, Side, WorstDifference, diagnose_picture,
+    Diff, Exact, LargestDifference, Limits, PairResult, Previews, Side, diagnose_picture,
 };
 pub use fault::{Diagnosis, GainOn, PictureFault};
 pub use image::Depth;

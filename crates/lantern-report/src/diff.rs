@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use lantern_image::{Diff, PairResult, WorstDifference};
+use lantern_image::{Diff, PairResult};
 
 use crate::pictures::store_previews;
-use crate::{CaseResult, Cause, Error, LargestDifference, Number, Report, Selection, Verdict};
+use crate::{CaseResult, Cause, Error, Report, Selection, Verdict};
 
 /// What stands in a result's `adapter` when none was used.
 pub(crate) const NO_ADAPTER: &str = "diff";
@@ -14,7 +14,17 @@ impl Report {
     /// Compares every pair of a diff. Their pictures are stored in `out`, if it is given;
     /// call [`Report::write`] next.
     pub fn of_diff(diff: &Diff, out: Option<&Path>) -> Result<Self, Error> {
-        let result = |pair: PairResult| CaseResult { mae_limit: diff.limits.mae, ..pair.into() };
+        let result = |pair: PairResult| CaseResult {
+            cause: (pair.verdict == Verdict::Error).then_some(Cause::BadInput),
+            mae_limit: diff.limits.mae,
+            largest_difference: pair.worst,
+            only_in: pair.only_in,
+            message: pair.message,
+            warnings: pair.notes,
+            metrics: pair.metrics,
+            diagnosis: pair.diagnosis,
+            ..CaseResult::new(pair.name, NO_ADAPTER, pair.verdict)
+        };
         let results: Vec<_> = match out {
             None => diff.results().map(result).collect(),
             Some(out) => diff
@@ -28,25 +38,5 @@ impl Report {
         let cases = results.iter().map(|result| result.case.clone()).collect();
         let selection = Selection { cases, ..Selection::default() };
         Ok(Self::new(Vec::new(), selection, results, None::<String>))
-    }
-}
-
-impl From<PairResult> for CaseResult {
-    fn from(pair: PairResult) -> Self {
-        let largest = |WorstDifference { pixel, levels }| LargestDifference {
-            x: pixel.x,
-            y: pixel.y,
-            by: Number(levels),
-        };
-        Self {
-            cause: (pair.verdict == Verdict::Error).then_some(Cause::BadInput),
-            largest_difference: pair.worst.map(largest),
-            only_in: pair.only_in,
-            message: pair.message,
-            warnings: pair.notes,
-            metrics: pair.metrics,
-            diagnosis: pair.diagnosis,
-            ..Self::new(pair.name, NO_ADAPTER, pair.verdict)
-        }
     }
 }

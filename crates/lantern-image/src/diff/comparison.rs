@@ -7,7 +7,7 @@ use lantern_core::Size;
 use super::diagnose::diagnose;
 use super::differences::Differences;
 use super::pictures::Pictures;
-use super::{Exact, Limits, Previews, WorstDifference};
+use super::{Exact, LargestDifference, Limits, Previews};
 use crate::channel::{Channel, float_difference};
 use crate::describe::describe_pixels;
 use crate::fault::Layout;
@@ -18,7 +18,7 @@ use crate::{Alpha, Diagnosis, Error, Metrics, ONLY_ALPHA, Scope, grouped};
 #[derive(Default)]
 pub(super) struct Findings {
     pub(super) metrics: Option<Metrics>,
-    pub(super) worst: Option<WorstDifference>,
+    pub(super) worst: Option<LargestDifference>,
     pub(super) diagnosis: Vec<Diagnosis>,
     pub(super) failures: Vec<String>,
     /// What a failure that no fault explains looks like.

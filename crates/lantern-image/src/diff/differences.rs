@@ -3,10 +3,10 @@
 //! The pictures are tallied in bands, once. Later questions look only into the bands that differ,
 //! so a small blemish in a large picture costs little.
 
-use lantern_core::Size;
+use lantern_core::{Pixel, Size};
 use rayon::prelude::*;
 
-use super::WorstDifference;
+use super::LargestDifference;
 use crate::Scope;
 use crate::channel::Channel;
 use crate::metrics::{NON_FINITE_LEVELS, Tally, largest_difference};
@@ -48,7 +48,7 @@ impl<'a, C: Channel> Differences<'a, C> {
     }
 
     /// The first of the pixels that differ most. A NaN or an infinity outranks an allowed number.
-    pub(super) fn worst(&self, size: Size) -> Option<WorstDifference> {
+    pub(super) fn worst(&self, size: Size) -> Option<LargestDifference> {
         let rank = |tally: &Tally| (tally.significant > 0, tally.max);
         let ahead = |best: usize, next| {
             if rank(&self.bands[next]) > rank(&self.bands[best]) { next } else { best }
@@ -57,7 +57,8 @@ impl<'a, C: Channel> Differences<'a, C> {
         let rank = |found: &Difference| (found.is_significant, found.levels);
         let ahead = |best, next| if rank(&next) > rank(&best) { next } else { best };
         let Difference { index, levels, .. } = self.in_band(band).reduce(ahead)?;
-        Some(WorstDifference { pixel: size.pixel_at(index), levels })
+        let Pixel { x, y } = size.pixel_at(index);
+        Some(LargestDifference { x, y, by: levels })
     }
 
     /// The mean difference in alpha, over the judged pixels.

@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub use diagnose::diagnose_picture;
 use pairing::Pair;
-pub use result::{Exact, PairResult, Previews, Side, WorstDifference};
+pub use result::{Exact, LargestDifference, PairResult, Previews, Side};
 
 use crate::{Error, Scope};
 

@@ -1,4 +1,4 @@
-use lantern_core::{Picture, Pixel};
+use lantern_core::Picture;
 use lantern_verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ pub struct PairResult {
     /// `None` unless both images were read and have one size.
     pub metrics: Option<Metrics>,
     /// The pixel that differs most, if any that is judged differs.
-    pub worst: Option<WorstDifference>,
+    pub worst: Option<LargestDifference>,
     /// The only side that has such a file, when two folders are compared.
     pub only_in: Option<Side>,
     /// The fault, or the two faults, that explain a failure. Empty if nothing fits.
@@ -36,13 +36,15 @@ pub enum Side {
     Actual,
 }
 
-/// A pixel that differs.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct WorstDifference {
-    /// Where it is.
-    pub pixel: Pixel,
-    /// The difference in its worst channel, in levels and at full precision.
-    pub levels: f64,
+/// The pixel in which two images differ most.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LargestDifference {
+    /// Its column.
+    pub x: u32,
+    /// Its row, from the top.
+    pub y: u32,
+    /// The difference in its worst channel, in levels and at full precision. It is finite.
+    pub by: f64,
 }
 
 /// 8-bit pictures of a pair. An EXR is shown clamped and encoded as sRGB.

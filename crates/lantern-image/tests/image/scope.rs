@@ -76,7 +76,7 @@ fn a_mask_leaves_pixels_out_of_the_verdict_and_the_means() {
 
     actual[39 * SIDE as usize][1] = 12;
     let result = within(&scope, &reference, &actual);
-    assert_eq!((result.verdict, result.worst.unwrap().pixel.y), (Verdict::Fail, 39));
+    assert_eq!((result.verdict, result.worst.unwrap().y), (Verdict::Fail, 39));
     assert_eq!(result.metrics.unwrap().mae, 12.0 / (3.0 * 400.0));
 }
 

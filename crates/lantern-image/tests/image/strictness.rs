@@ -80,7 +80,7 @@ fn a_fractional_limit_marks_each_pixel_at_full_precision() {
     );
     assert_eq!(previews.exact.unwrap().actual[2][0], f32::from(0x8000_u16 + 200) / 65535.0);
     let worst = result.worst.unwrap();
-    assert_eq!((worst.pixel.x, worst.pixel.y, worst.levels), (0, 1, 200.0 / 257.0));
+    assert_eq!((worst.x, worst.y, worst.by), (0, 1, 200.0 / 257.0));
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn the_worst_pixel_is_the_first_that_differs_most() {
         pixels[index][0] = red;
     }
     let worst = compare(&reference, &rgba_png(1000, &pixels)).worst.unwrap();
-    assert_eq!((worst.pixel.x, worst.pixel.y, worst.levels), (2, 70, 127.0));
+    assert_eq!((worst.x, worst.y, worst.by), (2, 70, 127.0));
     assert_eq!(compare(&reference, &reference).worst, None);
 }
 

@@ -11,11 +11,11 @@ mod shader;
 mod sweep;
 
 pub use change::{Before, Change};
-pub use lantern_image::Side;
+pub use lantern_image::{LargestDifference, Side};
 pub use lantern_verdict::{Cause, Class, Place, Verdict};
 pub use number::Number;
 pub use output::{Entry, Output, ValueCounts};
-pub use picture::{Bias, Centre, LargestDifference, WorstPixel};
+pub use picture::{Bias, Centre, WorstPixel};
 pub use result::{CaseResult, Negative, Origin, Timing, Unseen};
 pub(crate) use run::FORMAT;
 pub use run::{Adapter, Problem, Report, Score, Status};

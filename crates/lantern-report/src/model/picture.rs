@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Number;
-
 /// The pixel that lies furthest from what is allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WorstPixel {
@@ -19,17 +17,6 @@ pub struct WorstPixel {
     pub low: [u8; 4],
     /// The greatest.
     pub high: [u8; 4],
-}
-
-/// The pixel in which two images differ most.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LargestDifference {
-    /// Its column.
-    pub x: u32,
-    /// Its row, from the top.
-    pub y: u32,
-    /// The difference in its worst channel, in 255ths.
-    pub by: Number<f64>,
 }
 
 /// The middle pixel of each side, which shows at a glance that something was drawn.

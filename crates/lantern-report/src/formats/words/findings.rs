@@ -48,7 +48,7 @@ pub(in crate::formats) fn findings(result: &CaseResult) -> Lines {
             None => lines.add_each("worst pixel", result.worst.as_ref().map(worst_pixel)),
         }
         let largest = result.largest_difference.iter();
-        let largest = largest.map(|it| format!("{},{} differs by {}", it.x, it.y, levels(it.by.0)));
+        let largest = largest.map(|it| format!("{},{} differs by {}", it.x, it.y, levels(it.by)));
         lines.add_each("worst pixel", largest);
     }
     lines.add_each("warning", &result.warnings);
