@@ -9,7 +9,7 @@ use lantern_report::{MAX_ASSET_BYTES, read_whole};
 use lantern_verdict::{Bound, Class, Error};
 
 use crate::view::View;
-use crate::{Claim, File, Prediction, Testimony, npy};
+use crate::{Array, Claim, File, Prediction, Testimony, npy};
 
 const PICTURE_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "exr"];
 const RAW_EXTENSIONS: [&str; 3] = ["bin", "raw", "dat"];
@@ -21,46 +21,30 @@ pub struct DataFile {
     pub(crate) path: PathBuf,
     /// What it holds.
     pub content: File,
-    /// The distance between its values, if it is a picture of integers.
-    step: Option<f64>,
-    /// The type of its values, if that is a float no finer than a shader's.
-    pub(crate) precision: Option<Scalar>,
-    pub(crate) lacks_alpha: bool,
 }
 
 impl DataFile {
     /// Any bytes make numbers, so only its name can say that a file is raw.
     pub fn new(path: &Path, bytes: Vec<u8>) -> Result<Self, Error> {
-        let (extension, refuse) = (extension(path), |cause: String| Error::in_file(path, cause));
-        let content = match extension.as_str() {
+        let content = match extension(path).as_str() {
             _ if bytes.starts_with(b"version https://git-lfs") => {
-                return Err(refuse(
-                    "this is a Git LFS pointer. `git lfs pull` fetches the file".into(),
-                ));
+                Err("this is a Git LFS pointer. `git lfs pull` fetches the file".into())
             }
             _ if bytes.starts_with(b"PK\x03\x04") => {
-                return Err(refuse(
-                    "this is a zip, as an .npz is. Save each array as a .npy file".into(),
-                ));
+                Err("this is a zip, as an .npz is. Save each array as a .npy file".into())
             }
-            name if name == "npy" || npy::is_npy(&bytes) => {
-                File::Array(npy::read(&bytes).map_err(refuse)?)
-            }
-            name if RAW_EXTENSIONS.contains(&name) => File::Raw(bytes),
+            name if name == "npy" || npy::is_npy(&bytes) => npy::read(&bytes).map(File::Array),
+            name if RAW_EXTENSIONS.contains(&name) => Ok(File::Raw(bytes)),
             name if PICTURE_EXTENSIONS.contains(&name) => {
-                let picture = decode_texels(&bytes).map_err(|cause| refuse(cause.to_string()))?;
-                return Ok(Self::of_texels(path.to_owned(), picture));
+                decode_texels(&bytes).map(File::Image).map_err(|error| error.message)
             }
-            _ => {
-                let [pictures, raw] =
-                    [&PICTURE_EXTENSIONS[..], &RAW_EXTENSIONS].map(|it| it.join(", ."));
-                return Err(refuse(format!(
-                    "its name is not that of an array (.npy), a picture (.{pictures}) or raw bytes (.{raw})"
-                )));
-            }
+            _ => Err(format!(
+                "its name is not that of an array (.npy), a picture (.{}) or raw bytes (.{})",
+                PICTURE_EXTENSIONS.join(", ."),
+                RAW_EXTENSIONS.join(", .")
+            )),
         };
-        let precision = if let File::Array(array) = &content { array.precision } else { None };
-        Ok(Self { path: path.to_owned(), content, step: None, precision, lacks_alpha: false })
+        Ok(Self { path: path.to_owned(), content: content.map_err(|it| Error::in_file(path, it))? })
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
@@ -71,17 +55,17 @@ impl DataFile {
         let values = picture.pixels().iter().map(|it| it.map(|byte| f32::from(byte) / 255.0));
         let (size, values) = (picture.size(), values.collect());
         let texels = Texels { size, values, depth: Depth::Eight, has_alpha: true };
-        Self::of_texels("picture.png".into(), texels)
+        Self { path: "picture.png".into(), content: File::Image(texels) }
     }
 
-    fn of_texels(path: PathBuf, image @ Texels { depth, has_alpha, .. }: Texels) -> Self {
-        let (step, precision) = match depth {
-            Depth::Eight => (Some(1.0 / 255.0), None),
-            Depth::Sixteen => (Some(1.0 / 65_535.0), None),
-            Depth::Half => (None, Some(Scalar::F16)),
-            Depth::Single => (None, Some(Scalar::F32)),
-        };
-        Self { path, content: File::Image(image), step, precision, lacks_alpha: !has_alpha }
+    /// The type of its values, if that is a float that a shader has too.
+    pub(crate) fn precision(&self) -> Option<Scalar> {
+        match self.content {
+            File::Array(Array { precision, .. }) => precision,
+            File::Image(Texels { depth: Depth::Half, .. }) => Some(Scalar::F16),
+            File::Image(Texels { depth: Depth::Single, .. }) => Some(Scalar::F32),
+            _ => None,
+        }
     }
 
     /// Says so if it is a picture of another size than that of `view`.
@@ -94,8 +78,7 @@ impl DataFile {
 
     /// Its values as those of `view`.
     pub(crate) fn values(&self, view: &View) -> Result<Vec<f64>, Error> {
-        let values = view.launch.expected(view.output, &self.content);
-        values.map_err(|why| Error::in_file(&self.path, why))
+        view.values_in(&self.content).map_err(|why| Error::in_file(&self.path, why))
     }
 
     /// What `files` say, each of its output of `own`.
@@ -119,8 +102,12 @@ impl DataFile {
     /// For each of its `values`, all that a file of this kind would store so.
     fn bounds(&self, own: &Prediction, output: usize, values: &[f64]) -> Vec<Bound> {
         let view = &own.views()[output];
-        let mut bounds = bounds_of(view, values, self.precision);
-        if let Some(step) = self.step.filter(|_| !view.is_8_bit()) {
+        let mut bounds = bounds_of(view, values, self.precision());
+        if let File::Image(Texels { depth: depth @ (Depth::Eight | Depth::Sixteen), .. }) =
+            self.content
+            && !view.is_8_bit()
+        {
+            let step = 1.0 / if depth == Depth::Eight { 255.0 } else { 65_535.0 };
             for (index, (bound, &value)) in bounds.iter_mut().zip(values).enumerate() {
                 // The picture is clamped, and holds `f32`s that are a little off their fractions.
                 let room = step / 2.0 + f64::from(f32::EPSILON);

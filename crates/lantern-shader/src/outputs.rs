@@ -4,9 +4,11 @@ use lantern_core::Size;
 use lantern_gpu::Outputs;
 use lantern_image::Texels;
 use lantern_interp::{Layout, Output, Target};
+use lantern_report::Grid;
 use lantern_sampling::{Format, Kind};
 
 use crate::harness::calls;
+use crate::view::View;
 use crate::{Array, File, Launch, npy};
 
 impl Launch {
@@ -60,33 +62,24 @@ impl Launch {
         let scalar = types.first().copied().filter(|first| types.iter().all(|ty| ty == first));
         npy::write(&axes(&output.layout), scalar, values)
     }
+}
 
-    /// The values that a file has for an output.
-    ///
-    /// # Errors
-    ///
-    /// If it is damaged, or of another size.
-    pub fn expected(&self, output: &Output, file: &File) -> Result<Vec<f64>, String> {
-        let (name, wanted) = (self.output_name(output), output.values.len());
-        let values = match (file, output.format) {
-            (File::Image(image), Some(format)) => {
-                let Size { width, height } = image.size;
-                let own_width = row_length(&output.layout);
-                let own_height = wanted / format.channels() / own_width.max(1);
-                if [own_width, own_height] != [width as usize, height as usize] {
-                    return Err(format!(
-                        "it is {width}×{height}, and `{name}` is {own_width}×{own_height}"
-                    ));
+impl View<'_> {
+    /// The values that `file` has for this output, or why it does not fit.
+    pub(crate) fn values_in(&self, file: &File) -> Result<Vec<f64>, String> {
+        let (Self { name, output, .. }, wanted) = (self, self.output.values.len());
+        let values = match (file, self.texels().zip(output.format)) {
+            (File::Image(image), Some((Grid { width, height, .. }, format))) => {
+                if image.size != Size::new(width, height) {
+                    return Err(format!("it is {}, and `{name}` is {width}×{height}", image.size));
                 }
                 texels(image, format)
             }
             (File::Image(_), None) => return Err(format!("`{name}` is not a picture")),
             (File::Array(Array { dimensions, values, .. }), Some(_)) => {
                 // A picture's axes may be joined, but not mixed.
-                let ends = |axes: &[usize]| {
-                    (1..=axes.len())
-                        .map(|count| axes[..count].iter().product())
-                        .collect::<Vec<usize>>()
+                let ends = |axes: &[usize]| -> Vec<usize> {
+                    (1..=axes.len()).map(|count| axes[..count].iter().product()).collect()
                 };
                 let own = axes(&output.layout);
                 if !ends(dimensions).iter().all(|end| *end == 1 || ends(&own).contains(end)) {
@@ -124,17 +117,6 @@ fn axes(layout: &Layout) -> Vec<usize> {
         Layout::Array { element, length, .. } => [vec![*length], axes(element)].concat(),
         Layout::Struct(members) if members.len() == 1 => axes(&members[0].layout),
         Layout::Vector(..) | Layout::Struct(_) => vec![layout.count()],
-    }
-}
-
-/// The length of the innermost array.
-pub(crate) fn row_length(layout: &Layout) -> usize {
-    match layout {
-        Layout::Array { element, .. } if matches!(**element, Layout::Array { .. }) => {
-            row_length(element)
-        }
-        Layout::Array { length, .. } => *length,
-        _ => 1,
     }
 }
 

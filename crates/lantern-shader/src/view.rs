@@ -9,7 +9,6 @@ use lantern_report::Grid;
 use lantern_sampling::{Format, Kind};
 use lantern_verdict::{Error, Field, Reading};
 
-use crate::outputs::row_length;
 use crate::{Launch, unknown_name};
 
 pub(crate) struct View<'a> {
@@ -33,7 +32,10 @@ impl<'a> View<'a> {
 
     /// The texels of a target or a storage texture, whose slices are stacked from top to bottom.
     pub(crate) fn texels(&self) -> Option<Grid> {
-        let (format, width) = (self.output.format?, row_length(&self.output.layout));
+        let (format, mut layout, mut width) = (self.output.format?, &self.output.layout, 1);
+        while let Layout::Array { element, length, .. } = layout {
+            (layout, width) = (element, *length);
+        }
         let channels = format.channels();
         let height = (self.output.values.len() / channels / width.max(1)) as u32;
         let is_unorm8 = matches!(

@@ -2,17 +2,20 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use lantern_core::{Picture, Size};
 use lantern_image::{Alpha, ONLY_ALPHA, Scope, describe, diagnose_picture};
 use lantern_report::{CaseResult, Docket};
-use lantern_verdict::{Bound, Class, Error, Evidence, Halt, Subject};
+use lantern_verdict::{Bound, Class, Error, Halt};
 
 use super::show::Given;
 use super::subject::outside_words;
 use super::{Findings, ShaderSubject};
 use crate::arrays::{Container, DataFile, output_for};
 use crate::view::View;
-use crate::{Actual, Claim, Comparison, Oracle, Policy, Prediction, ShaderCase, Testimony};
+use crate::{
+    Actual, Claim, Comparison, File, Launch, Oracle, Policy, Prediction, ShaderCase, Testimony,
+};
 
 /// What an engine made.
 #[derive(Clone, Copy)]
@@ -31,7 +34,7 @@ pub fn check(
     docket: &mut Docket,
 ) -> Result<(), Error> {
     let (trial, result, out) = (&mut docket.trial, &mut docket.result, docket.out);
-    let findings = Findings::new(case, case.launch.clone(), None)?;
+    let mut findings = Findings::new(case, case.launch.clone(), None)?;
     let (prediction, mut parts) = (&findings.prediction, Parts(Vec::new()));
     let views = prediction.views();
     let mut given: Vec<_> = views.iter().map(|_| None).collect();
@@ -65,14 +68,28 @@ pub fn check(
     result.warnings.extend(unjudged.map(|(view, _)| format!("`{}` was not judged", view.name)));
 
     let outside = given.iter().flatten().map(|it: &Given| it.outside.len()).sum();
-    let objections =
-        outside_words(outside, " and these inputs").into_iter().chain(remarks).collect();
-    let evidence = Vec::from_iter((!parts.0.is_empty()).then_some(comparison.evidence));
-    let shader = ShaderSubject::new(&findings, None, result);
-    trial.hear_given(
-        &mut Submitted { shader, policy: &case.policy, parts, objections, evidence },
-        (),
-    );
+    outside_words(outside, " and these inputs")
+        .into_iter()
+        .chain(remarks)
+        .for_each(|it| trial.object(it));
+    let compared = findings.comparisons.iter().map(|it| it.evidence.clone());
+    findings.evidence =
+        compared.chain((!parts.0.is_empty()).then_some(comparison.evidence)).collect();
+
+    // The CPU stands in for the engine, with the mutants that show in what was given.
+    let stand_in = |mutant: &Launch| {
+        let actual = Actual::plain(
+            &mutant.values(&case.policy.options()).map_err(|it| Halt::Refused(it.message))?,
+        );
+        let is_seen = |part: &Part| {
+            let outside = findings.prediction.gate(part.output).outside(&actual.0[part.output]);
+            outside.into_iter().any(|at| part.judges(at))
+        };
+        parts.0.iter().any(is_seen).then_some(actual).ok_or(Halt::Refused("it is not seen".into()))
+    };
+    let mut subject = ShaderSubject::new(&findings, None, result);
+    subject.stand_in = Some(&stand_in);
+    trial.hear_given(&mut subject, Actual::plain(&findings.prediction.bounds.values));
     findings.show(case, &given, result, out)
 }
 
@@ -96,72 +113,11 @@ fn files(submission: Submission, views: &[View]) -> Result<Vec<(usize, DataFile)
     views.iter().enumerate().map(file).collect()
 }
 
-/// A shader whose run has been made already. For its mutants, the CPU stands in for the engine.
-struct Submitted<'a> {
-    shader: ShaderSubject<'a>,
-    policy: &'a Policy,
-    parts: Parts,
-    objections: Vec<String>,
-    evidence: Vec<Evidence>,
-}
-
-impl Subject for Submitted<'_> {
-    type Output = ();
-
-    fn objections(&self) -> Vec<String> {
-        self.shader.objections()
-    }
-
-    fn run(&mut self) -> Result<(), Halt> {
-        Ok(())
-    }
-
-    fn rejects(&self, (): &()) -> bool {
-        !self.objections.is_empty()
-    }
-
-    fn hold(&mut self, (): &()) -> Result<Vec<String>, Error> {
-        Ok(self.objections.clone())
-    }
-
-    fn negatives(&self) -> Vec<String> {
-        self.shader.negatives()
-    }
-
-    fn rejects_negative(&mut self, index: usize, (): &()) -> Result<bool, Halt> {
-        let Findings { prediction, negatives, .. } = self.shader.findings;
-        let run = negatives[index].launch.values(&self.policy.options());
-        let actual = Actual::plain(&run.map_err(|error| Halt::Refused(error.message))?);
-        let is_seen = |part: &Part| {
-            let outside = prediction.gate(part.output).outside(&actual.0[part.output]);
-            outside.into_iter().any(|at| part.judges(at))
-        };
-        if !self.parts.0.iter().any(is_seen) {
-            return Err(Halt::Refused("it changes only what was not given".into()));
-        }
-        self.shader.add_negative(index, &actual, true);
-        Ok(true)
-    }
-
-    fn disagreements(&self) -> Vec<String> {
-        self.shader.disagreements()
-    }
-
-    fn evidence(&self) -> Vec<Evidence> {
-        let compared = self.shader.findings.comparisons.iter().map(|it| &it.evidence);
-        self.evidence.iter().chain(compared).cloned().collect()
-    }
-}
-
 struct Parts(Vec<Part>);
 
 impl Oracle for Parts {
     fn name(&self) -> String {
-        self.0
-            .iter()
-            .map(|part| part.file.path.display().to_string())
-            .collect::<Vec<_>>()
-            .join(", ")
+        self.0.iter().map(|part| part.file.path.display()).join(", ")
     }
 
     fn testify(&self, own: &Prediction, _: &Policy) -> Result<Testimony<'_>, Error> {
@@ -188,7 +144,7 @@ struct Part {
 impl Part {
     fn new(output: usize, view: &View, file: DataFile, scope: &Scope) -> Result<Self, Error> {
         let mut scope = scope.clone();
-        if file.lacks_alpha && scope.judges_alpha() {
+        if matches!(&file.content, File::Image(image) if !image.has_alpha) && scope.judges_alpha() {
             scope.alpha = Alpha::AbsentFrom(file.path.display().to_string());
         }
         let sizes = view.picture().map(|grid| scope.check_size(Size::new(grid.width, grid.height)));

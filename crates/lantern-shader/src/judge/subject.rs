@@ -5,11 +5,12 @@ use lantern_report::{CaseResult, Negative, Timing};
 use lantern_verdict::{Error, Evidence, Halt, Subject};
 
 use super::Findings;
-use crate::view::View;
-use crate::{Actual, Launcher};
+use crate::{Actual, Launch, Launcher};
 
 /// Mesa's software drivers leave a loop after so many turns, counted over all of an invocation's.
 const MESA_LOOP_LIMIT: u64 = 65_535;
+
+type StandIn<'a> = &'a dyn Fn(&Launch) -> Result<Actual, Halt>;
 
 /// A shader's findings, and an adapter that is held to them.
 pub struct ShaderSubject<'a> {
@@ -17,6 +18,8 @@ pub struct ShaderSubject<'a> {
     pub actual: Option<Actual>,
     pub(super) findings: &'a Findings,
     pub(super) result: &'a mut CaseResult,
+    /// Runs a mutant in the place of an adapter.
+    pub(super) stand_in: Option<StandIn<'a>>,
     launcher: Option<&'a mut dyn Launcher>,
 }
 
@@ -27,7 +30,7 @@ impl<'a> ShaderSubject<'a> {
         launcher: Option<&'a mut dyn Launcher>,
         result: &'a mut CaseResult,
     ) -> Self {
-        Self { actual: None, findings, result, launcher }
+        Self { actual: None, findings, result, stand_in: None, launcher }
     }
 
     fn launch(&mut self, mutant: Option<usize>) -> Result<Actual, Halt> {
@@ -46,23 +49,6 @@ impl<'a> ShaderSubject<'a> {
     fn strays(&self, actual: &Actual) -> impl Iterator<Item = String> {
         let comparisons = self.findings.comparisons.iter().filter(|it| it.disorder.is_none());
         comparisons.filter_map(|it| it.stray(&self.findings.prediction, actual, "the adapter"))
-    }
-
-    /// Records the negative case of this index, which gave `actual`.
-    pub(super) fn add_negative(&mut self, index: usize, actual: &Actual, rejected: bool) {
-        let views = self.findings.prediction.views();
-        let measure =
-            |(view, values): (&View, &Vec<f64>)| view.metrics(&view.output.values, values);
-        let furthest =
-            views.iter().zip(&actual.0).map(measure).max_by(|a, b| a.mae.total_cmp(&b.mae));
-        self.result.negatives.push(Negative {
-            fault: "mutant".to_owned(),
-            detail: Some(self.findings.negatives[index].edit.clone()),
-            rejected,
-            mae: furthest.as_ref().map_or(0.0, |it| it.mae),
-            psnr: furthest.and_then(|it| it.psnr),
-            window: None,
-        });
     }
 }
 
@@ -105,9 +91,18 @@ impl Subject for ShaderSubject<'_> {
     }
 
     fn rejects_negative(&mut self, index: usize, _: &Actual) -> Result<bool, Halt> {
-        let actual = self.launch(Some(self.findings.negatives[index].index))?;
-        let rejected = self.rejects(&actual);
-        self.add_negative(index, &actual, rejected);
+        let mutant = &self.findings.negatives[index];
+        let actual = match self.stand_in {
+            Some(run) => run(&mutant.launch)?,
+            None => self.launch(Some(mutant.index))?,
+        };
+        let (rejected, views) = (self.rejects(&actual), self.findings.prediction.views());
+        let measured =
+            views.iter().zip(&actual.0).map(|(view, it)| view.metrics(&view.output.values, it));
+        let furthest = measured.max_by(|a, b| a.mae.total_cmp(&b.mae));
+        let (mae, psnr) = furthest.map_or((0.0, None), |it| (it.mae, it.psnr));
+        let (fault, detail) = ("mutant".to_owned(), Some(mutant.edit.clone()));
+        self.result.negatives.push(Negative { fault, detail, rejected, mae, psnr, window: None });
         Ok(rejected)
     }
 

@@ -3,6 +3,7 @@
 mod compare;
 mod order;
 
+use itertools::Itertools;
 use lantern_interp::Ranges;
 use lantern_source::Shader;
 use lantern_verdict::{Bound, Class, Error};
@@ -136,8 +137,7 @@ fn partners(ours: &[View], theirs: &[View]) -> Result<Vec<usize>, String> {
     let by_name: Option<Vec<_>> = theirs.iter().map(|it| View::find(ours, &it.name).ok()).collect();
     let by_order = (ours.len() == theirs.len()).then(|| (0..ours.len()).collect());
     let outputs = by_name.or(by_order).ok_or_else(|| {
-        let names =
-            |views: &[View]| views.iter().map(|it| &*it.name).collect::<Vec<_>>().join(", ");
+        let names = |views: &[View]| views.iter().map(|it| &it.name).join(", ");
         format!("it writes {}, but the shader writes {}", names(theirs), names(ours))
     })?;
     for (&output, View { name, output: their, .. }) in outputs.iter().zip(theirs) {
@@ -151,11 +151,7 @@ fn partners(ours: &[View], theirs: &[View]) -> Result<Vec<usize>, String> {
 
 impl Oracle for Expected {
     fn name(&self) -> String {
-        self.0
-            .iter()
-            .map(|(_, file)| file.path.display().to_string())
-            .collect::<Vec<_>>()
-            .join(", ")
+        self.0.iter().map(|(_, file)| file.path.display()).join(", ")
     }
 
     fn testify(&self, own: &Prediction, _: &Policy) -> Result<Testimony<'_>, Error> {
@@ -164,7 +160,7 @@ impl Oracle for Expected {
     }
 
     fn on_near_miss(&self) -> Option<String> {
-        let bits = 8 * self.0.iter().find_map(|(_, file)| file.precision)?.bytes();
+        let bits = 8 * self.0.iter().find_map(|(_, file)| file.precision())?.bytes();
         Some(format!(
             "that is a near miss, and the file holds float{bits}, which may be what is off. \
              Work the values out in float64, and save them so"
