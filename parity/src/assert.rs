@@ -146,10 +146,7 @@ pub fn assert_picture(case: impl AsRef<Path>, width: u32, height: u32, rgba: &[u
 #[track_caller]
 fn conclude(judge: impl FnOnce(&Path) -> Result<Vec<CaseResult>, Error>) {
     let out = picture_folder();
-    let results = match lantern_report::prepare_folder(&out)
-        .map_err(Error::from)
-        .and_then(|()| judge(&out))
-    {
+    let results = match lantern_report::prepare_folder(&out).and_then(|()| judge(&out)) {
         Ok(results) => results,
         Err(error) => panic!("{error}"),
     };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use lantern_core::Picture;
-use lantern_image::{Screenshot, decode_rgba8, decode_screenshot};
+use lantern_image::{Screenshot, decode_screenshot};
 use lantern_report::{MAX_ASSET_BYTES, read_whole};
 
 use crate::Error;
@@ -16,8 +16,4 @@ pub fn read_picture(path: &Path) -> Result<Picture, Error> {
 pub(crate) fn read_screenshot(path: &Path) -> Result<Screenshot, Error> {
     decode_screenshot(&read_whole(path, MAX_ASSET_BYTES)?)
         .map_err(|cause| Error::in_file(path, cause))
-}
-
-pub(crate) fn decode_picture(bytes: &[u8]) -> Result<Picture, Error> {
-    decode_rgba8(bytes)
 }

@@ -70,5 +70,5 @@ fn write_new(files: &[(PathBuf, String)], advice: &str) -> Result<(), Error> {
         files.iter().for_each(|(path, _)| _ = fs::remove_file(path));
         new_folders.into_iter().for_each(|folder| _ = fs::remove_dir(folder));
     }
-    Ok(written?)
+    written
 }

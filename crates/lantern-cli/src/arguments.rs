@@ -106,19 +106,25 @@ pub(crate) struct Run {
 }
 
 #[derive(Args)]
-pub(crate) struct Render {
+pub(crate) struct OneCase {
     /// A shader, a case, a glTF model or the name of a built-in case
     pub(crate) case: PathBuf,
-    /// The .png to write. A shader also takes .exr, .npy, or a folder for all its outputs
-    #[arg(long, value_name = "FILE")]
-    pub(crate) out: PathBuf,
-    /// Draw on this adapter instead of in the reference
+    /// Take the values from this adapter. `explain` shows them beside the reference's
     #[arg(long)]
     pub(crate) adapter: Option<String>,
     #[command(flatten)]
     pub(crate) reading: Reading,
     #[command(flatten)]
     pub(crate) patience: Patience,
+}
+
+#[derive(Args)]
+pub(crate) struct Render {
+    #[command(flatten)]
+    pub(crate) case: OneCase,
+    /// The .png to write. A shader also takes .exr, .npy, or a folder for all its outputs
+    #[arg(long, value_name = "FILE")]
+    pub(crate) out: PathBuf,
 }
 
 #[derive(Args)]
@@ -161,24 +167,17 @@ impl JudgedPart {
 
 #[derive(Args)]
 pub(crate) struct Explain {
-    /// A shader, a case, a glTF model or the name of a built-in case
-    pub(crate) case: PathBuf,
+    #[command(flatten)]
+    pub(crate) case: OneCase,
     /// The pixel, counted from 0,0 at the top left, or a shader's output such as `sums[3]`
     #[arg(value_name = "X,Y|OUTPUT[INDEX]", value_parser = spot)]
     pub(crate) spot: Spot,
-    /// Show this adapter's values too
-    #[arg(long)]
-    pub(crate) adapter: Option<String>,
     /// Show every turn of a shader's loops, not only the first and the last
     #[arg(long, short)]
     pub(crate) verbose: bool,
     /// Show the value of the same entry in this shader too
     #[arg(long, value_name = "FILE")]
     pub(crate) against: Option<PathBuf>,
-    #[command(flatten)]
-    pub(crate) reading: Reading,
-    #[command(flatten)]
-    pub(crate) patience: Patience,
 }
 
 #[derive(Args)]

@@ -11,9 +11,11 @@ mod worker;
 use std::process::ExitCode;
 
 use clap::Parser;
+use lantern_parity::internal::init;
+use lantern_report::{Status, printable};
 
 use arguments::Command;
-use commands::{adapters, bless, check, diff, explain, init, render, report, run, study};
+use commands::{adapters, bless, check, diff, one_case, report, run, study};
 
 fn main() -> ExitCode {
     let command = Command::try_parse().unwrap_or_else(|error| {
@@ -26,9 +28,9 @@ fn main() -> ExitCode {
     });
     let outcome = match command {
         Command::Run(arguments) => run::run(&arguments),
-        Command::Render(arguments) => render::render(&arguments),
+        Command::Render(arguments) => one_case::render(&arguments),
         Command::Check(arguments) => check::check(&arguments),
-        Command::Explain(arguments) => explain::explain(&arguments),
+        Command::Explain(arguments) => one_case::explain(&arguments),
         Command::Diff(arguments) => diff::diff(&arguments),
         Command::Report(arguments) => report::report(&arguments),
         Command::Bless { paths, reading } => bless::bless(&paths, &reading.settings()),
@@ -36,7 +38,10 @@ fn main() -> ExitCode {
         Command::Adapters { json, measure: false } => adapters::list(json),
         Command::Adapters { json, measure: true } => adapters::measure(json),
         Command::Setup => adapters::set_up(),
-        Command::Init { path, reading } => init::init(&path, &reading.settings()),
+        Command::Init { path, reading } => init(&path, &reading.settings()).map(|words| {
+            terminal::say(printable(&words));
+            Status::Passed
+        }),
         Command::Completions { shell } => commands::completions::completions(shell),
         Command::Worker => worker::serve(),
     };

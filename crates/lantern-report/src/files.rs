@@ -1,5 +1,6 @@
-//! Reading the user's files.
+//! Reading files, and what can go wrong with them.
 
+use std::io;
 use std::path::Path;
 
 use lantern_verdict::Error;
@@ -19,3 +20,15 @@ pub fn read_whole(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
 
 /// The largest image or model file.
 pub const MAX_ASSET_BYTES: u64 = 1 << 30;
+
+pub(crate) fn reading(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::bad_input(format!("cannot read {}: {cause}", path.display()))
+}
+
+pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::bad_input(format!("cannot write {}: {cause}", path.display()))
+}
+
+pub(crate) fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::in_file(path, format!("it is damaged, or is not a Lantern report: {cause}"))
+}

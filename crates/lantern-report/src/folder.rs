@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::files::{damaged, reading};
 use crate::formats::{self, printable};
 use crate::model::FORMAT;
 use crate::pictures::{self, PicturePath};
@@ -43,13 +44,11 @@ pub fn prepare_folder(out: &Path) -> Result<(), Error> {
 fn refuse_foreign_files(out: &Path) -> Result<(), Error> {
     for (name, _, is_ours) in FILES {
         let path = out.join(name);
-        let bytes = if path.is_file() {
-            fs::read(&path).map_err(Error::reading(&path))?
-        } else {
-            Vec::new()
-        };
+        let bytes =
+            if path.is_file() { fs::read(&path).map_err(reading(&path))? } else { Vec::new() };
         if !bytes.is_empty() && !is_ours(&String::from_utf8_lossy(&bytes)) {
-            return Err(Error::Foreign { path });
+            let cause = "it is not Lantern's, and a report would replace it. Name another folder with --out";
+            return Err(Error::in_file(&path, cause));
         }
     }
     Ok(())
@@ -65,15 +64,17 @@ impl Report {
         }
 
         let path = folder.join(JSON);
-        let bytes = fs::read(&path).map_err(Error::reading(&path))?;
-        let damaged = |reason: serde_json::Error| Error::Damaged {
-            path: path.clone(),
-            reason: printable(&reason.to_string()),
-        };
-        match serde_json::from_slice::<Versioned>(&bytes).map_err(damaged)?.format {
-            FORMAT => serde_json::from_slice(&bytes).map_err(damaged),
-            0 => Err(Error::Damaged { path, reason: "there is no format 0".to_owned() }),
-            format => Err(Error::NewerFormat { path, format }),
+        let bytes = fs::read(&path).map_err(reading(&path))?;
+        let unreadable = |cause: serde_json::Error| damaged(&path, printable(&cause.to_string()));
+        match serde_json::from_slice::<Versioned>(&bytes).map_err(unreadable)?.format {
+            FORMAT => serde_json::from_slice(&bytes).map_err(unreadable),
+            0 => Err(damaged(&path, "there is no format 0")),
+            format => Err(Error::in_file(
+                &path,
+                format!(
+                    "it has format {format}, and this Lantern reads format {FORMAT}: upgrade Lantern"
+                ),
+            )),
         }
     }
 

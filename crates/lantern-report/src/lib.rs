@@ -6,7 +6,6 @@
 mod baseline;
 mod diff;
 mod docket;
-mod error;
 mod files;
 mod folder;
 mod formats;
@@ -18,10 +17,10 @@ mod pictures;
 mod staged;
 
 pub use docket::Docket;
-pub use error::Error;
 pub use files::{MAX_ASSET_BYTES, read_whole};
 pub use folder::prepare_folder;
 pub use formats::{Table, annotations, details, printable, summary};
+use lantern_verdict::Error;
 pub use lock::{Turn, lock_folder};
 pub use model::{
     Adapter, Before, Bias, CaseResult, Cause, Centre, Change, Class, Entry, Hazard,

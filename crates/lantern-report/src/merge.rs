@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
+use crate::files::damaged;
 use crate::{CaseResult, Cause, Error, Report, Selection, Shard};
 
 /// A report, and the folder that it came from.
@@ -92,14 +93,24 @@ fn check_shards(parts: &[Part]) -> Result<(), Error> {
     for (adapter, mut parts) in by_adapter {
         parts.sort_by_key(|part| (split(part), part.selection().shard.number));
         let sets: Vec<_> = parts.chunk_by(|a, b| split(a) == split(b)).collect();
-        let mut faulty =
-            sets.iter().filter_map(|set| Some((set[0], check_set(adapter, set, &stranded).err()?)));
-        let Some((part, fault)) = faulty.next() else { continue };
-        // Two sets that each lack a shard are most likely one set, with a stranger in it.
-        return Err(match (&fault, faulty.next()) {
-            (Error::MissingShard { .. }, Some((other, _))) => foreign(part, other),
-            _ => fault,
-        });
+        for [first, second] in sets.iter().flat_map(|set| set.array_windows()) {
+            let shard = first.selection().shard;
+            if shard == second.selection().shard {
+                return Err(twice(&format!("shard {shard} of adapter {adapter:?}"), first, second));
+            }
+        }
+        let lacking: Vec<_> =
+            sets.iter().filter_map(|set| Some((set[0], missing(set, &stranded)?))).collect();
+        match lacking[..] {
+            [] => {}
+            [(_, shard)] => {
+                return Err(Error::bad_input(format!(
+                    "shard {shard} of adapter {adapter:?} is missing"
+                )));
+            }
+            // Two sets that each lack a shard are most likely one set, with a stranger in it.
+            [(first, _), (second, _), ..] => return Err(foreign(first, second)),
+        }
     }
     Ok(())
 }
@@ -112,32 +123,22 @@ fn split<'a>(part: &'a Part) -> (usize, &'a BTreeSet<String>) {
 fn check_whole(adapter: &str, part: &Part) -> Result<(), Error> {
     let present: BTreeSet<_> = part.report.own_results().map(key).collect();
     let cases = part.selection().cases_in_shard();
-    match cases.into_iter().find(|&case| !present.contains(&(case, adapter))) {
-        Some(case) => Err(Error::Damaged {
-            path: part.folder.to_owned(),
-            reason: format!("it lacks case {case:?} on adapter {adapter:?}"),
-        }),
-        None => Ok(()),
-    }
+    let lacking = cases.into_iter().find(|&case| !present.contains(&(case, adapter)));
+    lacking.map_or(Ok(()), |case| {
+        Err(damaged(part.folder, format!("it lacks case {case:?} on adapter {adapter:?}")))
+    })
 }
 
-/// `set` is ordered by shard. One of those `stranded` may have been meant for this adapter.
-fn check_set(adapter: &str, set: &[&Part], stranded: &[Shard]) -> Result<(), Error> {
-    let shard = |part: &Part| part.selection().shard;
-    if let Some([first, second]) = set.array_windows().find(|[a, b]| shard(a) == shard(b)) {
-        return Err(Error::DoubledShard {
-            adapter: adapter.to_owned(),
-            shard: shard(first),
-            first: first.folder.to_owned(),
-            second: second.folder.to_owned(),
-        });
-    }
-    let count = shard(set[0]).count;
+/// A shard that `set` lacks. One of those `stranded` may have been meant for this adapter.
+fn missing(set: &[&Part], stranded: &[Shard]) -> Option<Shard> {
+    let count = set[0].selection().shard.count;
     let mut wanted = (1..=count).map(|number| Shard { number, count });
-    match wanted.find(|it| !stranded.contains(it) && set.iter().all(|part| shard(part) != *it)) {
-        Some(shard) => Err(Error::MissingShard { adapter: adapter.to_owned(), shard }),
-        None => Ok(()),
-    }
+    wanted.find(|it| !stranded.contains(it) && set.iter().all(|part| part.selection().shard != *it))
+}
+
+fn twice(what: &str, first: &Part, second: &Part) -> Error {
+    let [first, second] = [first, second].map(|it| it.folder.display());
+    Error::bad_input(format!("{what} is given twice: in {first} and in {second}"))
 }
 
 fn foreign(first: &Part, second: &Part) -> Error {
@@ -146,17 +147,18 @@ fn foreign(first: &Part, second: &Part) -> Error {
         Some(case) => format!("only one of them selects case {case:?}"),
         None => format!("it is shard {}, and the other {}", theirs.shard, ours.shard),
     };
-    Error::ForeignShard { first: first.folder.into(), second: second.folder.into(), difference }
+    Error::in_file(
+        second.folder,
+        format!("it is a shard of another run than {}: {difference}", first.folder.display()),
+    )
 }
 
 fn check_results(parts: &[Part]) -> Result<(), Error> {
     let mut owners = HashMap::new();
-    for Part { folder: second, report } in parts {
-        for key @ (case, adapter) in report.own_results().map(key) {
-            if let Some(first) = owners.insert(key, second) {
-                let (case, adapter, first, second) =
-                    (case.into(), adapter.into(), first.into(), second.into());
-                return Err(Error::DoubledResult { case, adapter, first, second });
+    for part in parts {
+        for key @ (case, adapter) in part.report.own_results().map(key) {
+            if let Some(first) = owners.insert(key, part) {
+                return Err(twice(&format!("case {case:?} on adapter {adapter:?}"), first, part));
             }
         }
     }
@@ -165,8 +167,9 @@ fn check_results(parts: &[Part]) -> Result<(), Error> {
 
 /// A verdict stands without its pictures, so a lost one is only a warning.
 fn copy_files(result: &mut CaseResult, from: &Path, out: &Path) -> Result<(), Error> {
-    let copied = result.files().try_for_each(|file| file.copy(from, out));
-    let Err(lost @ Error::Read { .. }) = copied else { return copied };
+    let Some(lost) = result.files().find_map(|file| file.read(from).err()) else {
+        return result.files().try_for_each(|file| file.copy(from, out));
+    };
     result.warnings.push(format!("the pictures are left out: {lost}"));
     result.forget_files();
     Ok(())

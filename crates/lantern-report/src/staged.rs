@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::Error;
+use crate::files::writing;
 
 const PREFIX: &str = ".lantern-";
 const SUFFIX: &str = ".partial";
@@ -19,7 +20,7 @@ pub(crate) struct Staged {
 
 impl Staged {
     pub(crate) fn new(folder: &Path, name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self, Error> {
-        fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+        fs::create_dir_all(folder).map_err(writing(folder))?;
         let destination = folder.join(name);
         let write = || {
             if destination.is_dir() {
@@ -33,12 +34,12 @@ impl Staged {
             file.write_all(bytes)?;
             Ok(file)
         };
-        Ok(Self { file: write().map_err(Error::writing(&destination))?, destination })
+        Ok(Self { file: write().map_err(writing(&destination))?, destination })
     }
 
     pub(crate) fn commit(self) -> Result<(), Error> {
         let persisted = self.file.persist(&self.destination);
-        persisted.map(drop).map_err(|failure| Error::writing(&self.destination)(failure.error))
+        persisted.map(drop).map_err(|failure| writing(&self.destination)(failure.error))
     }
 }
 
@@ -49,7 +50,7 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let is_special = path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file());
     match path.parent().zip(path.file_name()) {
         Some((folder, name)) if !is_special => Staged::new(folder, name, bytes)?.commit(),
-        _ => fs::write(path, bytes).map_err(Error::writing(path)),
+        _ => fs::write(path, bytes).map_err(writing(path)),
     }
 }
 

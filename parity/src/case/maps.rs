@@ -8,7 +8,6 @@ use lantern_core::{
 use super::scene::is_model;
 use super::toml_value::{ANY, Result, Table, Value};
 use super::{Reader, reach};
-use crate::files::decode_picture;
 
 const MAP_KEYS: &[&str] =
     &["file", "pattern", "size", "seed", "cell", "filter", "wrap", "lod", "color_space"];
@@ -104,7 +103,7 @@ impl Reader<'_> {
                 self.unused(table, &["size", "seed", "cell"], "on a file");
                 let path = self.file.folder().join(file.path()?);
                 let bytes = self.reading.asset(&path).map_err(|cause| file.remark(cause))?;
-                decode_picture(&bytes)
+                lantern_image::decode_rgba8(&bytes)
                     .map_err(|cause| file.remark(format!("{}: {cause}", path.display())))
             }
             (None, Some(pattern)) => {

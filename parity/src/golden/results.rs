@@ -8,7 +8,6 @@ use lantern_shader::Snapshot;
 use lantern_verdict::Moved;
 
 use crate::Error;
-use crate::files::decode_picture;
 
 /// A case's result on the CPU.
 pub(crate) trait Golden {
@@ -38,7 +37,7 @@ impl Golden for Cow<'_, Picture> {
     }
 
     fn difference(&self, _: usize, _: &str, stored: Vec<u8>) -> Result<Option<Moved>, Error> {
-        let (golden, size) = (decode_picture(&stored)?, self.size());
+        let (golden, size) = (lantern_image::decode_rgba8(&stored)?, self.size());
         if golden.size() != size {
             let words =
                 format!("the reference has moved: it is {size}, and its golden {}", golden.size());

@@ -115,6 +115,6 @@ impl Store {
 impl Index {
     pub(super) fn write(self, folder: &Path) -> Result<(), Error> {
         let json = serde_json::to_string_pretty(&Self { format: FORMAT, ..self });
-        Ok(write_whole(&folder.join(INDEX), (json.map_err(Error::bad_input)? + "\n").as_bytes())?)
+        write_whole(&folder.join(INDEX), (json.map_err(Error::bad_input)? + "\n").as_bytes())
     }
 }

@@ -82,6 +82,6 @@ fn write_rendered(files: &[(PathBuf, Vec<u8>)], inputs: &[PathBuf]) -> Result<()
         Some((path, _)) => {
             Err(Error::in_file(path, "the case reads this file, so it is not replaced"))
         }
-        None => files.iter().try_for_each(|(path, bytes)| Ok(write_whole(path, bytes)?)),
+        None => files.iter().try_for_each(|(path, bytes)| write_whole(path, bytes)),
     }
 }

@@ -43,5 +43,5 @@ pub(super) fn conclude(report: &Report, out: &Path) -> Status {
         annotations(report).into_iter().for_each(say);
     }
     say(summary(report, written.is_ok().then_some(out)));
-    written.err().map_or(Status::Passed, |error| report_error(&error.into())).max(report.status())
+    written.err().map_or(Status::Passed, |error| report_error(&error)).max(report.status())
 }

@@ -60,9 +60,11 @@ impl FromStr for Shard {
             let (number, count) = text.split_once('/')?;
             Some(Self { number: number.parse().ok()?, count: count.parse().ok()? })
         };
-        parse()
-            .filter(|shard| (1..=shard.count).contains(&shard.number))
-            .ok_or_else(|| Error::BadShard { text: text.to_owned() })
+        parse().filter(|shard| (1..=shard.count).contains(&shard.number)).ok_or_else(|| {
+            Error::bad_input(format!(
+                "{text:?} is not a shard: write I/N with I from 1 to N, such as 2/3"
+            ))
+        })
     }
 }
 

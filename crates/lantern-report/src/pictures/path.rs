@@ -11,6 +11,7 @@ use lantern_image::sha256_hex;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::files::reading;
 use crate::staged::Staged;
 
 /// Where pictures lie within a report's folder.
@@ -60,11 +61,11 @@ impl PicturePath {
     /// The file's bytes, provided that they are the ones its name promises.
     pub(crate) fn read(&self, folder: &Path) -> Result<Vec<u8>, Error> {
         let path = self.within(folder);
-        let bytes = fs::read(&path).map_err(Error::reading(&path))?;
+        let bytes = fs::read(&path).map_err(reading(&path))?;
         if self.name.contains(&format!("-{}.", short_hash(&bytes))) {
             Ok(bytes)
         } else {
-            Err(Error::reading(&path)(io::Error::other("it has changed since it was written")))
+            Err(reading(&path)(io::Error::other("it has changed since it was written")))
         }
     }
 
