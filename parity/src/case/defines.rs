@@ -16,16 +16,25 @@ impl Reader<'_> {
         let mut words: BTreeSet<_> =
             texts.flat_map(tokens).map(|it| it.text().to_owned()).collect();
         let known: Vec<_> = words.iter().filter(|it| it.len() > 1).cloned().collect();
-        let known: Vec<_> = known.iter().map(String::as_str).collect();
         // One define may be read by way of another's value.
         let values = defines.entries()?.filter_map(|(_, value)| value.text().ok());
         words.extend(values.flat_map(tokens).map(|it| it.text().to_owned()));
         let unread = defines.entries()?.filter(|(name, _)| !words.contains(*name));
         let warning = |(name, value): (&str, Value)| {
-            let guess = nearest(name, &known).map(|it| format!(": did you mean `{it}`?"));
+            // A source has thousands of words, so only one of nearly that length is taken for it.
+            let near =
+                known.iter().map(String::as_str).filter(|it| it.len().abs_diff(name.len()) <= 2);
+            let near: Vec<_> = near
+                .filter(|it| is_capitals(it) == is_capitals(name) || it.eq_ignore_ascii_case(name))
+                .collect();
+            let guess = nearest(name, &near).map(|it| format!(": did you mean `{it}`?"));
             let words = format!("nothing reads the define `{name}`{}", guess.unwrap_or_default());
             self.text.warning(&value.remark(words))
         };
         Ok(unread.map(warning).collect())
     }
+}
+
+fn is_capitals(word: &str) -> bool {
+    !word.contains(char::is_lowercase)
 }

@@ -236,3 +236,10 @@ fn appended_records_may_trade_places_only_whole_and_within_their_bin() {
         project.run("a.toml --against b.wgsl").exits(1).says("values differ");
     }
 }
+
+#[test]
+fn an_append_buffer_that_overflows_only_depends_on_order() {
+    let body = "let at = 2 * atomicAdd(&count, 1); if at < 64 { out[at] = i; out[at + 1] = i; }";
+    let outcome = project(&kernel("u32", body), "").run("a.toml").exits(0);
+    outcome.says("64 of 65 values were not judged, since they depend on the order");
+}

@@ -59,23 +59,25 @@ pub(crate) fn explain(
     let setting =
         Setting { run, code, options, log: &log, contested: &uncontested, is_taped: false };
     let found = run.sinks[output].per_site.is_none().then(|| survey(setting));
+    let blame = |(at, share): (OperationId, f64)| Blame {
+        span: run.symbols[at].span,
+        operation: run.symbols[at].name.into(),
+        share,
+    };
+    // A write that may go anywhere leaves a value without a range, whoever wrote that.
+    let lost = found.as_ref().and_then(|found| found.outcomes[output][index].flaw.unbounded_at());
     let Some(invocation) = writer(run, found.as_ref(), output, index) else {
-        return Explanation { invocation: "no invocation".into(), ..Explanation::default() };
+        let blame = Vec::from_iter(lost.map(|at| blame((at, 1.0))));
+        return Explanation { invocation: "no invocation".into(), steps: Vec::new(), blame };
     };
     let contested = found.as_ref().map_or(&uncontested, |found| &found.shared.contested);
-    let (mut shares, flaw, machine) =
+    let (shares, flaw, machine) =
         retrace(Setting { contested, ..setting }, invocation, (output, index));
-    if let Some(operation) = flaw.unbounded_at() {
-        shares = BTreeMap::from([(operation, Share { added: 1.0, ..Share::default() })]);
-    }
-
-    let mut blame: Vec<_> = (shares.into_iter().filter(|(_, share)| share.added >= LEAST_SHARE))
-        .map(|(at, it)| Blame {
-            span: run.symbols[at].span,
-            operation: run.symbols[at].name.into(),
-            share: it.added,
-        })
-        .collect();
+    let shares = shares.into_iter().map(|(at, it)| (at, it.added)).filter(|it| it.1 >= LEAST_SHARE);
+    let mut blame: Vec<_> = match flaw.unbounded_at().or(lost) {
+        Some(at) => vec![blame((at, 1.0))],
+        None => shares.map(blame).collect(),
+    };
     blame.sort_by(|one, other| other.share.total_cmp(&one.share));
     let steps = machine.trace.into_iter().flat_map(|(_, steps)| steps).map(|step| Step {
         span: run.symbols[step.operation].span,

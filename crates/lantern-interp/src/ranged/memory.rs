@@ -206,7 +206,11 @@ impl Machine<'_> {
         atomic: Option<Atomic>,
     ) {
         let (at, is_real) = (place.base + offset.value, self.arithmetic.at.is_real);
-        let value = value.stored();
+        let (value, doubt) = (value.stored(), self.doubts[self.arithmetic.at.lane]);
+        // A ticket that is past the end is turned away. In another order it would be another ticket.
+        if !is_real && offset.flaw.spoils() && doubt.is_only_order && doubt.flaw == Flaw::ORDER {
+            return self.smear(place, Flaw::ORDER);
+        }
         if offset.flaw != Flaw::NONE {
             let flaw = if is_real {
                 offset.flaw
