@@ -35,6 +35,7 @@ pub fn check(
 ) -> Result<(), Error> {
     let (trial, result, out) = (&mut docket.trial, &mut docket.result, docket.out);
     let mut findings = Findings::new(case, case.launch.clone(), None)?;
+    findings.futility.take().map_or(Ok(()), Err)?;
     let (prediction, mut parts) = (&findings.prediction, Parts(Vec::new()));
     let views = prediction.views();
     let mut given: Vec<_> = views.iter().map(|_| None).collect();

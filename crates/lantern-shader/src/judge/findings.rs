@@ -24,6 +24,8 @@ pub struct Findings {
     /// For each reference, and for the outputs that have none.
     pub(super) evidence: Vec<Evidence>,
     pub(super) negatives: Vec<NegativeMutant>,
+    /// Why no run of it could prove anything. What was found is still shown.
+    pub(super) futility: Option<Error>,
     mutation: Option<Mutation>,
     warnings: Vec<String>,
     elapsed: Duration,
@@ -47,6 +49,7 @@ impl Findings {
             comparisons: Vec::new(),
             evidence: Vec::new(),
             negatives: Vec::new(),
+            futility: None,
             mutation: None,
             prediction,
         };
@@ -109,7 +112,9 @@ impl Findings {
         let (policy, prediction) = (&case.policy, &self.prediction);
         let is_wrong = !self.objections().is_empty();
         if !is_wrong && prediction.writes_nothing() {
-            return Err(Error::proves_nothing("the shader writes nothing with these inputs"));
+            self.futility =
+                Some(Error::proves_nothing("the shader writes nothing with these inputs"));
+            return Ok(());
         }
         for oracle in case.oracles.iter().map(Box::as_ref).chain(oracle) {
             self.comparisons.push(Comparison::new(oracle, case, prediction)?);

@@ -64,7 +64,7 @@ impl Subject for ShaderSubject<'_> {
     }
 
     fn run(&mut self) -> Result<Actual, Halt> {
-        self.launch(None)
+        self.findings.futility.clone().map_or_else(|| self.launch(None), |error| Err(error.into()))
     }
 
     fn rejects(&self, actual: &Actual) -> bool {
