@@ -44,13 +44,12 @@ pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
         return Bounds::of_unfinished(values, waits);
     }
 
-    let packings = fields::packings(run, &run.program.whole);
+    let packings = (!options.is_rough).then(|| fields::packings(run, &run.program.whole));
     let components = |((sink, output), outcomes): ((_, &Output), &Vec<Outcome>)| {
         let bound = |index: usize| outcomes[index].bound(output.values[index]);
-        if options.is_rough {
-            Components::rough(sink, bound)
-        } else {
-            Components::new(sink, &packings, bound)
+        match &packings {
+            Some(packings) => Components::new(sink, packings, bound),
+            None => Components::rough(sink, bound),
         }
     };
     let outputs = run.sinks.iter().zip(&values.outputs).zip(&found.outcomes);

@@ -2,6 +2,7 @@
 
 use lantern_sampling::Interval;
 
+use super::packed::filled;
 use crate::ops::IntOp;
 use crate::{Rules, Scalar};
 
@@ -64,7 +65,7 @@ pub(super) fn image(op: IntOp, scalar: Scalar, a: Interval, b: Interval) -> Inte
 /// Whether a bitwise operation with a known `mask` keeps or reverses the order of all in `x`. It does
 /// if it treats alike all the bits that vary there, or only clears the lowest of them.
 fn is_monotone(op: IntOp, x: Interval, mask: Interval) -> bool {
-    let varying = u32::MAX.checked_shr((x.low as u32 ^ x.high as u32).leading_zeros()).unwrap_or(0);
+    let varying = filled(x.low as u32 ^ x.high as u32);
     let (set, clear) = (varying & mask.low as u32, varying & !(mask.low as u32));
     let rounds_down = op == IntOp::And && clear & clear.wrapping_add(1) == 0;
     x.low >= 0.0

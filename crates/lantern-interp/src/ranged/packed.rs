@@ -46,6 +46,6 @@ fn spread(cell: &Cell) -> u32 {
 }
 
 /// With every bit below the highest set too.
-fn filled(bits: u32) -> u32 {
+pub(super) fn filled(bits: u32) -> u32 {
     u32::MAX.checked_shr(bits.leading_zeros()).unwrap_or(0)
 }
