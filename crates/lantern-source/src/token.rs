@@ -48,6 +48,7 @@ pub(crate) trait Tokens {
     fn text(&self, at: usize) -> &str;
 
     /// The index after the bracket that closes the one at `open`, or the length if none does.
+    /// A `<` is a bracket only where it opens a template list. Any other token is a group by itself.
     fn after_group(&self, open: usize) -> usize;
 
     /// The tokens of each line.
@@ -65,7 +66,7 @@ impl Tokens for [Token] {
             "(" => ")",
             "[" => "]",
             "{" => "}",
-            "<" => ">",
+            "<" => return after_template_list(self, open).unwrap_or(open + 1),
             _ => return self.len().min(open + 1),
         };
         let mut depth = 0;
@@ -81,6 +82,42 @@ impl Tokens for [Token] {
     }
 }
 
+/// The index after the template list that `open` begins, if it is no comparison or shift.
+///
+/// This is <https://www.w3.org/TR/WGSL/#template-list-discovery>, from one candidate on. What is
+/// pending before a candidate has no bearing on it.
+fn after_template_list(tokens: &[Token], open: usize) -> Option<usize> {
+    // The depth in brackets of each `<` that is not closed yet.
+    let (mut pending, mut depth, mut at) = (Vec::new(), 0, open);
+    loop {
+        let joined =
+            tokens.get(at + 1).filter(|next| next.gap == Gap::None).map_or("", Token::text);
+        let follows_name = || tokens.get(at.wrapping_sub(1)).is_some_and(Token::is_name);
+        match (tokens.text(at), joined) {
+            (">", _) if pending.last() == Some(&depth) => {
+                pending.pop();
+                if pending.is_empty() {
+                    return Some(at + 1);
+                }
+            }
+            ("<", "<") | ("<" | ">" | "!" | "=", "=") => at += 1,
+            ("<", _) if follows_name() => pending.push(depth),
+            ("(" | "[", _) => depth += 1,
+            (")" | "]", _) => {
+                pending.retain(|&outer| outer < depth);
+                depth -= 1;
+            }
+            ("&", "&") | ("|", "|") => pending.retain(|&outer| outer < depth),
+            ("=" | ";" | ":" | "{" | "", _) => return None,
+            _ => {}
+        }
+        if pending.is_empty() {
+            return None;
+        }
+        at += 1;
+    }
+}
+
 /// Every token of some WGSL, outside comments.
 pub fn tokens(wgsl: &str) -> Vec<Token> {
     lex(wgsl, 0, Language::Wgsl)
@@ -92,8 +129,8 @@ pub(crate) fn lex(source: &str, file: usize, language: Language) -> Vec<Token> {
         let rest = &source[start..];
         if let Some(length) = comment_length(rest, language).or_else(|| continuation_length(rest)) {
             (start, gap) = (start + length, gap.max(Gap::Space));
-        } else if first.is_whitespace() {
-            let space = if matches!(first, '\n' | '\r') { Gap::Line } else { Gap::Space };
+        } else if is_blank(first) {
+            let space = if ends_line(first, language) { Gap::Line } else { Gap::Space };
             (start, gap) = (start + first.len_utf8(), gap.max(space));
         } else {
             let end = start + token_length(rest, first);
@@ -123,10 +160,36 @@ pub(crate) fn spelled(tokens: &[Token]) -> String {
     tokens.iter().flat_map(|it| [if it.gap == Gap::None { "" } else { " " }, it.text()]).collect()
 }
 
+/// Makes one word of the words that touch, as after a substitution in `tap#{N}` or `#{N}u`.
+pub(crate) fn join_words(tokens: &mut Vec<Token>) {
+    tokens.dedup_by(|next, word| {
+        let touches = next.gap == Gap::None
+            && word.text.starts_with(in_word)
+            && next.text.starts_with(in_word);
+        if touches {
+            word.text += &next.text;
+            word.place = word.place.until(next.place);
+        }
+        touches
+    });
+}
+
 fn in_word(character: char) -> bool {
     character.is_alphanumeric()
         || character == '_'
-        || !(character.is_ascii() || character.is_whitespace())
+        || !(character.is_ascii() || is_blank(character))
+}
+
+/// WGSL counts the two marks of direction too.
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{200e}' | '\u{200f}')
+}
+
+/// See <https://www.w3.org/TR/WGSL/#line-break>.
+fn ends_line(character: char, language: Language) -> bool {
+    matches!(character, '\n' | '\r')
+        || language == Language::Wgsl
+            && matches!(character, '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
 fn token_length(text: &str, first: char) -> usize {
@@ -149,7 +212,7 @@ fn continuation_length(text: &str) -> Option<usize> {
 /// The length of the comment that `text` begins with. Only WGSL's block comments nest.
 fn comment_length(text: &str, language: Language) -> Option<usize> {
     if text.starts_with("//") {
-        return Some(text.find(['\n', '\r']).unwrap_or(text.len()));
+        return Some(text.find(|next| ends_line(next, language)).unwrap_or(text.len()));
     }
     let (mut depth, mut at) = (0, 0);
     loop {
@@ -161,6 +224,38 @@ fn comment_length(text: &str, language: Language) -> Option<usize> {
             Some(b"*/") => (depth, at) = (depth - 1, at + 2),
             Some(_) => at += 1,
             None => return Some(text.len()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_template_list_is_told_from_comparisons_and_shifts() {
+        for (wgsl, list) in [
+            ("array<f32, 1 << 2>, b", "<f32, 1 << 2>"),
+            ("array<i32, select(2, 3, a > b)>()", "<i32, select(2, 3, a > b)>"),
+            ("array<vec2<f32>, (8 >> 1)>= b", "<vec2<f32>, (8 >> 1)>"),
+            ("a<b<c<d>>>", "<b<c<d>>>"),
+            ("a<b <= c>", "<b <= c>"),
+            ("a<(b >= c), d != e, (f < g), h == i>", "<(b >= c), d != e, (f < g), h == i>"),
+            ("a<(b || c)>", "<(b || c)>"),
+            ("a < b, c > d", " < b, c >"),
+            ("a < b || c > d", " <"),
+            ("a < b && c > d", " <"),
+            ("a[b < c] > d", " <"),
+            ("a << b > c", " <"),
+            ("a <= b > c", " <"),
+            ("1 < b > c", " <"),
+            ("a < b; c > d", " <"),
+            ("a < b { c > d", " <"),
+            ("a < b", " <"),
+        ] {
+            let tokens = tokens(wgsl);
+            let open = tokens.iter().position(|token| token.text == "<").unwrap();
+            assert_eq!(spelled(&tokens[open..tokens.after_group(open)]), list, "{wgsl}");
         }
     }
 }

@@ -36,7 +36,7 @@ fn expanded(condition: &[Token], defines: &Defines, directive: Place) -> Option<
         let Some(token) = tokens.get(at) else { return Some(tokens) };
         match defines.at(token.text(), directive) {
             _ if token.text == "defined" => at += if tokens.text(at + 1) == "(" { 3 } else { 2 },
-            Some(value) => _ = tokens.splice(at..=at, crate::tokens(value)),
+            Some(define) => _ = tokens.splice(at..=at, crate::tokens(&define.value)),
             None => at += 1,
         }
         if tokens.len() > MAX_TOKENS {
@@ -92,7 +92,8 @@ impl Reader<'_> {
         match token.text() {
             "!" => Some((self.unary()? == 0).into()),
             "-" => self.unary()?.checked_neg(),
-            "(" => self.binary(0).filter(|_| self.take(")")),
+            // An attribute's argument may end with a comma.
+            "(" => self.binary(0).filter(|_| self.take(")") || self.take(",)")),
             "defined" => {
                 let bracketed = self.take("(");
                 let defined = self.defines.is_on(self.tokens.get(self.at)?.text(), self.directive);

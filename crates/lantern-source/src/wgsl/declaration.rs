@@ -3,7 +3,7 @@
 use super::translate::after_attribute;
 use crate::token::{Gap, Token, Tokens};
 
-const KEYWORDS: [&str; 11] = [
+pub(super) const KEYWORDS: [&str; 11] = [
     "alias",
     "const",
     "const_assert",
@@ -16,6 +16,8 @@ const KEYWORDS: [&str; 11] = [
     "struct",
     "var",
 ];
+/// What may stand before a keyword: WESL's visibilities, and naga_oil's words for a function.
+const MODIFIERS: [&str; 4] = ["public", "private", "virtual", "override"];
 const STAGES: [&str; 5] = ["vertex", "fragment", "compute", "task", "mesh"];
 
 /// A directive, an import or a declaration at module scope, or a template's leftover. It has at
@@ -23,7 +25,7 @@ const STAGES: [&str; 5] = ["vertex", "fragment", "compute", "task", "mesh"];
 #[derive(Clone)]
 pub(super) struct Declaration {
     pub tokens: Vec<Token>,
-    /// The index of the first word after the attributes.
+    /// The index of the first word after the attributes and a modifier.
     pub keyword: usize,
 }
 
@@ -77,6 +79,13 @@ pub(super) fn declared_name(tokens: &[Token], keyword: usize) -> Option<usize> {
     tokens.get(at).is_some_and(Token::is_name).then_some(at)
 }
 
+/// The index of the keyword, if the word at `at` is a modifier before one; or else `at`.
+pub(super) fn after_modifier(tokens: &[Token], at: usize) -> usize {
+    at + usize::from(
+        MODIFIERS.contains(&tokens.text(at)) && KEYWORDS.contains(&tokens.text(at + 1)),
+    )
+}
+
 pub(super) fn declarations(mut tokens: &[Token]) -> Vec<Declaration> {
     let mut declarations = Vec::new();
     while !tokens.is_empty() {
@@ -84,10 +93,11 @@ pub(super) fn declarations(mut tokens: &[Token]) -> Vec<Declaration> {
         while tokens.text(keyword) == "@" {
             keyword = after_attribute(tokens, keyword);
         }
+        keyword = after_modifier(tokens, keyword);
         let (first, rest) = tokens.split_at(length(tokens, keyword));
         let mut declaration = Declaration { tokens: first.to_vec(), keyword };
         modernise(&mut declaration);
-        if !matches!(declaration.kind(), ";" | "virtual") {
+        if declaration.kind() != ";" {
             declarations.push(declaration);
         }
         tokens = rest;
@@ -104,8 +114,7 @@ fn length(tokens: &[Token], keyword: usize) -> usize {
     }
     let mut depth = 0;
     for (at, token) in tokens.iter().enumerate().skip(keyword) {
-        let begins_next = token.text == "fn" && kind != "override"
-            || token.text == "struct"
+        let begins_next = matches!(tokens.text(after_modifier(tokens, at)), "fn" | "struct")
             || depth == 0 && token.gap == Gap::Line && KEYWORDS.contains(&token.text())
             || depth == 0 && token.text == "@" && kind != "fn";
         if at > keyword && begins_next {
@@ -119,11 +128,15 @@ fn length(tokens: &[Token], keyword: usize) -> usize {
     tokens.len()
 }
 
-/// Respells what older versions of naga took, and drops WESL's `@publish`.
+/// Respells what older versions of naga took, and drops what only says who may import or override.
 fn modernise(declaration: &mut Declaration) {
     let Declaration { tokens, keyword } = declaration;
     if tokens.text(*keyword) == "var" && tokens.text(*keyword + 2) == "push_constant" {
         tokens[*keyword + 2].text = "immediate".into();
+    }
+    if matches!(tokens.text(keyword.wrapping_sub(1)), "public" | "private" | "virtual") {
+        *keyword -= 1;
+        tokens.remove(*keyword);
     }
     if let Some(at) =
         (0..*keyword).find(|&at| tokens.text(at) == "@" && tokens.text(at + 1) == "publish")

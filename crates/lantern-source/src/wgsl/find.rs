@@ -7,6 +7,7 @@ use crate::File;
 use crate::error::Problem;
 use crate::library::Library;
 use crate::map::Place;
+use crate::token::{Tokens, spelled};
 
 const EXTENSIONS: [&str; 2] = ["wesl", "wgsl"];
 /// The stems of the module that a folder itself stands for.
@@ -48,7 +49,7 @@ impl Finder {
             "package" => library.first_file(under(&library.own_package(from), rest)),
             "super" => {
                 let further = rest.iter().take_while(|segment| *segment == "super").count();
-                let folder = library.folder(from)?.join("../".repeat(further));
+                let folder = above(&library.folder(from)?, further)?;
                 library.first_file(under(&[folder], &rest[further..]))
             }
             _ => {
@@ -72,11 +73,29 @@ impl Finder {
     fn import_path(&mut self, file: &Path) -> Option<&String> {
         let declared = || {
             let file = File::read(file).ok()?;
-            let rest =
-                file.text().lines().find_map(|it| it.trim().strip_prefix("#define_import_path"))?;
-            Some(rest.split_whitespace().next()?.trim_end_matches(';').to_owned())
+            // The last one counts, unless it is in a comment.
+            let (text, start) = (file.text(), file.text().rfind("define_import_path")?);
+            let end = text[start..].find('\n').map_or(text.len(), |length| start + length);
+            let tokens = crate::tokens(&text[..end]);
+            let named = tokens
+                .lines()
+                .filter(|line| line.text(0) == "#" && line.text(1) == "define_import_path");
+            let path = spelled(&named.last()?[2..]);
+            Some(path.split_whitespace().next()?.trim_end_matches(';').to_owned())
         };
         self.import_paths.entry(file.to_owned()).or_insert_with(declared).as_ref()
+    }
+}
+
+/// The folder that is `count` levels up. The path ends in its name, since its own module may be a
+/// file of that name beside it.
+fn above(folder: &Path, count: usize) -> Option<PathBuf> {
+    match folder.ancestors().take_while(|it| it.file_name().is_some()).nth(count) {
+        Some(above) => Some(above.to_owned()),
+        None => {
+            let whole = Path::new(".").join(folder).canonicalize().ok()?;
+            whole.ancestors().nth(count).map(Path::to_owned)
+        }
     }
 }
 

@@ -15,6 +15,15 @@ pub(super) struct Import {
     pub place: Place,
     /// Whether it may be a module all of whose names are wanted: `a::*`, or a bare `#import a`.
     pub is_whole: bool,
+    /// Whether it is an `#import`.
+    pub is_directive: bool,
+}
+
+impl Import {
+    /// An `#import` holds from its line on, and an `import` in its whole module.
+    pub(super) fn holds_at(&self, place: Place) -> bool {
+        !self.is_directive || place.file != self.place.file || self.place.start < place.start
+    }
 }
 
 /// Flattens a tree such as `a::{b, c::d as e}`. `statement` is where the whole of it stands.
@@ -23,7 +32,7 @@ pub(super) fn imports(
     statement: Place,
     is_directive: bool,
 ) -> Result<Vec<Import>, Problem> {
-    let mut reader = Reader { tokens, at: 0, imports: Vec::new() };
+    let mut reader = Reader { tokens, at: 0, imports: Vec::new(), is_directive };
     let is_read = reader.list(&[], 0).is_some() && matches!(tokens.text(reader.at), "" | ";");
     if !is_read || reader.imports.is_empty() && !tokens.iter().any(|token| token.text == "{") {
         let place = tokens.get(reader.at).map_or(statement, |token| token.place);
@@ -39,6 +48,7 @@ struct Reader<'a> {
     tokens: &'a [Token],
     at: usize,
     imports: Vec<Import>,
+    is_directive: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -84,8 +94,13 @@ impl<'a> Reader<'a> {
             }
             false => last,
         };
-        let is_whole = last.text == "*";
-        self.imports.push(Import { name: name.text.clone(), path, place: last.place, is_whole });
+        self.imports.push(Import {
+            name: name.text.clone(),
+            path,
+            place: last.place,
+            is_whole: last.text == "*",
+            is_directive: self.is_directive,
+        });
         Some(())
     }
 }

@@ -3,9 +3,14 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
+
 use super::declaration::{Declaration, is_placeholder};
-use super::modules::{Item, Modules};
-use super::scope::references;
+use super::import::Import;
+use super::macros::{MAX_TOKENS, apart, expand};
+use super::modules::{Item, Meaning, Module, Modules, ROOT};
+use super::overrides::Chains;
+use super::scope::{references, segments, visit_references};
 use crate::error::Problem;
 use crate::map::{Origin, SourceMap};
 use crate::token::{Gap, Token, Tokens, replacement};
@@ -14,7 +19,6 @@ use crate::token::{Gap, Token, Tokens, replacement};
 pub(super) const SUFFIX: &str = "_lantern_module";
 /// How often a define's value may lead to another define.
 const MAX_EXPANSIONS: usize = 8;
-const MAX_TOKENS: usize = 4 << 20;
 
 fn mangle(item: &Item) -> String {
     format!("{}{SUFFIX}{}", item.name, item.module)
@@ -30,23 +34,55 @@ pub(super) fn demangle(text: &str) -> String {
 }
 
 /// The declarations of `entries` and of all that they reach, with every reference resolved.
-pub(super) fn link(modules: &mut Modules, entries: Vec<Item>) -> Result<Vec<Declaration>, Problem> {
+pub(super) fn link(
+    modules: &mut Modules,
+    entries: Vec<Item>,
+    chains: &Chains,
+) -> Result<Vec<Declaration>, Problem> {
     let mut seen: HashSet<_> = entries.iter().cloned().collect();
-    let (mut waiting, mut linked) = (entries, Vec::new());
+    let (mut waiting, mut linked, mut imported) = (entries, Vec::new(), Vec::new());
     while let Some(item) = waiting.pop() {
         for mut declaration in modules.declarations(&item).cloned().collect::<Vec<_>>() {
             drop_unknown_binding(&mut declaration, item.module, modules);
-            let reached = resolve(&mut declaration, item.module, modules)?;
+            let reached = resolve(&mut declaration, item.module, modules, |called| {
+                chains.redirect(called, Some(&item))
+            })?;
             waiting.extend(reached.into_iter().filter(|item| seen.insert(item.clone())));
             if let Some(name) = declaration.name_mut() {
                 name.text = mangle(&item);
             }
+            imported.extend(modules.is_linked_as_wesl(item.module).then_some(linked.len()));
             linked.push(declaration);
         }
     }
+    check_builtins(imported.into_iter().map(|index| &linked[index]), &seen, modules)?;
     // The module's arenas follow this order, and so do the lists that a user is shown.
     linked.sort_by_key(|it| (it.tokens[0].place.file, it.tokens[0].place.start));
     Ok(linked)
+}
+
+/// The `wesl` crate renames all but the root's items, so a `min` of the root takes the place of WGSL's
+/// in every module. An engine may turn that off, so neither meaning is safe.
+fn check_builtins<'a>(
+    imported: impl Iterator<Item = &'a Declaration>,
+    reached: &HashSet<Item>,
+    modules: &Modules,
+) -> Result<(), Problem> {
+    let own =
+        reached.iter().filter(|it| it.module == ROOT && BUILTIN_IDENTIFIERS.contains(&&*it.name));
+    let own: Vec<_> =
+        own.flat_map(|item| modules.declarations(item).filter_map(Declaration::name)).collect();
+    for Declaration { tokens, .. } in imported.filter(|_| !own.is_empty()) {
+        for used in references(tokens).into_iter().map(|range| &tokens[range.start]) {
+            if let Some(declared) = own.iter().find(|it| it.text == used.text) {
+                let message = format!("linkers differ on whether this is WGSL's `{}`", used.text);
+                let mut problem = Problem::at(used.place, message);
+                problem.labels.push((declared.place, "or this one; give it another name".into()));
+                return Err(problem);
+            }
+        }
+    }
+    Ok(())
 }
 
 /// A `const_assert` of `module`, and all that it reaches.
@@ -55,8 +91,9 @@ pub(super) fn link_assertion(
     mut assertion: Declaration,
     module: usize,
 ) -> Result<Vec<Declaration>, Problem> {
-    let reached: HashSet<_> = resolve(&mut assertion, module, modules)?.into_iter().collect();
-    let mut linked = link(modules, reached.into_iter().collect())?;
+    let reached: HashSet<_> =
+        resolve(&mut assertion, module, modules, |it| it)?.into_iter().collect();
+    let mut linked = link(modules, reached.into_iter().collect(), &Chains::default())?;
     linked.push(assertion);
     Ok(linked)
 }
@@ -80,28 +117,44 @@ fn drop_unknown_binding(declaration: &mut Declaration, module: usize, modules: &
     }
 }
 
-enum Meaning {
-    Item(Item),
-    /// The value of a define.
-    Text(String),
-}
-
 /// A declaration wins over a define of the same name.
 fn meaning(
     path: &[Token],
     module: usize,
     modules: &mut Modules,
 ) -> Result<Option<Meaning>, Problem> {
-    let segments: Vec<_> = path.iter().step_by(2).map(|token| token.text.clone()).collect();
-    let resolved =
-        modules.resolve(module, &segments, path[0].place.until(path[path.len() - 1].place));
+    let (segments, place) = segments(path);
+    let resolved = modules.resolve(module, &segments, place);
     let (name, defines) = (&segments[segments.len() - 1], &modules.defines);
-    // As with a declaration, a use may come first.
-    match (resolved, defines.at(name, path[0].place).or_else(|| defines.latest(name))) {
-        (Ok(Some(item)), _) => Ok(Some(Meaning::Item(item))),
-        (_, Some(value)) => Ok(Some(Meaning::Text(value.into()))),
-        (unresolved, None) => unresolved.map(|_| None),
+    let value = match defines.at(name, place) {
+        // It was expanded before parsing, so this is its name within its own value.
+        Some(define) if define.is_syntax && path.len() == 1 => None,
+        Some(define) => Some(&*define.value),
+        // As with a declaration, a use may come first.
+        None => defines.latest(name),
+    };
+    match (resolved, value) {
+        (Ok(None) | Err(_), Some(value)) => Ok(Some(Meaning::Text(value.into()))),
+        (resolved, _) => resolved,
     }
+}
+
+/// The references of a declaration, each with the local name that takes it over, if one does.
+///
+/// naga_oil renames by the word. After `#import a::b`, a local `b` therefore hides `a::b` itself.
+fn references_or_locals(tokens: &[Token], module: &Module) -> Vec<(Range<usize>, Option<String>)> {
+    let mut references = Vec::new();
+    visit_references(tokens, |range, is_local| {
+        let path = &tokens[range.clone()];
+        let hides = |import: &&Import| {
+            import.is_directive && import.path.len() > 1 && is_local(&import.name) && {
+                let (path, place) = segments(path);
+                import.holds_at(place) && module.spelled_out(&path, place).0 == import.path
+            }
+        };
+        references.push((range, module.imports.iter().find(hides).map(|it| it.name.clone())));
+    });
+    references
 }
 
 /// Rewrites each reference of a declaration, and gives the items that they are to.
@@ -109,6 +162,7 @@ fn resolve(
     declaration: &mut Declaration,
     module: usize,
     modules: &mut Modules,
+    redirect: impl Fn(Item) -> Item,
 ) -> Result<Vec<Item>, Problem> {
     let mut reached = Vec::new();
     for _ in 0..MAX_EXPANSIONS {
@@ -118,18 +172,25 @@ fn resolve(
                 .note(format!("give it one in a case: `defines = {{ {name} = … }}`")));
         }
         let (mut edits, mut has_expanded) = (Vec::new(), false);
-        for range in references(&declaration.tokens) {
+        for (range, local) in references_or_locals(&declaration.tokens, &modules.modules[module]) {
             let path = &declaration.tokens[range.clone()];
-            let place = path[0].place.until(path[path.len() - 1].place);
-            let text = match meaning(path, module, modules)? {
-                Some(Meaning::Item(item)) => mangle(reached.push_mut(item)),
+            let whole =
+                Token { place: path[0].place.until(path[path.len() - 1].place), ..path[0].clone() };
+            if let Some(local) = local {
+                edits.push((range, replacement(&local, &whole)));
+                continue;
+            }
+            let tokens = match meaning(path, module, modules)? {
+                Some(Meaning::Item(item)) => {
+                    replacement(&mangle(reached.push_mut(redirect(item))), &whole)
+                }
                 Some(Meaning::Text(text)) => {
                     has_expanded = true;
-                    text
+                    expand(apart(&text, &whole), &modules.defines)?
                 }
                 None => continue,
             };
-            edits.push((range, replacement(&text, &Token { place, ..path[0].clone() })));
+            edits.push((range, tokens));
         }
         apply(declaration, edits);
         if !has_expanded {

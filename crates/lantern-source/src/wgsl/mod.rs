@@ -2,14 +2,16 @@
 //!
 //! Everything is done on tokens, each of which keeps the place where the user wrote it:
 //!
-//! 1. [`preprocess`] follows the `#` directives of a module's files, and [`translate`] its `@if`.
+//! 1. [`preprocess`] follows the `#` directives of a module's files, by the rules of C or of
+//!    naga_[`oil`]. Then [`macros`] are expanded, and [`translate`] follows each `@if`.
 //! 2. What is left is cut into [`declaration`]s.
 //! 3. From the entry on, [`link`] resolves the names that each declaration refers to ([`scope`]),
-//!    and reads other [`modules`] as the names lead into them.
+//!    and reads other [`modules`] as the names lead into them. A call may lead to [`overrides`].
 //! 4. naga compiles the declarations that were reached, and no others.
 //!
 //! The `wesl` and `naga_oil` crates link too, but the first prints its result with no way back to
-//! the user's lines, and the second wants every name of every module resolved.
+//! the user's lines, and the second wants every name of every module resolved. The tests hold
+//! this module to both. `wgsl-parse` keeps no place for a name, and takes no unfinished code.
 
 mod condition;
 mod declaration;
@@ -17,7 +19,10 @@ mod defines;
 mod find;
 mod import;
 mod link;
+mod macros;
 mod modules;
+mod oil;
+mod overrides;
 mod pointers;
 mod preprocess;
 mod scope;
@@ -31,7 +36,8 @@ use naga::front::wgsl::{ImplementedEnableExtension, parse_str};
 use self::declaration::Declaration;
 use self::defines::Defines;
 use self::link::{demangle, link, link_assertion, write};
-use self::modules::{Item, Modules, ROOT};
+use self::modules::{Item, Meaning, Modules, ROOT};
+use self::overrides::Chains;
 use crate::error::Problem;
 use crate::library::Library;
 use crate::map::Place;
@@ -73,7 +79,7 @@ fn own_names(modules: &Modules, is_wanted: impl Fn(&Declaration) -> bool) -> Vec
     let wanted = modules.modules[ROOT].declarations.iter().filter(|it| is_wanted(it));
     let mut seen = BTreeSet::new();
     let names = wanted.filter_map(|it| it.name().map(Token::text));
-    names.filter(|&name| seen.insert(name)).map(Into::into).collect()
+    names.filter(|&name| seen.insert(name)).map(demangle).collect()
 }
 
 /// A slip of syntax may hide a declaration, so it is an error even where it is not reached. Only
@@ -150,11 +156,20 @@ fn linked(modules: &mut Modules, request: &Request) -> Result<Vec<Declaration>, 
         Some(entry) => vec![entry.clone()],
         None => own_names(modules, Declaration::is_entry_point),
     };
+    let chains = Chains::gather(modules)?;
     let mut entries: Vec<Item> = Vec::new();
     for name in names.into_iter().filter(|_| modules.library.own > 0).collect::<Vec<_>>() {
-        let start = Place { file: modules.library.own - 1, start: 0, end: 0 };
-        let item = modules.resolve(ROOT, &[name], start)?;
-        entries.extend(item.filter(|item| modules.declarations(item).any(|it| it.kind() == "fn")));
+        let file = modules.library.own - 1;
+        let end = modules.library.map.files[file].text().len();
+        let meaning = match modules.declared(ROOT, &name) {
+            Some(item) => Some(Meaning::Item(item)),
+            None => modules.resolve(ROOT, &[name], Place { file, start: end, end })?,
+        };
+        if let Some(Meaning::Item(item)) = meaning
+            && modules.is_function(&item)
+        {
+            entries.push(chains.redirect(item, None));
+        }
     }
     if entries.is_empty() {
         let functions = own_names(modules, |declaration| declaration.kind() == "fn");
@@ -166,7 +181,7 @@ fn linked(modules: &mut Modules, request: &Request) -> Result<Vec<Declaration>, 
             false => problem,
         });
     }
-    Ok(pointers::specialise(link(modules, entries)?))
+    Ok(pointers::specialise(link(modules, entries, &chains)?))
 }
 
 /// naga's problem in the user's names and files, with the likely reason for an unknown name.

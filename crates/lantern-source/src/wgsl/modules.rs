@@ -2,10 +2,14 @@
 
 use std::collections::HashMap;
 
+use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
+
 use super::Defines;
 use super::declaration::{Declaration, declarations};
 use super::find::Finder;
 use super::import::{Import, imports};
+use super::macros::expand;
+use super::overrides::Override;
 use super::preprocess::{Preprocessed, Preprocessor};
 use super::translate::translate;
 use crate::error::Problem;
@@ -23,11 +27,45 @@ pub(super) struct Module {
     /// Several of one name are an error, which naga reports.
     pub by_name: HashMap<String, Vec<usize>>,
     pub skipped: Vec<Place>,
-    imports: Vec<Import>,
+    pub imports: Vec<Import>,
+    pub overrides: Vec<Override>,
     import_paths: Vec<String>,
     files: Vec<usize>,
     /// Whether it was imported as if pasted in, so that it sees the root's names.
     is_pasted: bool,
+}
+
+impl Module {
+    /// A path with its first name replaced by what that is imported as, and the place that says so.
+    pub(super) fn spelled_out(&self, path: &[String], place: Place) -> (Vec<String>, Place) {
+        // `#import a` names a module, and so does not hide an `a` that it brings.
+        let is_for_path = |import: &&Import| {
+            import.name == path[0] && path.len() + import.path.len() > 2 && import.holds_at(place)
+        };
+        match self.imports.iter().find(is_for_path) {
+            Some(import) => ([&import.path[..], &path[1..]].concat(), import.place),
+            None => (path.to_vec(), place),
+        }
+    }
+
+    /// Whether an `#import` between a declaration and `place` has taken over its name.
+    fn is_imported_over(&self, name: &str, place: Place) -> bool {
+        let Some(indices) = self.by_name.get(name) else { return false };
+        let declared = self.declarations[indices[0]].tokens[0].place;
+        self.imports.iter().any(|import| {
+            import.name == name
+                && place.file == declared.file
+                && import.holds_at(place)
+                && !import.holds_at(declared)
+        })
+    }
+}
+
+/// What a name or a path stands for.
+pub(super) enum Meaning {
+    Item(Item),
+    /// The value of a define.
+    Text(String),
 }
 
 /// A name that a module declares.
@@ -65,22 +103,19 @@ impl<'a> Modules<'a> {
         for file in files {
             preprocessor.add(file, 0)?;
             let tokens = std::mem::take(&mut preprocessor.output.tokens);
+            let tokens = expand(tokens, preprocessor.defines)?;
             declared.extend(declarations(&translate(&tokens, preprocessor.defines)?));
         }
         let Preprocessed { imports: mut all, import_paths, skipped, files, .. } =
             preprocessor.output;
         let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
-        for (index, declaration) in declared.iter().enumerate() {
-            let Declaration { tokens, keyword } = declaration;
+        let mut overrides = Vec::new();
+        for (index, declaration) in declared.iter_mut().enumerate() {
+            overrides.extend(Override::take(declaration, index));
+            let Declaration { tokens, keyword } = &*declaration;
             if declaration.kind() == "import" {
                 all.extend(imports(&tokens[keyword + 1..], tokens[*keyword].place, false)?);
             } else if let Some(name) = declaration.name() {
-                if name.text == "fn" {
-                    return Err(Problem::at(
-                        name.place,
-                        "naga_oil's `override fn` is not supported",
-                    ));
-                }
                 by_name.entry(name.text.clone()).or_default().push(index);
             }
         }
@@ -89,6 +124,7 @@ impl<'a> Modules<'a> {
             by_name,
             skipped,
             imports: all,
+            overrides,
             import_paths,
             files,
             is_pasted: false,
@@ -104,6 +140,17 @@ impl<'a> Modules<'a> {
         all.filter(move |it| !(is_replaced && it.is_set_from_outside()) || self.is_in_prelude(it))
     }
 
+    pub(super) fn is_function(&self, item: &Item) -> bool {
+        self.declarations(item).any(|declaration| declaration.kind() == "fn")
+    }
+
+    /// Whether a module was imported, and not by a directive.
+    pub(super) fn is_linked_as_wesl(&self, module: usize) -> bool {
+        module != ROOT
+            && self.modules[module].import_paths.is_empty()
+            && !self.modules[ROOT].imports.iter().any(|import| import.is_directive)
+    }
+
     fn is_in_prelude(&self, declaration: &Declaration) -> bool {
         self.library.map.files[declaration.tokens[0].place.file].name() == PRELUDE
     }
@@ -114,7 +161,7 @@ impl<'a> Modules<'a> {
         self.is_in_prelude(first).then(|| Item { module: ROOT, name: name.into() })
     }
 
-    fn declared(&self, module: usize, name: &str) -> Option<Item> {
+    pub(super) fn declared(&self, module: usize, name: &str) -> Option<Item> {
         let item = self.modules[module]
             .by_name
             .contains_key(name)
@@ -129,7 +176,7 @@ impl<'a> Modules<'a> {
         module: usize,
         path: &[String],
         place: Place,
-    ) -> Result<Option<Item>, Problem> {
+    ) -> Result<Option<Meaning>, Problem> {
         self.follow(module, path, place, 0)
     }
 
@@ -139,20 +186,17 @@ impl<'a> Modules<'a> {
         path: &[String],
         place: Place,
         hops: usize,
-    ) -> Result<Option<Item>, Problem> {
+    ) -> Result<Option<Meaning>, Problem> {
         if let [name] = path
             && let Some(item) = self.declared(module, name)
+            && !self.modules[module].is_imported_over(name, place)
         {
-            return Ok(Some(item));
+            return Ok(Some(Meaning::Item(item)));
         }
-        // `#import a` names a module, and so does not hide an `a` that it brings.
-        let is_for_path =
-            |import: &&Import| import.name == path[0] && path.len() + import.path.len() > 2;
-        let (path, place) = match (self.modules[module].imports.iter().find(is_for_path), path) {
-            (Some(import), _) => ([&import.path[..], &path[1..]].concat(), import.place),
-            (None, [name]) => return Ok(self.unqualified(module, name)),
-            (None, _) => (path.to_vec(), place),
-        };
+        let (path, place) = self.modules[module].spelled_out(path, place);
+        if let [name] = &path[..] {
+            return Ok(self.unqualified(module, name).map(Meaning::Item));
+        }
         let (parent, name) = path.split_at(path.len() - 1);
         if hops == MAX_HOPS {
             return Err(Problem::at(
@@ -161,25 +205,32 @@ impl<'a> Modules<'a> {
             ));
         }
         let found = self.module(parent, place);
-        let item = match found {
-            Ok(target) => self.follow(target, name, place, hops + 1)?,
-            Err(_) => None,
-        };
-        if let Some(item) = item.or_else(|| self.in_prelude(&name[0])) {
-            return Ok(Some(item));
+        // WESL's own `constants` wins over a file of that name, unless that is naga_oil's.
+        if parent == ["constants"]
+            && !found.as_ref().is_ok_and(|&it| self.modules[it].import_paths.contains(&parent[0]))
+            && let Some(value) = self.defines.latest(&name[0])
+        {
+            return Ok(Some(Meaning::Text(format!("({value})"))));
+        }
+        if let Ok(target) = found
+            && let Some(meaning) = self.follow(target, name, place, hops + 1)?
+        {
+            return Ok(Some(meaning));
         }
         // `#import a::b` may have named a module, and not the `b` that is meant.
-        if let Some(item) =
-            self.module(&path, place).ok().and_then(|it| self.declared(it, &name[0]))
-        {
-            return Ok(Some(item));
+        let item = self
+            .in_prelude(&name[0])
+            .or_else(|| self.module(&path, place).ok().and_then(|it| self.declared(it, &name[0])));
+        if let Some(item) = item {
+            return Ok(Some(Meaning::Item(item)));
         }
         found?;
         Err(Problem::at(place, format!("`{}` has no `{}`", parent.join("::"), name[0]))
             .note("if it is declared under a condition, a case's `defines` can turn that on"))
     }
 
-    /// Looks for a plain name in the modules that are imported whole, and in theirs.
+    /// Looks for a plain name in the modules that are imported whole, and in theirs. To naga_oil,
+    /// `#import a` only allows `a::min`, so one of its modules never hides a name of WGSL's own.
     fn unqualified(&mut self, module: usize, name: &str) -> Option<Item> {
         let mut visible = vec![module];
         visible.extend(self.modules[module].is_pasted.then_some(ROOT));
@@ -195,8 +246,11 @@ impl<'a> Modules<'a> {
                     && !visible.contains(&imported)
                 {
                     let target = &mut self.modules[imported];
-                    target.is_pasted |= target.import_paths.is_empty() && import.name != "*";
-                    visible.push(imported);
+                    let is_oil = !target.import_paths.is_empty();
+                    target.is_pasted |= !is_oil && import.name != "*";
+                    if !is_oil || import.name == "*" || !BUILTIN_IDENTIFIERS.contains(&name) {
+                        visible.push(imported);
+                    }
                 }
             }
             next += 1;
@@ -216,7 +270,7 @@ impl<'a> Modules<'a> {
         failed.collect()
     }
 
-    fn module(&mut self, path: &[String], place: Place) -> Result<usize, Problem> {
+    pub(super) fn module(&mut self, path: &[String], place: Place) -> Result<usize, Problem> {
         let spelled = path.join("::");
         if let Some(known) = self.modules.iter().position(|it| it.import_paths.contains(&spelled)) {
             return Ok(known);

@@ -28,9 +28,7 @@ type Caller = (Declaration, HashMap<String, Path>);
 pub(super) fn specialise(linked: Vec<Declaration>) -> Vec<Declaration> {
     let takes_pointer = |it: &Declaration| {
         it.kind() == "fn"
-            && items(&it.tokens, it.keyword + 2, true)
-                .into_iter()
-                .any(|at| is_shared(&it.tokens[at]))
+            && items(&it.tokens, it.keyword + 2).into_iter().any(|at| is_shared(&it.tokens[at]))
     };
     let (originals, others): (Vec<_>, Vec<_>) = linked.into_iter().partition(takes_pointer);
     let name = |it: &Declaration| it.tokens.text(it.keyword + 1).to_owned();
@@ -71,8 +69,8 @@ fn is_shared(parameter: &[Token]) -> bool {
     parameter.text(2) == "ptr" && matches!(parameter.text(4), "storage" | "uniform" | "workgroup")
 }
 
-/// The items of the list whose bracket is at `open`. Among parameters, `<` is a bracket too.
-fn items(tokens: &[Token], open: usize, are_parameters: bool) -> Vec<Range<usize>> {
+/// The items of the list whose bracket is at `open`.
+fn items(tokens: &[Token], open: usize) -> Vec<Range<usize>> {
     let (end, mut items) = (tokens.after_group(open).saturating_sub(1), Vec::new());
     let (mut start, mut at) = (open + 1, open + 1);
     while at < end {
@@ -80,8 +78,7 @@ fn items(tokens: &[Token], open: usize, are_parameters: bool) -> Vec<Range<usize
             items.push(start..at);
             start = at + 1;
         }
-        at =
-            if tokens.text(at) == "<" && !are_parameters { at + 1 } else { tokens.after_group(at) };
+        at = tokens.after_group(at);
     }
     items.extend((start < end).then_some(start..end));
     items
@@ -95,7 +92,7 @@ fn rewritten(
     known: &HashMap<String, Path>,
 ) -> Option<(Vec<Token>, Vec<String>)> {
     let (parameters, arguments) =
-        (items(&original.tokens, original.keyword + 2, true), items(tokens, open, false));
+        (items(&original.tokens, original.keyword + 2), items(tokens, open));
     if tokens.text(open) != "(" || parameters.len() != arguments.len() {
         return None;
     }
@@ -137,7 +134,7 @@ fn path(tokens: &[Token], known: &HashMap<String, Path>) -> Option<Path> {
 fn copy(original: &Declaration, shapes: &[String], number: usize) -> Caller {
     let (Declaration { tokens, keyword }, mut shapes) = (original, shapes.iter());
     let (mut list, mut lets, mut known) = (Vec::new(), Vec::new(), HashMap::new());
-    for parameter in items(tokens, keyword + 2, true).into_iter().map(|at| &tokens[at]) {
+    for parameter in items(tokens, keyword + 2).into_iter().map(|at| &tokens[at]) {
         let (name, spell) = (parameter.text(0), |text: &str| replacement(text, &tokens[*keyword]));
         let Some(shape) = is_shared(parameter).then(|| shapes.next()).flatten() else {
             list.extend([parameter, &spell(",")].concat());

@@ -3,14 +3,14 @@
 //! A file is taken line by line. A line is kept if every conditional around it is on, and each
 //! placeholder in it becomes its define's value.
 
-use super::Defines;
 use super::condition::holds;
 use super::import::{Import, imports};
+use super::{Defines, oil};
 use crate::Language;
 use crate::error::Problem;
 use crate::library::Library;
 use crate::map::Place;
-use crate::token::{Gap, Token, Tokens, lex, replacement, spelled};
+use crate::token::{Gap, Token, Tokens, join_words, lex, replacement, spelled};
 
 /// The ways to write a placeholder: the tokens before its name, and those after it.
 const PLACEHOLDERS: [(&[&str], &[&str]); 4] =
@@ -51,6 +51,12 @@ impl Preprocessor<'_, '_> {
         }
         self.output.files.push(file);
         let tokens = lex(self.library.map.files[file].text(), file, Language::Wgsl);
+        let is_oil = oil::is_written_for_it(&tokens);
+        // naga_oil allows no `#define` in a module that is imported.
+        let has_defined_all = is_oil && file < self.library.own;
+        if has_defined_all {
+            oil::define_all(&tokens, self.defines)?;
+        }
         let (mut open, mut rest) = (Vec::<Conditional>::new(), &tokens[..]);
         while !rest.is_empty() {
             let line;
@@ -59,10 +65,11 @@ impl Preprocessor<'_, '_> {
             let is_directive = line[0].text == "#"
                 && line.get(1).is_some_and(Token::is_name)
                 && self.defines.latest(line.text(1)).is_none();
-            if is_directive && self.conditional(line, &mut open)? {
+            if is_directive && self.conditional(line, &mut open, is_oil)? {
                 continue;
             }
             match open.last().is_none_or(|conditional| conditional.is_on) {
+                true if is_directive && has_defined_all && line.text(1) == "define" => {}
                 true if is_directive => self.directive(line, depth)?,
                 true => self.output.tokens.extend(substitute(line, self.defines)),
                 false => {}
@@ -72,10 +79,16 @@ impl Preprocessor<'_, '_> {
     }
 
     /// Follows the line if it is a part of a conditional, and tells whether it was.
-    fn conditional(&self, line: &[Token], open: &mut Vec<Conditional>) -> Result<bool, Problem> {
+    fn conditional(
+        &self,
+        line: &[Token],
+        open: &mut Vec<Conditional>,
+        is_oil: bool,
+    ) -> Result<bool, Problem> {
         let start = line[0].place.until(line[1].place);
         let (test, operand) = match (line.text(1), line.text(2)) {
             ("else", test @ ("if" | "ifdef" | "ifndef")) => (test, &line[3..]),
+            ("elseif", _) => ("if", &line[2..]),
             (word @ ("elif" | "elifdef" | "elifndef"), _) => (&word[2..], &line[2..]),
             (word @ ("if" | "ifdef" | "ifndef" | "else" | "endif"), _) => (word, &line[2..]),
             _ => return Ok(false),
@@ -92,6 +105,9 @@ impl Preprocessor<'_, '_> {
             _ if operand.is_empty() => return Err(Problem::at(start, "this needs a name")),
             _ => self.defines.is_on(operand.text(0), start) == (test == "ifdef"),
         };
+        if is_oil && !is_settled {
+            oil::check_branch(line, is_on, self.defines, start)?;
+        }
         open.push(Conditional { start, is_on, is_settled: is_settled || is_on });
         Ok(true)
     }
@@ -173,5 +189,6 @@ fn substitute(line: &[Token], defines: &Defines) -> Vec<Token> {
         }
         at = end;
     }
+    join_words(&mut output);
     output
 }

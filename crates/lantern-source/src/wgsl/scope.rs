@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::declaration::declared_name;
 use super::translate::after_attribute;
+use crate::map::Place;
 use crate::token::{Token, Tokens};
 
 /// Attributes whose arguments are words of their own, and not expressions.
@@ -16,9 +17,34 @@ struct Scope<'a> {
     is_header: bool,
 }
 
-/// The tokens of each name, or path such as `a::b`, that no parameter or local value hides.
+/// The index after the name, or the path such as `a::b`, that starts at `start`.
+pub(super) fn after_path(tokens: &[Token], start: usize) -> usize {
+    let mut at = start + 1;
+    while tokens.text(at) == "::" && tokens.get(at + 1).is_some_and(Token::is_name) {
+        at += 2;
+    }
+    at
+}
+
+/// The names in a path, and the place of all of it.
+pub(super) fn segments(path: &[Token]) -> (Vec<String>, Place) {
+    let names = path.iter().step_by(2).map(|token| token.text.clone());
+    (names.collect(), path[0].place.until(path[path.len() - 1].place))
+}
+
+/// The tokens of each name or path that no parameter or local value hides.
 pub(super) fn references(tokens: &[Token]) -> Vec<Range<usize>> {
-    let (mut references, mut scopes) = (Vec::new(), Vec::<Scope>::new());
+    let mut references = Vec::new();
+    visit_references(tokens, |range, _| references.push(range));
+    references
+}
+
+/// Gives `visit` each of those, and a test of whether a name is local there.
+pub(super) fn visit_references(
+    tokens: &[Token],
+    mut visit: impl FnMut(Range<usize>, &dyn Fn(&str) -> bool),
+) {
+    let mut scopes = Vec::<Scope>::new();
     // A local value is in scope only after its statement, and a parameter only in the body.
     let mut pending = Vec::new();
     let (mut at, mut in_selectors) = (0, false);
@@ -44,11 +70,8 @@ pub(super) fn references(tokens: &[Token]) -> Vec<Range<usize>> {
                 scopes.pop_if(|scope| scope.is_header);
             }
             word if token.is_name() || token.unquoted().is_some() => {
-                while tokens.text(next) == "::" && tokens.get(next + 1).is_some_and(Token::is_name)
-                {
-                    next += 2;
-                }
-                let is_hidden = || scopes.iter().any(|scope| scope.names.contains(&word));
+                next = after_path(tokens, at);
+                let is_local = |name: &str| scopes.iter().any(|scope| scope.names.contains(&name));
                 if let Some(name) = declared_name(tokens, at) {
                     pending.extend((!scopes.is_empty()).then(|| tokens.text(name)));
                     scopes.extend(
@@ -58,15 +81,14 @@ pub(super) fn references(tokens: &[Token]) -> Vec<Range<usize>> {
                 } else if tokens.text(next) == ":" && !in_selectors && word != "default" {
                     // A parameter, or else a member, for which no `;` or `{` follows.
                     pending.push(word);
-                } else if next > at + 1 || !is_hidden() {
-                    references.push(at..next);
+                } else if next > at + 1 || !is_local(word) {
+                    visit(at..next, &is_local);
                 }
             }
             _ => {}
         }
         at = next;
     }
-    references
 }
 
 #[cfg(test)]

@@ -2,77 +2,118 @@
 //!
 //! That is a parameter or a member, which ends at a comma; or else an import, a declaration, a
 //! statement, a clause or a block, whose first word tells where it ends.
+//!
+//! A block under a condition is no scope: what it declares is seen after it. That is the rule of the
+//! `wesl` crate since 0.4.2. Where it would declare a name twice, the shader is one for a linker that
+//! keeps the braces, and they are kept.
+
+use std::collections::HashSet;
 
 use super::Defines;
 use super::condition::holds;
+use super::declaration::{after_modifier, declared_name};
 use crate::error::Problem;
 use crate::token::{Token, Tokens};
 
 /// What the innermost open bracket holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Contents {
-    /// Declarations at module scope, in a block whose braces are dropped.
+    #[default]
     Declarations,
     Statements,
     /// Parameters or members.
     List,
 }
 
-struct Level {
+#[derive(Default)]
+struct Level<'a> {
     contents: Contents,
     /// Whether the last chain of conditions at this level has kept something.
     is_settled: Option<bool>,
+    /// Whether it is a block under a condition.
+    is_conditional: bool,
+    /// What it declares, with the conditional blocks in it.
+    names: Vec<&'a str>,
+    /// Where the output has the braces of those blocks, and its own if it is one.
+    braces: Vec<usize>,
 }
 
 pub(super) fn translate(tokens: &[Token], defines: &Defines) -> Result<Vec<Token>, Problem> {
-    let mut output: Vec<Token> = Vec::new();
-    let mut levels = vec![Level { contents: Contents::Declarations, is_settled: None }];
-    let open =
-        |levels: &mut Vec<Level>, contents| levels.push(Level { contents, is_settled: None });
-    let mut at = 0;
+    let mut output: Vec<&Token> = Vec::new();
+    let (mut level, mut outer) = (Level::default(), Vec::<Level>::new());
+    let (mut dropped, mut parameters) = (HashSet::new(), Vec::new());
+    let (mut at, mut conditional_node) = (0, None);
     while at < tokens.len() {
-        let innermost = levels.len() - 1;
-        let level = &mut levels[innermost];
-        match tokens.text(at) {
+        let opened = match tokens.text(at) {
             "@" => {
                 let (mut is_kept, mut is_conditional, mut others) = (true, false, Vec::new());
                 while tokens.text(at) == "@" {
                     let attribute = &tokens[at..after_attribute(tokens, at)];
                     at += attribute.len();
-                    match decide(attribute, level, defines)? {
+                    match decide(attribute, &mut level, defines)? {
                         Some(holds) => (is_kept, is_conditional) = (is_kept && holds, true),
-                        None => others.extend_from_slice(attribute),
+                        None => others.extend(attribute),
                     }
                 }
                 if !is_kept {
-                    at = after_node(tokens, at, level.contents);
-                } else if is_conditional
-                    && level.contents == Contents::Declarations
-                    && tokens.text(at) == "{"
-                {
-                    open(&mut levels, Contents::Declarations);
-                    at += 1;
+                    at = after_node(tokens, after_modifier(tokens, at), level.contents);
+                } else if is_conditional && tokens.text(at) == "{" {
+                    conditional_node = Some(at);
                 } else {
                     output.append(&mut others);
                 }
                 continue;
             }
-            "(" => open(&mut levels, Contents::List),
-            "{" if tokens.text(at.wrapping_sub(2)) == "struct" => open(&mut levels, Contents::List),
-            "{" => open(&mut levels, Contents::Statements),
-            ")" | "}" if innermost > 0 => {
-                let closed = levels.pop();
-                if closed.is_some_and(|closed| closed.contents == Contents::Declarations) {
-                    at += 1;
-                    continue;
-                }
+            "(" => Some(Level { contents: Contents::List, ..Level::default() }),
+            "{" if conditional_node == Some(at) => Some(Level {
+                contents: level.contents,
+                is_conditional: true,
+                braces: vec![output.len()],
+                ..Level::default()
+            }),
+            "{" if tokens.text(at.wrapping_sub(2)) == "struct" => {
+                Some(Level { contents: Contents::List, ..Level::default() })
             }
-            _ => {}
-        }
-        output.push(tokens[at].clone());
+            "{" => {
+                let names = std::mem::take(&mut parameters);
+                Some(Level { contents: Contents::Statements, names, ..Level::default() })
+            }
+            ")" | "}" => {
+                let closed = outer.pop().map(|next| std::mem::replace(&mut level, next));
+                match closed {
+                    Some(closed) if closed.is_conditional => {
+                        level.names.extend(closed.names);
+                        level.braces.extend(closed.braces.into_iter().chain([output.len()]));
+                    }
+                    Some(closed) if tokens.text(at) == ")" => {
+                        if level.contents == Contents::Declarations {
+                            parameters.extend(closed.names);
+                        }
+                    }
+                    Some(closed) if are_distinct(&closed.names) => dropped.extend(closed.braces),
+                    _ => {}
+                }
+                None
+            }
+            _ => {
+                let is_parameter = level.contents == Contents::List && tokens.text(at + 1) == ":";
+                let name = declared_name(tokens, at).or(is_parameter.then_some(at));
+                level.names.extend(name.map(|name| tokens.text(name)));
+                None
+            }
+        };
+        outer.extend(opened.map(|inner| std::mem::replace(&mut level, inner)));
+        output.push(&tokens[at]);
         at += 1;
     }
-    Ok(output)
+    dropped.extend(&outer.first().unwrap_or(&level).braces);
+    let kept = output.into_iter().enumerate().filter(|(at, _)| !dropped.contains(at));
+    Ok(kept.map(|(_, token)| token.clone()).collect())
+}
+
+fn are_distinct(names: &[&str]) -> bool {
+    let mut seen = HashSet::new();
+    names.iter().all(|name| seen.insert(name))
 }
 
 /// The index after the attribute whose `@` is at `at`.

@@ -1,0 +1,113 @@
+//! Where naga_oil reads a directive otherwise than C does.
+//!
+//! Its `#define` holds in the whole shader, wherever it stands, even in a branch that is off. It also
+//! ignores the parts of a condition that it does not know. Lantern follows the first rule. The second
+//! is never what the writer meant, so it is an error where it would change the branch.
+
+use std::collections::HashSet;
+
+use super::Defines;
+use super::condition::holds;
+use super::declaration::declared_name;
+use crate::error::Problem;
+use crate::map::Place;
+use crate::token::{Gap, Token, Tokens, spelled};
+
+/// Whether a file has something that only naga_oil reads, and nothing that only C does.
+pub(super) fn is_written_for_it(tokens: &[Token]) -> bool {
+    let has = |names: &[&str]| {
+        tokens.lines().any(|line| line.text(0) == "#" && names.contains(&line.text(1)))
+    };
+    let spells = |words: &[&str]| {
+        tokens.windows(words.len()).any(|it| it.iter().map(Token::text).eq(words.iter().copied()))
+    };
+    let has_own = has(&["import", "define_import_path"])
+        || spells(&["#", "{"])
+        || tokens.lines().any(|line| is_directive(line, "else") && line.text(2).starts_with("if"));
+    has_own && !has(&["include", "undef"]) && !uses_a_macro(tokens)
+}
+
+fn is_directive(line: &[Token], name: &str) -> bool {
+    line.text(0) == "#" && line.text(1) == name
+}
+
+fn definitions(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
+    tokens.lines().filter(|line| is_directive(line, "define") && line.len() > 2)
+}
+
+/// Whether the code has the plain name of a `#define`, and declares no such name.
+fn uses_a_macro(tokens: &[Token]) -> bool {
+    let mut macros: HashSet<_> = definitions(tokens).map(|line| line.text(2)).collect();
+    for name in (0..tokens.len()).filter_map(|at| declared_name(tokens, at)) {
+        macros.remove(tokens.text(name));
+    }
+    tokens.lines().filter(|line| line.text(0) != "#").any(|line| {
+        let before = |at: usize, count| line.text(at.wrapping_sub(count));
+        let is_plain = |at| !matches!((before(at, 2), before(at, 1)), (_, "#" | "::") | ("#", "{"));
+        (0..line.len()).any(|at| macros.contains(line.text(at)) && is_plain(at))
+    })
+}
+
+/// Sets every define of a file, before any of it is read.
+pub(super) fn define_all(tokens: &[Token], defines: &mut Defines) -> Result<(), Problem> {
+    for line in definitions(tokens) {
+        let text = spelled(&line[3..]);
+        let value = match text.trim().trim_end_matches(';') {
+            "" | "true" => Some("true".into()),
+            "false" => Some("false".into()),
+            number => (number.parse().map(|it: u32| it.to_string()))
+                .or_else(|_| number.parse().map(|it: i32| it.to_string()))
+                .ok(),
+        };
+        let Some(value) = value else {
+            let place = line[3].place.until(line[line.len() - 1].place);
+            return Err(Problem::at(place, "naga_oil would misread this value")
+                .note("its `#define` takes `true`, `false` or a whole number with no suffix"));
+        };
+        defines.set(line.text(2), Some(value));
+    }
+    Ok(())
+}
+
+/// Fails if naga_oil would not agree that the branch that `line` begins `is_on`.
+pub(super) fn check_branch(
+    line: &[Token],
+    is_on: bool,
+    defines: &Defines,
+    start: Place,
+) -> Result<(), Problem> {
+    let (taken, reason) = match (line.text(1), line.text(2)) {
+        ("elif" | "elifdef" | "elifndef", _) => (false, "it knows `#else if`, but not `#elif`"),
+        ("elseif", _) => (true, "it reads `#elseif` as `#else`; write `#else if`"),
+        ("if", _) | ("else", "if") => {
+            let condition = &line[if line.text(1) == "if" { 2 } else { 3 }..];
+            match first_comparison(condition) {
+                Some(first) if first.len() < condition.len() => {
+                    (holds(first, defines, start)?, "it reads only the first comparison")
+                }
+                None if line.text(1) == "else"
+                    && !condition.first().is_some_and(Token::is_name) =>
+                {
+                    (true, "it reads this as `#else`, since no name follows the `if`")
+                }
+                _ => return Ok(()),
+            }
+        }
+        _ => return Ok(()),
+    };
+    if taken == is_on {
+        return Ok(());
+    }
+    let message = format!("naga_oil would {} this branch", if taken { "take" } else { "skip" });
+    Err(Problem::at(start.until(line[line.len() - 1].place), message).note(reason))
+}
+
+/// The `NAME <= -1` that a condition begins with.
+fn first_comparison(condition: &[Token]) -> Option<&[Token]> {
+    let (name, rest) = condition.split_first()?;
+    let operator = rest.iter().take_while(|it| matches!(it.text(), "=" | "!" | "<" | ">")).count();
+    let is_negative = rest.text(operator) == "-" && rest.get(operator + 1)?.gap == Gap::None;
+    condition
+        .get(..operator + usize::from(is_negative) + 2)
+        .filter(|_| name.is_name() && operator > 0)
+}
