@@ -36,7 +36,7 @@ impl File {
     ///
     /// # Errors
     ///
-    /// If it cannot be read, is too long, or is neither UTF-8 nor SPIR-V.
+    /// If it cannot be read, is too long, or is broken SPIR-V.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
         let bytes = open(path).and_then(read_to_limit).map_err(|it| unreadable(&name, &it))?;
@@ -85,8 +85,8 @@ impl File {
         {
             return Err(unreadable(&name, &"it does not begin with SPIR-V's magic number"));
         }
-        let text = str::from_utf8(bytes).map_err(|cause| unreadable(&name, &cause))?;
-        Ok(Self::new(name, text))
+        // Outside its comments a shader is ASCII, which other encodings spell as UTF-8 does.
+        Ok(Self::new(name, String::from_utf8_lossy(bytes)))
     }
 
     /// What messages call it.
@@ -112,15 +112,21 @@ impl File {
         self.spirv.as_deref()
     }
 
-    pub(crate) fn extension(&self) -> &str {
-        self.name.rsplit_once('.').map_or("", |(_, extension)| extension)
+    /// The line of a byte, from 1.
+    pub(crate) fn line_number(&self, offset: usize) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset) as u32
     }
 
-    /// The line and column of a byte, from 1.
-    pub(crate) fn position(&self, offset: usize) -> (u32, u32) {
-        let line = self.line_starts.partition_point(|&start| start <= offset);
-        let before = self.text.get(self.line_starts[line - 1]..offset).unwrap_or_default();
-        (line as u32, before.chars().count() as u32 + 1)
+    /// The column of a byte, from 1.
+    pub(crate) fn column(&self, offset: usize) -> u32 {
+        let start = self.line_starts[self.line_number(offset) as usize - 1];
+        self.text.get(start..offset).unwrap_or_default().chars().count() as u32 + 1
+    }
+
+    /// The bytes of a line, numbered from 0, with its end.
+    pub(crate) fn whole_line(&self, index: usize) -> Option<Range<usize>> {
+        let end = self.line_starts.get(index + 1).copied().unwrap_or(self.text.len());
+        Some(*self.line_starts.get(index)?..end)
     }
 
     /// The bytes of a line, numbered from 1, without the white space around it.

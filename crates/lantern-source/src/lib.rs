@@ -8,16 +8,19 @@ mod error;
 mod file;
 mod glsl;
 pub mod ir;
+mod language;
 mod library;
+mod listing;
 mod map;
 mod quote;
 mod shader;
 mod spirv;
+mod template;
 mod token;
 mod wgsl;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::thread;
 
 pub use codespan_reporting::diagnostic::Severity;
@@ -28,6 +31,7 @@ pub use crate::spirv::{COLUMN, MISSING_RESULT};
 pub use error::Error;
 pub use file::File;
 pub use glsl::fetch_glslang;
+pub use language::{Language, is_shader};
 pub use quote::quote;
 pub use shader::Shader;
 pub use token::{Token, tokens};
@@ -54,50 +58,17 @@ pub struct Request {
 impl Request {
     /// By the first file whose name tells. What a command prints is GLSL if it has a `#version`.
     pub fn language(&self) -> Language {
-        let named = self.files.iter().find_map(|file| Language::of_extension(file.extension()));
-        let has_version = |file: &File| file.text().lines().any(|it| it.starts_with("#version"));
-        match named {
-            _ if self.files.iter().any(|file| file.spirv().is_some()) => Language::Spirv,
-            Some(language) => language,
-            None if self.files.iter().any(has_version) => Language::Glsl,
-            None => Language::Wgsl,
-        }
+        Language::of(&self.files)
     }
 
     fn spirv(&self) -> Result<Option<&[u32]>, Error> {
+        self.files.iter().try_for_each(language::refuse_foreign)?;
         let words = self.files.iter().find_map(File::spirv);
         match words.is_some() && (self.files.len() > 1 || !self.prelude.is_empty()) {
             true => Err(Error::new("SPIR-V cannot be joined with other files or with a prelude")),
             false => Ok(words),
         }
     }
-}
-
-/// A language, with all its dialects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    /// WGSL, WESL, or WGSL with a preprocessor's directives.
-    Wgsl,
-    /// Vulkan's, desktop or ES GLSL, or Shadertoy's form.
-    Glsl,
-    /// SPIR-V for Vulkan.
-    Spirv,
-}
-
-impl Language {
-    fn of_extension(extension: &str) -> Option<Self> {
-        match extension.to_ascii_lowercase().as_str() {
-            "wgsl" | "wesl" => Some(Self::Wgsl),
-            "glsl" | "frag" | "vert" | "comp" => Some(Self::Glsl),
-            "spv" => Some(Self::Spirv),
-            _ => None,
-        }
-    }
-}
-
-/// Whether a path's extension is that of a shader.
-pub fn is_shader(path: &Path) -> bool {
-    path.extension().and_then(|extension| Language::of_extension(extension.to_str()?)).is_some()
 }
 
 /// Loads the request's entry, and all that it reaches.

@@ -19,6 +19,7 @@ const SKIPPED_FOLDERS: [&str; 2] = ["target", "node_modules"];
 /// A shader may lie in a home folder, which is not worth walking to its end.
 const MAX_WALKED: usize = 20_000;
 
+#[derive(Clone)]
 pub(crate) struct Library<'a> {
     pub map: SourceMap,
     /// How many of the map's files are the request's own, the prelude included.

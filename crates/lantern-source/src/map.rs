@@ -4,15 +4,15 @@
 //! instruction of that is a *piece*, which knows the place that it came from. A span's place runs
 //! from that of its first piece to that of its last.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
 use codespan_reporting::diagnostic::{Diagnostic, Label, LabelStyle, Severity};
-use codespan_reporting::files::SimpleFiles;
 use naga::Span;
 
 use crate::error::Problem;
+use crate::listing::{Numbering, Section};
 use crate::quote::render;
 use crate::{Error, File, Location};
 
@@ -52,6 +52,8 @@ pub(crate) struct SourceMap {
     pub pieces: Vec<(Range<usize>, Origin)>,
     /// The same for whole functions, with their names.
     pub functions: Vec<(Range<usize>, String)>,
+    /// What `#line` has said.
+    pub numberings: BTreeMap<Section, Numbering>,
     /// Where an import that was not found could have been.
     pub sought: BTreeSet<PathBuf>,
 }
@@ -104,7 +106,7 @@ impl SourceMap {
 
     /// The line on which a place begins.
     pub(crate) fn line_of(&self, place: Place) -> Option<Place> {
-        self.line(place.file, self.files[place.file].position(place.start).0)
+        self.line(place.file, self.files[place.file].line_number(place.start))
     }
 
     pub(crate) fn text(&self, place: Place) -> &str {
@@ -125,12 +127,10 @@ impl SourceMap {
     }
 
     fn location(&self, place: Place) -> Location {
-        let file = &self.files[place.file];
-        let (line, column) = file.position(place.start);
         Location {
-            file: file.name().into(),
-            line: Some(line),
-            column: Some(column),
+            file: self.section_name(self.section(place)).into(),
+            line: Some(self.line_number(place)),
+            column: Some(self.files[place.file].column(place.start)),
             function: None,
         }
     }
@@ -151,20 +151,16 @@ impl SourceMap {
     }
 
     pub(crate) fn show(&self, severity: Severity, problem: &Problem) -> String {
-        let mut files = SimpleFiles::new();
-        for file in &self.files {
-            files.add(file.name(), file.text());
-        }
         // The heading gives the place of the primary label.
         let labels = problem.labels.iter().enumerate().map(|(index, (place, text))| {
             let style = if index == 0 { LabelStyle::Primary } else { LabelStyle::Secondary };
-            Label::new(style, place.file, place.start..place.end).with_message(text)
+            Label::new(style, self.section(*place), place.start..place.end).with_message(text)
         });
         let diagnostic = Diagnostic::new(severity)
             .with_message(&problem.message)
             .with_labels(labels.collect())
             .with_notes(problem.notes.clone());
-        render(&files, &diagnostic)
+        render(self, &diagnostic)
     }
 
     pub(crate) fn error(&self, problem: &Problem) -> Error {

@@ -62,9 +62,14 @@ impl Shader {
         self.map.relocate(name, text, host, within);
     }
 
-    /// What the user wrote for a span. For GLSL and SPIR-V, that is its whole line.
+    /// What the user wrote for a span. For SPIR-V, that is its whole line.
     pub fn text(&self, span: Span) -> Option<&str> {
         self.map.place(span).map(|place| self.map.text(place))
+    }
+
+    /// The line on which that begins.
+    pub fn line(&self, span: Span) -> Option<&str> {
+        Some(self.map.text(self.map.line_of(self.map.place(span)?)?))
     }
 
     /// A message as a compiler shows it, above the user's lines with their labels.
@@ -94,6 +99,11 @@ impl Shader {
     /// Every source that was read: the prelude if there is one, the request's files, then imports.
     pub fn files(&self) -> &[File] {
         &self.map.files
+    }
+
+    /// The same under the names and line numbers that locations have, which `#line` may change.
+    pub fn listings(&self) -> Vec<File> {
+        self.map.listings()
     }
 }
 

@@ -52,9 +52,7 @@ pub(super) fn blame(shader: &Shader, explanation: &Explanation) -> String {
 
 fn quoted_line(shader: &Shader, span: Span) -> String {
     let place = lantern_report::Place { column: None, ..place(shader, span) };
-    let file = shader.files().iter().find(|file| file.name() == place.file);
-    let line = place.line.and_then(|line| file?.text().lines().nth(line as usize - 1));
-    line.map_or(place.to_string(), |line| format!("{place}: {}", line.trim()))
+    shader.line(span).map_or(place.to_string(), |line| format!("{place}: {line}"))
 }
 
 fn tuple(step: &Step, show: impl Fn(&(Scalar, Bound)) -> String) -> String {

@@ -27,7 +27,7 @@ pub fn store_sources(
     out: Option<&Path>,
 ) -> Result<(), Error> {
     let Some(out) = out else { return Ok(()) };
-    for file in shader.files().iter().filter(|it| !it.text().is_empty()) {
+    for file in shader.listings().iter().filter(|it| !it.text().is_empty()) {
         if result.sources.iter().all(|known| known.file != file.name()) {
             result.sources.push(store_source(out, file.name(), file.text())?);
         }

@@ -1,19 +1,25 @@
 //! Khronos's compiler, which turns GLSL into SPIR-V.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use lantern_apt::{Fetcher, LIBRARIES, cache_folder};
 
-use crate::{Error, File, command};
+use super::stage::Stage;
+use super::uniforms::OWN_SET;
+use super::version::Version;
+use crate::Error;
+use crate::command::{self, Output};
 
 const PROGRAM: &str = "glslangValidator";
 const PACKAGE: &str = "glslang-tools";
 const CACHE_ENTRY: &str = "glslang";
 
 /// Vulkan's SPIR-V with lines, from OpenGL's loose uniforms and missing layouts too.
-const OPTIONS: [&str; 6] =
-    ["-V", "-R", "-g", "--auto-map-bindings", "--auto-map-locations", "--keep-uncalled"];
+const OPTIONS: &str = "-V --target-env vulkan1.1 -g -R --auto-map-bindings --auto-map-locations";
+const SOURCE: &str = "shader";
+const BINARY: &str = "shader.spv";
 
 /// What the compiler objects to, and on which line if it says.
 pub(super) struct Complaint {
@@ -43,8 +49,8 @@ fn on_path() -> Option<PathBuf> {
     programs.into_iter().find(|program| program.is_file())
 }
 
-/// The SPIR-V of `text`, or the first complaint. `stage` is `frag`, `vert` or `comp`.
-pub(super) fn compile(text: &str, stage: &str) -> Result<Result<Vec<u32>, Complaint>, Error> {
+/// Runs it on `text`, in `folder`.
+fn run(options: &str, text: &str, stage: Stage, folder: &Path) -> Result<Output, Error> {
     let fetched = cache_folder().ok().map(|cache| cache.join(CACHE_ENTRY));
     let (program, libraries) = match (on_path(), fetched.filter(|folder| folder.is_dir())) {
         (Some(program), _) => (program, None),
@@ -54,34 +60,83 @@ pub(super) fn compile(text: &str, stage: &str) -> Result<Result<Vec<u32>, Compla
             return Err(Error::could_not_run(format!("GLSL needs `{PROGRAM}`: {advice}")));
         }
     };
-    let failure = |cause| Error::could_not_run(format!("cannot write a file for glslang: {cause}"));
-    let (folder, source) = (tempfile::tempdir().map_err(failure)?, format!("shader.{stage}"));
-    fs::write(folder.path().join(&source), text).map_err(failure)?;
-    let mut glslang = command::new(&program, folder.path())?;
-    glslang.args(OPTIONS).args(["-o", "shader.spv", &source]);
-    glslang.envs(libraries.as_deref().map(|folder: &Path| ("LD_LIBRARY_PATH", folder)));
-    let output = command::run(glslang, PROGRAM, command::TIME_LIMIT)?;
-    if output.status.success() {
-        return Ok(Ok(File::read(&folder.path().join("shader.spv"))?
-            .spirv()
-            .unwrap_or_default()
-            .into()));
+    fs::write(folder.join(SOURCE), text).map_err(no_file)?;
+    let mut glslang = command::new(&program, folder)?;
+    glslang.args(options.split_whitespace()).args(["-S", stage.extension(), SOURCE]);
+    glslang.envs(libraries.map(|folder| ("LD_LIBRARY_PATH", folder)));
+    command::run(glslang, PROGRAM, command::TIME_LIMIT)
+}
+
+fn no_file(cause: io::Error) -> Error {
+    Error::could_not_run(format!("cannot use a file for glslang: {cause}"))
+}
+
+fn failure(Output { status, stderr, .. }: Output) -> Error {
+    Error::could_not_run(format!("`{PROGRAM}` failed ({status})\n{stderr}"))
+}
+
+/// What its own preprocessor makes of `text`.
+pub(super) fn preprocess(text: &str, stage: Stage) -> Result<String, Error> {
+    let output = run("-E", text, stage, tempfile::tempdir().map_err(no_file)?.path())?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into()),
+        false => Err(failure(output)),
     }
-    let printed = String::from_utf8_lossy(&output.stdout);
-    let Some(complaint) = printed.lines().find_map(|line| line.strip_prefix("ERROR: ")) else {
-        return Err(Error::could_not_run(format!(
-            "`{PROGRAM}` failed ({})\n{}",
-            output.status, output.stderr
-        )));
-    };
-    let placed =
-        complaint.strip_prefix(&source).and_then(|rest| rest.strip_prefix(':')?.split_once(": "));
-    let message = placed.map_or(complaint, |(_, message)| message).trim();
-    // It begins with the token in quotes, even if there is none.
-    let message = match message.strip_prefix('\'').and_then(|rest| rest.split_once("' : ")) {
-        Some(("", rest)) => rest.trim().to_owned(),
-        Some((token, rest)) => format!("`{token}`: {}", rest.trim()),
-        None => message.to_owned(),
-    };
-    Ok(Err(Complaint { line: placed.and_then(|(line, _)| line.parse().ok()), message }))
+}
+
+/// The values of those of `names` that it defines as macros in a version.
+pub(super) fn macro_values(
+    names: &BTreeSet<String>,
+    version: Version,
+    stage: Stage,
+) -> Result<BTreeMap<String, String>, Error> {
+    let questions = names.iter().map(|name| format!("#ifdef {name}\nof_{name} {name}\n#endif\n"));
+    let answers = preprocess(&(version.directive() + &questions.collect::<String>()), stage)?;
+    let values =
+        answers.lines().filter_map(|line| line.trim().strip_prefix("of_")?.split_once(' '));
+    Ok(values.map(|(name, value)| (name.into(), value.into())).collect())
+}
+
+/// The SPIR-V of `text`, or the first complaint. A function that `main` does not call is left out,
+/// unless `keeps_uncalled`.
+pub(super) fn compile(
+    text: &str,
+    stage: Stage,
+    keeps_uncalled: bool,
+) -> Result<Result<Vec<u32>, Complaint>, Error> {
+    let options = format!(
+        "{OPTIONS} -o {BINARY} --set-default-uniform-block LooseUniforms {OWN_SET} 0 \
+         --set-atomic-counter-block AtomicCounters {} {}",
+        OWN_SET + 1,
+        if keeps_uncalled { "--keep-uncalled" } else { "" },
+    );
+    let folder = tempfile::tempdir().map_err(no_file)?;
+    let output = run(&options, text, stage, folder.path())?;
+    if output.status.success() {
+        let bytes = fs::read(folder.path().join(BINARY)).map_err(no_file)?;
+        return Ok(Ok(bytes.as_chunks().0.iter().map(|&it| u32::from_ne_bytes(it)).collect()));
+    }
+    Complaint::first(&String::from_utf8_lossy(&output.stdout))
+        .map(Err)
+        .ok_or_else(|| failure(output))
+}
+
+impl Complaint {
+    fn first(printed: &str) -> Option<Self> {
+        let mut lines = printed.lines().skip_while(|line| !line.starts_with("ERROR: "));
+        let complaint = lines.next()?.strip_prefix("ERROR: ")?;
+        let placed =
+            complaint.strip_prefix(SOURCE).and_then(|it| it.strip_prefix(':')?.split_once(": "));
+        let message = placed.map_or(complaint, |(_, message)| message).trim();
+        // It begins with the token in quotes, even if there is none.
+        let message = match message.strip_prefix('\'').and_then(|rest| rest.split_once("' : ")) {
+            Some(("", rest)) => rest.trim().to_owned(),
+            Some((token, rest)) => format!("`{token}`: {}", rest.trim()),
+            None => message.to_owned(),
+        };
+        // A list, such as that of the extensions that would serve, has a line for each entry.
+        let list = lines.map(str::trim).take_while(|it| !it.is_empty() && !it.contains(": "));
+        let message = list.fold(message, |message, entry| message + " " + entry);
+        Some(Self { line: placed.and_then(|(line, _)| line.parse().ok()), message })
+    }
 }

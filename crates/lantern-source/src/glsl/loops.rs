@@ -1,63 +1,67 @@
 //! Marks where a loop declares a variable without a value, which SPIR-V does not record.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::declarations::{Declaration, within};
-use super::text::{code, directive};
+use super::syntax::{Declaration, Item};
+use super::token::{Token, Tokens, is_among};
 use crate::spirv::UNSET;
-use crate::token::{Gap, Token, Tokens, replacement, spelled};
 
 /// Follows each such `float t;` with `{ float t_unset; t = t_unset; }`.
-pub(super) fn with_resets(tokens: &[Token]) -> Vec<Token> {
-    let is_code = code(tokens);
-    let macros = tokens.lines().filter(|line| directive(line) == Some("define"));
-    // These may stand before a name and not be its type.
-    let others: HashSet<_> =
-        macros.map(|line| line.text(2)).chain(["return", "else", "do"]).collect();
+pub(super) fn with_resets(item: &[Token]) -> Item {
     let (mut resets, mut loop_end) = (HashMap::new(), 0);
-    for at in (0..tokens.len()).filter(|&at| is_code[at]) {
-        match tokens.text(at) {
-            "for" | "while" => {
-                loop_end = loop_end.max(after_body(tokens, tokens.after_group(at + 1)));
-            }
-            "do" => loop_end = loop_end.max(after_body(tokens, at + 1)),
-            "{" if at < loop_end && tokens.text(at.wrapping_sub(2)) != "struct" => {
-                let declared =
-                    within(tokens, &is_code, at + 1..tokens.after_group(at) - 1).into_iter();
-                let is_plain = |it: &Declaration| {
-                    it.ty == it.whole.start
-                        && tokens[it.ty].is_name()
-                        && !others.contains(tokens.text(it.ty))
-                };
-                resets.extend(
-                    declared.filter(is_plain).map(|it| (it.whole.end - 1, reset(tokens, &it))),
-                );
+    for at in 0..item.len() {
+        match item.text(at) {
+            "for" | "while" => loop_end = loop_end.max(after_body(item, item.after(at + 1))),
+            "do" => loop_end = loop_end.max(after_body(item, at + 1)),
+            "{" if at < loop_end && !item[at.saturating_sub(2)..at].has("struct") => {
+                let (block, mut start) = (&item[at + 1..item.after(at) - 1], 0);
+                for end in block.outer() {
+                    let statement = &block[start.min(end)..end];
+                    match block.text(end) {
+                        ";" => {
+                            let text = Declaration::of(statement).map(|it| reset(&it));
+                            resets.extend(text.map(|text| (at + 1 + end, text)));
+                        }
+                        // What begins with a declaration goes on to its `;`.
+                        "{" | ":"
+                            if !statement.has("struct") && Declaration::of(statement).is_none() => {
+                        }
+                        _ => continue,
+                    }
+                    start = block.after(end);
+                }
             }
             _ => {}
         }
     }
     let with_reset = |(at, token): (usize, &Token)| {
-        let text = resets.get(&at).map_or("", String::as_str);
-        let reset = replacement(text, &Token { text: String::new(), gap: Gap::Space, ..*token });
+        let reset = token.beside(resets.get(&at).map_or("", String::as_str));
         std::iter::once(token.clone()).chain(reset)
     };
-    tokens.iter().enumerate().flat_map(with_reset).collect()
+    item.iter().enumerate().flat_map(with_reset).collect()
 }
 
-/// The index after the first block or `;` from `at` on.
+/// The index after the first block or `;` from `at` on that no `else` follows.
 fn after_body(tokens: &[Token], mut at: usize) -> usize {
-    while at < tokens.len() && !matches!(tokens.text(at), "{" | ";") {
-        at = tokens.after_group(at);
+    loop {
+        let is_end = is_among(tokens.text(at), "{ ;");
+        at = tokens.after(at);
+        if at == tokens.len() || is_end && tokens.text(at) != "else" {
+            return at;
+        }
     }
-    tokens.after_group(at)
 }
 
-fn reset(tokens: &[Token], declaration: &Declaration) -> String {
-    let ty = spelled(&tokens[declaration.ty..declaration.names[0].start]);
-    let unset = declaration.names.iter().filter(|name| tokens.text(name.end) != "=");
-    let resets = unset.map(|name| {
-        let (own, lengths) = (tokens.text(name.start), spelled(&tokens[name.start + 1..name.end]));
+fn reset(declaration: &Declaration) -> String {
+    let ty = match declaration.ty.text(0) {
+        "struct" if declaration.ty.text(1) == "{" => return String::new(),
+        "struct" => declaration.ty.text(1).into(),
+        _ => declaration.ty.spelled(),
+    };
+    let unset = declaration.variables.iter().filter(|variable| variable.value().is_none());
+    let resets = unset.map(|variable| {
+        let (own, lengths) = (&variable.name().text, variable.lengths().spelled());
         format!("{{ {ty} {own}{UNSET}{lengths}; {own} = {own}{UNSET}; }}")
     });
-    resets.collect::<Vec<_>>().join(" ")
+    resets.collect()
 }

@@ -1,7 +1,9 @@
 //! What Shadertoy puts around a `mainImage`.
 
+use super::MAIN;
+use super::syntax::{Function, Item, declared, follows_type};
+use super::token::Tokens;
 use crate::spirv::SUFFIX;
-use crate::token::Token;
 
 pub(super) const ENTRY: &str = "mainImage";
 pub(super) const CHANNEL_ADVICE: &str = "a channel is a `sampler2D`; for a cube map or a volume, \
@@ -25,13 +27,21 @@ const INPUTS: [(&str, &str, &str); 14] = [
     ("sampler2D", "iChannel3", ""),
 ];
 
+/// Whether there is a `mainImage`, and no `main` to call it.
+pub(super) fn is_whole(items: &[Item]) -> bool {
+    let has = |name| Function::defined(items).any(|(_, function)| function.name.text == name);
+    has(ENTRY) && !has(MAIN)
+}
+
 /// Declares the inputs that the shader uses and does not declare itself.
-pub(super) fn inputs(tokens: &[Token]) -> String {
-    let is_missing = |(_, name, _): &&(&str, &str, &str)| {
-        let declares = |it: &[Token]| {
-            it[2].text == *name && (it[0].text == "uniform" || it[1].text == "define")
+pub(super) fn inputs(items: &[Item]) -> String {
+    let is_missing = |&&(_, name, _): &&(&str, &str, &str)| {
+        let is_global = |item: &Item| declared(item).iter().any(|it| it.text == name);
+        let needs = |item: &Item| {
+            let first = (0..item.len()).find(|&at| item.text(at) == name && item.before(at) != ".");
+            first.is_some_and(|at| !follows_type(item, at))
         };
-        tokens.iter().any(|token| token.text == *name) && !tokens.windows(3).any(declares)
+        items.iter().any(needs) && !items.iter().any(is_global)
     };
     INPUTS
         .iter()

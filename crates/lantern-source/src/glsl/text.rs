@@ -1,137 +1,76 @@
-//! The one text that the compiler reads, as tokens that each keep their place.
+//! The one text that glslang reads. It gives lines and no columns, so each token has a line.
 
-use crate::Language;
+use super::expressions::Expressions;
+use super::glslang::Complaint;
+use super::preprocess::whole;
+use super::syntax::Item;
+use super::token::{Token, Tokens, is_among};
+use super::version::Version;
 use crate::error::Problem;
-use crate::library::Library;
 use crate::map::Place;
-use crate::spirv::SUFFIX;
-use crate::token::{Gap, Token, Tokens, lex, replacement, spelled};
 
-const MAX_TOKENS: usize = 4 << 20;
-const MAX_INCLUDE_DEPTH: usize = 64;
+/// What these bring is a part of the version that is compiled, or of the rewriting.
+const ABSORBED_EXTENSIONS: &str = "GL_ARB_arrays_of_arrays GL_ARB_conservative_depth \
+    GL_ARB_cull_distance GL_ARB_draw_buffers GL_ARB_gpu_shader5 GL_ARB_shading_language_include \
+    GL_ARB_texture_buffer_object GL_ARB_texture_query_levels GL_EXT_clip_cull_distance \
+    GL_EXT_conservative_depth GL_EXT_draw_buffers GL_EXT_gpu_shader4 GL_EXT_separate_shader_objects \
+    GL_EXT_texture_array GL_GOOGLE_cpp_style_line_directive GL_GOOGLE_include_directive \
+    GL_NV_shadow_samplers_cube";
 
-/// The tokens of the request's files, with each `#include` replaced by those of its file.
-pub(super) fn join(library: &mut Library) -> Result<Vec<Token>, Problem> {
-    let mut joiner =
-        Joiner { library, tokens: Vec::new(), open: Vec::new(), closed: Vec::new(), conditions: 0 };
-    (0..joiner.library.own).try_for_each(|file| joiner.add(file))?;
-    Ok(joiner.tokens)
-}
-
-struct Joiner<'a, 'b> {
-    library: &'a mut Library<'b>,
-    tokens: Vec<Token>,
-    /// The files that are being included, which their guards would keep out of themselves.
-    open: Vec<usize>,
-    /// Those that said `#pragma once` outside every condition.
-    closed: Vec<usize>,
-    /// How many `#if`s are open.
-    conditions: usize,
-}
-
-impl Joiner<'_, '_> {
-    fn add(&mut self, file: usize) -> Result<(), Problem> {
-        if self.open.contains(&file) || self.closed.contains(&file) {
-            return Ok(());
-        }
-        self.open.push(file);
-        let tokens = lex(self.library.map.files[file].text(), file, Language::Glsl);
-        // Only the compiler knows whether an earlier `#include` was on, so it gets a guard.
-        let once = tokens.lines().find(|line| is_once(line)).map(|line| line[0].place);
-        let guard =
-            |directive: &str| once.map(|place| own_line(directive, place)).unwrap_or_default();
-        self.tokens.extend(guard(&format!("#ifndef once{file}{SUFFIX}")));
-        for line in tokens.lines() {
-            match directive(line) {
-                _ if is_once(line) => {
-                    self.closed.extend((self.conditions == 0).then_some(file));
-                    self.tokens.extend(guard(&format!("#define once{file}{SUFFIX}")));
-                }
-                Some("include") => self.include(line)?,
-                _ => self.keep(line),
-            }
-        }
-        self.tokens.extend(guard("#endif"));
-        self.open.pop();
-        Ok(())
-    }
-
-    fn keep(&mut self, line: &[Token]) {
-        match directive(line) {
-            Some("if" | "ifdef" | "ifndef") => self.conditions += 1,
-            Some("endif") => self.conditions = self.conditions.saturating_sub(1),
-            _ => {}
-        }
-        self.tokens.extend_from_slice(line);
-    }
-
-    fn include(&mut self, line: &[Token]) -> Result<(), Problem> {
-        let place = line[0].place.until(line[line.len() - 1].place);
-        if self.tokens.len() > MAX_TOKENS || self.open.len() > MAX_INCLUDE_DEPTH {
-            return Err(Problem::at(place, "the includes are too many, or nest too deep"));
-        }
-        let path: String = line[2..].iter().map(Token::text).collect();
-        match self.library.include(path.trim_matches(['"', '<', '>', ';']), place) {
-            Ok(file) => self.add(file),
-            // It may stand under a condition that is off, which only the compiler knows.
-            Err(problem) => {
-                let error = format!("#error \"{}\"", problem.message.replace(['"', '\\'], ""));
-                self.tokens.extend(own_line(&error, place));
-                Ok(())
-            }
-        }
-    }
-}
-
-fn is_once(line: &[Token]) -> bool {
-    directive(line) == Some("pragma") && line.text(2) == "once"
-}
-
-/// The tokens of a line that Lantern adds, which stands for the user's at `place`.
-pub(super) fn own_line(text: &str, place: Place) -> Vec<Token> {
-    replacement(text, &Token { text: String::new(), place, gap: Gap::Line })
-}
-
-/// Whether each token stands outside the directives.
-pub(super) fn code(tokens: &[Token]) -> Vec<bool> {
-    tokens
-        .lines()
-        .flat_map(|line| std::iter::repeat_n(directive(line).is_none(), line.len()))
-        .collect()
-}
-
-/// The name of the directive that a line is.
-pub(super) fn directive(line: &[Token]) -> Option<&str> {
-    (line.text(0) == "#").then(|| line.text(1))
-}
-
-/// GLSL, and for each of its lines a place on the user's, unless Lantern added it.
-#[derive(Default)]
 pub(super) struct Text {
     pub glsl: String,
-    lines: Vec<Option<Place>>,
+    /// The user's place for each line before the first token's.
+    head: Vec<Option<Place>>,
+    pub tokens: Vec<Token>,
 }
 
 impl Text {
-    pub(super) fn add_own(&mut self, glsl: &str) {
-        for line in glsl.lines() {
-            self.add_line(line, None);
-        }
+    /// `header` and `footer` are Lantern's own, and have no place.
+    pub(super) fn new(
+        version: Version,
+        directives: &[Vec<Token>],
+        header: &str,
+        items: &[Item],
+        footer: &str,
+    ) -> Self {
+        let directives: Vec<_> = directives.iter().filter(|line| is_for_glslang(line)).collect();
+        let mut head = vec![None];
+        head.extend(directives.iter().map(|line| Some(whole(line))));
+        head.extend(header.lines().map(|_| None));
+        let (mut glsl, tokens) = (version.directive(), items.concat());
+        glsl.extend(directives.iter().map(|line| line.spelled() + "\n"));
+        glsl += header;
+        glsl.extend(tokens.iter().flat_map(|token| [&token.text, "\n"]));
+        Self { glsl: glsl + footer, head, tokens }
     }
 
-    pub(super) fn add_line(&mut self, glsl: &str, place: Option<Place>) {
-        self.glsl.extend([glsl, "\n"]);
-        self.lines.push(place);
+    /// The index of the token on a line, numbered from 1.
+    pub(super) fn token(&self, line: u32) -> Option<usize> {
+        (line as usize).checked_sub(1 + self.head.len()).filter(|&at| at < self.tokens.len())
     }
 
-    pub(super) fn add_tokens(&mut self, tokens: &[Token]) {
-        for line in tokens.lines() {
-            self.add_line(&spelled(line), Some(line[0].place));
-        }
+    pub(super) fn problem(&self, Complaint { line, message }: Complaint) -> Problem {
+        let place = line.and_then(|line| match self.token(line) {
+            Some(at) => {
+                // A call is faulted at its `)`, and may be named.
+                let expressions = Expressions::of(&self.tokens);
+                let heads =
+                    expressions.around(expressions.of_token(at)).map(|it| expressions[it].head);
+                let is_named =
+                    |&at: &usize| message.starts_with(&format!("`{}`", self.tokens[at].text));
+                Some(self.tokens[[at].into_iter().chain(heads).find(is_named).unwrap_or(at)].place)
+            }
+            None => *self.head.get((line as usize).checked_sub(1)?)?,
+        });
+        let labels = Vec::from_iter(place.map(|place| (place, String::new())));
+        Problem { labels, ..Problem::new(message) }
     }
+}
 
-    /// For a line numbered from 1.
-    pub(super) fn place(&self, line: u32) -> Option<Place> {
-        *self.lines.get((line as usize).checked_sub(1)?)?
+/// They all go to the top, where one that turns an extension off would do so too early.
+fn is_for_glslang(line: &[Token]) -> bool {
+    match line.text(1) {
+        "extension" => line.text(4) != "disable" && !is_among(line.text(2), ABSORBED_EXTENSIONS),
+        _ => line.text(2).starts_with("use_"),
     }
 }

@@ -56,11 +56,8 @@ fn a_failure_says_why() {
 fn a_file_that_cannot_be_used_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name| folder.path().join(name);
-    fs::write(path("latin.wgsl"), b"// caf\xe9").unwrap();
     fs::File::create(path("huge.wgsl")).unwrap().set_len(1 << 32).unwrap();
-    for (name, words) in
-        [("absent.wgsl", "absent.wgsl"), ("latin.wgsl", "utf-8"), ("huge.wgsl", "4 MiB")]
-    {
+    for (name, words) in [("absent.wgsl", "absent.wgsl"), ("huge.wgsl", "4 MiB")] {
         assert_refused(File::read(&path(name)), words);
     }
 }

@@ -3,7 +3,7 @@ use naga::{ShaderStage, TypeInner};
 
 use crate::{Project, bindings};
 
-fn project(files: &[(&str, &str)]) -> Project {
+pub(crate) fn project(files: &[(&str, &str)]) -> Project {
     lantern_source::fetch_glslang(|line| eprintln!("{line}")).unwrap();
     Project::new(files)
 }
@@ -226,16 +226,9 @@ fn what_is_not_supported_is_named() {
         ("layout(r32ui) uniform uimage2D a;", "vec4(imageAtomicAdd(a, ivec2(0), 1u))", "an atomic"),
         ("uniform usampler2D a;", "vec4(texture(a, vec2(0)))", "texture of integers"),
         ("uniform U { layout(row_major) mat3x4 a; };", "a * vec3(1)", "`row_major`"),
-        ("uniform struct S { sampler2D map; } s;", "texture(s.map, vec2(0))", "hold a sampler"),
         ("uniform, int a = 1;", "vec4(0)", "syntax error"),
         ("", "gl_TexCoord[0]", "fixed pipeline"),
         ("in float a[1000];", "vec4(a[0])", "locations"),
-        (
-            "struct S { sampler2D map; float x; }; uniform S s, t;
-             vec4 read(S s) { return texture(s.map, vec2(0)); }",
-            "read(t)",
-            "a sampler in a struct",
-        ),
         (
             "void mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p.xyy); }",
             "vec4(0); mainImage(c, vec2(0))",

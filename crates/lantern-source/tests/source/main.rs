@@ -3,7 +3,11 @@
 #![cfg(test)]
 
 mod command;
+mod files;
 mod glsl;
+mod glsl_engines;
+mod glsl_places;
+mod glsl_preprocessor;
 mod spirv;
 mod wgsl;
 
