@@ -108,6 +108,8 @@ impl<'a> Writer<'a> {
         };
         self.aliases.push((name, module));
         let path = self.dialect.path(self.random, self.own.path, module.path);
+        // An import cannot end in `super`.
+        let path = if path.ends_with("super") { format!("package::{}", module.path) } else { path };
         self.dialect.import(self.random, &path, name)
     }
 
