@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod adapters;
 mod agreement;
 mod glsl;
 mod inputs;
@@ -9,20 +10,10 @@ mod kernels;
 mod languages;
 mod mutants;
 
-use std::sync::{LazyLock, Mutex, PoisonError};
-
-use lantern_gpu::Gpu;
-use lantern_interp::{Bounded, Bounds, Class, Options};
+use lantern_interp::{Bounded, Bounds, Class, Options, Ranges};
 use lantern_shader::{Description, Error, Launch};
 use lantern_source::{File, Request, Shader};
 use naga::Span;
-
-static GPUS: LazyLock<Mutex<Vec<(String, Gpu)>>> = LazyLock::new(|| {
-    let found: Vec<_> =
-        lantern_drivers::sources().iter().flat_map(|source| source.open().unwrap()).collect();
-    let usable = found.into_iter().filter(|(adapter, _)| adapter.unfitness().is_none());
-    Mutex::new(usable.map(|(adapter, handle)| (adapter.id, Gpu::new(&handle).unwrap())).collect())
-});
 
 /// A shader, and what a case says of it.
 struct Case {
@@ -88,25 +79,11 @@ fn narrow_share(bounds: &Bounds) -> f64 {
 
 /// For each adapter that has the features, how many of its values lie outside `bounds`.
 fn outside(launch: &Launch, bounds: &Bounds) -> Vec<(String, usize)> {
-    let (job, mut counts) = (launch.job(), Vec::new());
-    for (id, gpu) in GPUS.lock().unwrap_or_else(PoisonError::into_inner).iter_mut() {
-        let returned = match gpu.run(&job) {
-            Err(lantern_gpu::Error::Unsupported(_)) => continue,
-            other => other.unwrap_or_else(|error| panic!("{id}: {error}")),
-        };
-        let mut count = 0;
-        let mut all: Vec<_> =
-            bounds.values.outputs.iter().map(|it| launch.decode(it, &returned).unwrap()).collect();
-        bounds.arrange(&mut all);
-        for (actual, ranges) in all.iter().zip(&bounds.ranges) {
-            assert_eq!(actual.len(), ranges.count(), "{id}");
-            count +=
-                actual.iter().enumerate().filter(|&(at, &value)| !ranges.allows(at, value)).count();
-        }
-        counts.push((id.clone(), count));
-    }
-    assert!(!counts.is_empty(), "no adapter can run it");
-    counts
+    let count = |(actual, ranges): (&Vec<f64>, &Ranges)| {
+        actual.iter().enumerate().filter(|&(at, &value)| !ranges.allows(at, value)).count()
+    };
+    let all = adapters::run(launch, bounds).unwrap().into_iter();
+    all.map(|(id, outputs)| (id, outputs.iter().zip(&bounds.ranges).map(count).sum())).collect()
 }
 
 /// The bounds of a launch that has no hazard, and is within them on every adapter.

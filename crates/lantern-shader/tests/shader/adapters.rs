@@ -1,0 +1,35 @@
+//! Runs a launch on every adapter of this machine. The witness's tests use this module too.
+
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use lantern_gpu::Gpu;
+use lantern_interp::{Bounded, Bounds};
+use lantern_shader::Launch;
+
+pub(crate) static GPUS: LazyLock<Mutex<Vec<(String, Gpu)>>> = LazyLock::new(|| {
+    let found: Vec<_> =
+        lantern_drivers::sources().iter().flat_map(|source| source.open().unwrap()).collect();
+    let usable = found.into_iter().filter(|(adapter, _)| adapter.unfitness().is_none());
+    Mutex::new(usable.map(|(adapter, handle)| (adapter.id, Gpu::new(&handle).unwrap())).collect())
+});
+
+/// The values of each output.
+pub(crate) type Outputs = Vec<Vec<f64>>;
+
+/// What each adapter that has the features gives, in the order of `bounds`.
+pub(crate) fn run(launch: &Launch, bounds: &Bounds) -> Result<Vec<(String, Outputs)>, String> {
+    let (job, mut all) = (launch.job(), Vec::new());
+    for (id, gpu) in GPUS.lock().unwrap_or_else(PoisonError::into_inner).iter_mut() {
+        let returned = match gpu.run(&job) {
+            Err(lantern_gpu::Error::Unsupported(_)) => continue,
+            other => other.map_err(|error| format!("{id}: {error}"))?,
+        };
+        let mut outputs: Outputs =
+            bounds.values.outputs.iter().map(|it| launch.decode(it, &returned).unwrap()).collect();
+        bounds.arrange(&mut outputs);
+        let counts = bounds.ranges.iter().map(Bounded::count);
+        assert!(outputs.iter().map(Vec::len).eq(counts), "{id}");
+        all.push((id.clone(), outputs));
+    }
+    if all.is_empty() { Err("no adapter can run it".into()) } else { Ok(all) }
+}

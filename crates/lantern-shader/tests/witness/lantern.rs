@@ -1,0 +1,75 @@
+//! Gives an experiment to Lantern, as a case and its files would.
+
+use std::collections::HashMap;
+
+use lantern_interp::{Bounds, Options};
+use lantern_sampling::Format;
+use lantern_shader::{Description, File, Input as Spelled, Launch};
+use lantern_source::{Request, Shader};
+
+use crate::experiment::{Experiment, Input, Work};
+use crate::textures::{Access, Texture};
+
+/// What Lantern makes of an experiment.
+pub(crate) struct Prediction {
+    pub(crate) shader: Shader,
+    pub(crate) launch: Launch,
+    pub(crate) bounds: Bounds,
+}
+
+pub(crate) fn predict(experiment: &Experiment) -> Result<Prediction, lantern_verdict::Error> {
+    lantern_source::fetch_glslang(|line| eprintln!("{line}")).unwrap();
+    let file = lantern_source::File::new(experiment.dialect.file_name(), &experiment.source);
+    let shader = lantern_source::load(&Request { files: vec![file], ..Request::default() })?;
+    let mut description = match experiment.work {
+        Work::Draw { size } => Description {
+            size: Some(size),
+            format: Some(Format::Rgba32Float),
+            ..Description::default()
+        },
+        Work::Dispatch { workgroups } => {
+            Description { dispatch: Some([workgroups, 1, 1]), ..Description::default() }
+        }
+    };
+    let mut files = HashMap::new();
+    for (name, input) in &experiment.inputs {
+        // All the elements of an array of samplers are one input.
+        let name = name.split('[').next().unwrap();
+        let spelled = match input {
+            Input::Floats(values) => list(values),
+            Input::Integers(values) => list(values),
+            Input::Block(block) => {
+                files.insert(name, &block.bytes);
+                name.into()
+            }
+            Input::Texture(texture) => {
+                files.insert(name, &texture.levels[0].1);
+                spell(texture, name)
+            }
+        };
+        description.inputs.insert(name.into(), spelled);
+    }
+    let open = |name: &str| Ok(File::Raw(files[name].clone()));
+    let launch = Launch::new(&shader, &description, &open).map_err(|it| it.in_shader(&shader))?;
+    let bounds = launch.bounds(&Options::default()).map_err(|it| it.in_shader(&shader))?;
+    Ok(Prediction { shader, launch, bounds })
+}
+
+fn list(numbers: &[impl Copy + Into<f64>]) -> Spelled {
+    Spelled::List(numbers.iter().map(|&number| Spelled::Number(number.into())).collect())
+}
+
+fn spell(texture: &Texture, file: &str) -> Spelled {
+    let [width, height, slices] = texture.levels[0].0;
+    let is_cube = matches!(texture.target, glow::TEXTURE_CUBE_MAP | glow::TEXTURE_CUBE_MAP_ARRAY);
+    let mut keys = vec![
+        ("file", file.into()),
+        ("format", texture.format.name.into()),
+        ("size", list(&[width, height, if is_cube { slices / 6 } else { slices }])),
+        ("levels", (texture.levels.len() as u32).into()),
+    ];
+    if let Access::Sampled(sampler) = &texture.access {
+        keys.extend(sampler.iter().map(|(key, word)| (key.as_str(), word.as_str().into())));
+    }
+    Spelled::Table(keys.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
+}
