@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use naga::valid::ModuleInfo;
-use naga::{Function, GlobalVariable, Handle, Module};
+use naga::{Barrier, Function, GlobalVariable, Handle, Module};
 use rayon::prelude::*;
 
 use crate::code::{Action, Atomic, Code, Input, Node, Place, Space, Symbols, VariableId, walk};
@@ -32,7 +32,8 @@ pub enum Entry {
 pub enum Rules {
     /// Variables start as zero, and every operation on integers has a result.
     Wgsl,
-    /// They do not. SPIR-V and HLSL agree with it.
+    /// They do not. `discard` ends the invocation, a plain access to an atomic is plain, and a barrier
+    /// needs a fence. SPIR-V and HLSL agree with it.
     Glsl,
 }
 
@@ -45,6 +46,9 @@ pub struct Program {
     pub(crate) written: BTreeSet<VariableId>,
     pub(crate) private_cells: usize,
     pub(crate) has_global_atomics: bool,
+    pub(crate) has_subgroup_barriers: bool,
+    /// The kinds of memory whose writes some barrier orders only after a fence.
+    pub(crate) needs_fences: Barrier,
     pub(crate) whole: Code,
     ranged: OnceLock<Code>,
 }
@@ -67,6 +71,12 @@ impl Program {
             Action::Atomic(place, _) => symbols[place.variable].space != Space::Workgroup,
             _ => false,
         });
+        let (mut has_subgroup_barriers, mut needs_fences) = (false, Barrier::empty());
+        walk(&plain.body, &mut |node| match node.action {
+            Action::Barrier(Barrier::SUB_GROUP) => has_subgroup_barriers = true,
+            Action::Barrier(named) if rules == Rules::Glsl => needs_fences |= !named,
+            _ => {}
+        });
         let ranged = OnceLock::new();
         Ok(Self {
             symbols,
@@ -75,6 +85,8 @@ impl Program {
             written,
             private_cells,
             has_global_atomics,
+            has_subgroup_barriers,
+            needs_fences,
             whole,
             ranged,
         })
@@ -157,12 +169,13 @@ impl Program {
 
     /// Whether the size of a subgroup can change the result.
     pub fn uses_subgroups(&self) -> bool {
-        self.plain.any(|Node { action, .. }| {
-            matches!(
-                action,
-                Action::Shuffle | Action::Fold(..) | Action::Input(Input::SubgroupSize, _)
-            )
-        })
+        self.has_subgroup_barriers
+            || self.plain.any(|Node { action, .. }| {
+                matches!(
+                    action,
+                    Action::Shuffle | Action::Fold(..) | Action::Input(Input::SubgroupSize, _)
+                )
+            })
     }
 
     pub(crate) fn reads_atomics(&self) -> bool {

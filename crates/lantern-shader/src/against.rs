@@ -81,9 +81,9 @@ impl Launch {
         for theirs in &setup.interface.ports {
             let pair = pairing
                 .iter()
-                .find(|(_, slot)| slot.as_ref().is_some_and(|it| it.key[0] == theirs.name));
-            let name = pair.map_or(&theirs.name, |(ours, _)| &ours.slot.key[0]);
-            let ours = self.setup.interface.ports.iter().find(|ours| ours.name == *name);
+                .find(|(_, slot)| slot.as_ref().is_some_and(|it| it.key[0] == theirs.whole_name()));
+            let name = pair.map_or(theirs.whole_name(), |(ours, _)| &ours.slot.key[0]);
+            let ours = self.setup.interface.ports.iter().find(|ours| ours.whole_name() == name);
             if let Some((our_shape, our_bytes)) = ours.and_then(|ours| self.buffer(ours))
                 && our_shape
                     .layout_for(our_shape.unpack(our_bytes).len())

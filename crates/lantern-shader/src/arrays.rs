@@ -23,6 +23,13 @@ pub struct DataFile {
     pub content: File,
 }
 
+/// A file with the values of an output or, if `member` is not empty, of that member of it.
+pub(crate) struct Filed<'a> {
+    pub(crate) output: usize,
+    pub(crate) member: &'a str,
+    pub(crate) file: &'a DataFile,
+}
+
 impl DataFile {
     /// Any bytes make numbers, so only its name can say that a file is raw.
     pub fn new(path: &Path, bytes: Vec<u8>) -> Result<Self, Error> {
@@ -81,22 +88,37 @@ impl DataFile {
         view.values_in(&self.content).map_err(|why| Error::in_file(&self.path, why))
     }
 
-    /// What `files` say, each of its output of `own`.
+    /// What some files say of the outputs of `own`. What none of them has may be anything.
     pub(crate) fn testimony(
         own: &Prediction,
-        files: &[(usize, &Self)],
+        files: &[Filed],
     ) -> Result<Testimony<'static>, Error> {
         let views = own.views();
-        let mut values = vec![Vec::new(); views.len()];
-        for &(output, file) in files {
-            values[output] = file.values(&views[output])?;
+        let (mut values, mut ranges) = (vec![Vec::new(); views.len()], Vec::new());
+        for &Filed { output, member, file } in files {
+            let view = &views[output];
+            let (range, given) = view
+                .member_in(member, &file.content)
+                .map_err(|why| Error::in_file(&file.path, why))?;
+            if values[output].is_empty() {
+                values[output].clone_from(&view.output.values);
+            }
+            values[output][range.clone()].copy_from_slice(&given);
+            ranges.push(range);
         }
         own.bounds.arrange(&mut values);
-        let claim = |&(output, file): &(usize, &Self)| Claim {
-            output,
-            bounds: file.bounds(own, output, &values[output]),
-        };
-        Ok(Testimony { claims: files.iter().map(claim).collect(), source: None })
+        let mut claims: Vec<Claim> = Vec::new();
+        for (&Filed { output, file, .. }, range) in files.iter().zip(ranges) {
+            if claims.iter().all(|claim| claim.output != output) {
+                let open = |&value| Bound { class: Class::Untouched, ..Bound::undefined(value) };
+                claims.push(Claim { output, bounds: values[output].iter().map(open).collect() });
+            }
+            let bounds = file.bounds(own, output, &values[output]);
+            for claim in claims.iter_mut().filter(|claim| claim.output == output) {
+                claim.bounds[range.clone()].copy_from_slice(&bounds[range.clone()]);
+            }
+        }
+        Ok(Testimony { claims, source: None })
     }
 
     /// For each of its `values`, all that a file of this kind would store so.
@@ -177,6 +199,15 @@ impl Container {
         }
     }
 
+    /// SPIR-V may give an output any name, such as one with a slash.
+    fn file_name(self, name: &str) -> String {
+        format!(
+            "{}.{}",
+            name.replace(|letter: char| !letter.is_alphanumeric(), "_"),
+            self.extension()
+        )
+    }
+
     /// None if it holds only pictures, and `view` is not one.
     pub(crate) fn encode(self, view: &View, values: &[f64]) -> Option<Vec<u8>> {
         match (self, view.picture()) {
@@ -194,10 +225,13 @@ impl Container {
 }
 
 impl View<'_> {
-    /// SPIR-V may give an output any name, such as one with a slash.
     pub(crate) fn file_name(&self, container: Container) -> String {
-        let stem = self.name.replace(|letter: char| !letter.is_alphanumeric(), "_");
-        format!("{stem}.{}", container.extension())
+        container.file_name(&self.name)
+    }
+
+    /// A golden's format names a block by its type.
+    pub(crate) fn golden_file_name(&self, container: Container) -> String {
+        container.file_name(self.block().map_or(&self.name, |block| &block.name))
     }
 }
 
@@ -205,7 +239,8 @@ impl View<'_> {
 pub(crate) fn output_for(views: &[View], path: &Path) -> Result<usize, Error> {
     let needs_picture = PICTURE_EXTENSIONS.contains(&extension(path).as_str());
     let fits = |view: &View| !needs_picture || view.picture().is_some();
-    let is_named = |view: &View| path.file_stem().is_some_and(|stem| *stem == *view.name);
+    let is_named =
+        |view: &View| path.file_stem().is_some_and(|stem| view.is_called(&stem.to_string_lossy()));
     let named = views.iter().position(|view| is_named(view) && fits(view));
     named.or_else(|| views.iter().position(fits)).ok_or_else(|| match views {
         [] => Error::bad_input("the shader has no output"),

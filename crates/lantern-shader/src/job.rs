@@ -4,10 +4,12 @@ use itertools::iproduct;
 use lantern_gpu::{Bindings, Depth, Draw, Job, Resource, Shader};
 use lantern_interp::{self as interp, Argument, Work};
 use naga::compact::{KeepUnused, compact};
-use naga::{AddressSpace, Binding, BuiltIn, GlobalVariable, Handle, ResourceBinding, TypeInner};
+use naga::{
+    AddressSpace, Binding, BuiltIn, GlobalVariable, Handle, Module, ResourceBinding, TypeInner,
+};
 
 use crate::Launch;
-use crate::harness::{calls, targets, varyings};
+use crate::harness::{calls, precise, targets, varyings};
 
 impl Launch {
     /// What an adapter runs: the same code on the same inputs as the CPU.
@@ -21,7 +23,7 @@ impl Launch {
                 _ => _ = bindings.insert(self.slot(global), bound(resource)),
             }
         }
-        let entry = self.entry();
+        let entry = self.entry(&mut bindings);
         let work = match &self.inputs.work {
             &Work::Dispatch { workgroups, .. } => lantern_gpu::Work::Dispatch { entry, workgroups },
             Work::Draw { size, arguments, .. } => {
@@ -40,18 +42,17 @@ impl Launch {
         Job { work, bindings, immediates }
     }
 
-    /// Where a variable is bound. The engine's own numbers change no value, and may be past an
-    /// adapter's limits. wgpu keeps binding arrays out of a group that has a uniform buffer.
     pub(crate) fn slot(&self, global: Handle<GlobalVariable>) -> (u32, u32) {
-        let module = &self.code.module;
-        let ty = &module.types[module.global_variables[global].ty].inner;
-        (matches!(ty, TypeInner::BindingArray { .. }).into(), global.index() as u32)
+        slot(&self.code.module, global)
     }
 
-    fn entry(&self) -> lantern_gpu::Entry {
+    fn entry(&self, bindings: &mut Bindings) -> lantern_gpu::Entry {
         let mut module = self.code.module.clone();
-        for (handle, global) in module.global_variables.iter_mut() {
-            let (group, binding) = self.slot(handle);
+        let zero = precise::protect(&mut module);
+        bindings.extend(zero.map(|zero| (slot(&module, zero), Resource::Buffer(vec![0; 4]))));
+        let slots: Vec<_> =
+            module.global_variables.iter().map(|(it, _)| slot(&module, it)).collect();
+        for ((_, global), (group, binding)) in module.global_variables.iter_mut().zip(slots) {
             global.binding = global.binding.map(|_| ResourceBinding { group, binding });
         }
         // An adapter must have the features of all that is left.
@@ -110,6 +111,13 @@ impl Launch {
         };
         buffers.filter_map(bind).collect()
     }
+}
+
+/// Where a variable is bound. The engine's own numbers change no value, and may be past an adapter's
+/// limits. wgpu keeps binding arrays out of a group that has a uniform buffer.
+fn slot(module: &Module, global: Handle<GlobalVariable>) -> (u32, u32) {
+    let ty = &module.types[module.global_variables[global].ty].inner;
+    (matches!(ty, TypeInner::BindingArray { .. }).into(), global.index() as u32)
 }
 
 fn bound(resource: &interp::Resource) -> Resource {

@@ -35,6 +35,7 @@ mod oracle;
 mod outputs;
 mod overrides;
 mod prediction;
+mod raw;
 mod read;
 mod recipe;
 mod reflect;

@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 
 use lantern_gpu::validate;
-use lantern_source::ir::inner_blocks_mut;
+use lantern_ir::{inner_blocks, inner_blocks_mut};
 use naga::common::wgsl::TryToWgsl;
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
     BinaryOperator as Op, Block, Expression, Function, Handle, Literal, MathFunction as Math,
     Module, ScalarKind, Span, Statement, TypeInner, UnaryOperator,
 };
-
-use crate::usage::inner_blocks;
 
 /// What a float constant is multiplied by: more than any legal error, and less than a blunder.
 const FACTOR: f32 = 1.25;

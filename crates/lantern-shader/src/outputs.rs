@@ -1,5 +1,7 @@
 //! A launch's outputs: their names, and their values from an adapter or in a file.
 
+use std::ops::Range;
+
 use lantern_core::Size;
 use lantern_gpu::Outputs;
 use lantern_image::Texels;
@@ -8,8 +10,10 @@ use lantern_report::Grid;
 use lantern_sampling::{Format, Kind};
 
 use crate::harness::calls;
+use crate::reflect::Port;
+use crate::shape::Shape;
 use crate::view::View;
-use crate::{Array, File, Launch, npy};
+use crate::{Array, File, Launch, npy, raw};
 
 impl Launch {
     /// What cases and messages call an output.
@@ -19,14 +23,26 @@ impl Launch {
             Target::Color(location) => format!("color{location}"),
             Target::Depth => "depth".into(),
             Target::Result => "result".into(),
-            Target::Variable(global) => {
-                let mut ports = self.setup.interface.ports.iter();
-                match ports.find(|port| port.global() == Some(global)) {
-                    Some(block) if block.name.is_empty() => block.type_name.clone(),
-                    port => port.map(|port| port.name.clone()).unwrap_or_default(),
-                }
-            }
+            Target::Variable(_) => self.port_of(output).map_or("", Port::whole_name).into(),
         }
+    }
+
+    /// The buffer or the storage texture that an output is.
+    pub(crate) fn port_of(&self, output: &Output) -> Option<&Port> {
+        let Target::Variable(global) = output.target else { return None };
+        self.setup.interface.ports.iter().find(|port| port.global() == Some(global))
+    }
+
+    /// How the source names one value of an output, such as `particles[3].position.x`.
+    pub(crate) fn value_name(&self, output: &Output, index: usize) -> String {
+        let name =
+            self.port_of(output).map_or_else(|| self.output_name(output), |port| port.name.clone());
+        format!("{name}{}", output.path(index)).trim_start_matches('.').into()
+    }
+
+    /// The bytes in which a host has an output's values.
+    pub(crate) fn raw_bytes(&self, output: &Output, values: &[f64]) -> Vec<u8> {
+        raw_bytes(self.port_of(output).and_then(Port::shape), output, values)
     }
 
     /// An adapter's values for one of the CPU's outputs, if it returned them.
@@ -67,6 +83,31 @@ impl Launch {
 impl View<'_> {
     /// The values that `file` has for this output, or why it does not fit.
     pub(crate) fn values_in(&self, file: &File) -> Result<Vec<f64>, String> {
+        self.values_as(self.launch.port_of(self.output).and_then(Port::shape), file)
+    }
+
+    /// The same for one member of a block, or for the whole if none is named, and where they belong.
+    pub(crate) fn member_in(
+        &self,
+        name: &str,
+        file: &File,
+    ) -> Result<(Range<usize>, Vec<f64>), String> {
+        let members = self.block().map_or(&[][..], Shape::members);
+        let (Some(at), Layout::Struct(parts)) =
+            (members.iter().position(|it| it.name == name), &self.output.layout)
+        else {
+            return Ok((0..self.output.values.len(), self.values_in(file)?));
+        };
+        let range = self.locate(name)?;
+        let (layout, values) =
+            (parts[at].layout.clone(), self.output.values[range.clone()].to_vec());
+        let output = Output { layout, values, computed: None, ..*self.output };
+        let member = View { name: name.into(), output: &output, launch: self.launch };
+        Ok((range, member.values_as(Some(&members[at].shape), file)?))
+    }
+
+    /// `shape` is that of a buffer.
+    fn values_as(&self, shape: Option<&Shape>, file: &File) -> Result<Vec<f64>, String> {
         let (Self { name, output, .. }, wanted) = (self, self.output.values.len());
         let values = match (file, self.texels().zip(output.format)) {
             (File::Image(image), Some((Grid { width, height, .. }, format))) => {
@@ -93,11 +134,14 @@ impl View<'_> {
             (File::Raw(bytes), _) => {
                 // The last element's padding may be there or not.
                 const MOST_PADDING: usize = 16;
-                let least = output.encode(&output.values).len();
+                let least = raw_bytes(shape, output, &output.values).len();
                 if !(least..=least.next_multiple_of(MOST_PADDING)).contains(&bytes.len()) {
                     return Err(format!("it has {} bytes, and `{name}` has {least}", bytes.len()));
                 }
-                output.decode(&bytes[..least])
+                match shape {
+                    Some(shape) => raw::decode(&shape.stored, &bytes[..least]),
+                    None => output.decode(&bytes[..least]),
+                }
             }
         };
         match values.len() == wanted {
@@ -108,6 +152,15 @@ impl View<'_> {
                 axes(&output.layout)
             )),
         }
+    }
+}
+
+fn raw_bytes(shape: Option<&Shape>, output: &Output, values: &[f64]) -> Vec<u8> {
+    match shape {
+        Some(shape) => {
+            raw::encode(&shape.stored, shape.length_for(values.len()).unwrap_or(0), values)
+        }
+        None => output.encode(values),
     }
 }
 

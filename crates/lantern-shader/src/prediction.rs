@@ -18,10 +18,14 @@ impl Actual {
         Self(values.outputs.iter().map(|output| output.values.clone()).collect())
     }
 
-    /// The hash of the bytes that would hold them on an adapter, in the outputs of `plain`.
-    pub fn sha256(&self, plain: &Values) -> String {
+    /// The hash of the bytes that would hold them in a host, in the outputs of `plain`.
+    pub fn sha256(&self, launch: &Launch, plain: &Values) -> String {
         let outputs = plain.outputs.iter().zip(&self.0);
-        sha256_hex(&outputs.flat_map(|(output, values)| output.encode(values)).collect::<Vec<_>>())
+        sha256_hex(
+            &outputs
+                .flat_map(|(output, values)| launch.raw_bytes(output, values))
+                .collect::<Vec<_>>(),
+        )
     }
 }
 

@@ -100,6 +100,15 @@ impl Port {
         }
     }
 
+    /// What it is called as a whole. A GLSL block that has no name goes by its one member's, or else by its type's.
+    pub(crate) fn whole_name(&self) -> &str {
+        match self.shape().map(Shape::members) {
+            _ if !self.name.is_empty() => &self.name,
+            Some([only]) => &only.name,
+            _ => &self.type_name,
+        }
+    }
+
     pub(crate) fn global(&self) -> Option<Handle<GlobalVariable>> {
         match self.root {
             Root::Global(global) => Some(global),
@@ -146,6 +155,8 @@ pub(crate) fn reflect(
     shader: &Shader,
     description: &Description,
 ) -> Result<(Code, Interface), Error> {
+    let specialised = shader.specialised(|name| description.inputs.get(name)?.number());
+    let shader = &*specialised.map_err(|error| Error::new(error.to_string()))?;
     let mut module = shader.module.clone();
     let (name, stage, bindings) = isolate(shader, &mut module, description)?;
     let info = validate(&module)
@@ -160,7 +171,7 @@ pub(crate) fn reflect(
     let targets = targets.map_err(|cause| Error::new(cause).at_key(&["shader", "format"]))?;
     let rules = if shader.language == Language::Wgsl { Rules::Wgsl } else { Rules::Glsl };
     let code = Code::new(module, info, entry, rules)?;
-    let ports = ports(&code, bindings)?;
+    let ports = ports(shader, &code, bindings)?;
     Ok((code, Interface { name, stage, ports, overrides, targets }))
 }
 
@@ -223,7 +234,7 @@ fn isolate(
     Ok((name, stage, bindings))
 }
 
-fn ports(code: &Code, bindings: Vec<Option<Binding>>) -> Result<Vec<Port>, Error> {
+fn ports(shader: &Shader, code: &Code, bindings: Vec<Option<Binding>>) -> Result<Vec<Port>, Error> {
     let (module, (function, info)) = (&code.module, code.function());
     let mut ports = Vec::new();
     for (index, argument) in function.arguments.iter().enumerate() {
@@ -246,7 +257,13 @@ fn ports(code: &Code, bindings: Vec<Option<Binding>>) -> Result<Vec<Port>, Error
             name.push('_');
         }
         let span = module.global_variables.get_span(handle);
-        ports.push(port(module, name, Root::Global(handle), global.ty, span)?);
+        let mut port = port(module, name, Root::Global(handle), global.ty, span)?;
+        if let (Kind::Data(shape), Some(stored)) =
+            (&mut port.kind, global.binding.and_then(|it| shader.stored(it)))
+        {
+            shape.store_as(stored);
+        }
+        ports.push(port);
     }
     Ok(ports)
 }

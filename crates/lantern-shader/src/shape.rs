@@ -5,6 +5,7 @@
 
 use half::f16;
 use lantern_interp::{Layout, Scalar};
+use lantern_ir::Stored;
 use naga::common::wgsl::TypeContext;
 use naga::{ArraySize, Binding, Handle, Module, Type, TypeInner};
 
@@ -16,7 +17,11 @@ pub(crate) struct Shape {
     /// As WGSL spells it.
     pub(crate) name: String,
     pub(crate) form: Form,
+    /// In the module, and so on the CPU and on an adapter.
     pub(crate) layout: Layout,
+    /// In the host's memory, with the bytes that it takes there with one element in a runtime-sized array.
+    pub(crate) stored: Stored,
+    pub(crate) stored_bytes: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -41,6 +46,8 @@ pub(crate) struct Numbers {
     pub(crate) rows: usize,
     pub(crate) columns: usize,
     pub(crate) atomic: bool,
+    /// Of an integer of 8 or 16 bits, its least and its greatest value.
+    pub(crate) limits: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Debug)]
@@ -70,7 +77,13 @@ impl Shape {
         let layout = Layout::of(module, inner).ok_or_else(unsupported)?;
         let numbers = |rows, columns| {
             let atomic = matches!(inner, TypeInner::Atomic(_));
-            Form::Numbers(Numbers { scalar: layout.scalar(0).0, rows, columns, atomic })
+            Form::Numbers(Numbers {
+                scalar: layout.scalar(0).0,
+                rows,
+                columns,
+                atomic,
+                limits: None,
+            })
         };
         let form = match *inner {
             TypeInner::Pointer { base, .. } => return Self::of(module, base),
@@ -97,7 +110,35 @@ impl Shape {
             }
             _ => return Err(unsupported()),
         };
-        Ok(Self { name, form, layout })
+        let shape = Self { name, form, layout, stored: Stored::of(module, inner), stored_bytes: 0 };
+        Ok(Self { stored_bytes: shape.bytes(1), ..shape })
+    }
+
+    /// Takes on the layout that SPIR-V declares.
+    pub(crate) fn store_as(&mut self, stored: &Stored) {
+        if self.stored == *stored {
+            return;
+        }
+        self.stored_bytes = match (stored.tail(), stored, &self.form) {
+            (Some((offset, stride)), ..) => offset + stride,
+            (_, Stored::Repeated { length: Some(length), stride, .. }, Form::Array { .. }) => {
+                length * stride
+            }
+            _ => stored.end(0),
+        };
+        self.stored = stored.clone();
+        let parts: Vec<_> = match &mut self.form {
+            Form::Numbers(numbers) => {
+                return stored.scalars(0, &mut |scalar, _| numbers.limits = limits(scalar));
+            }
+            Form::Array { element, .. } => vec![&mut **element],
+            Form::Struct { members, .. } => {
+                members.iter_mut().map(|member| &mut member.shape).collect()
+            }
+        };
+        for (index, part) in parts.into_iter().enumerate() {
+            stored.part(index).into_iter().for_each(|(_, stored)| part.store_as(stored));
+        }
     }
 
     pub(crate) fn members(&self) -> &[Member] {
@@ -191,6 +232,24 @@ pub(crate) fn fixed_length(size: ArraySize) -> Option<usize> {
     match size {
         ArraySize::Constant(length) => Some(length.get() as usize),
         ArraySize::Pending(_) | ArraySize::Dynamic => None,
+    }
+}
+
+/// The least and the greatest value of an integer of 8 or 16 bits.
+pub(crate) fn limits(naga::Scalar { kind, width }: naga::Scalar) -> Option<[f64; 2]> {
+    let count = 256_f64.powi(width.into());
+    match kind {
+        naga::ScalarKind::Uint if width < 4 => Some([0.0, count - 1.0]),
+        naga::ScalarKind::Sint if width < 4 => Some([-count / 2.0, count / 2.0 - 1.0]),
+        _ => None,
+    }
+}
+
+/// Refuses a value that lies outside those.
+pub(crate) fn check_limits(limits: Option<[f64; 2]>, value: f64) -> Result<(), String> {
+    match limits.filter(|&[low, high]| !(low..=high).contains(&value)) {
+        Some([low, high]) => Err(format!("{value} is not a whole number from {low} to {high}")),
+        None => Ok(()),
     }
 }
 

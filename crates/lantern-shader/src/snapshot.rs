@@ -50,14 +50,14 @@ impl Snapshot<'_> {
 
     /// Of all its outputs.
     pub fn sha256(&self) -> String {
-        Actual::plain(&self.values).sha256(&self.values)
+        Actual::plain(&self.values).sha256(&self.launch, &self.values)
     }
 
     /// For each output, how the name of its file ends.
     pub fn endings(&self) -> Vec<String> {
         let ending = |view: &View| match (Container::best_for(view), self.values.outputs.len()) {
             (container, 1) => container.extension().to_owned(),
-            (container, _) => view.file_name(container),
+            (container, _) => view.golden_file_name(container),
         };
         self.views().iter().map(ending).collect()
     }

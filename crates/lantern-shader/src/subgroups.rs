@@ -65,10 +65,10 @@ impl Launch {
                 !usual.ranges[at].allows(index, values[index])
                     && (ours.high < theirs.low || theirs.high < ours.low)
             })?;
-            let (name, path) = (self.output_name(output), output.path(index));
+            let name = self.value_name(output, index);
             let [found, wanted] =
                 [&values, &usual.values.outputs[at].values].map(|it| it[index] as f32);
-            Some(format!("`{name}{path}` is {found} and not {wanted}"))
+            Some(format!("`{name}` is {found} and not {wanted}"))
         })
     }
 }

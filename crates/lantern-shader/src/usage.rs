@@ -9,6 +9,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use lantern_interp::Entry;
+use lantern_ir::inner_blocks;
 use naga::valid::FunctionInfo;
 use naga::{
     AddressSpace, BinaryOperator as Op, Binding, Block, BuiltIn, Expression, Function,
@@ -537,16 +538,5 @@ impl<'a> Pass<'a, '_> {
             Expression::GlobalVariable(global) => self.fill(Slot::Private(global), flows),
             _ => {}
         }
-    }
-}
-
-/// The blocks directly inside a statement.
-pub(crate) fn inner_blocks(statement: &Statement) -> Vec<&Block> {
-    match statement {
-        Statement::Block(block) => vec![block],
-        Statement::If { accept, reject, .. } => vec![accept, reject],
-        Statement::Loop { body, continuing, .. } => vec![body, continuing],
-        Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
-        _ => Vec::new(),
     }
 }

@@ -9,6 +9,7 @@ use lantern_report::Grid;
 use lantern_sampling::{Format, Kind};
 use lantern_verdict::{Error, Field, Reading};
 
+use crate::shape::Shape;
 use crate::{Launch, unknown_name};
 
 pub(crate) struct View<'a> {
@@ -23,11 +24,28 @@ impl<'a> View<'a> {
         values.outputs.iter().map(view).collect()
     }
 
-    /// The place among `views` of the output that is called `name`.
-    pub(crate) fn find(views: &[Self], name: &str) -> Result<usize, Error> {
-        let names: Vec<_> = views.iter().map(|view| view.name.as_str()).collect();
-        let place = names.iter().position(|&known| known == name);
-        place.ok_or_else(|| Error::bad_input(unknown_name("output", name, &names)))
+    /// The place among `views` of the output that has a variable or a block of this name, and the way
+    /// to that within it. The members of a GLSL block that has no name are variables of their own.
+    pub(crate) fn find<'n>(views: &[Self], name: &'n str) -> Result<(usize, &'n str), Error> {
+        let member =
+            views.iter().position(|view| view.block().is_some_and(|block| block.has_member(name)));
+        let whole = || views.iter().position(|view| view.is_called(name));
+        member.map(|at| (at, name)).or_else(|| Some((whole()?, ""))).ok_or_else(|| {
+            let names = views.iter().flat_map(|view| match view.block() {
+                Some(block) => block.members().iter().map(|member| member.name.as_str()).collect(),
+                None => vec![view.name.as_str()],
+            });
+            Error::bad_input(unknown_name("output", name, &names.collect::<Vec<_>>()))
+        })
+    }
+
+    /// The GLSL block that it is, if that has no name but its type's.
+    pub(crate) fn block(&self) -> Option<&'a Shape> {
+        self.launch.port_of(self.output).filter(|port| port.name.is_empty())?.shape()
+    }
+
+    pub(crate) fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.block().is_some_and(|block| block.name == name)
     }
 
     /// The texels of a target or a storage texture, whose slices are stacked from top to bottom.
@@ -77,7 +95,7 @@ impl<'a> View<'a> {
     /// Such as `color.r at 20,40` or `particles[3].position.x`.
     pub(crate) fn label(&self, index: usize) -> String {
         let Some(Grid { width, channels, .. }) = self.texels() else {
-            return format!("{}{}", self.name, self.output.path(index));
+            return self.launch.value_name(self.output, index);
         };
         let (texel, channel) = ((index / channels) as u32, ["r", "g", "b", "a"][index % channels]);
         format!("{}.{channel} at {},{}", self.name, texel % width, texel / width)

@@ -7,7 +7,6 @@ mod command;
 mod error;
 mod file;
 mod glsl;
-pub mod ir;
 mod language;
 mod library;
 mod listing;

@@ -66,10 +66,6 @@ impl SourceMap {
         self.pieces.get(first..end).unwrap_or_default()
     }
 
-    pub(crate) fn knows(&self, span: Span) -> bool {
-        !self.pieces_of(span).is_empty()
-    }
-
     pub(crate) fn place(&self, span: Span) -> Option<Place> {
         match self.pieces_of(span) {
             [(_, Origin::Text(first)), .., (_, Origin::Text(last))] => Some(first.until(*last)),

@@ -1,14 +1,19 @@
 //! A loaded shader, and the last steps that every language shares.
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
+use lantern_ir::{Stored, bind_unbound, location};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{Expression, Function, Handle, Module, ShaderStage, Span, Type, TypeInner};
+use naga::{
+    Expression, Function, GlobalVariable, Handle, Module, ResourceBinding, ShaderStage, Span, Type,
+    TypeInner,
+};
 
 use crate::error::Problem;
-use crate::ir;
 use crate::map::SourceMap;
-use crate::spirv::INITIAL;
+use crate::spirv::{Binary, INITIAL, Settings};
 use crate::{Error, File, Language, Location, Severity};
 
 /// A valid module under the user's own names, in which every resource has a group and a binding.
@@ -21,6 +26,9 @@ pub struct Shader {
     /// What it was written in.
     pub language: Language,
     map: SourceMap,
+    /// The SPIR-V that it was read from, and the layouts that this gives its buffers.
+    binary: Option<Arc<Binary>>,
+    stored: Vec<(Option<ResourceBinding>, Stored)>,
 }
 
 impl Shader {
@@ -30,12 +38,48 @@ impl Shader {
         language: Language,
         map: SourceMap,
     ) -> Result<Self, Error> {
-        ir::bind_unbound(&mut module);
+        bind_unbound(&mut module);
         locate_attributes(&mut module);
         match validate(&module) {
-            Ok(info) => Ok(Self { module, info, language, map }),
+            Ok(info) => Ok(Self { module, info, language, map, binary: None, stored: Vec::new() }),
             Err(problem) => Err(map.error(&map.trace(problem))),
         }
+    }
+
+    pub(crate) fn of_binary(
+        self,
+        binary: Arc<Binary>,
+        stored: Vec<(Handle<GlobalVariable>, Stored)>,
+    ) -> Self {
+        let bound = stored
+            .into_iter()
+            .map(|(global, it)| (self.module.global_variables[global].binding, it));
+        Self {
+            stored: bound.filter(|(binding, _)| binding.is_some()).collect(),
+            binary: Some(binary),
+            ..self
+        }
+    }
+
+    /// With the values that `given` has for SPIR-V's specialisation constants. They may set sizes, so
+    /// the binary is read again. The module lists each as an override that no code reads.
+    ///
+    /// # Errors
+    ///
+    /// If the shader cannot have those values, or they lead to code that cannot be read.
+    pub fn specialised(&self, given: impl Fn(&str) -> Option<f64>) -> Result<Cow<'_, Self>, Error> {
+        let names = self.module.overrides.iter().filter_map(|(_, it)| it.name.as_ref());
+        let settings: Settings =
+            names.filter_map(|name| Some((name.clone(), given(name)?))).collect();
+        match self.binary.clone().filter(|_| !settings.is_empty()) {
+            Some(binary) => binary.read(&settings, self.map.clone()).map(Cow::Owned),
+            None => Ok(Cow::Borrowed(self)),
+        }
+    }
+
+    /// How the host lays out the buffer at a binding, if that need not be as the module has it.
+    pub fn stored(&self, binding: ResourceBinding) -> Option<&Stored> {
+        self.stored.iter().find(|(own, _)| *own == Some(binding)).map(|(_, stored)| stored)
     }
 
     /// The plain function of this name. If imports bring several, it is the one asked for.
@@ -115,10 +159,10 @@ fn locate_attributes(module: &mut Module) {
     for argument in vertex.flat_map(|point| &point.function.arguments) {
         let mut ty = module.types[argument.ty].clone();
         let TypeInner::Struct { members, .. } = &mut ty.inner else { continue };
-        for (member, location) in
+        for (member, number) in
             members.iter_mut().filter(|it| it.binding.is_none()).zip(&mut locations)
         {
-            member.binding = Some(ir::location(location, None, None));
+            member.binding = Some(location(number, None, None));
         }
         if module.types.get(&ty).is_none() {
             module.types.replace(argument.ty, ty);
@@ -175,7 +219,11 @@ pub(crate) fn rename(module: &mut Module, renamed: impl Fn(&str) -> String) {
 }
 
 /// The problem of an entry that is not among a shader's `functions`.
-pub(crate) fn no_such_entry(entry: Option<&str>, shader: &str, functions: &[String]) -> Problem {
+pub(crate) fn no_such_entry<At>(
+    entry: Option<&str>,
+    shader: &str,
+    functions: &[String],
+) -> Problem<At> {
     const MOST_LISTED: usize = 20;
     let problem = Problem::new(match entry {
         Some(entry) => format!("{shader} has no entry point or function `{entry}`"),

@@ -4,9 +4,10 @@ use lantern_sampling::Interval;
 use naga::Span;
 
 use crate::code::{OperationId, Space, Variable};
+use crate::compile::NARROW;
 use crate::ranged::{Act, Detail, Event, Race};
 use crate::run::Run;
-use crate::{HazardKind, Scalar};
+use crate::{HazardKind, Rules, Scalar};
 
 pub(super) struct Words {
     pub(super) message: String,
@@ -46,7 +47,7 @@ pub(super) fn event(run: &Run, event: &Event) -> Words {
         (HazardKind::DivergentDerivative, _) => Words::new(
             format!("`{name}` needs a derivative where part of the quad has left"),
             example,
-            "Take it before the branch or the `return`, or sample with an explicit level or gradients.",
+            "Take it before the branch, the `return` or the `discard`, or sample with an explicit level or gradients.",
         ),
         (HazardKind::Overflow, _) => {
             let cure = match name {
@@ -88,7 +89,11 @@ pub(super) fn event(run: &Run, event: &Event) -> Words {
 
 fn race(run: &Run, event: &Event, Race { variable, cell, act, other, is_harmless }: Race) -> Words {
     let Variable { name, space, .. } = &run.symbols[variable];
-    let size = run.grid.group_size();
+    let (size, is_glsl) = (run.grid.group_size(), run.program.rules == Rules::Glsl);
+    // The members of a GLSL block that has no name go by their own.
+    let place = format!("{name}{}", run.memory[variable.index()].layout.path(cell as usize));
+    let place = place.trim_start_matches('.');
+    let name = place.split(['.', '[']).next().unwrap_or_default();
     let cure = match (act, space) {
         (Act::WriteBeside, _) => {
             "Let one invocation write the whole vector, or use an array of scalars."
@@ -101,6 +106,11 @@ fn race(run: &Run, event: &Event, Race { variable, cell, act, other, is_harmless
         (Act::Write, _) if event.operation == other.operation => {
             "Give each invocation its own place, or use an atomic."
         }
+        (_, Space::Workgroup) if is_glsl => "Put `barrier()` between the two.",
+        (_, Space::Texture(..)) if is_glsl => {
+            "Put `memoryBarrierImage(); barrier();` between the two."
+        }
+        _ if is_glsl => "Put `memoryBarrierBuffer(); barrier();` between the two.",
         (_, Space::Workgroup) => "Put `workgroupBarrier()` between the two.",
         (_, Space::Texture(..)) => "Put `textureBarrier()` between the two.",
         _ => "Put `storageBarrier()` between the two.",
@@ -116,8 +126,7 @@ fn race(run: &Run, event: &Event, Race { variable, cell, act, other, is_harmless
         }
     };
     let [own, rival] = [event.invocation, other.invocation].map(|it| run.grid.name(it));
-    let path = run.memory[variable.index()].layout.path(cell as usize);
-    let example = format!("{own} {verb} {name}{path}, and {rival} writes it");
+    let example = format!("{own} {verb} {place}, and {rival} writes it");
     let related = vec![(run.symbols[other.operation].span, format!("{rival} writes here"))];
     Words { related, ..Words::new(message, example, cure) }
 }
@@ -165,6 +174,10 @@ fn domain(name: &str, arguments: &[(Scalar, Vec<f64>)]) -> (&'static str, &'stat
         ),
         "inverse" => ("{} of a singular matrix", "Check the determinant first."),
         "<<" | ">>" => ("a shift by 32 or more", "Mask the amount with `& 31`."),
+        NARROW => (
+            "a shift or a conversion goes past the width of an 8- or 16-bit integer",
+            "Compute in 32 bits, or clamp the value first.",
+        ),
         "i32" | "u32" => ("a float does not fit in {}", "Clamp it before it is converted."),
         _ => (
             "division by zero",

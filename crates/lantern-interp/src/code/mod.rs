@@ -183,7 +183,10 @@ pub(crate) enum Action {
     Shuffle,
     /// Folds the first operand over the subgroup. The second is the result if there is none to fold.
     Fold(Op, Scalar, CollectiveOperation),
+    /// Waits for the workgroup, or for the subgroup alone. It is a fence for the memory that it names.
     Barrier(Barrier),
+    /// The next barrier hands the invocation's earlier writes to this memory to its workgroup.
+    Fence(Barrier),
     If(Vec<Node>, Vec<Node>),
     /// Only an [`Action::Exit`] ends it.
     Loop(Vec<Node>),

@@ -82,6 +82,7 @@ impl Node {
                 format!("{}.{}", word(kind), typed(&spelling(op), scalar))
             }
             Action::Barrier(barrier) => word(barrier),
+            Action::Fence(memory) => format!("fence {}", word(memory)),
             Action::If(..) => "if".into(),
             Action::Loop(_) => "loop".into(),
             Action::Block(label, _) => format!("block{}", label.0),

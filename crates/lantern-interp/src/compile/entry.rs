@@ -7,7 +7,7 @@ use super::pointer::Pointer;
 use super::term::Term;
 use super::{Compiler, Value};
 use crate::code::{Action, Input, Port};
-use crate::{Entry, Error, Layout, Member, Scalar, Target};
+use crate::{Entry, Error, Layout, Member, Rules, Scalar, Target};
 
 impl<'b> Compiler<'b> {
     pub(super) fn entry(&self, entry: Entry) -> Result<(), Error> {
@@ -133,10 +133,14 @@ impl<'b> Compiler<'b> {
         Ok(arguments)
     }
 
-    fn port(&self, target: Target, layout: Layout, terms: &[Term<'b>]) -> Result<(), Error> {
+    /// It starts as zero, for an invocation that ends before it has a result.
+    fn port(&self, target: Target, layout: Layout) -> Pointer<'b> {
         let variable = self.builder.private("result", layout);
         self.builder.symbols(|symbols| symbols.ports.push(Port { target, variable }));
-        Pointer::to(self.builder, variable).store(terms)
+        if self.rules == Rules::Glsl {
+            self.builder.declare(variable, true);
+        }
+        Pointer::to(self.builder, variable)
     }
 
     fn calls(
@@ -163,8 +167,8 @@ impl<'b> Compiler<'b> {
         }
         match members.len() {
             0 => Ok(()),
-            1 if returned == 1 => self.port(Target::Result, members.remove(0).layout, &terms),
-            _ => self.port(Target::Result, Layout::Struct(members), &terms),
+            1 if returned == 1 => self.port(Target::Result, members.remove(0).layout).store(&terms),
+            _ => self.port(Target::Result, Layout::Struct(members)).store(&terms),
         }
     }
 
@@ -176,24 +180,30 @@ impl<'b> Compiler<'b> {
         let covered = Action::Input(Input::Covered, Scalar::Bool);
         alive.store(&[self.builder.value(covered, &[], Scalar::Bool)])?;
 
-        let mut terms = self.call(None, function, info, self.arguments(function)?)?;
-        let Some(result) = &function.result else { return Ok(()) };
-        for (ty, binding) in self.parts(result.ty, result.binding.as_ref()) {
-            let layout = self.layout_of(ty)?;
-            let part: Vec<_> = terms.drain(..layout.count()).collect();
-            match binding {
-                Some(&Binding::Location { location, blend_src: None | Some(0), .. }) => {
-                    self.port(Target::Color(location), layout, &part)?;
-                }
-                Some(Binding::BuiltIn(BuiltIn::FragDepth)) => {
-                    self.port(Target::Depth, layout, &[part[0].clamp(0.0, 1.0)])?;
-                }
-                Some(Binding::BuiltIn(BuiltIn::SampleMask)) => {
-                    alive.store(&[alive.load()?[0] & (part[0] & 1).equals(1)])?;
-                }
-                _ => {}
-            }
+        let (arguments, mut outputs) = (self.arguments(function)?, Vec::new());
+        let result = function.result.iter().flat_map(|it| self.parts(it.ty, it.binding.as_ref()));
+        for (ty, binding) in result {
+            let (layout, target) = (self.layout_of(ty)?, target(binding));
+            let port = target.map(|target| self.port(target, layout.clone()));
+            outputs.push((layout.count(), binding, port));
         }
+        self.builder.block(|end| {
+            self.end.set((self.rules == Rules::Glsl).then_some(end));
+            let mut terms = self.call(None, function, info, arguments)?;
+            for (count, binding, port) in &outputs {
+                let part: Vec<_> = terms.drain(..count).collect();
+                match (binding, port) {
+                    (Some(Binding::BuiltIn(BuiltIn::FragDepth)), Some(port)) => {
+                        port.store(&[part[0].clamp(0.0, 1.0)])?
+                    }
+                    (Some(Binding::BuiltIn(BuiltIn::SampleMask)), _) => {
+                        alive.store(&[alive.load()?[0] & (part[0] & 1).equals(1)])?;
+                    }
+                    (_, port) => port.iter().try_for_each(|port| port.store(&part))?,
+                }
+            }
+            Ok(())
+        })?;
         self.builder.symbols(|symbols| {
             symbols.ports.sort_by_key(|port| match port.target {
                 Target::Color(location) => location,
@@ -201,5 +211,15 @@ impl<'b> Compiler<'b> {
             });
         });
         Ok(())
+    }
+}
+
+fn target(binding: Option<&Binding>) -> Option<Target> {
+    match *binding? {
+        Binding::Location { location, blend_src: None | Some(0), .. } => {
+            Some(Target::Color(location))
+        }
+        Binding::BuiltIn(BuiltIn::FragDepth) => Some(Target::Depth),
+        _ => None,
     }
 }

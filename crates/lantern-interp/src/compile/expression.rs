@@ -12,7 +12,7 @@ use super::term::Term;
 use super::{Compiler, Frame, Value, bits, matrix};
 use crate::code::Action;
 use crate::ops::{Op, Relation};
-use crate::{Error, Layout, Scalar};
+use crate::{Error, Layout, Rules, Scalar};
 
 impl<'b> Compiler<'b> {
     /// Of the module's own expressions.
@@ -96,7 +96,8 @@ impl<'b> Frame<'_, 'b> {
         let Value::Pointer(mut pointer) = self.value(handle)? else {
             return Err(Error::unsupported("this use of a pointer"));
         };
-        pointer.is_atomic = self.type_of(handle).is_atomic_pointer(&self.compiler.module.types);
+        pointer.is_atomic = self.compiler.rules == Rules::Wgsl
+            && self.type_of(handle).is_atomic_pointer(&self.compiler.module.types);
         Ok(pointer)
     }
 

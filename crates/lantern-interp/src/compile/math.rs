@@ -47,6 +47,7 @@ pub(super) fn builtin<'b>(
         Math::Atan2 => primitive(FloatOp::Atan2),
         Math::Ceil => primitive(FloatOp::Ceil),
         Math::Floor => primitive(FloatOp::Floor),
+        Math::Round if rules == Rules::Glsl => primitive(FloatOp::Nearest),
         Math::Round => primitive(FloatOp::Round),
         Math::Trunc => primitive(FloatOp::Trunc),
         Math::Exp => primitive(FloatOp::Exp),

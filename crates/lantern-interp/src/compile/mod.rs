@@ -11,6 +11,7 @@ mod entry;
 mod expression;
 mod finish;
 mod image;
+mod intrinsic;
 mod math;
 mod matrix;
 mod pointer;
@@ -27,12 +28,13 @@ use std::sync::Arc;
 
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
-    AddressSpace, Barrier, Block, Expression, Function, GlobalVariable, Handle, Module, Span,
-    Statement, StorageAccess, Type, TypeInner,
+    AddressSpace, Block, Expression, Function, GlobalVariable, Handle, Module, Span, Statement,
+    StorageAccess, Type, TypeInner,
 };
 
 use self::builder::Builder;
 pub(crate) use self::finish::{Purpose, finish};
+pub(crate) use self::intrinsic::NARROW;
 use self::pointer::Pointer;
 use self::term::Term;
 use crate::code::{Action, Code, Label, Space, Symbols, Variable, VariableId, verify};
@@ -56,7 +58,7 @@ pub(crate) fn compile(
         globals: RefCell::default(),
         locals: RefCell::default(),
         alive: Cell::default(),
-        fenced: Cell::new(Barrier::empty()),
+        end: Cell::default(),
     };
     compiler.entry(entry)?;
     drop(compiler);
@@ -77,8 +79,8 @@ struct Compiler<'b> {
     locals: RefCell<HashMap<Option<Handle<Function>>, Vec<VariableId>>>,
     /// Of a fragment shader: whether the pixel has not been discarded.
     alive: Cell<Option<VariableId>>,
-    /// The memory barriers since the last control barrier, which takes them over.
-    fenced: Cell<Barrier>,
+    /// Where GLSL's `discard` goes.
+    end: Cell<Option<Label>>,
 }
 
 /// What an expression stands for.

@@ -90,6 +90,8 @@ impl<'b> Pointer<'b> {
                 return self.element(self.offset.builder.unsigned(index).index(self.length()));
             }
             Layout::Array { .. } => format!("{}[{index}]", self.name),
+            // The members of a GLSL block that has no name go by their own.
+            Layout::Struct(members) if self.name.is_empty() => members[index as usize].name.clone(),
             Layout::Struct(members) => format!("{}.{}", self.name, members[index as usize].name),
             _ => format!("{}.{}", self.name, ["x", "y", "z", "w"][index as usize % 4]),
         };

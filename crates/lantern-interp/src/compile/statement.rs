@@ -1,5 +1,6 @@
 //! Statements, as structured control flow.
 
+use lantern_ir::Intrinsic;
 use naga::{
     AtomicFunction, Barrier, Block, Expression, Handle, Span, Statement, SwitchCase, SwitchValue,
 };
@@ -9,7 +10,7 @@ use super::term::Term;
 use super::{Frame, Value};
 use crate::code::{Action, Atomic, Label, Space};
 use crate::ops::IntOp;
-use crate::{Error, Scalar};
+use crate::{Error, Rules, Scalar};
 
 impl<'b> Frame<'_, 'b> {
     pub(super) fn block(&mut self, block: &'b Block) -> Result<(), Error> {
@@ -87,23 +88,14 @@ impl<'b> Frame<'_, 'b> {
                     self.exit(Some(*label));
                 }
             }
-            // The invocation goes on as a helper, so that its quad keeps its derivatives.
             Statement::Kill => {
-                let alive = compiler.alive.get();
-                let alive =
-                    alive.ok_or(Error::unsupported("`discard` outside a fragment shader"))?;
-                self.at(span, "discard");
-                Pointer::to(builder, alive).store(&[builder.bits(Scalar::Bool, 0)])?;
+                self.demote(span)?;
+                self.exit(compiler.end.get());
             }
-            Statement::MemoryBarrier(barrier) => {
-                compiler.fenced.set(compiler.fenced.get() | barrier);
-            }
+            Statement::MemoryBarrier(memory) => builder.effect(Action::Fence(memory), &[]),
             Statement::ControlBarrier(barrier) => {
                 self.at(span, "barrier");
-                builder.effect(
-                    Action::Barrier(barrier | compiler.fenced.replace(Barrier::empty())),
-                    &[],
-                );
+                builder.effect(Action::Barrier(barrier), &[]);
             }
             Statement::WorkGroupUniformLoad { pointer, result } => {
                 let pointer = self.pointer(pointer)?;
@@ -136,11 +128,20 @@ impl<'b> Frame<'_, 'b> {
                 builder.when(texel.exists, || self.atomic(&channel, fun, value, span).map(drop))?;
             }
             Statement::Call { function, ref arguments, result } => {
-                let arguments =
-                    arguments.iter().map(|&it| self.value(it)).collect::<Result<_, _>>()?;
                 let (callee, info) =
                     (&compiler.module.functions[function], &compiler.info[function]);
-                let returned = compiler.call(Some(function), callee, info, arguments)?;
+                let returned = match Intrinsic::of(callee) {
+                    Some(intrinsic) => self.intrinsic(intrinsic, arguments, span)?,
+                    None => {
+                        let arguments = arguments.iter().map(|&it| self.value(it));
+                        compiler.call(
+                            Some(function),
+                            callee,
+                            info,
+                            arguments.collect::<Result<_, _>>()?,
+                        )?
+                    }
+                };
                 self.define(result, Value::Data(returned));
             }
             Statement::SubgroupBallot { result, .. }
@@ -160,6 +161,14 @@ impl<'b> Frame<'_, 'b> {
             | Statement::HitObject { .. } => return Err(Error::unsupported("ray queries")),
         }
         Ok(())
+    }
+
+    /// The invocation goes on as a helper, so that its quad keeps its derivatives.
+    pub(super) fn demote(&self, span: Span) -> Result<(), Error> {
+        let alive = self.compiler.alive.get();
+        let alive = alive.ok_or(Error::unsupported("`discard` outside a fragment shader"))?;
+        self.at(span, "discard");
+        Pointer::to(self.builder, alive).store(&[self.builder.bits(Scalar::Bool, 0)])
     }
 
     fn define(&mut self, handle: Option<Handle<Expression>>, value: Value<'b>) {
@@ -256,14 +265,17 @@ impl<'b> Frame<'_, 'b> {
         if value.scalar().is_float() {
             return Err(Error::unsupported("atomics on floats"));
         }
+        let is_load = self.compiler.rules == Rules::Glsl && value.constant() == Some(0);
         let atomic = match function {
-            AtomicFunction::Add => Atomic::Combine(IntOp::Add),
             AtomicFunction::Subtract => {
                 value = -value;
                 Atomic::Combine(IntOp::Add)
             }
             AtomicFunction::And => Atomic::Combine(IntOp::And),
             AtomicFunction::ExclusiveOr => Atomic::Combine(IntOp::Xor),
+            // GLSL's plain load is no atomic, so this is how it spells one.
+            AtomicFunction::InclusiveOr | AtomicFunction::Add if is_load => Atomic::Load,
+            AtomicFunction::Add => Atomic::Combine(IntOp::Add),
             AtomicFunction::InclusiveOr => Atomic::Combine(IntOp::Or),
             AtomicFunction::Min => Atomic::Combine(IntOp::Min),
             AtomicFunction::Max => Atomic::Combine(IntOp::Max),

@@ -16,6 +16,8 @@ pub(crate) enum FloatOp {
     Ceil,
     Trunc,
     Round,
+    /// The same, but a GPU may break a tie either way.
+    Nearest,
     Sqrt,
     InverseSqrt,
     Exp,
@@ -59,7 +61,7 @@ macro_rules! formulas {
             Self::Floor => $a.floor(),
             Self::Ceil => $a.ceil(),
             Self::Trunc => $a.trunc(),
-            Self::Round => $a.round_ties_even(),
+            Self::Round | Self::Nearest => $a.round_ties_even(),
             Self::Sqrt => $a.sqrt(),
             Self::InverseSqrt => $a.sqrt().recip(),
             Self::Exp => Libm::exp($a),
@@ -107,6 +109,9 @@ impl FloatOp {
     /// Whether its results are whole numbers.
     #[inline(always)]
     pub(crate) fn is_stepped(self) -> bool {
-        matches!(self, Self::Floor | Self::Ceil | Self::Trunc | Self::Round | Self::Exponent)
+        matches!(
+            self,
+            Self::Floor | Self::Ceil | Self::Trunc | Self::Round | Self::Nearest | Self::Exponent
+        )
     }
 }

@@ -45,7 +45,7 @@ fn vectorised(op: Op, scalar: Scalar, active: &Mask, [a, b, c]: [&[u32]; 3], res
     use Scalar::{Bool, F16, F32, I32, U32};
     specialised! {
         Float(FloatOp: Add Sub Mul Div Square Neg Abs Min Max Mix) on F32 => F32;
-        Float(FloatOp: Floor Ceil Trunc Round Sqrt InverseSqrt) on F32 => F32;
+        Float(FloatOp: Floor Ceil Trunc Round Nearest Sqrt InverseSqrt) on F32 => F32;
         Int(IntOp: Add Sub Mul And Or Xor ShiftLeft) on _ => U32;
         Int(IntOp: Min Max ShiftRight) on U32 => U32;
         Int(IntOp: Min Max ShiftRight) on I32 => I32;

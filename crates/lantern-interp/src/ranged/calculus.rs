@@ -22,6 +22,7 @@ pub(super) fn image(op: FloatOp, [a, b, c]: [Interval; 3]) -> Interval {
             let nears_zero = op == FloatOp::Exponent && a.contains(0.0) && a != ZERO;
             if nears_zero { ends.hull(Interval::point(-149.0)) } else { ends }
         }
+        FloatOp::Nearest => Interval::new(-nearest_above(-a.low), nearest_above(a.high)),
         FloatOp::Sin => wave(ends(op, a), a, FRAC_PI_2),
         FloatOp::Cos => wave(ends(op, a), a, 0.0),
         FloatOp::Atan2 if a.contains(0.0) && b.low < 0.0 => Interval::new(-PI, PI),
@@ -58,6 +59,11 @@ fn sum(a: Interval, b: Interval) -> Interval {
         if lost < 0.0 { sum - sum.abs() * f64::EPSILON } else { sum }
     };
     Interval::new(down(a.low, b.low), -down(-a.high, -b.high))
+}
+
+/// The nearest whole number, and the greater one in a tie.
+fn nearest_above(x: f64) -> f64 {
+    if x - x.floor() >= 0.5 { x.ceil() } else { x.floor() }
 }
 
 /// With the peaks and troughs between the ends.
@@ -141,7 +147,7 @@ pub(super) fn preimage(op: FloatOp, result: f64) -> Interval {
     match op {
         FloatOp::Floor => Interval::new(result, result + 1.0),
         FloatOp::Ceil => Interval::new(result - 1.0, result),
-        FloatOp::Round => Interval::point(result).widened(0.5),
+        FloatOp::Round | FloatOp::Nearest => Interval::point(result).widened(0.5),
         FloatOp::Trunc => {
             Interval::new(result - f64::from(result <= 0.0), result + f64::from(result >= 0.0))
         }

@@ -13,6 +13,7 @@ use super::flow::{Doubt, Lanes};
 use super::forks::Path;
 use super::kernels::{self, Task};
 use super::log::{Detail, Log};
+use super::order::Clock;
 use super::precision::Precision;
 use super::races::Contested;
 use super::shared::{Shared, Ticket};
@@ -62,8 +63,8 @@ pub(crate) struct Machine<'a> {
     pub(super) taped: Vec<(VariableId, u32)>,
     /// For each lane, its workgroup's number in the run and in the batch.
     pub(super) groups: Vec<(u32, usize)>,
-    /// For each workgroup of the batch, its barriers so far for each kind of memory.
-    pub(super) epochs: Vec<[u32; 3]>,
+    /// For each lane.
+    pub(super) clocks: Vec<Clock>,
     pub(super) doubts: Vec<Doubt>,
     /// For each lane, the last that it was given.
     pub(super) tickets: Vec<Option<Ticket>>,
@@ -112,7 +113,7 @@ impl<'a> Machine<'a> {
             shared: Shared { slots: vec![Paged::default(); run.memory.len()], ..Shared::default() },
             taped: Vec::new(),
             groups: Vec::new(),
-            epochs: Vec::new(),
+            clocks: Vec::new(),
             doubts: vec![Doubt::default(); lanes],
             tickets: vec![None; lanes],
             open: Vec::new(),
@@ -127,7 +128,7 @@ impl<'a> Machine<'a> {
         let size = self.run.grid.group_size();
         let group = |(lane, invocation): (usize, &u32)| (invocation / size, lane / size as usize);
         self.groups = invocations.iter().enumerate().map(group).collect();
-        self.epochs = vec![[0; 3]; invocations.len() / size as usize];
+        self.clocks = vec![Clock::default(); invocations.len()];
         self.steps = 0;
         let all = Mask::first(invocations.len());
         let arithmetic = &mut self.arithmetic;
@@ -209,6 +210,7 @@ impl<'a> Machine<'a> {
                 }
             }
             Action::Barrier(barrier) => self.barrier(barrier, lanes),
+            Action::Fence(memory) => self.fence(memory, lanes),
             Action::Reach(stretch) => self.reached[stretch] |= !lanes.real.is_empty(),
             Action::Arguments(ref types) => self.note_arguments(node, types),
             Action::Watch(ref name, ref types) => self.watch(node, name, types, lanes),

@@ -1,11 +1,8 @@
-//! Loads, stores, atomics and barriers.
+//! Loads, stores and atomics.
 
 use std::mem;
 
-use naga::Barrier;
-
 use super::cell::{Cell, Flaw};
-use super::flow::Lanes;
 use super::kernels;
 use super::log::{Act, Detail, Event, Race};
 use super::machine::Machine;
@@ -44,24 +41,14 @@ impl Machine<'_> {
         self.shared.slots[variable.index()].entry(index)
     }
 
+    /// The same, once its writes know of the barriers since.
     #[inline]
-    fn access(&self, variable: VariableId, atomic: Option<Atomic>) -> Access {
-        let at = self.arithmetic.at;
-        let ((group, copy), invocation) =
-            (self.groups[at.lane], self.arithmetic.invocations[at.lane]);
-        let memory = match self.run.space(variable) {
-            Space::Workgroup | Space::Invocation => 0,
-            Space::Buffer(_) => 1,
-            Space::Texture(..) => 2,
-        };
-        Access {
-            invocation,
-            operation: at.operation,
-            group,
-            epoch: self.epochs[copy][memory],
-            atomic,
-            changes: true,
+    fn ordered_slot(&mut self, variable: VariableId, cell: u32) -> &mut Slot {
+        if !self.run.program.needs_fences.is_empty() {
+            let writes = self.slot(variable, cell).writes;
+            self.slot(variable, cell).writes = writes.map(|write| self.ended(variable, write));
         }
+        self.slot(variable, cell)
     }
 
     /// What a cell holds, without counting as an access.
@@ -128,9 +115,7 @@ impl Machine<'_> {
             if self.arithmetic.at.is_real && !offset.flaw.spoils() {
                 cell = cell.with_flaw(self.note_read(variable, at, Act::Read, atomic));
             } else if atomic.is_some() {
-                let rival = self
-                    .contested
-                    .rival(self.address(variable, at), &self.access(variable, atomic));
+                let rival = self.rival(self.address(variable, at), &self.access(variable, atomic));
                 cell = cell.with_flaw(rival.map_or(Flaw::NONE, |_| Flaw::ORDER));
             }
         }
@@ -161,14 +146,14 @@ impl Machine<'_> {
         atomic: Option<Atomic>,
     ) -> Flaw {
         let (read, address) = (self.access(variable, atomic), self.address(variable, cell));
-        let slot = self.slot(variable, cell);
+        let slot = self.ordered_slot(variable, cell);
         slot.reads.add(read);
         for write in slot.writes.rivals(read) {
             self.shared.contested.add(address, write);
         }
         let race =
             |other, is_harmless| Detail::Race(Race { variable, cell, act, other, is_harmless });
-        match self.contested.rival(address, &read) {
+        match self.rival(address, &read) {
             None => Flaw::NONE,
             Some(other) if atomic.is_some() => {
                 // Such a read is legal, but in a workgroup it mostly means a missing barrier.
@@ -270,8 +255,8 @@ impl Machine<'_> {
         if let Some(atomic) = access {
             let (old, address) = (self.peek(place, at), self.address(variable, at));
             let changes = old.value != cell.value || old.flaw == Flaw::UNSET;
-            let write = Access { changes, ..self.access(variable, atomic) };
-            let slot = self.slot(variable, at);
+            let write = Access { changes, ..self.write_access(variable, atomic) };
+            let slot = self.ordered_slot(variable, at);
             let (is_read, rivals) =
                 (slot.reads.rivals(write).next().is_some(), slot.writes.rivals(write));
             slot.writes.add(write);
@@ -394,27 +379,5 @@ impl Machine<'_> {
         let seen =
             if offset.is_exact() { Cell { flaw, ..old } } else { self.arithmetic.lost(old.value) };
         seen.with_flaw(Flaw::ORDER.max(offset.flaw))
-    }
-
-    pub(super) fn barrier(&mut self, barrier: Barrier, lanes: &Lanes) {
-        let size = self.run.grid.group_size() as usize;
-        let kinds = [Barrier::WORK_GROUP | Barrier::SUB_GROUP, Barrier::STORAGE, Barrier::TEXTURE];
-        for (copy, first) in (0..self.groups.len()).step_by(size).enumerate() {
-            let arrived: Vec<_> =
-                (first..first + size).filter(|&lane| lanes.real.has(lane)).collect();
-            let Some(&lane) = arrived.first() else { continue };
-            for (epoch, kind) in self.epochs[copy].iter_mut().zip(kinds) {
-                *epoch += u32::from(barrier.intersects(kind));
-            }
-            if arrived.len() < size && barrier != Barrier::SUB_GROUP {
-                self.enter(lanes, lane);
-                let flaw = self
-                    .arithmetic
-                    .raise(HazardKind::DivergentBarrier, Detail::Arrivals(arrived.len()));
-                for sink in &self.run.sinks {
-                    self.shared.smear(Smear { variable: sink.variable, place: None, flaw });
-                }
-            }
-        }
     }
 }

@@ -19,6 +19,7 @@ mod linear;
 mod log;
 mod machine;
 mod memory;
+mod order;
 mod packed;
 mod precision;
 mod races;

@@ -1,7 +1,7 @@
 //! Finds races from the accesses to each cell, whatever order they happened to run in.
 //!
-//! Two accesses are ordered only if one invocation makes both, or a barrier of their workgroup lies
-//! between them. A read may have run before the write that it races with, so reads are judged in a
+//! Two accesses are ordered only if one invocation makes both, or a barrier of their workgroup or their
+//! subgroup lies between them. A read may have run before the write that it races with, so reads are judged in a
 //! second run, which is told the contested writes that the first one found.
 
 use std::collections::HashMap;
@@ -15,16 +15,40 @@ pub(crate) struct Access {
     pub(super) group: u32,
     /// How many barriers for this kind of memory its workgroup has passed.
     pub(super) epoch: u32,
+    pub(super) end: End,
+    /// Its subgroup, and how many barriers that has passed. Both are 0 if the shader has none.
+    pub(super) subgroup: (u8, u16),
     pub(super) atomic: Option<Atomic>,
     /// Of a write: the cell held something else before.
     pub(super) changes: bool,
 }
 
+/// Until when an access may still be under way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum End {
+    Epoch(u32),
+    /// Of a write: until the barrier after its invocation's fence of this number.
+    Fence(u32),
+}
+
 impl Access {
+    /// Whether a barrier lies between it and a `later` access of its workgroup.
+    #[inline]
+    fn is_before(&self, later: &Self) -> bool {
+        matches!(self.end, End::Epoch(end) if end < later.epoch)
+            || self.subgroup.0 == later.subgroup.0 && self.subgroup.1 != later.subgroup.1
+    }
+
     #[inline]
     pub(super) fn is_unordered_with(&self, other: &Self) -> bool {
         self.invocation != other.invocation
-            && (self.group != other.group || self.epoch == other.epoch)
+            && (self.group != other.group || !(self.is_before(other) || other.is_before(self)))
+    }
+
+    /// What is the same for accesses that no barrier tells apart.
+    #[inline]
+    fn time(&self) -> (u32, u32, (u8, u16)) {
+        (self.group, self.epoch, self.subgroup)
     }
 }
 
@@ -35,11 +59,10 @@ pub(super) struct Recent([Option<Access>; 2]);
 impl Recent {
     #[inline]
     pub(super) fn add(&mut self, access: Access) {
-        let is_alongside = |it: &Access| (it.group, it.epoch) == (access.group, access.epoch);
-        if self.0.iter().all(|kept| kept.as_ref().is_some_and(is_alongside)) {
+        if self.0.iter().all(|kept| kept.is_some_and(|it| it.time() == access.time())) {
             return;
         }
-        let is_past = |it: &Access| it.group == access.group && it.epoch != access.epoch;
+        let is_past = |it: &Access| it.group == access.group && it.is_before(&access);
         self.0 = match self.0.map(|kept| kept.filter(|it| !is_past(it))) {
             [None, None] => [Some(access), None],
             [Some(kept), None] | [None, Some(kept)] if kept.invocation == access.invocation => {
@@ -47,12 +70,20 @@ impl Recent {
             }
             [Some(kept), None] | [None, Some(kept)] => [Some(kept), Some(access)],
             [Some(first), Some(second)]
-                if first.group == second.group && first.group != access.group =>
+                if first.group == second.group
+                    && (first.group != access.group
+                        || first.subgroup.0 == second.subgroup.0
+                            && first.subgroup.0 != access.subgroup.0) =>
             {
                 [Some(first), Some(access)]
             }
             both => both,
         };
+    }
+
+    #[inline]
+    pub(super) fn map(self, change: impl Fn(Access) -> Access) -> Self {
+        Self(self.0.map(|kept| kept.map(&change)))
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = Access> + use<> {
@@ -82,7 +113,7 @@ impl Contested {
             return;
         }
         let writes = self.0.entry(address).or_default();
-        let alike = writes.iter().filter(|it| (it.group, it.epoch) == (write.group, write.epoch));
+        let alike = writes.iter().filter(|it| it.time() == write.time());
         let is_known =
             alike.clone().count() > 1 || alike.clone().any(|it| it.invocation == write.invocation);
         // Any read at all is unordered with one of two workgroups.
@@ -99,10 +130,7 @@ impl Contested {
     }
 
     #[inline]
-    pub(super) fn rival(&self, address: Address, read: &Access) -> Option<Access> {
-        if self.is_empty() {
-            return None;
-        }
-        self.0.get(&address)?.iter().copied().find(|write| write.is_unordered_with(read))
+    pub(super) fn at(&self, address: Address) -> &[Access] {
+        if self.is_empty() { &[] } else { self.0.get(&address).map_or(&[], Vec::as_slice) }
     }
 }

@@ -85,14 +85,12 @@ fn locate(views: &[View], spot: &Spot, size: [u32; 2]) -> Result<Vec<Position>, 
     let &Pixel { x, y } = match spot {
         Spot::Pixel(pixel) => pixel,
         Spot::Named(name) => {
-            let is_start = |view: &&View| {
-                name.strip_prefix(&view.name)
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '.']))
-            };
-            let first_word = name.split(['[', '.']).next().unwrap_or_default();
-            let output =
-                View::find(views, views.iter().find(is_start).map_or(first_word, |it| &it.name))?;
-            let indices = views[output].locate(&name[views[output].name.len()..]);
+            // SPIR-V may give an output a name with a dot in it.
+            let is_start = |name_end: &usize| View::find(views, &name[..*name_end]).is_ok();
+            let ends = || name.match_indices(['[', '.']).map(|(at, _)| at).chain([name.len()]);
+            let end = ends().find(is_start).or(ends().next()).unwrap_or(0);
+            let (output, member) = View::find(views, &name[..end])?;
+            let indices = views[output].locate(&format!("{member}{}", &name[end..]));
             let indices = indices.map_err(|why| Error::bad_input(format!("`{name}`: {why}")))?;
             return Ok(places(output, indices).take(MAX_ROWS).collect());
         }

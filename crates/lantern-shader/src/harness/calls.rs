@@ -5,7 +5,7 @@
 //! what it left behind each pointer. Every scalar takes a word: an f16 as an f32, a boolean as 0 or 1.
 
 use lantern_interp::Argument;
-use lantern_source::ir::{Builder, Value, add_global, add_type};
+use lantern_ir::{Builder, Value, add_global, add_type};
 use naga::{
     AddressSpace, ArraySize, BinaryOperator, Block, BuiltIn, Expression, Function,
     FunctionArgument, GlobalVariable, Handle, Literal, LocalVariable, Module, ScalarKind, Span,

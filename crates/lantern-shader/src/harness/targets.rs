@@ -4,8 +4,8 @@
 //! wrapper adds what a texture read would: 0 for a colour and 1 for alpha. It also gives the second
 //! source of a dual-source blend a target of its own.
 
+use lantern_ir::{Builder, Value, add_type, location};
 use lantern_sampling::Format;
-use lantern_source::ir::{Builder, Value, add_type, location};
 use naga::{
     Binding, Expression, Handle, Literal, Module, ScalarKind, Span, StructMember, Type, TypeInner,
     VectorSize,

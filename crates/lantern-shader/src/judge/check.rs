@@ -11,7 +11,7 @@ use lantern_verdict::{Bound, Class, Error, Halt};
 use super::show::Given;
 use super::subject::outside_words;
 use super::{Findings, ShaderSubject};
-use crate::arrays::{Container, DataFile, output_for};
+use crate::arrays::{Container, DataFile, Filed, output_for};
 use crate::view::View;
 use crate::{
     Actual, Claim, Comparison, File, Launch, Oracle, Policy, Prediction, ShaderCase, Testimony,
@@ -122,7 +122,11 @@ impl Oracle for Parts {
     }
 
     fn testify(&self, own: &Prediction, _: &Policy) -> Result<Testimony<'_>, Error> {
-        let files: Vec<_> = self.0.iter().map(|part| (part.output, &part.file)).collect();
+        let files: Vec<_> = self
+            .0
+            .iter()
+            .map(|part| Filed { output: part.output, member: "", file: &part.file })
+            .collect();
         let mut testimony = DataFile::testimony(own, &files)?;
         for (part, Claim { bounds, .. }) in self.0.iter().zip(&mut testimony.claims) {
             for (_, bound) in bounds.iter_mut().enumerate().filter(|&(at, _)| !part.judges(at)) {

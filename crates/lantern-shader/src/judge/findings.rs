@@ -86,8 +86,9 @@ impl Findings {
         result.made_up = case.launch.made_up();
         result.tolerance = Some(tolerance(&case.policy));
         result.agrees_with = self.comparisons.iter().filter_map(Comparison::agreement).collect();
-        result.reference_sha256 =
-            prediction.is_finished().then(|| Actual::plain(&bounds.values).sha256(&bounds.values));
+        result.reference_sha256 = prediction
+            .is_finished()
+            .then(|| Actual::plain(&bounds.values).sha256(&prediction.launch, &bounds.values));
         result.timing.reference_ms = Timing::of(self.elapsed);
     }
 

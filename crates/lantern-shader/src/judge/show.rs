@@ -40,7 +40,7 @@ impl ShaderSubject<'_> {
     pub fn show(self, case: &ShaderCase, out: Option<&Path>) -> Result<(), Error> {
         let prediction = &self.findings.prediction;
         self.result.gpu_sha256 =
-            self.actual.as_ref().map(|it| it.sha256(&prediction.bounds.values));
+            self.actual.as_ref().map(|it| it.sha256(&prediction.launch, &prediction.bounds.values));
         let given = |(output, values): (usize, Vec<f64>)| {
             Some(Given {
                 outside: prediction.gate(output).outside(&values),

@@ -7,6 +7,7 @@ use naga::BuiltIn;
 use super::extent::Extent;
 use super::{Leaf, Setting};
 use crate::Input;
+use crate::shape::{Numbers, check_limits, checked};
 use crate::usage::{Root, Usage, Uses};
 
 /// A length of which nothing is known. All such are equal, so the sides of matrices agree.
@@ -50,12 +51,21 @@ pub(super) fn only(value: impl Into<Input>) -> Guess {
 
 /// The values on either side of its tests that its type can hold.
 fn cases(leaf: &Leaf) -> Vec<f64> {
-    let fits = |case: &f64| crate::shape::checked(leaf.numbers.scalar, *case).is_ok();
+    let Numbers { scalar, limits, .. } = leaf.numbers;
+    let fits = |&case: &f64| check_limits(limits, case).and(checked(scalar, case)).is_ok();
     leaf.uses.cases.iter().copied().filter(fits).collect()
 }
 
 fn all_masks(uses: &Uses) -> u32 {
     uses.masks.iter().fold(0, |all, mask| all | mask) & i32::MAX.cast_unsigned()
+}
+
+/// An integer of 8 or 16 bits is mostly a code or a few packed fields, so all its values occur.
+pub(super) fn narrow(leaf: &Leaf, [low, high]: [f64; 2]) -> Guess {
+    match leaf.setting {
+        Setting::Single => guess_of(4_u32, cases(leaf).into_iter().chain([1.0, 0.0])),
+        _ => guess_of(Input::range(low, high), [127, 15, 3].map(|high| Input::range(0, high))),
+    }
 }
 
 /// One value, for a uniform.

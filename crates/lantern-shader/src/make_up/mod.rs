@@ -436,6 +436,8 @@ impl Completion<'_> {
             let cases = leaf.uses.cases.iter().filter(|_| leaf.setting == Setting::Single);
             let cases = cases.filter(|_| !leaf.uses.computed && leaf.numbers.count() == 1);
             guess_of(floats::guess(leaf, extent.size), cases.map(|&case| shortest(case)))
+        } else if let Some(limits) = leaf.numbers.limits {
+            integers::narrow(leaf, limits)
         } else if leaf.setting == Setting::Single {
             integers::single(leaf, self.usage, extent)
         } else {

@@ -10,7 +10,7 @@ use lantern_verdict::{Bound, Class, Error};
 use rayon::prelude::*;
 
 pub use self::compare::{Comparison, Meeting};
-use crate::arrays::bounds_of;
+use crate::arrays::{Filed, bounds_of};
 use crate::case::endless;
 use crate::view::View;
 use crate::{DataFile, Launch, Policy, Prediction};
@@ -134,7 +134,8 @@ impl Oracle for Against {
 
 /// For each of `theirs`, its place among `ours`: by name or, failing that, by their order.
 fn partners(ours: &[View], theirs: &[View]) -> Result<Vec<usize>, String> {
-    let by_name: Option<Vec<_>> = theirs.iter().map(|it| View::find(ours, &it.name).ok()).collect();
+    let by_name: Option<Vec<_>> =
+        theirs.iter().map(|it| ours.iter().position(|ours| ours.is_called(&it.name))).collect();
     let by_order = (ours.len() == theirs.len()).then(|| (0..ours.len()).collect());
     let outputs = by_name.or(by_order).ok_or_else(|| {
         let names = |views: &[View]| views.iter().map(|it| &it.name).join(", ");
@@ -154,9 +155,12 @@ impl Oracle for Expected {
         self.0.iter().map(|(_, file)| file.path.display()).join(", ")
     }
 
-    fn testify(&self, own: &Prediction, _: &Policy) -> Result<Testimony<'_>, Error> {
-        let files = self.0.iter().map(|(name, file)| Ok((View::find(&own.views(), name)?, file)));
-        DataFile::testimony(own, &files.collect::<Result<Vec<_>, Error>>()?)
+    fn testify<'f>(&'f self, own: &Prediction, _: &Policy) -> Result<Testimony<'f>, Error> {
+        let views = own.views();
+        let filed = |(name, file): &'f (String, DataFile)| {
+            View::find(&views, name).map(|(output, member)| Filed { output, member, file })
+        };
+        DataFile::testimony(own, &self.0.iter().map(filed).collect::<Result<Vec<_>, _>>()?)
     }
 
     fn on_near_miss(&self) -> Option<String> {

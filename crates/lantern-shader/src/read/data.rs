@@ -3,8 +3,8 @@
 use super::range::Range;
 use super::{Files, whole};
 use crate::error::Key;
-use crate::shape::{Form, Numbers, Shape, checked};
-use crate::{Array, Error, File, Input, limits};
+use crate::shape::{Form, Numbers, Shape, check_limits, checked};
+use crate::{Array, Error, File, Input, limits, raw};
 
 /// Reads values of a type, several at a time.
 pub(super) struct Reader<'a> {
@@ -65,21 +65,20 @@ fn file_values(file: &File, shape: &Shape, is_single: bool) -> Result<Vec<f64>, 
         File::Array(array) => return array.scalars_of(&shape.layout),
         File::Raw(bytes) => bytes,
     };
-    let (given, least) = (bytes.len(), shape.bytes(1));
-    match shape.tail().map(|(_, stride)| stride) {
+    let (given, least) = (bytes.len(), shape.stored_bytes);
+    let decode = |bytes| raw::decode(&shape.stored, bytes);
+    match shape.stored.tail().map(|(_, stride)| stride) {
         Some(stride) if given >= least && (given - least).is_multiple_of(stride) => {
-            Ok(shape.unpack(bytes))
+            Ok(decode(bytes))
         }
         Some(stride) => {
             Err(format!("its {given} bytes are no whole number of elements of {stride}"))
         }
-        // Engines pad a uniform buffer to 16 bytes.
-        None if is_single && given == least.next_multiple_of(16) => {
-            Ok(shape.unpack(&bytes[..least]))
+        // Engines pad a buffer to whole words, and a uniform one to 16 bytes.
+        None if is_single && [4, 16].iter().any(|&unit| given == least.next_multiple_of(unit)) => {
+            Ok(decode(&bytes[..least]))
         }
-        None if given.is_multiple_of(least) => {
-            Ok(bytes.chunks(least).flat_map(|it| shape.unpack(it)).collect())
-        }
+        None if given.is_multiple_of(least) => Ok(bytes.chunks(least).flat_map(decode).collect()),
         None => Err(format!("it has {given} bytes, and `{}` takes {least}", shape.name)),
     }
 }
@@ -252,8 +251,11 @@ fn repeated(shape: &Shape, mut values: Vec<f64>, count: usize) -> Result<Vec<f64
     if given == 0 || !given.is_multiple_of(each) || given > each * count {
         return Err(format!("it has {given} numbers, and `{name}` holds {each}"));
     }
-    for (value, scalar) in values.iter_mut().zip(shape.layout_for(each).types().into_iter().cycle())
-    {
+    let mut widths = Vec::new();
+    shape.stored.scalars(shape.length_for(each).unwrap_or(0), &mut |scalar, _| widths.push(scalar));
+    let types = shape.layout_for(each).types().into_iter().zip(widths);
+    for (value, (scalar, stored)) in values.iter_mut().zip(types.cycle()) {
+        check_limits(crate::shape::limits(stored), *value)?;
         *value = checked(scalar, *value)?;
     }
     Ok(values.into_iter().cycle().take(each * count).collect())

@@ -8,7 +8,7 @@ use lantern_interp::Scalar;
 use super::data::one;
 use super::{choice, whole};
 use crate::error::Key;
-use crate::shape::{Numbers, checked, rounded};
+use crate::shape::{Numbers, check_limits, checked, rounded};
 use crate::{Error, Input};
 
 const KEYS: &[&str] = &["range", "seed", "step", "outliers", "unit", "packed", "length", "file"];
@@ -43,7 +43,7 @@ pub(super) fn ends(numbers: Numbers, table: &Input, key: &Key) -> Result<Vec<[f6
     let (low, high) =
         (one(numbers, &ends[0]).map_err(refuse)?, one(numbers, &ends[1]).map_err(refuse)?);
     for &end in low.iter().chain(&high) {
-        checked(numbers.scalar, end).map_err(refuse)?;
+        check_limits(numbers.limits, end).and(checked(numbers.scalar, end)).map_err(refuse)?;
         end.is_finite().then_some(()).ok_or_else(|| refuse("its ends must be finite".into()))?;
     }
     Ok(low.into_iter().zip(high).map(Into::into).collect())
@@ -53,7 +53,7 @@ impl Range {
     pub(super) fn read(numbers: Numbers, input: &Input, key: &Key) -> Result<Self, Error> {
         key.check_keys(input, KEYS)?;
         let packed = choice(input, "packed", key, &[("f16", Scalar::F16), ("f32", Scalar::F32)])?;
-        if packed.is_some() && numbers.scalar != Scalar::U32 {
+        if packed.is_some() && (numbers.scalar != Scalar::U32 || numbers.limits.is_some()) {
             return Err(key.with("packed").error("only a u32 can hold packed floats"));
         }
         let unit = match input.get("unit") {

@@ -213,7 +213,7 @@ fn from_pattern(ty: TextureType, input: &Input, key: &Key) -> Result<Texels, Err
     let (seed, cell) =
         (whole(input, "seed", key)?.unwrap_or(0), whole(input, "cell", key)?.unwrap_or(8));
     let is_float = texel_kind(ty) == ScalarKind::Float;
-    let rgba = Numbers { scalar: Scalar::F32, rows: 4, columns: 1, atomic: false };
+    let rgba = Numbers { scalar: Scalar::F32, rows: 4, columns: 1, atomic: false, limits: None };
     let ends = match input.get("range") {
         Some(_) => range::ends(rgba, input, key)?,
         None => vec![[0.0, if is_float { 1.0 } else { 255.0 }]; 4],

@@ -17,7 +17,7 @@ const PACKAGE: &str = "glslang-tools";
 const CACHE_ENTRY: &str = "glslang";
 
 /// Vulkan's SPIR-V with lines, from OpenGL's loose uniforms and missing layouts too.
-const OPTIONS: &str = "-V --target-env vulkan1.1 -g -R --auto-map-bindings --auto-map-locations";
+const OPTIONS: &str = "-V --target-env vulkan1.2 -g -R --auto-map-bindings --auto-map-locations";
 const SOURCE: &str = "shader";
 const BINARY: &str = "shader.spv";
 

@@ -6,7 +6,8 @@ use super::syntax::{Declaration, Item};
 use super::token::{Token, Tokens, is_among};
 use crate::spirv::UNSET;
 
-/// Follows each such `float t;` with `{ float t_unset; t = t_unset; }`.
+/// Follows each such `float t;` with `{ t; int t_unset = 0; }`. glslang makes a variable where it is
+/// first named, so the second comes right after the first, and its store marks the place.
 pub(super) fn with_resets(item: &[Token]) -> Item {
     let (mut resets, mut loop_end) = (HashMap::new(), 0);
     for at in 0..item.len() {
@@ -53,15 +54,6 @@ fn after_body(tokens: &[Token], mut at: usize) -> usize {
 }
 
 fn reset(declaration: &Declaration) -> String {
-    let ty = match declaration.ty.text(0) {
-        "struct" if declaration.ty.text(1) == "{" => return String::new(),
-        "struct" => declaration.ty.text(1).into(),
-        _ => declaration.ty.spelled(),
-    };
     let unset = declaration.variables.iter().filter(|variable| variable.value().is_none());
-    let resets = unset.map(|variable| {
-        let (own, lengths) = (&variable.name().text, variable.lengths().spelled());
-        format!("{{ {ty} {own}{UNSET}{lengths}; {own} = {own}{UNSET}; }}")
-    });
-    resets.collect()
+    unset.map(|variable| format!("{{ {0}; int {0}{UNSET} = 0; }}", variable.name().text)).collect()
 }

@@ -1,126 +1,241 @@
-//! Gives variables the names, lines and first values by which the user knows them.
+//! The variables outside functions: buffers, textures, samplers and an invocation's own.
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::num::NonZeroU32;
+use std::rc::Rc;
 
-use spirv::{Decoration, Op, StorageClass, Word};
+use lantern_ir::{Stored, add_type};
+use naga::{
+    AddressSpace, ArraySize, GlobalVariable, Handle, MemoryDecorations, Span, StorageAccess,
+    TypeInner,
+};
+use spirv::{Decoration, Op, StorageClass as Class, Word};
 
-use super::instruction::{Binary, Instruction, string};
-use super::tidy::SUFFIX;
+use super::binary::Instruction;
+use super::layout::{Placement, stored};
+use super::reader::{Reader, Uses};
+use super::refusal::{Result, instead, invalid, named, unsupported};
+use super::support::check_decorations;
+use super::textures::texture_type;
+use super::types::{Ty, Type};
 
-/// The variable, never written, that a function returns if it ends without a `return`.
-pub const MISSING_RESULT: &str = "return";
-/// Follows a uniform's name in that of the variable that holds its initialiser.
-pub(crate) const INITIAL: &str = "_lantern_initial";
-/// Where `gl_FragData[0]` is declared, out of the way of the shader's own outputs.
-pub(crate) const FIRST_COLOR: Word = 16;
-
-pub(super) fn clarify(binary: &mut Binary) {
-    let names = binary.names();
-    name_arguments(binary, &names);
-    keep_initialisers(binary, &names);
-    settle_colors(binary, &names);
-    place_outputs(binary);
-    define_undefined(binary);
+#[derive(Clone)]
+pub(super) struct Variable {
+    /// That of its owner, if it has one.
+    pub global: Handle<GlobalVariable>,
+    /// A combined sampler, such as a `sampler2D`, is a texture and this.
+    pub sampler: Option<Handle<GlobalVariable>>,
+    /// Of a block.
+    pub stored: Option<Rc<Stored>>,
+    /// Of blocks that share a binding, one owns the memory, and the others are views of its bytes.
+    pub owner: Option<Word>,
 }
 
-/// glslang passes each argument in a variable called `param`.
-fn name_arguments(binary: &mut Binary, names: &HashMap<Word, String>) {
-    let parameters = binary.parameters();
-    let passed = binary.all(Op::FunctionCall).flat_map(|call| {
-        call.from(3).iter().copied().zip(parameters.get(&call.at(2)).into_iter().flatten())
-    });
-    let passed: HashMap<_, _> =
-        passed.map(|(id, &at)| (id, binary.instructions[at].at(1))).collect();
-    for it in binary.instructions.iter_mut().filter(|it| it.op == Op::Name && it.text(1) == "param")
-    {
-        if let Some(name) = passed.get(&it.at(0)).and_then(|parameter| names.get(parameter)) {
-            it.operands = [vec![it.at(0)], string(name)].concat();
-        }
-    }
-}
-
-/// glslang stores a global's first value at the start of `main`.
-fn keep_initialisers(binary: &mut Binary, names: &HashMap<Word, String>) {
-    let is_initial = |it: &mut Instruction| {
-        it.op == Op::Store && names.get(&it.at(0)).is_some_and(|name| name.ends_with(INITIAL))
-    };
-    let stores: Vec<_> = binary.instructions.extract_if(.., is_initial).collect();
-    for store in stores {
-        let is_target = |it: &Instruction| it.op == Op::Variable && it.at(1) == store.at(0);
-        if let Some(at) = binary.instructions.iter().position(is_target) {
-            // It must follow its value.
-            let mut variable = binary.instructions.remove(at);
-            variable.operands.push(store.at(1));
-            binary.instructions.insert(binary.first_function(), variable);
-        }
-    }
-}
-
-/// `gl_FragColor` is declared even if a condition or a macro leaves it unused.
-fn settle_colors(binary: &mut Binary, names: &HashMap<Word, String>) {
-    let used: HashSet<_> = (binary.instructions.iter())
-        .filter_map(|it| match it.op {
-            Op::Store => Some(it.at(0)),
-            Op::AccessChain | Op::Load => Some(it.at(2)),
-            _ => None,
-        })
-        .collect();
-    let is_color =
-        |id| names.get(&id).is_some_and(|it| it.starts_with("color") && it.ends_with(SUFFIX));
-    for it in &mut binary.instructions {
-        match (it.op, &mut it.operands[..]) {
-            (Op::Decorate, [id, kind, location @ (FIRST_COLOR..)])
-                if *kind == Decoration::Location as Word && is_color(*id) =>
-            {
-                *location -= FIRST_COLOR;
+impl Reader<'_> {
+    /// The class and the type of a variable, or of a plain function's texture or sampler.
+    pub(super) fn variable_type(&mut self, id: Word) -> Result<(Class, Ty)> {
+        let type_id = self.index.get(id)?.at(0);
+        match self.declarations.pointer_type(type_id)? {
+            Some((Class::Uniform, ty)) if self.block_has(&ty, Decoration::BufferBlock) => {
+                Ok((Class::StorageBuffer, ty))
             }
-            (Op::EntryPoint, _) => {
-                let start = it.operands.len().min(2 + string(&it.text(2)).len());
-                let interface = it.operands.split_off(start).into_iter();
-                it.operands.extend(interface.filter(|id| used.contains(id) || !is_color(*id)));
-            }
-            _ => {}
+            Some(pointer) => Ok(pointer),
+            None => Ok((Class::UniformConstant, self.declarations.ty(type_id)?)),
         }
     }
-}
 
-/// A global has no line, so an output takes that of its first use, or else the code's first.
-fn place_outputs(binary: &mut Binary) {
-    let (code, mut lines) = (&binary.instructions[binary.first_function()..], HashMap::new());
-    for it in code.iter().rev() {
-        match it.op {
-            Op::Store => lines.insert(it.at(0), it.line),
-            Op::AccessChain => lines.insert(it.at(2), it.line),
-            _ => None,
+    fn block_has(&self, ty: &Type, decoration: Decoration) -> bool {
+        matches!(*ty.innermost(), Type::Struct { id, .. } if self.index.has((id, None), decoration))
+    }
+
+    /// Notes that the code reaches a variable.
+    pub(super) fn uses(&mut self, id: Word) -> &mut Uses {
+        self.found.uses.entry(id).or_default()
+    }
+
+    pub(super) fn variable(&mut self, id: Word) -> Result<Variable> {
+        if let Some(known) = self.variables.get(&id) {
+            return Ok(known.clone());
+        }
+        check_decorations(self.index, (id, None))?;
+        let (it, (class, ty)) = (self.index.get(id)?, self.variable_type(id)?);
+        let variable = match class {
+            Class::UniformConstant => self.handle(it, &ty)?,
+            Class::Uniform | Class::PushConstant | Class::StorageBuffer => {
+                self.block(it, class, &ty)?
+            }
+            Class::Workgroup if self.block_has(&ty, Decoration::Block) => {
+                self.block(it, class, &ty)?
+            }
+            Class::Workgroup => self.memory(it, AddressSpace::WorkGroup, &ty, &[id])?,
+            Class::Private | Class::Input | Class::Output => {
+                let variable = self.memory(it, AddressSpace::Private, &ty, &[])?;
+                if let Some(&initial) = it.operands.get(3) {
+                    let value = self.declarations.constant(initial)?;
+                    let refusal = || unsupported("a first value that is infinite or undefined");
+                    let init = self.global_expression(&value).ok_or_else(refusal)?;
+                    self.module.global_variables[variable.global].init = Some(init);
+                }
+                variable
+            }
+            _ => return Err(unsupported(named("storage class", class as Word, Some(class)))),
         };
+        self.variables.insert(id, variable.clone());
+        Ok(variable)
     }
-    let first = code.iter().find_map(|it| it.line);
-    for it in &mut binary.instructions {
-        if it.op == Op::Variable && it.at(2) == StorageClass::Output as Word {
-            it.line = lines.get(&it.at(1)).copied().flatten().or(first);
+
+    pub(super) fn add_global(
+        &mut self,
+        name: Option<String>,
+        space: AddressSpace,
+        ty: Handle<naga::Type>,
+        span: Span,
+    ) -> Handle<GlobalVariable> {
+        // The binary's own numbers are left behind: OpenGL and Direct3D count each kind of resource apart.
+        let (binding, init, memory_decorations) = (None, None, MemoryDecorations::empty());
+        let global = GlobalVariable { name, space, binding, ty, init, memory_decorations };
+        self.module.global_variables.append(global, span)
+    }
+
+    /// `names` are the variables through which atomics may work on it.
+    fn memory(
+        &mut self,
+        it: &Instruction,
+        space: AddressSpace,
+        ty: &Ty,
+        names: &[Word],
+    ) -> Result<Variable> {
+        let atomics =
+            names.iter().filter_map(|id| self.known.uses.get(id)).flat_map(|it| it.atomics.clone());
+        let placement =
+            Placement { is_uniform: space == AddressSpace::Uniform, atomics: atomics.collect() };
+        let ty = self.placed_type(ty, &placement)?;
+        let global = self.add_global(self.index.name((it.at(1), None)), space, ty, it.span);
+        Ok(Variable { global, sampler: None, stored: None, owner: None })
+    }
+
+    fn block(&mut self, it: &Instruction, class: Class, ty: &Ty) -> Result<Variable> {
+        let (id, layout) = (it.at(1), stored(self.index, ty, (it.at(1), None))?);
+        if let Stored::Repeated { element, length, .. } = &layout
+            && (length.is_none() || element.tail().is_some())
+        {
+            return Err(instead("an array of buffers", "declare each of them"));
         }
+        let sharers = self.sharers(id, class);
+        let owner = sharers.iter().min_by_key(|(id, layout)| self.rank_as_owner(*id, layout));
+        let variable = match owner.filter(|(owner, _)| *owner != id) {
+            Some(&(owner, _)) => Variable { owner: Some(owner), ..self.variable(owner)? },
+            None => {
+                let mut access = StorageAccess::LOAD;
+                access.set(
+                    StorageAccess::STORE,
+                    sharers.iter().any(|(id, _)| self.known.uses[id].is_written),
+                );
+                let space = match class {
+                    Class::StorageBuffer => AddressSpace::Storage { access },
+                    Class::Workgroup => AddressSpace::WorkGroup,
+                    // Few adapters have room for many push constants.
+                    _ => AddressSpace::Uniform,
+                };
+                let alike = sharers.iter().filter(|(_, other)| *other == layout).map(|(id, _)| *id);
+                self.memory(it, space, ty, &alike.collect::<Vec<_>>())?
+            }
+        };
+        Ok(Variable { stored: Some(Rc::new(layout)), ..variable })
+    }
+
+    /// The blocks that are reached and have the memory of this one, with their layouts.
+    fn sharers(&mut self, id: Word, class: Class) -> Vec<(Word, Stored)> {
+        let (index, known) = (self.index, self.known);
+        let binding = |id| {
+            [Decoration::DescriptorSet, Decoration::Binding]
+                .map(|it| index.decoration((id, None), it))
+        };
+        let is_shared = class == Class::Workgroup || binding(id)[1].is_some();
+        let reached =
+            index.all(Op::Variable).map(|it| it.at(1)).filter(|it| known.uses.contains_key(it));
+        let candidates =
+            reached.filter(|&other| other == id || is_shared && binding(other) == binding(id));
+        let with_layout = |other| {
+            let (other_class, ty) = self.variable_type(other).ok()?;
+            Some((other, stored(index, &ty, (other, None)).ok().filter(|_| other_class == class)?))
+        };
+        candidates.filter_map(with_layout).collect()
+    }
+
+    /// The least is the best owner. It must have every byte, and no scalar of it may be written in part.
+    fn rank_as_owner(&self, id: Word, layout: &Stored) -> impl Ord + use<> {
+        let (uses, mut covered, mut widest) = (&self.known.uses[&id], 0, 0);
+        layout.scalars(2, &mut |scalar, _| {
+            (covered, widest) = (covered + usize::from(scalar.width), widest.max(scalar.width));
+        });
+        let length = if layout.tail().is_some() { usize::MAX } else { layout.end(0) };
+        let grain = if uses.is_written { widest } else { u8::MAX };
+        (uses.atomics.is_empty(), covered < layout.end(2), grain, Reverse(length))
+    }
+
+    fn handle(&mut self, it: &Instruction, ty: &Ty) -> Result<Variable> {
+        let (id, name) = (it.at(1), self.index.name((it.at(1), None)));
+        let uses = self.known.uses.get(&id).cloned().unwrap_or_default();
+        let sampler = || match uses.compares && uses.filters {
+            true => {
+                Err(unsupported("a sampler that serves lookups both with and without a comparison"))
+            }
+            false => Ok(TypeInner::Sampler { comparison: uses.compares }),
+        };
+        let inner = match ty.innermost() {
+            Type::Image(image) | Type::Combined(image) => texture_type(image, &uses)?,
+            Type::Sampler => sampler()?,
+            _ => {
+                return Err(invalid("a uniform outside a block is neither a texture nor a sampler"));
+            }
+        };
+        if uses.is_written && self.shares_its_image(id) {
+            return Err(unsupported("a storage image that shares its binding with another"));
+        }
+        let base = add_type(&mut self.module, inner);
+        let all = match matches!(**ty, Type::Array { .. }) {
+            true => {
+                let size = handle_count(ty)
+                    .and_then(NonZeroU32::new)
+                    .map_or(ArraySize::Dynamic, ArraySize::Constant);
+                add_type(&mut self.module, TypeInner::BindingArray { base, size })
+            }
+            false => base,
+        };
+        let global = self.add_global(name.clone(), AddressSpace::Handle, all, it.span);
+        let mut variable = Variable { global, sampler: None, stored: None, owner: None };
+        if let Type::Combined(_) = ty.innermost() {
+            // The elements of an array share one.
+            let (ty, name) =
+                (add_type(&mut self.module, sampler()?), name.map(|it| it + "_sampler"));
+            variable.sampler = Some(self.add_global(name, AddressSpace::Handle, ty, it.span));
+        }
+        Ok(variable)
+    }
+
+    fn shares_its_image(&mut self, id: Word) -> bool {
+        let (index, known) = (self.index, self.known);
+        let binding = |id| {
+            [Decoration::DescriptorSet, Decoration::Binding]
+                .map(|it| index.decoration((id, None), it))
+        };
+        let mut others =
+            known.uses.keys().filter(|&&other| other != id && binding(other) == binding(id));
+        binding(id)[1].is_some()
+            && others.any(|&other| {
+                let ty = self.variable_type(other).map(|(_, ty)| ty);
+                ty.is_ok_and(
+                    |ty| matches!(ty.innermost(), Type::Image(image) if image.format.is_some()),
+                )
+            })
     }
 }
 
-/// naga cannot read `OpUndef` in a function. One that is returned stands for a missing `return`.
-/// Any other is an optimiser's filler, and becomes zero.
-fn define_undefined(binary: &mut Binary) {
-    let returned: HashSet<_> = binary.all(Op::ReturnValue).map(|it| it.at(0)).collect();
-    let mut is_in_function = false;
-    binary.rewrite(|binary, old| {
-        is_in_function |= old.op == Op::Function;
-        if old.op != Op::Undef || !is_in_function {
-            return vec![old];
-        } else if !returned.contains(&old.at(1)) {
-            let zero = binary.zero(old.at(0));
-            return vec![old.beside(Op::CopyObject, &[old.at(0), old.at(1), zero])];
-        }
-        let (class, variable) = (StorageClass::Function as Word, binary.new_id());
-        let pointer = binary.new_type(Op::TypePointer, &[class, old.at(0)]);
-        binary.name(variable, MISSING_RESULT);
-        vec![
-            old.beside(Op::Variable, &[pointer, variable, class]),
-            old.beside(Op::Load, &[old.at(0), old.at(1), variable]),
-        ]
-    });
+/// How many textures or samplers a type holds, if that is fixed. An array of arrays becomes one array.
+pub(super) fn handle_count(ty: &Type) -> Option<u32> {
+    match ty {
+        Type::Array { element, length, .. } => Some((*length)? * handle_count(element)?),
+        _ => Some(1),
+    }
 }

@@ -1,7 +1,7 @@
 //! Cuts a module down to what its call needs, under names that clash with nothing.
 
 use lantern_gpu::validate;
-use lantern_source::ir::{Builder, add_global};
+use lantern_ir::{Builder, add_global};
 use lantern_source::{Shader, tokens};
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::wgsl::{WriterFlags, write_string};

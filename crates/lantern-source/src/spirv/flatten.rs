@@ -3,13 +3,15 @@
 //! naga takes only scalars and vectors there. So a new entry point gathers the parts of each input,
 //! calls the old one, and hands out the parts of each output. It has no spans, so no mutant edits it.
 
+use std::collections::HashSet;
+
 use naga::{
     ArraySize, Binding, BuiltIn, EntryPoint, Expression, FunctionArgument, Handle, Interpolation,
     Module, ScalarKind, ShaderStage, Span, StructMember, Type, TypeInner,
 };
 
 use crate::error::Problem;
-use crate::ir::{Builder, Value, add_type, location};
+use lantern_ir::{Builder, Value, add_type, location};
 
 /// Stands between a matrix's name and the number of a column, in the name of that input.
 pub const COLUMN: &str = "_column";
@@ -30,7 +32,7 @@ pub(super) fn flatten(module: &mut Module) -> Result<(), Problem> {
     for mut point in std::mem::take(&mut module.entry_points) {
         let inputs = point.function.arguments.iter().map(|it| (it.ty, &it.binding));
         let output = point.function.result.iter().map(|it| (it.ty, &it.binding));
-        if !inputs.chain(output).all(|(ty, binding)| is_flat(module, ty, binding.as_ref())) {
+        if !is_flat(module, inputs) || !is_flat(module, output) {
             wrap(module, &mut point)?;
         }
         module.entry_points.push(point);
@@ -38,17 +40,27 @@ pub(super) fn flatten(module: &mut Module) -> Result<(), Problem> {
     Ok(())
 }
 
-fn is_flat(module: &Module, ty: Handle<Type>, binding: Option<&Binding>) -> bool {
-    let is_whole = |ty: Handle<Type>, binding: Option<&Binding>| match binding {
-        Some(Binding::BuiltIn(which)) => *which != BuiltIn::PointCoord,
-        _ => matches!(module.types[ty].inner, TypeInner::Scalar(_) | TypeInner::Vector { .. }),
-    };
-    match &module.types[ty].inner {
+/// Whether each of some inputs, or of some outputs, is a scalar or a vector with a location to itself.
+fn is_flat<'a>(
+    module: &'a Module,
+    all: impl Iterator<Item = (Handle<Type>, &'a Option<Binding>)>,
+) -> bool {
+    let mut parts = all.flat_map(|(ty, binding)| match &module.types[ty].inner {
         TypeInner::Struct { members, .. } => {
-            members.iter().all(|it| is_whole(it.ty, it.binding.as_ref()))
+            members.iter().map(|it| (it.ty, &it.binding)).collect()
         }
-        _ => is_whole(ty, binding),
-    }
+        _ => vec![(ty, binding)],
+    });
+    let mut taken = HashSet::new();
+    parts.all(|(ty, binding)| match binding {
+        Some(Binding::BuiltIn(which)) => *which != BuiltIn::PointCoord,
+        Some(Binding::Location { location, blend_src, .. })
+            if !taken.insert((location, blend_src)) =>
+        {
+            false
+        }
+        _ => matches!(module.types[ty].inner, TypeInner::Scalar(_) | TypeInner::Vector { .. }),
+    })
 }
 
 fn wrap(module: &mut Module, point: &mut EntryPoint) -> Result<(), Problem> {
@@ -211,7 +223,7 @@ impl Part {
     }
 }
 
-pub(super) fn usual_interpolation(ty: &TypeInner) -> Interpolation {
+fn usual_interpolation(ty: &TypeInner) -> Interpolation {
     match ty.scalar_kind() {
         Some(ScalarKind::Float) => Interpolation::Perspective,
         _ => Interpolation::Flat,

@@ -1,14 +1,13 @@
-//! Adding to a module, and walking through one.
+//! Adding to a module.
 //!
 //! The additions have no spans, so no mutant edits them and no message points at them.
 
 use std::collections::HashSet;
 
 use naga::{
-    AddressSpace, BinaryOperator, Binding, Block, EntryPoint, Expression, Function,
-    FunctionArgument, FunctionResult, GlobalVariable, Handle, Interpolation, Literal,
-    MemoryDecorations, Module, ResourceBinding, Sampling, ShaderStage, Span, Statement, Type,
-    TypeInner,
+    AddressSpace, BinaryOperator, Binding, EntryPoint, Expression, Function, FunctionArgument,
+    FunctionResult, GlobalVariable, Handle, Interpolation, Literal, MemoryDecorations, Module,
+    ResourceBinding, Sampling, ShaderStage, Span, Statement, Type, TypeInner,
 };
 
 /// An expression of a function.
@@ -116,7 +115,7 @@ pub fn add_global(
 }
 
 /// Gives each resource that has no binding the first free one of group 0.
-pub(crate) fn bind_unbound(module: &mut Module) {
+pub fn bind_unbound(module: &mut Module) {
     let taken: HashSet<_> =
         module.global_variables.iter().filter_map(|(_, it)| it.binding).collect();
     let slots = (0..).map(|binding| ResourceBinding { group: 0, binding });
@@ -136,15 +135,4 @@ pub fn location(
     sampling: Option<Sampling>,
 ) -> Binding {
     Binding::Location { location, interpolation, sampling, blend_src: None, per_primitive: false }
-}
-
-/// The blocks directly inside a statement.
-pub fn inner_blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
-    match statement {
-        Statement::Block(block) => vec![block],
-        Statement::If { accept, reject, .. } => vec![accept, reject],
-        Statement::Loop { body, continuing, .. } => vec![body, continuing],
-        Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
-        _ => Vec::new(),
-    }
 }

@@ -1,0 +1,37 @@
+//! What SPIR-V says and naga's IR cannot.
+
+use lantern_ir::Intrinsic;
+use naga::{Expression, Handle, Span};
+
+use super::Frame;
+use super::math::each;
+use super::term::Term;
+use crate::Error;
+use crate::ops::FloatOp;
+
+/// The name of the operation that is undefined past the width of an 8- or 16-bit integer.
+pub(crate) const NARROW: &str = "narrow";
+
+impl<'b> Frame<'_, 'b> {
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        arguments: &[Handle<Expression>],
+        span: Span,
+    ) -> Result<Vec<Term<'b>>, Error> {
+        let (name, formula): (_, fn([Term<'b>; 4]) -> Term<'b>) = match intrinsic {
+            Intrinsic::Precise => ("precise", |[x, ..]| x.within(f64::NEG_INFINITY, f64::INFINITY)),
+            Intrinsic::RoundEven => ("roundEven", |[x, ..]| x.float(FloatOp::Round)),
+            Intrinsic::Index => ("[]", |[index, length, ..]| index.index(length)),
+            Intrinsic::Narrow => (NARROW, |[x, fits, ..]| x.requiring(fits)),
+            Intrinsic::Unset => {
+                let pointer = self.pointer(arguments[0])?;
+                return self.compiler.declare(pointer.variable, None).map(|()| Vec::new());
+            }
+            Intrinsic::Demote => return self.demote(span).map(|()| Vec::new()),
+        };
+        let operands = arguments.iter().map(|&it| self.data(it)).collect::<Result<Vec<_>, _>>()?;
+        self.at(span, name);
+        Ok(each(&operands.iter().map(Vec::as_slice).collect::<Vec<_>>(), formula))
+    }
+}

@@ -1,0 +1,13 @@
+//! What Lantern adds to naga's IR: ways to build and walk it, and what SPIR-V can say and it cannot.
+//!
+//! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
+
+mod build;
+mod intrinsic;
+mod stored;
+mod walk;
+
+pub use build::{Builder, Value, add_global, add_type, bind_unbound, location};
+pub use intrinsic::Intrinsic;
+pub use stored::Stored;
+pub use walk::{inner_blocks, inner_blocks_mut};
