@@ -49,6 +49,12 @@ impl Defines {
         self.lines.insert((line.file, line.start), self.now);
     }
 
+    /// Whether any define may have to be expanded before parsing.
+    pub(super) fn has_macros(&self) -> bool {
+        let mut all = self.values.values().flatten().filter_map(|(_, define)| define.as_ref());
+        all.any(|define| define.is_syntax || !define.is_given)
+    }
+
     pub(super) fn latest(&self, name: &str) -> Option<&str> {
         Some(&self.values.get(name)?.last()?.1.as_ref()?.value)
     }

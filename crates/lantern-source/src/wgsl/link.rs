@@ -6,11 +6,11 @@ use std::ops::Range;
 use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 
 use super::declaration::{Declaration, is_placeholder};
-use super::import::Import;
 use super::macros::{MAX_TOKENS, apart, expand};
-use super::modules::{Item, Meaning, Module, Modules, ROOT};
+use super::modules::{Item, Meaning, Modules, ROOT};
+use super::oil::merge_names;
 use super::overrides::Chains;
-use super::scope::{references, segments, visit_references};
+use super::scope::{references, segments};
 use crate::error::Problem;
 use crate::map::{Origin, SourceMap};
 use crate::token::{Gap, Token, Tokens, replacement};
@@ -139,24 +139,6 @@ fn meaning(
     }
 }
 
-/// The references of a declaration, each with the local name that takes it over, if one does.
-///
-/// naga_oil renames by the word. After `#import a::b`, a local `b` therefore hides `a::b` itself.
-fn references_or_locals(tokens: &[Token], module: &Module) -> Vec<(Range<usize>, Option<String>)> {
-    let mut references = Vec::new();
-    visit_references(tokens, |range, is_local| {
-        let path = &tokens[range.clone()];
-        let hides = |import: &&Import| {
-            import.is_directive && import.path.len() > 1 && is_local(&import.name) && {
-                let (path, place) = segments(path);
-                import.holds_at(place) && module.spelled_out(&path, place).0 == import.path
-            }
-        };
-        references.push((range, module.imports.iter().find(hides).map(|it| it.name.clone())));
-    });
-    references
-}
-
 /// Rewrites each reference of a declaration, and gives the items that they are to.
 fn resolve(
     declaration: &mut Declaration,
@@ -165,6 +147,7 @@ fn resolve(
     redirect: impl Fn(Item) -> Item,
 ) -> Result<Vec<Item>, Problem> {
     let mut reached = Vec::new();
+    apply(declaration, merge_names(declaration, &modules.modules[module]));
     for _ in 0..MAX_EXPANSIONS {
         if let Some(placeholder) = declaration.placeholder() {
             let name = &placeholder.text[1..];
@@ -172,14 +155,10 @@ fn resolve(
                 .note(format!("give it one in a case: `defines = {{ {name} = … }}`")));
         }
         let (mut edits, mut has_expanded) = (Vec::new(), false);
-        for (range, local) in references_or_locals(&declaration.tokens, &modules.modules[module]) {
+        for range in references(&declaration.tokens) {
             let path = &declaration.tokens[range.clone()];
             let whole =
                 Token { place: path[0].place.until(path[path.len() - 1].place), ..path[0].clone() };
-            if let Some(local) = local {
-                edits.push((range, replacement(&local, &whole)));
-                continue;
-            }
             let tokens = match meaning(path, module, modules)? {
                 Some(Meaning::Item(item)) => {
                     replacement(&mangle(reached.push_mut(redirect(item))), &whole)
@@ -207,6 +186,9 @@ fn resolve(
 
 /// Replaces ranges of tokens, which are in order.
 fn apply(declaration: &mut Declaration, edits: Vec<(Range<usize>, Vec<Token>)>) {
+    if edits.is_empty() {
+        return;
+    }
     let (mut tokens, mut copied, keyword) = (Vec::new(), 0, declaration.keyword);
     for (range, replacement) in edits {
         if range.start < keyword {

@@ -31,6 +31,9 @@ pub(super) fn is_syntax(value: &str, is_given: bool) -> bool {
 
 /// Expands the defines that are syntax, each as it is on the line where it is used.
 pub(super) fn expand(tokens: Vec<Token>, defines: &Defines) -> Result<Vec<Token>, Problem> {
+    if !defines.has_macros() {
+        return Ok(tokens);
+    }
     let mut expansion = Expansion { defines, output: Vec::new(), open: Vec::new(), steps: 0 };
     expansion.add(tokens).map(|()| expansion.output)
 }

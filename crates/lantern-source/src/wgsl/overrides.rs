@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use super::declaration::Declaration;
 use super::link::SUFFIX;
 use super::modules::{Item, Meaning, Modules, ROOT};
-use super::scope::{after_path, segments};
+use super::scope::{after_path, paths, segments};
 use crate::error::Problem;
 use crate::token::{Token, Tokens};
 
@@ -94,13 +94,11 @@ fn used_by(module: usize, modules: &mut Modules) -> Vec<usize> {
         let name = declaration.name().map(Token::text);
         let target = user.overrides.iter().find(|it| Some(&*it.name) == name);
         for tokens in target.map(|it| &it.target).into_iter().chain([&declaration.tokens]) {
-            let may_lead_out = |at: &usize| {
-                !matches!(tokens.text(at.wrapping_sub(1)), "." | "@" | "::")
-                    && (tokens.text(at + 1) == "::"
-                        || user.imports.iter().any(|import| import.name == tokens.text(*at)))
-            };
-            for at in (0..tokens.len()).filter(may_lead_out) {
-                let (path, place) = segments(&tokens[at..after_path(tokens, at)]);
+            for path in paths(tokens).map(|range| &tokens[range]) {
+                if path.len() == 1 && !user.imports.iter().any(|it| it.name == path[0].text) {
+                    continue;
+                }
+                let (path, place) = segments(path);
                 let (mut parent, place) = user.spelled_out(&path, place);
                 parent.pop();
                 let is_wesl = |first: &String| matches!(&**first, "package" | "super");

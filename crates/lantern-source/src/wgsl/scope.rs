@@ -26,6 +26,15 @@ pub(super) fn after_path(tokens: &[Token], start: usize) -> usize {
     at
 }
 
+/// The tokens of each name or path, but for those of members and attributes.
+pub(super) fn paths(tokens: &[Token]) -> impl Iterator<Item = Range<usize>> {
+    let begins = |&at: &usize| {
+        (tokens[at].is_name() || tokens[at].unquoted().is_some())
+            && !matches!(tokens.text(at.wrapping_sub(1)), "." | "@" | "::")
+    };
+    (0..tokens.len()).filter(begins).map(|at| at..after_path(tokens, at))
+}
+
 /// The names in a path, and the place of all of it.
 pub(super) fn segments(path: &[Token]) -> (Vec<String>, Place) {
     let names = path.iter().step_by(2).map(|token| token.text.clone());
@@ -34,17 +43,7 @@ pub(super) fn segments(path: &[Token]) -> (Vec<String>, Place) {
 
 /// The tokens of each name or path that no parameter or local value hides.
 pub(super) fn references(tokens: &[Token]) -> Vec<Range<usize>> {
-    let mut references = Vec::new();
-    visit_references(tokens, |range, _| references.push(range));
-    references
-}
-
-/// Gives `visit` each of those, and a test of whether a name is local there.
-pub(super) fn visit_references(
-    tokens: &[Token],
-    mut visit: impl FnMut(Range<usize>, &dyn Fn(&str) -> bool),
-) {
-    let mut scopes = Vec::<Scope>::new();
+    let (mut references, mut scopes) = (Vec::new(), Vec::<Scope>::new());
     // A local value is in scope only after its statement, and a parameter only in the body.
     let mut pending = Vec::new();
     let (mut at, mut in_selectors) = (0, false);
@@ -71,7 +70,7 @@ pub(super) fn visit_references(
             }
             word if token.is_name() || token.unquoted().is_some() => {
                 next = after_path(tokens, at);
-                let is_local = |name: &str| scopes.iter().any(|scope| scope.names.contains(&name));
+                let is_hidden = || scopes.iter().any(|scope| scope.names.contains(&word));
                 if let Some(name) = declared_name(tokens, at) {
                     pending.extend((!scopes.is_empty()).then(|| tokens.text(name)));
                     scopes.extend(
@@ -81,14 +80,15 @@ pub(super) fn visit_references(
                 } else if tokens.text(next) == ":" && !in_selectors && word != "default" {
                     // A parameter, or else a member, for which no `;` or `{` follows.
                     pending.push(word);
-                } else if next > at + 1 || !is_local(word) {
-                    visit(at..next, &is_local);
+                } else if next > at + 1 || !is_hidden() {
+                    references.push(at..next);
                 }
             }
             _ => {}
         }
         at = next;
     }
+    references
 }
 
 #[cfg(test)]

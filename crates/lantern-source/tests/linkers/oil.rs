@@ -130,6 +130,7 @@ fn names_hide_each_other() {
         ("#import a::k", "{ let k = 1u; } return k;"),
         ("#import a::k", "let k = 1u; return k + a::k;"),
         ("#import a::{k, k as j}", "let j = 1u; return k;"),
+        ("#import a::{k, k as j}", "let j = 1u; { let k = 2u; return j * 10u + a::k; }"),
         ("#import a", "let k = 1u; return k + a::k;"),
         ("#import a::k\nfn g(k: u32) -> u32 { return k; }", "return g(1u) + k;"),
     ]);

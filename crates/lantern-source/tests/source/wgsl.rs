@@ -180,6 +180,7 @@ fn a_define_is_cs_unless_the_file_is_naga_oils() {
         ("#import other", flag, 1),
         ("#import other\n#undef M", flag, 2),
         ("#import other", "const x = N;", 2),
+        ("#import other\n#define SCALE 1.5", flag, 2),
     ] {
         assert_x(&format!("{more}\n{guarded}"), body, &[("N", "2")], value);
     }
