@@ -68,7 +68,7 @@ impl CaseFile {
 
     /// Whether it is a shader, or a case with `pass = "shader"`.
     pub fn is_shader(&self) -> bool {
-        self.is_bare_shader() || (!self.is_model() && names_shader_pass(self))
+        self.is_bare_shader() || (self.is_toml() && names_shader_pass(self))
     }
 
     /// Whether it is a shader that is given without a case.
@@ -85,6 +85,10 @@ impl CaseFile {
     pub fn is_selected_by(&self, filter: &str) -> bool {
         self.name.to_lowercase().contains(&filter.to_lowercase())
             || !(self.is_built_in || self.path.exists())
+    }
+
+    pub(crate) fn is_toml(&self) -> bool {
+        has_extension(&self.path, "toml")
     }
 
     pub(crate) fn is_model(&self) -> bool {

@@ -36,7 +36,7 @@ impl File {
     ///
     /// # Errors
     ///
-    /// If it cannot be read, is too long, or is broken SPIR-V.
+    /// If it cannot be read, is too long, is in UTF-16, or is broken SPIR-V.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
         let bytes = open(path).and_then(read_to_limit).map_err(|it| unreadable(&name, &it))?;
@@ -84,6 +84,9 @@ impl File {
             .is_some_and(|extension| extension.eq_ignore_ascii_case("spv"))
         {
             return Err(unreadable(&name, &"it does not begin with SPIR-V's magic number"));
+        }
+        if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes {
+            return Err(unreadable(&name, &"it is in UTF-16; save it as UTF-8"));
         }
         // Outside its comments a shader is ASCII, which other encodings spell as UTF-8 does.
         Ok(Self::new(name, String::from_utf8_lossy(bytes)))

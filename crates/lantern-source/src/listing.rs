@@ -73,9 +73,8 @@ impl SourceMap {
                     listings.len() - 1
                 });
                 // Of two lines with one number, the earlier is likely an engine's own.
-                let known = listings[at].1.entry(self.number(index, line)).or_insert(text);
                 if !text.trim().is_empty() && !self.numberings.contains_key(&(index, line + 1)) {
-                    *known = text;
+                    listings[at].1.insert(self.number(index, line), text);
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! The placeholders that an engine fills in before a compiler sees the text.
 
 /// What stands before a placeholder's name, and what after it.
-const BRACKETS: [(&str, &str); 2] = [("${", "}"), ("{{", "}}")];
+pub(crate) const BRACKETS: [(&str, &str); 2] = [("${", "}"), ("{{", "}}")];
 
 /// The name in the `${NAME}` or `{{NAME}}` that `text` begins with, and the length of all of it.
 pub(crate) fn placeholder(text: &str) -> Option<(&str, usize)> {

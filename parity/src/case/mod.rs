@@ -78,6 +78,10 @@ impl<'a> Reading<'a> {
         let is_alone = file.is_bare_shader() || file.is_model();
         let bytes =
             if is_alone { Default::default() } else { file.read(&file.path, MAX_CASE_BYTES)? };
+        if !is_alone && !file.is_toml() {
+            let kinds = "a case (.toml), a glTF model or a shader (.wgsl, .glsl, .spv and others)";
+            return Err(Error::in_file(&file.path, format!("this is not named as {kinds}")));
+        }
         let text = str::from_utf8(&bytes).map_err(|cause| {
             Error::in_file(&file.path, format!("a case must be UTF-8 text: {cause}"))
         })?;

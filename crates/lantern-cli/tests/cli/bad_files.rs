@@ -5,6 +5,21 @@ use crate::support::image::{Image, speckle};
 use crate::support::{Project, text};
 
 #[test]
+fn only_toml_is_parsed_as_a_case_and_other_languages_are_told_how_to_come() {
+    let project = Project::copy_of("parity/cases/models");
+    for (name, words) in [
+        ("notes.txt", "not named as a case"),
+        ("sky.hlsl", "Lantern does not read HLSL. Compile it to SPIR-V"),
+        ("sky.metal", "Lantern does not read Metal"),
+    ] {
+        project.write(name, CHECKER);
+        project.run(name).exits(2).says(words);
+    }
+    project.write("sky.toml", "pass = \"shader\"\n[shader]\nfiles = [\"sky.hlsl\"]\n");
+    project.run("sky.toml").exits(2).says("Lantern does not read HLSL");
+}
+
+#[test]
 fn each_unreadable_file_is_named_and_the_other_cases_are_judged() {
     let (project, png) = (Project::copy_of("parity/cases/models"), Image::new(8, 8, speckle).png());
     let jpeg = Project::copy_of("parity/cases/filtering").read("lantern.jpg");

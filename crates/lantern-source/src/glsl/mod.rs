@@ -13,10 +13,12 @@ mod glslang;
 mod integer;
 mod link;
 mod loops;
+mod names;
 mod overloads;
 mod places;
 mod plain;
 mod preprocess;
+mod program;
 mod reach;
 mod samplers;
 mod shadertoy;
@@ -32,17 +34,14 @@ pub use self::glslang::fetch_glslang;
 pub(crate) use self::stage::is_stage_extension;
 
 use self::expressions::Expressions;
+use self::program::Program;
 use self::stage::Stage;
-use self::syntax::{Function, Item};
-use self::text::Text;
-use self::token::Token;
+use self::syntax::Function;
 use self::unit::Unit;
-use self::version::Version;
 use crate::error::Problem;
 use crate::map::{Origin, SourceMap};
 use crate::shader::no_such_entry;
-use crate::spirv::{self, SUFFIX};
-use crate::{Error, Request, Shader};
+use crate::{Error, Request, Shader, spirv};
 
 const MAIN: &str = "main";
 
@@ -54,10 +53,11 @@ pub(crate) fn entry_points(request: &Request) -> Result<Vec<String>, Error> {
 
 pub(crate) fn load(request: &Request) -> Result<Shader, Error> {
     let (library, units) = unit::units(request)?;
-    let (name, stage) = (library.name().to_owned(), Stage::of(&library, &units)?);
-    let map = library.map;
-    let error = |problem| advice::error(problem, &map, &request.defines);
-    let entry = Entry::find(request.entry.as_deref(), &units, &name, &map).map_err(error)?;
+    let name = library.name().to_owned();
+    let error = |problem| advice::error(problem, &library.map, &request.defines);
+    let entry =
+        Entry::find(request.entry.as_deref(), &units, &name, &library.map).map_err(error)?;
+    let stage = Stage::of(&library, &units, entry.root())?;
     let program = Program::new(units, stage, entry).map_err(error)?;
     let (text, words) = program.compile()?.map_err(error)?;
     let expressions = Expressions::of(&text.tokens);
@@ -66,7 +66,7 @@ pub(crate) fn load(request: &Request) -> Result<Shader, Error> {
         Some(Origin::Text(expressions.place(line.checked_sub(1)? as usize, &text.tokens, map)))
     };
     let name_in_module = if let Entry::Plain(function) = entry { function } else { MAIN };
-    spirv::load_compiled(&words, Some(name_in_module), &name, map, origin)
+    spirv::load_compiled(&words, Some(name_in_module), &name, library.map, origin)
 }
 
 fn function_names(units: &[Unit]) -> Vec<String> {
@@ -85,6 +85,15 @@ enum Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
+    /// The function that all else is reached from.
+    fn root(self) -> &'a str {
+        match self {
+            Self::Main => MAIN,
+            Self::Shadertoy => shadertoy::ENTRY,
+            Self::Plain(function) => function,
+        }
+    }
+
     fn find(
         wanted: Option<&'a str>,
         units: &[Unit],
@@ -109,97 +118,4 @@ impl<'a> Entry<'a> {
             }
         }
     }
-}
-
-/// The linked units, in Vulkan's GLSL.
-struct Program {
-    version: Version,
-    stage: Stage,
-    directives: Vec<Vec<Token>>,
-    header: String,
-    items: Vec<Item>,
-    footer: String,
-    /// The function that all else is reached from, as it is now spelled.
-    root: String,
-    is_plain: bool,
-}
-
-impl Program {
-    fn new(units: Vec<Unit>, stage: Stage, entry: Entry) -> Result<Self, Problem> {
-        let versions = units.iter().map(|unit| unit.version.unwrap_or(Version::UNSAID));
-        let earliest = versions.clone().min().unwrap_or(Version::UNSAID);
-        let version = versions.fold(Version::COMPILED, Version::max);
-        let has_image = function_names(&units).iter().any(|name| name == shadertoy::ENTRY);
-        let (directives, mut units): (Vec<_>, Vec<_>) =
-            units.into_iter().map(|unit| (unit.directives, unit.items)).unzip();
-        for items in &mut units {
-            dialect::drop_precision(items);
-            dialect::respell_storage(items, stage);
-        }
-        let mut items = link::link(units)?;
-        let root = match entry {
-            Entry::Main => MAIN,
-            Entry::Shadertoy => shadertoy::ENTRY,
-            Entry::Plain(function) => function,
-        };
-        reach::drop_functions(&mut items, root);
-        reach::check_bodies(&items)?;
-
-        dialect::respell_names(&mut items, earliest);
-        let mut header = overloads::keep_old_forms(&mut items, earliest);
-        header += &(colors::declare(&mut items)? + &dialect::depth_range(&items));
-        if has_image {
-            header += &shadertoy::inputs(&items);
-        }
-        uniforms::bind_blocks(&mut items);
-        let items = samplers::hoist(items)?;
-        let is_root = |it: &Function| it.name.text.trim_end_matches(SUFFIX) == root;
-        let found = Function::defined(&items).find(|(_, function)| is_root(function));
-        let root = found.as_ref().map_or(root, |(_, function)| &function.name.text).to_owned();
-        let footer = match (entry, found) {
-            (Entry::Shadertoy, _) => shadertoy::main(),
-            (Entry::Plain(_), Some((item, function))) => plain::wrapper(item, &function),
-            _ => String::new(),
-        };
-        let (directives, is_plain) = (directives.concat(), matches!(entry, Entry::Plain(_)));
-        Ok(Self { version, stage, directives, header, items, footer, root, is_plain })
-    }
-
-    /// The text and its SPIR-V. As long as an error may lie in unused code, it goes on without that.
-    fn compile(mut self) -> Result<Result<(Text, Vec<u32>), Problem>, Error> {
-        let mut in_overload = None;
-        loop {
-            let marked = self.items.iter().map(|item| {
-                [loops::with_resets(item), uniforms::twin(item).unwrap_or_default()].concat()
-            });
-            let marked: Vec<_> = marked.collect();
-            let text =
-                Text::new(self.version, &self.directives, &self.header, &marked, &self.footer);
-            let complaint = match glslang::compile(&text.glsl, self.stage, self.is_plain)? {
-                Ok(words) => return Ok(Ok((text, words))),
-                Err(complaint) => complaint,
-            };
-            let at = complaint.line.and_then(|line| text.token(line));
-            let problem = text.problem(complaint);
-            let Some((item, token)) = at.and_then(|at| position(&marked, at)) else {
-                // With no line, it misses the body of an overload that was called after all.
-                return Ok(Err(in_overload.unwrap_or(problem)));
-            };
-            if reach::drop_declarations(&mut self.items, &self.root) {
-                continue;
-            }
-            // glslang misses no body that `main` does not call.
-            if !reach::drop_overload(&mut self.items, item, token, !self.is_plain) {
-                return Ok(Err(problem));
-            }
-            in_overload = Some(problem);
-        }
-    }
-}
-
-/// The item that holds a token of all the items, and the index of the token in it.
-fn position(items: &[Item], mut token: usize) -> Option<(usize, usize)> {
-    let item =
-        items.iter().position(|item| token.checked_sub(item.len()).map(|it| token = it).is_none());
-    Some((item?, token))
 }

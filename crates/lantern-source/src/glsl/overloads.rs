@@ -32,7 +32,12 @@ pub(super) fn keep_old_forms(items: &mut [Item], version: Version) -> String {
     let integers = integer_names(items);
     let mut header = String::new();
     for (name, forms) in FORMS {
-        let is_own = Function::defined(items).any(|(_, function)| function.name.text == name);
+        let is_own = Function::defined(items).any(|(item, function)| {
+            let is_whole = |at: usize| is_among(item.text(at), INTEGERS);
+            function.name.text == name
+                && function.parameters.len() == forms[0].split(',').count()
+                && function.parameters.iter().all(|it| it.clone().any(is_whole))
+        });
         let mut is_needed = false;
         for item in items.iter_mut() {
             for at in 0..item.len() {
@@ -86,5 +91,6 @@ fn may_be_whole(arguments: &[Token], integers: &HashSet<String>) -> bool {
 }
 
 fn is_in_constant(item: &[Token], at: usize) -> bool {
-    item[..at].rsplit(|it| is_among(&it.text, "; {")).next().is_some_and(|it| it.text(0) == "const")
+    let statement = item[..at].rsplit(|it| is_among(&it.text, "; {")).next().unwrap_or_default();
+    statement.text(0) == "const" || statement.text(0) == "uniform"
 }

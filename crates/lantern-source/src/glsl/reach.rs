@@ -8,19 +8,29 @@ use crate::error::Problem;
 
 /// A name, with the number of its arguments if it is called.
 type Use<'a> = (&'a str, Option<usize>);
+/// In place of that number, for a function that is itself an argument.
+const PASSED: Option<usize> = Some(usize::MAX);
 
 fn uses(item: &[Token]) -> impl Iterator<Item = Use<'_>> {
     let is_use =
         |&at: &usize| item[at].is_word() && item.before(at) != "." && !follows_type(item, at);
     (0..item.len()).filter(is_use).flat_map(|at| {
         let count = (item.text(at + 1) == "(").then(|| item.list_at(at + 1).len());
-        [(item.text(at), None), (item.text(at), count)]
+        // Only the functions of cooperative matrices take a function as an argument.
+        let takes_function = item.text(at).starts_with("coopMat") && count.is_some();
+        let arguments = if takes_function { item.list_at(at + 1) } else { Vec::new() };
+        let passed = arguments.into_iter().map(|it| (item.text(it.start), PASSED));
+        [(item.text(at), None), (item.text(at), count)].into_iter().chain(passed)
     })
 }
 
 fn offers(item: &[Token]) -> Vec<Use<'_>> {
-    let count = Function::of(item).map(|function| function.parameters.len());
-    declared(item).into_iter().map(|name| (&*name.text, count)).collect()
+    if let Some(Function { name, parameters, .. }) = Function::of(item) {
+        return vec![(&name.text, Some(parameters.len())), (&name.text, PASSED)];
+    }
+    // The name of a block may be that of a type of pointer.
+    let block = Declaration::of(item).and_then(|it| it.block());
+    declared(item).into_iter().chain(block).map(|name| (&*name.text, None)).collect()
 }
 
 /// Keeps the items that are `needed`, and all that their names lead to.

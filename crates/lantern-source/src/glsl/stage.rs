@@ -1,5 +1,6 @@
 //! Which stage a shader is for.
 
+use super::reach;
 use super::token::{Tokens, is_among};
 use super::unit::Unit;
 use crate::Error;
@@ -56,7 +57,7 @@ fn in_names(
     marks: &[char],
 ) -> impl Iterator<Item = Result<Stage, &'static str>> {
     library.map.files[..library.own].iter().rev().filter_map(move |file| {
-        let name = file.name().to_ascii_lowercase();
+        let name = format!("/{}", file.name().to_ascii_lowercase());
         of_word(name.trim_end_matches(".glsl").rsplit_once(marks)?.1)
     })
 }
@@ -76,24 +77,26 @@ impl Stage {
         })
     }
 
-    /// By such a name, or else by the text that is on, or else by a name such as `sky_frag.glsl`.
-    pub(super) fn of(library: &Library, units: &[Unit]) -> Result<Self, Error> {
+    /// By such a name, or else by the code that `root` reaches, or else by a name such as `sky_frag.glsl`.
+    pub(super) fn of(library: &Library, units: &[Unit], root: &str) -> Result<Self, Error> {
         if let Some(stage) = Self::named(library)? {
             return Ok(stage);
         }
         let directives = units.iter().flat_map(|unit| &unit.directives);
         let mut said = directives.filter(|line| line.text(2) == "shader_stage");
         let said = said.find_map(|line| of_word(line.text(4))?.ok());
-        let used =
-            STAGES.iter().find_map(|(stage, _, words)| {
-                let words: Vec<_> = words.split(' ').collect();
-                let mut tokens = units.iter().flat_map(|unit| &unit.items).flatten();
-                let place = tokens.find(|token| words.contains(&&*token.text))?.place;
-                Some(stage.map_err(|kind| Problem {
+        let mut items = units.iter().flat_map(|unit| unit.items.clone()).collect();
+        reach::drop_functions(&mut items, root);
+        let used = STAGES.iter().find_map(|(stage, _, words)| {
+            let words: Vec<_> = words.split(' ').collect();
+            let place = items.iter().flatten().find(|token| words.contains(&&*token.text))?.place;
+            Some(
+                stage.map_err(|kind| Problem {
                     labels: vec![(place, String::new())],
                     ..refusal(kind)
-                }))
-            });
+                }),
+            )
+        });
         let hinted = || in_names(library, &['_', '-', '/', '\\']).find_map(Result::ok);
         let stage = said.map(Ok).or(used).transpose().map_err(|it| library.map.error(&it))?;
         Ok(stage.or_else(hinted).unwrap_or(Self::Fragment))

@@ -10,11 +10,11 @@ use crate::Language;
 use crate::error::Problem;
 use crate::library::Library;
 use crate::map::Place;
+use crate::template::BRACKETS;
 use crate::token::{Gap, Token, Tokens, join_words, lex, replacement, spelled};
 
-/// The ways to write a placeholder: the tokens before its name, and those after it.
-const PLACEHOLDERS: [(&[&str], &[&str]); 4] =
-    [(&["#", "{"], &["}"]), (&["$", "{"], &["}"]), (&["{", "{"], &["}", "}"]), (&["#"], &[])];
+/// The ways to write a placeholder, naga_oil's too: the characters before its name, and after it.
+const PLACEHOLDERS: [(&str, &str); 4] = [("#{", "}"), BRACKETS[0], BRACKETS[1], ("#", "")];
 const MAX_INCLUDE_DEPTH: usize = 64;
 
 /// What is left of one module's files.
@@ -63,7 +63,7 @@ impl Preprocessor<'_, '_> {
             (line, rest) = rest.split_at(line_length(rest));
             self.defines.reach(line[0].place);
             let is_directive = line[0].text == "#"
-                && line.get(1).is_some_and(Token::is_name)
+                && line.get(1).is_some_and(|it| it.is_name() || it.text.parse::<u32>().is_ok())
                 && self.defines.latest(line.text(1)).is_none();
             if is_directive && self.conditional(line, &mut open, is_oil)? {
                 continue;
@@ -139,7 +139,15 @@ impl Preprocessor<'_, '_> {
                 self.add(file, depth + 1)?;
             }
             "error" => return Err(Problem::at(place, format!("#error {}", joined(operand)))),
-            _ => self.output.skipped.push(place),
+            word => {
+                // A C preprocessor's marker is a `#line` without that word.
+                let numbered = if word == "line" { operand } else { &line[1..] };
+                let source = numbered.get(1).map(Token::text);
+                match numbered.text(0).parse() {
+                    Ok(first) => self.library.map.renumber(place, first, source),
+                    Err(_) => self.output.skipped.push(place),
+                }
+            }
         }
         Ok(())
     }
@@ -168,7 +176,7 @@ fn substitute(line: &[Token], defines: &Defines) -> Vec<Token> {
     let (mut output, mut at) = (Vec::new(), 0);
     while at < line.len() {
         let spells =
-            |from, words: &[&str]| (from..).zip(words).all(|(at, &word)| line.text(at) == word);
+            |from, marks: &str| (0..marks.len()).all(|at| line.text(from + at) == &marks[at..=at]);
         let placeholder = PLACEHOLDERS.iter().find(|(before, after)| {
             let name = at + before.len();
             spells(at, before)

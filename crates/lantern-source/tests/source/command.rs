@@ -45,6 +45,19 @@ fn an_error_in_its_output_quotes_the_line() {
 }
 
 #[test]
+fn line_markers_in_its_output_lead_back_to_the_source() {
+    lantern_source::fetch_glslang(|line| eprintln!("{line}")).unwrap();
+    let glsl = "#version 330\nvoid main() {\n# 39 \"lighting.inc\" 1\n\nFACTOR; }";
+    let wgsl = |marker| format!("fn main() {{\n{marker} 39 \"lighting.inc\"\n\n_ = FACTOR; }}");
+    for text in [glsl.into(), wgsl("#"), wgsl("#line")] {
+        let files = vec![output(&["printf", "%s", &text]).unwrap()];
+        let request = Request { files, entry: Some("main".into()), ..Request::default() };
+        let error = load(&request).unwrap_err().to_string();
+        assert!(error.contains("lighting.inc:40:") && error.contains("FACTOR; }"), "{error}");
+    }
+}
+
+#[test]
 fn a_failure_says_why() {
     assert_refused(output(&["sh", "-c", "echo no such include >&2; exit 3"]), "no such include");
     assert_refused(output(&["./absent"]), "cannot run `./absent`");
@@ -56,8 +69,11 @@ fn a_failure_says_why() {
 fn a_file_that_cannot_be_used_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name| folder.path().join(name);
+    fs::write(path("wide.wgsl"), b"\xff\xfe/\0/\0").unwrap();
     fs::File::create(path("huge.wgsl")).unwrap().set_len(1 << 32).unwrap();
-    for (name, words) in [("absent.wgsl", "absent.wgsl"), ("huge.wgsl", "4 MiB")] {
+    for (name, words) in
+        [("absent.wgsl", "absent.wgsl"), ("wide.wgsl", "UTF-16"), ("huge.wgsl", "4 MiB")]
+    {
         assert_refused(File::read(&path(name)), words);
     }
 }

@@ -41,6 +41,11 @@ fn a_name_that_only_later_versions_have_is_the_users() {
         ("300 es", "float fma(float a, float b, float c) { return sin(a); }", "fma(v.x, v.y, v.z)"),
         ("330", "float round(float x, float by) { return sin(round(x / by)); }", "round(v.x, v.y)"),
         (
+            "330",
+            "uint f(float, uint[2]); uniform U { vec4 u; } buffer;",
+            "sin(buffer.u.xyz), uint[](1u)[0]",
+        ),
+        (
             "450",
             "uniform sampler2D sampler; layout(shared) uniform U { vec4 u; };",
             "sin(texture(sampler, u.xy))",

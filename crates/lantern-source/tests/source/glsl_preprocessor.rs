@@ -63,10 +63,15 @@ fn a_backslash_continues_a_comment_only_where_the_version_says_so() {
 
 #[test]
 fn the_stage_follows_only_from_text_that_is_on() {
-    let text = "void main() {\n#ifdef VERTEX\ngl_Position = vec4(1);\n#else\ngl_FragColor = vec4(1);\n#endif\n}";
+    let text = "void unused() { EmitVertex(); }\nvoid main() {\n#ifdef VERTEX\ngl_Position = vec4(1);\n#else\ngl_FragColor = vec4(1);\n#endif\n}";
     let stage = |it: Project| it.load().module.entry_points[0].stage;
     assert_eq!(stage(project(&[("a.glsl", text)])), ShaderStage::Fragment);
     assert_eq!(stage(project(&[("a.glsl", text)]).define("VERTEX", "1")), ShaderStage::Vertex);
+}
+
+#[test]
+fn a_define_may_have_parameters() {
+    assert!(is_on(&project(&[("a.frag", WAVE)]).define("WAVE(x)", "sin(x) // of a pixel")));
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! Macros, expanded as in C. A token of a macro's body stands for the whole use of the macro, and
 //! a token of an argument stays where it is.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
+use super::lex;
 use crate::error::Problem;
 use crate::glsl::token::{Token, Tokens, own_tokens};
+use crate::glsl::version::Version;
 use crate::map::{Place, SourceMap};
 
 const MAX_TOKENS: usize = 4 << 20;
@@ -47,11 +49,15 @@ pub(super) struct Macros {
 }
 
 impl Macros {
-    /// Gives `name` a value, whether or not it has one.
+    /// Gives `name` a value, whether or not it has one. The name may have parameters after it.
     pub(super) fn set(&mut self, name: &str, value: &str) {
-        let tokens = own_tokens(value, Place { file: 0, start: 0, end: 0 });
-        let body = tokens.into_iter().map(|token| token.text).collect();
-        self.defined.insert(name.into(), Rc::new(Macro { parameters: None, body }));
+        let text = format!("{name} {value}");
+        let tokens = lex::lines(&text, 0, Version::UNSAID, &BTreeMap::new()).concat();
+        if let Some((name, rest)) = tokens.split_first() {
+            self.remove(&name.text);
+            // With a malformed name it is no macro, and can still fill a placeholder.
+            _ = self.define(name, rest);
+        }
     }
 
     /// Follows a `#define`, of which these are the tokens after that word.

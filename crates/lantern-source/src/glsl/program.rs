@@ -1,0 +1,104 @@
+//! The steps from preprocessed units to SPIR-V, in their order.
+
+use super::stage::Stage;
+use super::syntax::{Function, Item};
+use super::text::Text;
+use super::token::Token;
+use super::unit::Unit;
+use super::version::Version;
+use super::{
+    Entry, colors, dialect, function_names, glslang, link, loops, overloads, plain, reach,
+    samplers, shadertoy, uniforms,
+};
+use crate::Error;
+use crate::error::Problem;
+use crate::spirv::SUFFIX;
+
+/// The linked units, in Vulkan's GLSL.
+pub(super) struct Program {
+    version: Version,
+    stage: Stage,
+    directives: Vec<Vec<Token>>,
+    header: String,
+    items: Vec<Item>,
+    footer: String,
+    /// That of the entry, as it is now spelled.
+    root: String,
+    is_plain: bool,
+}
+
+impl Program {
+    pub(super) fn new(units: Vec<Unit>, stage: Stage, entry: Entry) -> Result<Self, Problem> {
+        let versions = units.iter().map(|unit| unit.version.unwrap_or(Version::UNSAID));
+        let earliest = versions.clone().min().unwrap_or(Version::UNSAID);
+        let version = versions.fold(Version::COMPILED, Version::max);
+        let has_image = function_names(&units).iter().any(|name| name == shadertoy::ENTRY);
+        let (directives, mut units): (Vec<_>, Vec<_>) =
+            units.into_iter().map(|unit| (unit.directives, unit.items)).unzip();
+        for items in &mut units {
+            dialect::drop_precision(items);
+            dialect::respell_storage(items, stage);
+        }
+        let mut items = link::link(units)?;
+        let root = entry.root();
+        reach::drop_functions(&mut items, root);
+        reach::check_bodies(&items)?;
+
+        dialect::respell_names(&mut items, earliest);
+        let mut header = overloads::keep_old_forms(&mut items, earliest);
+        header += &(colors::declare(&mut items)? + &dialect::depth_range(&items));
+        if has_image {
+            header += &shadertoy::inputs(&items);
+        }
+        uniforms::bind_blocks(&mut items);
+        let items = samplers::hoist(items)?;
+        let is_root = |it: &Function| it.name.text.trim_end_matches(SUFFIX) == root;
+        let found = Function::defined(&items).find(|(_, function)| is_root(function));
+        let root = found.as_ref().map_or(root, |(_, function)| &function.name.text).to_owned();
+        let footer = match (entry, found) {
+            (Entry::Shadertoy, _) => shadertoy::main(),
+            (Entry::Plain(_), Some((item, function))) => plain::wrapper(item, &function),
+            _ => String::new(),
+        };
+        let (directives, is_plain) = (directives.concat(), matches!(entry, Entry::Plain(_)));
+        Ok(Self { version, stage, directives, header, items, footer, root, is_plain })
+    }
+
+    /// The text and its SPIR-V. As long as an error may lie in unused code, it goes on without that.
+    pub(super) fn compile(mut self) -> Result<Result<(Text, Vec<u32>), Problem>, Error> {
+        let mut in_overload = None;
+        loop {
+            let marked = self.items.iter().map(|item| {
+                [loops::with_resets(item), uniforms::twin(item).unwrap_or_default()].concat()
+            });
+            let marked: Vec<_> = marked.collect();
+            let text =
+                Text::new(self.version, &self.directives, &self.header, &marked, &self.footer);
+            let complaint = match glslang::compile(&text.glsl, self.stage, self.is_plain)? {
+                Ok(words) => return Ok(Ok((text, words))),
+                Err(complaint) => complaint,
+            };
+            let at = complaint.line.and_then(|line| text.token(line));
+            let problem = text.problem(complaint);
+            let Some((item, token)) = at.and_then(|at| position(&marked, at)) else {
+                // With no line, it misses the body of an overload that was called after all.
+                return Ok(Err(in_overload.unwrap_or(problem)));
+            };
+            if reach::drop_declarations(&mut self.items, &self.root) {
+                continue;
+            }
+            // glslang misses no body that `main` does not call.
+            if !reach::drop_overload(&mut self.items, item, token, !self.is_plain) {
+                return Ok(Err(problem));
+            }
+            in_overload = Some(problem);
+        }
+    }
+}
+
+/// The item that holds a token of all the items, and the index of the token in it.
+fn position(items: &[Item], mut token: usize) -> Option<(usize, usize)> {
+    let item =
+        items.iter().position(|item| token.checked_sub(item.len()).map(|it| token = it).is_none());
+    Some((item?, token))
+}
