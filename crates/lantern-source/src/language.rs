@@ -81,6 +81,10 @@ pub(crate) fn refuse_foreign(file: &File) -> Result<(), Error> {
     })
 }
 
+pub(crate) fn is_wgsl(path: impl AsRef<Path>) -> bool {
+    Language::of_extension(&extension(path)) == Some(Language::Wgsl)
+}
+
 /// Whether a path's extension is that of a shader, even in a language that Lantern can only name.
 pub fn is_shader(path: &Path) -> bool {
     Language::of_extension(&extension(path)).is_some() || foreign(path).is_some()

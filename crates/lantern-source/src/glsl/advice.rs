@@ -30,6 +30,8 @@ pub(super) fn error(
         "OpenGL's fixed pipeline is not supported; declare an input of your own"
     } else if is_unmatched && line.contains("iChannel") {
         shadertoy::CHANNEL_ADVICE
+    } else if is_unmatched && line.contains("atomicCounter") {
+        "an `atomic_uint` cannot be a parameter; name the uniform itself"
     } else if is_unmatched || message.contains("undeclared identifier") {
         "if your engine adds it, a case's `prelude`, `files` or `defines` can too"
     } else if message.contains("extension not supported") {

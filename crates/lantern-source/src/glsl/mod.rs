@@ -6,6 +6,7 @@
 //! 4. The instructions get the [`places`] of the [`expressions`] that they were made from.
 
 mod advice;
+mod claims;
 mod colors;
 mod dialect;
 mod expressions;

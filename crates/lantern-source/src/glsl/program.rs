@@ -50,7 +50,11 @@ impl Program {
         if has_image {
             header += &shadertoy::inputs(&items);
         }
+        let is_plain = matches!(entry, Entry::Plain(_));
         uniforms::bind_blocks(&mut items);
+        if is_plain {
+            uniforms::gather_counters(&mut items);
+        }
         let items = samplers::hoist(items)?;
         let is_root = |it: &Function| it.name.text.trim_end_matches(SUFFIX) == root;
         let found = Function::defined(&items).find(|(_, function)| is_root(function));
@@ -60,7 +64,7 @@ impl Program {
             (Entry::Plain(_), Some((item, function))) => plain::wrapper(item, &function),
             _ => String::new(),
         };
-        let (directives, is_plain) = (directives.concat(), matches!(entry, Entry::Plain(_)));
+        let directives = directives.concat();
         Ok(Self { version, stage, directives, header, items, footer, root, is_plain })
     }
 

@@ -35,7 +35,7 @@ pub(super) fn items(tokens: &[Token]) -> Result<Vec<Item>, Problem> {
     }
 }
 
-/// Brackets must pair off, and nothing may be left that glslang's preprocessor would act on.
+/// Brackets must pair off, and nothing may be left that glslang would act on or cannot quote.
 fn check_characters(tokens: &[Token]) -> Result<(), Problem> {
     let mut open = Vec::<&Token>::new();
     let unclosed =
@@ -51,6 +51,7 @@ fn check_characters(tokens: &[Token]) -> Result<(), Problem> {
                 }
             }
             "#" | "##" | "\\" => return Err(stray()),
+            other if !other.is_ascii() && !other.starts_with('"') => return Err(stray()),
             _ => {}
         }
     }

@@ -1,7 +1,7 @@
 //! What glslang would lose of uniforms and buffers: their initialisers, and that they are distinct.
 
 use super::syntax::{Declaration, Item};
-use super::token::Token;
+use super::token::{Token, Tokens};
 use crate::spirv::INITIAL;
 
 /// The set of the blocks that the user did not bind. Loose uniforms have its binding 0.
@@ -22,6 +22,17 @@ pub(super) fn bind_blocks(items: &mut [Item]) {
         let at = Declaration::of(item).map_or(0, |it| it.qualifiers.len());
         let layout = item[at].beside(&format!("layout(set = {OWN_SET}, binding = {binding})"));
         item.splice(at..at, layout);
+    }
+}
+
+/// glslang makes a block of the atomic counters of each binding, which Lantern cannot number. So
+/// where `main` does not use them, they all go into one.
+pub(super) fn gather_counters(items: &mut [Item]) {
+    for item in items {
+        if let Some(counter) = Declaration::of(item).filter(|it| it.ty.text(0) == "atomic_uint") {
+            let qualifiers = item[0].beside("layout(binding = 0) uniform");
+            item.splice(..counter.qualifiers.len(), qualifiers);
+        }
     }
 }
 

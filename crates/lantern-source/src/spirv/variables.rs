@@ -187,7 +187,9 @@ impl Reader<'_> {
             Type::Image(image) | Type::Combined(image) => texture_type(image, &uses)?,
             Type::Sampler => sampler()?,
             _ => {
-                return Err(invalid("a uniform outside a block is neither a texture nor a sampler"));
+                return Err(invalid(
+                    "a uniform outside a block is neither a texture nor a sampler",
+                ));
             }
         };
         if uses.is_written && self.shares_its_image(id) {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::File;
 use crate::error::Problem;
+use crate::language::is_wgsl;
 use crate::library::Library;
 use crate::map::Place;
 use crate::token::{Tokens, spelled};
@@ -58,6 +59,7 @@ impl Finder {
                 nearby.extend(
                     package.last().into_iter().flat_map(|it| library.shaders_under(it.clone())),
                 );
+                nearby.retain(|path| is_wgsl(path));
                 let (spelled, relative) = (path.join("::"), path.iter().collect::<PathBuf>());
                 let is_named = |file: &&PathBuf| {
                     EXTENSIONS.iter().any(|it| file.ends_with(relative.with_extension(it)))

@@ -39,6 +39,7 @@ use self::link::{demangle, link, link_assertion, write};
 use self::modules::{Item, Meaning, Modules, ROOT};
 use self::overrides::Chains;
 use crate::error::Problem;
+use crate::language::is_wgsl;
 use crate::library::Library;
 use crate::map::Place;
 use crate::shader::{no_such_entry, rename};
@@ -221,7 +222,8 @@ fn explain(problem: Problem<Span>, modules: &mut Modules) -> Problem {
 }
 
 fn neighbour_declaring(name: &str, file: usize, library: &mut Library) -> Option<String> {
-    let neighbours = library.nearby(file).into_iter().filter_map(|path| File::read(&path).ok());
+    let neighbours = library.nearby(file).into_iter().filter(|path| is_wgsl(path));
+    let neighbours = neighbours.filter_map(|path| File::read(&path).ok());
     let mut unread =
         neighbours.filter(|it| !library.map.files.iter().any(|read| read.text() == it.text()));
     let declares = |file: &File| {

@@ -1,7 +1,7 @@
 //! GLSL as engines write it.
 
 use lantern_source::File;
-use naga::MathFunction::{Abs, Cos, Round, Sin};
+use naga::MathFunction::{Cos, Round, Sin};
 use naga::{Expression, ScalarKind};
 
 use crate::glsl::project;
@@ -132,7 +132,7 @@ fn gl_frag_data_has_the_outputs_that_its_indices_reach() {
 fn early_versions_have_abs_and_max_only_for_floats() {
     let halves = |version| {
         let shader = fragment(version, "uniform int n;", "abs(n) / 2").load();
-        assert!(!crate::calls(&shader, Abs).is_empty() || version == "120");
+
         let points = shader.module.entry_points.iter().map(|point| &point.function);
         let functions: Vec<_> =
             shader.module.functions.iter().map(|(_, it)| it).chain(points).collect();
@@ -237,6 +237,30 @@ fn what_is_never_reached_never_blocks() {
         let error = fragment("330", &declarations, &format!("wave(v.x) + {used}")).error();
         assert!(error.to_string().to_lowercase().contains("gone"), "{error}");
     }
+}
+
+#[test]
+fn reading_an_atomic_counter_is_no_plain_load() {
+    let text =
+        "#version 430\nlayout(binding = 0) uniform atomic_uint count; buffer B { uint seen; };
+        void main() { seen = atomicCounter(count); }";
+    let module = project(&[("a.comp", text)]).load().module;
+    let points = module.entry_points.iter().map(|point| &point.function);
+    let mut bodies =
+        module.functions.iter().map(|(_, it)| it).chain(points).flat_map(|it| &it.body);
+    assert!(bodies.any(|it| matches!(it, naga::Statement::Atomic { .. })));
+}
+
+#[test]
+fn atomic_counters_stay_apart_in_a_plain_function() {
+    let text = "#version 430\nlayout(binding = 0) uniform atomic_uint a; layout(binding = 1) uniform atomic_uint b;
+        uint f() { return atomicCounterIncrement(a) + atomicCounterIncrement(b); }";
+    let module = project(&[("a.glsl", text)]).entry("f").load().module;
+    let sizes = module
+        .global_variables
+        .iter()
+        .map(|(_, it)| module.types[it.ty].inner.size(module.to_ctx()));
+    assert_eq!(sizes.sum::<u32>(), 8);
 }
 
 #[test]

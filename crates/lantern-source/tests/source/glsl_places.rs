@@ -98,6 +98,7 @@ fn an_error_points_at_its_token() {
         ("x = 1.0 + HALF_ROOT(m);", "HALF_ROOT(m)"),
         ("x = (1.0 + 2.0;", "("),
         ("x = 1.0 # 2.0;", "#"),
+        ("x = 1.0 − 2.0;", "−"),
     ] {
         let text = format!("{HEAD}void main() {{ float x = a, y = b;\n{body}\n}}");
         let (place, quoted) = project(&[("a.frag", &text)]).error().quotes.swap_remove(0);

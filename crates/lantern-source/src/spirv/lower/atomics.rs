@@ -147,7 +147,10 @@ impl Body<'_, '_> {
                 self.release(it.at(1), it.at(2)).map(|()| Barrier::SUB_GROUP)?
             }
             other => {
-                return Err(unsupported(format!("a barrier with {}", named("scope", scope, other))));
+                return Err(unsupported(format!(
+                    "a barrier with {}",
+                    named("scope", scope, other)
+                )));
             }
         };
         self.written().push(Statement::ControlBarrier(barrier));
