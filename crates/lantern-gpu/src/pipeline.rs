@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use lantern_sampling::Format;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{AddressSpace, Handle, Module, Type, TypeInner, VectorSize};
+use naga::{AddressSpace, Handle, ImageClass, ImageDimension, Module, Type, TypeInner, VectorSize};
 
 use crate::error::with_causes;
 use crate::formats::texture_format;
@@ -123,11 +123,9 @@ impl Gpu {
             return Ok(module.clone());
         }
         if self.adapter.get_info().backend == wgpu::Backend::Gl
-            && has_two_row_uniform(shader.module())
+            && let Some(feature) = misbound_on_gl(shader.module())
         {
-            return Err(Error::Unsupported(
-                "WGSL's layout for a uniform matrix with two rows".into(),
-            ));
+            return Err(Error::Unsupported(feature.into()));
         }
         let descriptor = wgpu::ShaderModuleDescriptor {
             label: None,
@@ -170,6 +168,21 @@ impl Gpu {
         };
         self.create(no_room, |device| device.create_pipeline_layout(&descriptor))
     }
+}
+
+/// What wgpu takes for OpenGL without an error, and then gets wrong.
+fn misbound_on_gl(module: &Module) -> Option<&'static str> {
+    // Only its first slice is bound.
+    let is_stored_volume = |(_, ty): (_, &Type)| {
+        matches!(
+            ty.inner,
+            TypeInner::Image { dim: ImageDimension::D3, class: ImageClass::Storage { .. }, .. }
+        )
+    };
+    let volume = module.types.iter().any(is_stored_volume).then_some("3D storage textures");
+    volume
+        .or(has_two_row_uniform(module)
+            .then_some("WGSL's layout for a uniform matrix with two rows"))
 }
 
 /// wgpu leaves such a matrix to OpenGL's `std140`, whose columns are twice as far apart as WGSL's.

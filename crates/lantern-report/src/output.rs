@@ -39,8 +39,8 @@ pub enum Arrangement<'a> {
     Picture(Grid),
     /// A buffer, or the results of a function's calls.
     List {
-        /// What follows the output's name for the value at an index, such as `[3].position.x`.
-        path: &'a dyn Fn(usize) -> String,
+        /// Of the value at an index, such as `particles[3].position.x`.
+        name: &'a dyn Fn(usize) -> String,
         /// For a function, the arguments behind the value at an index.
         inputs: &'a dyn Fn(usize) -> Option<String>,
     },
@@ -188,9 +188,7 @@ impl OutputValues<'_> {
                 let channel = ["r", "g", "b", "a"][index % channels];
                 (format!("{}.{channel} at {x},{y}", self.name), Some([x, y]), None)
             }
-            Arrangement::List { path, inputs } => {
-                (format!("{}{}", self.name, path(index)), None, inputs(index))
-            }
+            Arrangement::List { name, inputs } => (name(index), None, inputs(index)),
         };
         Entry {
             index,

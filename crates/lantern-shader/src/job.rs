@@ -9,7 +9,7 @@ use naga::{
 };
 
 use crate::Launch;
-use crate::harness::{calls, precise, targets, varyings};
+use crate::harness::{calls, elements, precise, targets, varyings};
 
 impl Launch {
     /// What an adapter runs: the same code on the same inputs as the CPU.
@@ -50,6 +50,10 @@ impl Launch {
         let mut module = self.code.module.clone();
         let zero = precise::protect(&mut module);
         bindings.extend(zero.map(|zero| (slot(&module, zero), Resource::Buffer(vec![0; 4]))));
+        let separated =
+            elements::separate(&mut module, |global| self.inputs.resources.get(&global));
+        bindings
+            .extend(separated.into_iter().map(|(global, it)| (slot(&module, global), bound(it))));
         let slots: Vec<_> =
             module.global_variables.iter().map(|(it, _)| slot(&module, it)).collect();
         for ((_, global), (group, binding)) in module.global_variables.iter_mut().zip(slots) {

@@ -155,7 +155,8 @@ pub(crate) fn reflect(
     shader: &Shader,
     description: &Description,
 ) -> Result<(Code, Interface), Error> {
-    let specialised = shader.specialised(|name| description.inputs.get(name)?.number());
+    let given = description.inputs.iter().map(|(name, input)| (name.clone(), input.number()));
+    let specialised = shader.specialised(&given.collect());
     let shader = &*specialised.map_err(|error| Error::new(error.to_string()))?;
     let mut module = shader.module.clone();
     let (name, stage, bindings) = isolate(shader, &mut module, description)?;

@@ -1,6 +1,7 @@
 //! A loaded shader, and the last steps that every language shares.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use naga::{
 
 use crate::error::Problem;
 use crate::map::SourceMap;
-use crate::spirv::{Binary, INITIAL, Settings};
+use crate::spirv::{Binary, Buffer, Given, INITIAL};
 use crate::{Error, File, Language, Location, Severity};
 
 /// A valid module under the user's own names, in which every resource has a group and a binding.
@@ -28,7 +29,7 @@ pub struct Shader {
     map: SourceMap,
     /// The SPIR-V that it was read from, and the layouts that this gives its buffers.
     binary: Option<Arc<Binary>>,
-    stored: Vec<(Option<ResourceBinding>, Stored)>,
+    buffers: BTreeMap<ResourceBinding, Buffer>,
 }
 
 impl Shader {
@@ -41,7 +42,9 @@ impl Shader {
         bind_unbound(&mut module);
         locate_attributes(&mut module);
         match validate(&module) {
-            Ok(info) => Ok(Self { module, info, language, map, binary: None, stored: Vec::new() }),
+            Ok(info) => {
+                Ok(Self { module, info, language, map, binary: None, buffers: BTreeMap::new() })
+            }
             Err(problem) => Err(map.error(&map.trace(problem))),
         }
     }
@@ -49,37 +52,55 @@ impl Shader {
     pub(crate) fn of_binary(
         self,
         binary: Arc<Binary>,
-        stored: Vec<(Handle<GlobalVariable>, Stored)>,
+        buffers: Vec<(Handle<GlobalVariable>, Buffer)>,
     ) -> Self {
-        let bound = stored
-            .into_iter()
-            .map(|(global, it)| (self.module.global_variables[global].binding, it));
+        let bound = |(global, buffer): (Handle<_>, _)| {
+            Some((self.module.global_variables[global].binding?, buffer))
+        };
         Self {
-            stored: bound.filter(|(binding, _)| binding.is_some()).collect(),
+            buffers: buffers.into_iter().filter_map(bound).collect(),
             binary: Some(binary),
             ..self
         }
     }
 
-    /// With the values that `given` has for SPIR-V's specialisation constants. They may set sizes, so
-    /// the binary is read again. The module lists each as an override that no code reads.
+    /// As it is for a case that gives these inputs.
+    ///
+    /// SPIR-V's specialisation constants may set sizes, so the binary is read again with their values. The
+    /// module lists each as an override that no code reads. Of blocks that share a binding, the one that
+    /// is given becomes the buffer.
     ///
     /// # Errors
     ///
-    /// If the shader cannot have those values, or they lead to code that cannot be read.
-    pub fn specialised(&self, given: impl Fn(&str) -> Option<f64>) -> Result<Cow<'_, Self>, Error> {
-        let names = self.module.overrides.iter().filter_map(|(_, it)| it.name.as_ref());
-        let settings: Settings =
-            names.filter_map(|name| Some((name.clone(), given(name)?))).collect();
-        match self.binary.clone().filter(|_| !settings.is_empty()) {
-            Some(binary) => binary.read(&settings, self.map.clone()).map(Cow::Owned),
-            None => Ok(Cow::Borrowed(self)),
+    /// If the values lead to code that cannot be read, or a block is given that cannot be the buffer.
+    pub fn specialised(&self, given: &Given) -> Result<Cow<'_, Self>, Error> {
+        let mut constants = self.module.overrides.iter().filter_map(|(_, it)| it.name.as_ref());
+        let matters =
+            constants.any(|name| given.contains_key(name)) || self.given_view(given).is_some();
+        let Some(binary) = self.binary.clone().filter(|_| matters) else {
+            return Ok(Cow::Borrowed(self));
+        };
+        let shader = binary.read(given, self.map.clone())?;
+        match shader.given_view(given) {
+            None => Ok(Cow::Owned(shader)),
+            Some((view, Buffer { names, .. })) => Err(Error::new(format!(
+                "`{view}` shares its binding with `{}`, so give that buffer only by the latter name",
+                names.join("`, `")
+            ))),
         }
+    }
+
+    fn given_view(&self, given: &Given) -> Option<(&str, &Buffer)> {
+        self.buffers.values().find_map(|buffer| {
+            let is_given =
+                |name: &&String| given.contains_key(*name) && !buffer.names.contains(name);
+            Some((buffer.other_names.iter().find(is_given)?.as_str(), buffer))
+        })
     }
 
     /// How the host lays out the buffer at a binding, if that need not be as the module has it.
     pub fn stored(&self, binding: ResourceBinding) -> Option<&Stored> {
-        self.stored.iter().find(|(own, _)| *own == Some(binding)).map(|(_, stored)| stored)
+        self.buffers.get(&binding).map(|buffer| &buffer.stored)
     }
 
     /// The plain function of this name. If imports bring several, it is the one asked for.

@@ -98,7 +98,7 @@ pub(crate) fn fade(out: &Path) -> CaseResult {
     let weight = [f64::from(0.1_f32)];
     let weights = OutputValues {
         name: "weights",
-        shape: Arrangement::List { path: &|index| format!("[{index}]"), inputs: &|_| None },
+        shape: Arrangement::List { name: &|index| format!("weights[{index}]"), inputs: &|_| None },
         reference: &weight,
         actual: Some(&weight),
         allowed: &|_| around(weight[0], 0.0, Class::Narrow),
@@ -130,7 +130,6 @@ pub(crate) fn scan(out: &Path) -> CaseResult {
         reproduce: Some("lantern run scan.wgsl".into()),
         ..CaseResult::new("scan", LAVAPIPE, Verdict::Fail)
     };
-    let shape = Arrangement::List { path: &|index| format!("[{index}]"), inputs: &|_| None };
     let sums: Vec<_> = (0..5000).map(f64::from).collect();
     let mut wrong = sums.clone();
     (wrong[17], wrong[4321]) = (18.0, 0.0);
@@ -138,6 +137,8 @@ pub(crate) fn scan(out: &Path) -> CaseResult {
     let outputs =
         [("counter", &counter[..], &counter[..], &[][..]), ("sums", &sums, &wrong, &[17, 4321])];
     for (name, reference, actual, outside) in outputs {
+        let shape =
+            Arrangement::List { name: &|index| format!("{name}[{index}]"), inputs: &|_| None };
         let allowed = &|index: usize| around(reference[index], 0.0, Class::Narrow);
         let (actual, scope) = (Some(actual), &Default::default());
         let values = OutputValues { name, shape, reference, actual, allowed, outside, scope };

@@ -3,6 +3,7 @@
 //! The additions have no spans, so no mutant edits them and no message points at them.
 
 pub(crate) mod calls;
+pub(crate) mod elements;
 pub(crate) mod precise;
 pub(crate) mod targets;
 pub(crate) mod varyings;

@@ -107,10 +107,8 @@ impl Findings {
         outside.sort_unstable();
         outside.dedup();
 
-        let list = Arrangement::List {
-            path: &|at| view.output.path(at),
-            inputs: &|at| view.arguments(at),
-        };
+        let list =
+            Arrangement::List { name: &|at| view.label(at), inputs: &|at| view.arguments(at) };
         let values = OutputValues {
             name: &view.name,
             shape: view.picture().map_or(list, Arrangement::Picture),

@@ -196,7 +196,7 @@ pub(crate) fn complete(
                 scalars += shape.scalars() * usize::from(port.global().is_none());
                 completion.data(shape, given[index].as_ref(), cursor)
             }
-            Kind::Texture(ty) => completion.texture(*ty, given[index].as_ref(), &cursor),
+            Kind::Texture(ty) => Ok(completion.texture(*ty, given[index].as_ref(), &cursor)),
             Kind::Sampler { comparison } => completion.sampler(*comparison, &given, &cursor),
         };
         completion.draft.choices.inputs.push(input.map_err(|error| error.at_span(port.span))?);

@@ -5,7 +5,7 @@ use naga::{ImageClass, ImageDimension, ScalarKind};
 
 use super::name::Name;
 use super::{Completion, Cursor, Knob, VOLUME_SIDE};
-use crate::read::SAMPLER_KEYS;
+use crate::read::{SAMPLER_KEYS, elements};
 use crate::reflect::{Kind, Port, TextureType};
 use crate::{Error, Input, Stage, Table};
 
@@ -19,9 +19,31 @@ impl Completion<'_> {
         ty: TextureType,
         given: Option<&Input>,
         cursor: &Cursor,
-    ) -> Result<Input, Error> {
+    ) -> Input {
         let type_name = self.port(cursor).type_name.clone();
         self.list(cursor, &type_name, given.is_none() && cursor.is_read);
+        match given.and_then(|given| elements(self.port(cursor), given)) {
+            Some(all) => Input::List(
+                (0..)
+                    .zip(all)
+                    .map(|(index, element): (u32, _)| {
+                        let (address, key) = (
+                            cursor.address.with(&index.to_string()),
+                            cursor.key.with(&index.to_string()),
+                        );
+                        self.one_texture(
+                            ty,
+                            Some(element),
+                            &Cursor { address, key, ..cursor.clone() },
+                        )
+                    })
+                    .collect(),
+            ),
+            None => self.one_texture(ty, given, cursor),
+        }
+    }
+
+    fn one_texture(&mut self, ty: TextureType, given: Option<&Input>, cursor: &Cursor) -> Input {
         let mut input = match given {
             None => Input::Table(Table::new()),
             Some(file @ Input::Text(_)) => Input::table([("file", file.clone())]),
@@ -30,7 +52,7 @@ impl Completion<'_> {
             Some(color) => Input::table([("range", Input::List(vec![color.clone(); 2]))]),
         };
         if input.file().is_some() {
-            return Ok(input);
+            return input;
         }
         let uses = self.usage.at(self.port(cursor).root, &[]);
         let is_storage = matches!(ty.class, ImageClass::Storage { .. });
@@ -52,10 +74,10 @@ impl Completion<'_> {
             }
         }
         if input.get("pattern").is_some() {
-            return Ok(input);
+            return input;
         }
         if self.is_only_written(cursor) && input.get("range").is_none() {
-            return Ok(input.or("pattern", "blank"));
+            return input.or("pattern", "blank");
         }
         let range = match (crate::read::texel_kind(ty), cursor.name.has("normal")) {
             (ScalarKind::Float, true) => Input::List(vec![
@@ -78,7 +100,7 @@ impl Completion<'_> {
             ]);
             self.draft.probes.push((cursor.address.clone(), harsher));
         }
-        Ok(input.or("pattern", "detail").or("range", range).or("seed", seed))
+        input.or("pattern", "detail").or("range", range).or("seed", seed)
     }
 
     fn usual_size(&self, ty: TextureType, is_addressed: bool) -> Vec<u32> {

@@ -71,21 +71,45 @@ pub(crate) fn inputs(
     Ok(Inputs { resources, work: arguments::work(interface, choices, files)? })
 }
 
+/// The input of each element of an array of textures, if it lists them. A list of numbers is one colour.
+pub(crate) fn elements<'a>(port: &Port, input: &'a Input) -> Option<&'a [Input]> {
+    match (input, &port.kind, port.count) {
+        (Input::List(all), Kind::Texture(_), Some(_))
+            if all.iter().all(|it| it.number().is_none()) =>
+        {
+            Some(all)
+        }
+        _ => None,
+    }
+}
+
 fn resource(port: &Port, input: &Input, files: &Files) -> Result<Resource, Error> {
     let key = Key::of(&port.name);
-    let resource = match &port.kind {
+    match (elements(port, input), port.count) {
+        (_, None) => one_resource(port, input, &key, files),
+        (None, Some(count)) => {
+            Ok(Resource::Array(vec![one_resource(port, input, &key, files)?; count]))
+        }
+        (Some(all), Some(count)) if all.len() == count => {
+            let element = |(index, input): (usize, _)| {
+                one_resource(port, input, &key.with(&index.to_string()), files)
+            };
+            all.iter().enumerate().map(element).collect::<Result<_, _>>().map(Resource::Array)
+        }
+        (Some(all), Some(count)) => {
+            Err(key.error(format!("it lists {} textures, and the array has {count}", all.len())))
+        }
+    }
+}
+
+fn one_resource(port: &Port, input: &Input, key: &Key, files: &Files) -> Result<Resource, Error> {
+    Ok(match &port.kind {
         Kind::Data(_) if port.count.is_some() => {
             return Err(key.error("a binding array of buffers is not supported"));
         }
-        Kind::Data(shape) => {
-            Resource::Buffer(shape.pack(&data::single(shape, input, &key, files)?))
-        }
-        Kind::Texture(ty) => Resource::Texture(Arc::new(texture::read(*ty, input, &key, files)?)),
-        Kind::Sampler { comparison } => Resource::Sampler(sampler::read(*comparison, input, &key)?),
-    };
-    Ok(match port.count {
-        Some(count) => Resource::Array(vec![resource; count]),
-        None => resource,
+        Kind::Data(shape) => Resource::Buffer(shape.pack(&data::single(shape, input, key, files)?)),
+        Kind::Texture(ty) => Resource::Texture(Arc::new(texture::read(*ty, input, key, files)?)),
+        Kind::Sampler { comparison } => Resource::Sampler(sampler::read(*comparison, input, key)?),
     })
 }
 

@@ -4,25 +4,25 @@ use lantern_source::File;
 
 use crate::{Case, bounds, passing};
 
-fn case(name: &str, text: &str) -> Case {
+pub(crate) fn case(name: &str, text: &str) -> Case {
     lantern_source::fetch_glslang(|line| eprintln!("{line}")).unwrap();
     Case::of(File::new(name, format!("#version 450\n{text}")), None).size([8, 8])
 }
 
 /// Eight invocations, each of which stores `f` of its index.
-fn kernel(text: &str) -> Case {
+pub(crate) fn kernel(text: &str) -> Case {
     let main = "layout(local_size_x = 8) in; buffer Out { int results[8]; };
         void main() { int i = int(gl_LocalInvocationIndex); results[i] = f(i); }";
     case("a.comp", &format!("{text}\n{main}")).dispatch([1; 3])
 }
 
 #[track_caller]
-fn assert_gives(case: &Case, expected: [i32; 8]) {
+pub(crate) fn assert_gives(case: &Case, expected: [i32; 8]) {
     assert_eq!(passing(&case.launch()).values.outputs[0].values, expected.map(f64::from));
 }
 
 /// The first pixel of each target, in 255ths.
-fn colors(case: &Case) -> Vec<Vec<f64>> {
+pub(crate) fn colors(case: &Case) -> Vec<Vec<f64>> {
     let outputs = passing(&case.launch()).values.outputs;
     outputs
         .iter()
@@ -30,7 +30,7 @@ fn colors(case: &Case) -> Vec<Vec<f64>> {
         .collect()
 }
 
-fn hazards(case: &Case) -> Vec<String> {
+pub(crate) fn hazards(case: &Case) -> Vec<String> {
     let hazards = bounds(&case.launch()).hazards;
     hazards.iter().map(|it| format!("{}: {}", case.line(it.span), it.message)).collect()
 }
@@ -175,6 +175,7 @@ fn a_variable_of_a_loop_is_undefined_again_in_each_turn() {
         ("int t; if (n == 0) t = i; s += t;", "t"),
         ("if (i > 0) { ivec2 a = ivec2(0), b[2]; if (n == 0) b[1] = a; s += b[1].x; }", "b"),
         ("int t = 1; first(n, t); s += t;", "given"),
+        ("ivec2 v; v.x = 1; if (n == 0) v.y = 2; s += v.x + v.y;", "v"),
     ] {
         assert_eq!(hazards(&looping(body)), [format!("4: `{name}` is read before it is written")]);
     }

@@ -9,6 +9,8 @@ mod inputs;
 mod kernels;
 mod languages;
 mod mutants;
+mod spirv;
+mod vulkan;
 
 use lantern_interp::{Bounded, Bounds, Class, Options, Ranges};
 use lantern_shader::{Description, Error, Launch};

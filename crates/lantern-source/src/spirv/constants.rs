@@ -164,7 +164,7 @@ impl Declarations<'_> {
         let settable = spec_id(self.index, it).and_then(|number| {
             settable(self.index).into_iter().find(|(_, it)| spec_id(self.index, it) == Some(number))
         });
-        if let Some(&number) = settable.as_ref().and_then(|(name, _)| self.settings.get(name)) {
+        if let Some(&Some(number)) = settable.as_ref().and_then(|(name, _)| self.given.get(name)) {
             return Ok(Constant::of_number(ty.numbers()?, number));
         }
         let it = settable.map_or(it, |(_, named)| named);

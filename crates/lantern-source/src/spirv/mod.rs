@@ -27,6 +27,7 @@ use spirv::{Op, Word};
 use self::binary::{Instruction, Line};
 pub use self::flatten::COLUMN;
 use self::index::Index;
+pub(crate) use self::reader::Buffer;
 use crate::error::Problem;
 use crate::library::Library;
 use crate::map::{Origin, SourceMap};
@@ -43,10 +44,10 @@ pub(crate) const UNSET: &str = "_lantern_unset";
 /// Where `gl_FragData[0]` is declared, out of the way of the shader's own outputs.
 pub(crate) const FIRST_COLOR: Word = 16;
 
-/// The values of specialisation constants, by name.
-pub(crate) type Settings = BTreeMap<String, f64>;
+/// The names of the inputs that a case gives, each with its value if that is one number.
+pub type Given = BTreeMap<String, Option<f64>>;
 
-/// A binary and its entry, which can be read again with other [`Settings`].
+/// A binary and its entry, which can be read again with other inputs [`Given`].
 #[derive(Debug)]
 pub(crate) struct Binary {
     instructions: Vec<Instruction>,
@@ -126,21 +127,16 @@ impl Binary {
             let whole = naga::Span::total_span(function.iter().map(|it| it.span));
             map.functions.extend(whole.to_range().map(|range| (range, name)));
         }
-        Arc::new(self).read(&Settings::new(), map)
+        Arc::new(self).read(&Given::new(), map)
     }
 
-    pub(crate) fn read(
-        self: Arc<Self>,
-        settings: &Settings,
-        map: SourceMap,
-    ) -> Result<Shader, Error> {
+    pub(crate) fn read(self: Arc<Self>, given: &Given, map: SourceMap) -> Result<Shader, Error> {
         const BYTES_PER_INSTRUCTION: usize = 16;
         with_deep_stack(BYTES_PER_INSTRUCTION * self.instructions.len(), move || {
-            let read =
-                reader::read(&self.instructions, self.entry.as_deref(), &self.name, settings);
+            let read = reader::read(&self.instructions, self.entry.as_deref(), &self.name, given);
             let mut reading = read.map_err(|refusal| map.error(&map.trace(refusal)))?;
             flatten::flatten(&mut reading.module).map_err(|problem| map.error(&problem))?;
-            Ok(Shader::new(reading.module, self.language, map)?.of_binary(self, reading.stored))
+            Ok(Shader::new(reading.module, self.language, map)?.of_binary(self, reading.buffers))
         })?
     }
 }

@@ -19,7 +19,7 @@ use super::lower::{Body, Signature};
 use super::refusal::{Result, at, invalid};
 use super::types::Declarations;
 use super::variables::Variable;
-use super::{INITIAL, SUFFIX, Settings};
+use super::{Given, INITIAL, SUFFIX};
 use crate::shader::no_such_entry;
 
 /// What the code does, as far as it has been read. It only grows.
@@ -49,7 +49,16 @@ pub(super) struct Uses {
 /// A module, and what it cannot say of its buffers.
 pub(crate) struct Reading {
     pub module: Module,
-    pub stored: Vec<(Handle<GlobalVariable>, Stored)>,
+    pub buffers: Vec<(Handle<GlobalVariable>, Buffer)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Buffer {
+    pub stored: Stored,
+    /// Its block's name, or those of its members if it has none.
+    pub names: Vec<String>,
+    /// The same of the other blocks that share its binding.
+    pub other_names: Vec<String>,
 }
 
 pub(super) struct Reader<'a> {
@@ -79,14 +88,14 @@ pub(super) fn read(
     instructions: &[Instruction],
     entry: Option<&str>,
     shader: &str,
-    settings: &Settings,
+    given: &Given,
 ) -> Result<Reading> {
     let (index, mut known) = (&Index::new(instructions), Facts::default());
     loop {
         let (types, constants) = Default::default();
         let mut reader = Reader {
             index,
-            declarations: Declarations { index, settings, types, constants },
+            declarations: Declarations { index, given, types, constants },
             known: &known,
             found: known.clone(),
             module: Module::default(),
@@ -103,9 +112,7 @@ pub(super) fn read(
         reader.declare_inputs();
         reader.entries(entry, shader)?;
         if reader.found == known {
-            let buffers = reader.variables.values().filter(|it| it.owner.is_none());
-            let stored = buffers.filter_map(|it| Some((it.global, it.stored.as_deref()?.clone())));
-            return Ok(Reading { stored: stored.collect(), module: reader.module });
+            return Ok(Reading { buffers: reader.buffers(), module: reader.module });
         }
         known = reader.found;
     }

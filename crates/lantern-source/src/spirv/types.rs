@@ -6,7 +6,7 @@ use std::rc::Rc;
 use naga::{Scalar, ScalarKind};
 use spirv::{Dim, ImageFormat, Op, StorageClass, Word};
 
-use super::Settings;
+use super::Given;
 use super::binary::Instruction;
 use super::constants::Constant;
 use super::index::Index;
@@ -176,7 +176,7 @@ impl Type {
 /// The types and the constants that have been asked for. Each may depend on the other.
 pub(super) struct Declarations<'a> {
     pub index: &'a Index<'a>,
-    pub settings: &'a Settings,
+    pub given: &'a Given,
     pub types: HashMap<Word, Ty>,
     pub constants: HashMap<Word, Constant>,
 }

@@ -6,14 +6,14 @@ use std::rc::Rc;
 
 use lantern_ir::{Stored, add_type};
 use naga::{
-    AddressSpace, ArraySize, GlobalVariable, Handle, MemoryDecorations, Span, StorageAccess,
-    TypeInner,
+    AddressSpace, ArraySize, GlobalVariable, Handle, MemoryDecorations, ScalarKind, Span,
+    StorageAccess, TypeInner,
 };
 use spirv::{Decoration, Op, StorageClass as Class, Word};
 
 use super::binary::Instruction;
 use super::layout::{Placement, stored};
-use super::reader::{Reader, Uses};
+use super::reader::{Buffer, Reader, Uses};
 use super::refusal::{Result, instead, invalid, named, unsupported};
 use super::support::check_decorations;
 use super::textures::texture_type;
@@ -164,14 +164,45 @@ impl Reader<'_> {
     }
 
     /// The least is the best owner. It must have every byte, and no scalar of it may be written in part.
+    /// Then comes the one that the case gives, and one with floats, whose bits cannot be made up at random.
     fn rank_as_owner(&self, id: Word, layout: &Stored) -> impl Ord + use<> {
-        let (uses, mut covered, mut widest) = (&self.known.uses[&id], 0, 0);
+        let (uses, mut covered, mut widest, mut has_floats) = (&self.known.uses[&id], 0, 0, false);
         layout.scalars(2, &mut |scalar, _| {
             (covered, widest) = (covered + usize::from(scalar.width), widest.max(scalar.width));
+            has_floats |= scalar.kind == ScalarKind::Float;
         });
         let length = if layout.tail().is_some() { usize::MAX } else { layout.end(0) };
         let grain = if uses.is_written { widest } else { u8::MAX };
-        (uses.atomics.is_empty(), covered < layout.end(2), grain, Reverse(length))
+        let is_given =
+            self.block_names(id).iter().any(|name| self.declarations.given.contains_key(name));
+        (
+            uses.atomics.is_empty(),
+            covered < layout.end(2),
+            grain,
+            Reverse((is_given, length, has_floats)),
+        )
+    }
+
+    fn block_names(&self, id: Word) -> Vec<String> {
+        let index = self.index;
+        let block = index.find(id).and_then(|it| index.find(index.find(it.at(0))?.at(2)));
+        match (index.name((id, None)).filter(|name| !name.is_empty()), block) {
+            (None, Some(block)) => {
+                (0..).map_while(|member| index.name((block.at(0), Some(member)))).collect()
+            }
+            (name, _) => name.into_iter().collect(),
+        }
+    }
+
+    /// Each block that owns its memory.
+    pub(super) fn buffers(&self) -> Vec<(Handle<GlobalVariable>, Buffer)> {
+        let buffer = |(&id, variable): (&Word, &Variable)| {
+            let stored = variable.stored.as_deref().filter(|_| variable.owner.is_none())?.clone();
+            let views = self.variables.iter().filter(|(_, view)| view.owner == Some(id));
+            let other_names = views.flat_map(|(&view, _)| self.block_names(view)).collect();
+            Some((variable.global, Buffer { stored, names: self.block_names(id), other_names }))
+        };
+        self.variables.iter().filter_map(buffer).collect()
     }
 
     fn handle(&mut self, it: &Instruction, ty: &Ty) -> Result<Variable> {

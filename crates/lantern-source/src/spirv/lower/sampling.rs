@@ -160,9 +160,8 @@ impl Body<'_, '_> {
                     "give it a constant 0",
                 ));
             }
-            Options { bias: Some(_), .. } if is_line => {
-                return Err(instead("a bias on a `sampler1D`", "use a `sampler2D`"));
-            }
+            // WebGPU's 1D textures have no other level either.
+            Options { bias: Some(_), .. } if is_line => SampleLevel::Auto,
             Options { bias: Some(bias), .. } => SampleLevel::Bias(float(bias)?),
             Options { level: Some(level), .. } => SampleLevel::Exact(float(level)?),
             Options { gradients: Some([x, y]), .. } => {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use naga::{Block, ScalarKind, Statement, SwitchCase, SwitchValue};
+use naga::{Block, ScalarKind, Span, Statement, SwitchCase, SwitchValue};
 use spirv::Word;
 
 use super::Body;
@@ -68,6 +68,12 @@ impl Body<'_, '_> {
         }
         if !arms.is_empty() {
             return Err(invalid("the cases of a switch fall through in a circle"));
+        }
+        // naga's SPIR-V falls through to the wrong case if an empty one comes before it.
+        if cases.iter().any(|case| case.fall_through && !case.body.is_empty()) {
+            for case in cases.iter_mut().filter(|case| case.body.is_empty()) {
+                case.body.push(Statement::Block(Block::new()), Span::UNDEFINED);
+            }
         }
         self.written().push(Statement::Switch { selector: selector.handle, cases });
         self.leave_loop_if_asked()
