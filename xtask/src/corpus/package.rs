@@ -1,12 +1,12 @@
 //! A published package, and a case for each entry point of its shaders.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
+use regex::Regex;
 use serde::Deserialize;
 use toml::{Table, Value};
 use walkdir::WalkDir;
@@ -15,6 +15,7 @@ use crate::workspace::{cargo, succeed};
 
 /// Small, since there are hundreds. A kernel's extent is left for Lantern to choose.
 const TARGET_SIZE: [u32; 2] = [64, 64];
+const USUAL_SHADERS: &str = r".*\.(wgsl|wesl|glsl)";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,9 +30,17 @@ pub(super) struct Package {
     /// Keys of every case's `[shader]`.
     #[serde(default)]
     shader: Table,
-    /// More for one file. Its `files` are those that are joined with it.
+    /// Where its shaders are, and the pattern of their paths there.
     #[serde(default)]
-    file: BTreeMap<PathBuf, Table>,
+    folder: PathBuf,
+    shaders: Option<String>,
+    /// More keys for the files that match a pattern. Their `files` are joined with the shader, and `$1`
+    /// in the name of a define is the pattern's first group, in capitals.
+    #[serde(default)]
+    file: BTreeMap<String, Table>,
+    /// Patterns that the engine replaces in a shader's text, and what by.
+    #[serde(default)]
+    replace: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -83,38 +92,67 @@ impl Package {
 
     /// The name and the text of each case.
     pub(super) fn cases(&self, cache: &Path) -> Result<Vec<(String, String)>> {
-        let root = cache.join(format!("{}-{}", self.name, self.version));
+        let root = cache.join(format!("{}-{}", self.name, self.version)).join(&self.folder);
         let mut cases = Vec::new();
-        for path in shaders(&root)? {
-            let (relative, text) = (path.strip_prefix(&root)?, fs::read_to_string(&path)?);
-            let mut shader = self.shader.clone();
-            for (key, value) in self.file.get(relative).cloned().unwrap_or_default() {
-                match (shader.get_mut(&key), value) {
-                    (Some(Value::Table(common)), Value::Table(own)) => common.extend(own),
-                    (_, value) => _ = shader.insert(key, value),
-                }
-            }
+        for (path, relative) in shaders(&root, self.shaders.as_deref().unwrap_or(USUAL_SHADERS))? {
+            let (text, mut shader) = (fs::read_to_string(&path)?, self.keys(&relative)?);
+            let path = self.as_loaded(path, &text)?;
             let joined: Vec<PathBuf> =
                 shader.remove("files").map_or(Ok(Vec::new()), Value::try_into)?;
             let files: Vec<_> =
                 joined.iter().map(|file| path.with_file_name(file)).chain([path.clone()]).collect();
             shader.insert("files".into(), Value::try_from(files)?);
-            let is_glsl = path.extension().is_some_and(|extension| extension == "glsl");
-            for (entry, is_compute) in
-                if is_glsl { [("main", false)].into() } else { entry_points(&text) }
-            {
+            let (stem, extension) = relative.rsplit_once('.').unwrap_or_default();
+            let entries = match extension {
+                "glsl" | "comp" => [("main", extension == "comp")].into(),
+                _ => entry_points(&text),
+            };
+            for (entry, is_compute) in entries {
                 shader.insert("entry".into(), entry.into());
                 let mut case = Table::from_iter([
                     ("pass".into(), "shader".into()),
                     ("shader".into(), shader.clone().into()),
                 ]);
                 case.extend((!is_compute).then(|| ("size".into(), TARGET_SIZE.to_vec().into())));
-                let stem =
-                    relative.with_extension("").to_string_lossy().replace(['/', '\\', '.'], "-");
-                cases.push((format!("{stem}-{entry}"), case.to_string()));
+                cases
+                    .push((format!("{}-{entry}", stem.replace(['/', '.'], "-")), case.to_string()));
             }
         }
         Ok(cases)
+    }
+
+    /// The keys of `[shader]` for the file at a path.
+    fn keys(&self, path: &str) -> Result<Table> {
+        let mut keys = self.shader.clone();
+        for (pattern, more) in &self.file {
+            let Some(groups) = whole(pattern)?.captures(path) else { continue };
+            let group = groups.get(1).map_or(String::new(), |it| it.as_str().to_uppercase());
+            for (key, value) in more.clone() {
+                match (keys.entry(key).or_insert(Table::new().into()), value) {
+                    (Value::Table(common), Value::Table(own)) => {
+                        common.extend(
+                            own.into_iter().map(|(name, it)| (name.replace("$1", &group), it)),
+                        );
+                    }
+                    (known, value) => *known = value,
+                }
+            }
+        }
+        Ok(keys)
+    }
+
+    /// The shader's own path or, if its engine replaces some of its `text`, that of a copy beside it.
+    fn as_loaded(&self, path: PathBuf, text: &str) -> Result<PathBuf> {
+        let mut loaded = text.to_owned();
+        for (pattern, replacement) in &self.replace {
+            loaded = Regex::new(pattern)?.replace_all(&loaded, replacement).into_owned();
+        }
+        if loaded == text {
+            return Ok(path);
+        }
+        let copy = path
+            .with_file_name(format!("loaded-{}", path.file_name().unwrap_or_default().display()));
+        Ok(fs::write(&copy, loaded).map(|()| copy)?)
     }
 }
 
@@ -127,12 +165,19 @@ fn downloaded_crate(stem: &str) -> Result<PathBuf> {
         .with_context(|| format!("cargo did not download {stem}"))
 }
 
-fn shaders(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let mut paths = entries.map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
-    let is_known = |extension: &OsStr| ["wgsl", "wesl", "glsl"].iter().any(|it| extension == *it);
-    paths.retain(|path| path.is_file() && path.extension().is_some_and(is_known));
-    Ok(paths)
+fn whole(pattern: &str) -> Result<Regex> {
+    Ok(Regex::new(&format!("^(?:{pattern})$"))?)
+}
+
+/// The files whose path from `folder` matches a pattern, each with that path.
+fn shaders(folder: &Path, pattern: &str) -> Result<Vec<(PathBuf, String)>> {
+    let (pattern, mut found) = (whole(pattern)?, Vec::new());
+    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        let path = entry?.into_path();
+        let relative = path.strip_prefix(folder)?.to_string_lossy().replace('\\', "/");
+        found.extend((path.is_file() && pattern.is_match(&relative)).then_some((path, relative)));
+    }
+    Ok(found)
 }
 
 /// Each with whether it is a compute shader. They are not counted by Lantern's own reader, so that
