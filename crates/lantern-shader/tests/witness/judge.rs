@@ -164,3 +164,16 @@ fn worths(sheet: Sheet, prediction: &Prediction, witnessed: &Outputs) -> Vec<Wor
     };
     sheet.forms.iter().map(|form| &form.name).enumerate().map(worth).collect()
 }
+
+#[test]
+fn a_form_that_the_two_sides_read_differently_is_named() {
+    let table = "#ifdef GL_MESA_shader_integer_functions\n#define TIE floor(h1)\n\
+        #else\n#define TIE ceil(h1)\n#endif\n== 450.comp\nh1\nTIE\nc1 * 0.0";
+    let (setting, dealt) = crate::table::parse(table);
+    let (&dialect, forms) = dealt.first_key_value().unwrap();
+    let Hearing { faults, worths } =
+        hear(Sheet { dialect, setting: &setting, forms }, Heard::Witness);
+    let [fault] = &faults[..] else { panic!("{faults:?}") };
+    assert!(fault.starts_with("`TIE` in 450.comp: the witness gives"), "{fault}");
+    assert!(worths[0].telling > 0.5 && worths[2].telling == 0.0);
+}

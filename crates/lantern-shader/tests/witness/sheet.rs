@@ -131,7 +131,9 @@ fn frame(dialect: Dialect) -> [String; 3] {
             "floats.at[32 * form + i] = shown_floats; integers.at[32 * form + i] = shown_integers;",
         )
     } else if dialect.is_legacy() {
-        ("", "gl_FragColor = shown_floats + vec4(shown_integers);")
+        // ES 100's output is `mediump`. Mesa rounds it if it comes straight from a branch, so it is
+        // multiplied by a 1 that no compiler knows.
+        ("", "gl_FragColor = (shown_floats + vec4(shown_integers)) * sign(p1);")
     } else {
         (
             "layout(location = 0) out vec4 floats; layout(location = 1) out ivec4 integers;",
