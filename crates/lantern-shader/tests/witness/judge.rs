@@ -84,7 +84,8 @@ fn try_to_hear(sheet: Sheet, heard: Heard) -> Result<Hearing, String> {
     }
 
     let returned = mesa::run(&experiment).map_err(|log| format!("Mesa refuses it: {log}"))?;
-    let decode = |output: &Output| output.decode(&returned[&launch.output_name(output)]);
+    let decode =
+        |output: &Output| prediction.decode(output, &returned[&launch.output_name(output)]);
     let witnessed: Outputs = bounds.values.outputs.iter().map(decode).collect();
     assert!(witnessed.iter().map(Vec::len).eq(bounds.ranges.iter().map(Bounded::count)));
     let worths = worths(sheet, &prediction, &witnessed);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lantern_interp::{Bounds, Options};
+use lantern_interp::{Bounds, Options, Output, Scalar};
 use lantern_sampling::Format;
 use lantern_shader::{Description, File, Input as Spelled, Launch};
 use lantern_source::{Request, Shader};
@@ -15,6 +15,24 @@ pub(crate) struct Prediction {
     pub(crate) shader: Shader,
     pub(crate) launch: Launch,
     pub(crate) bounds: Bounds,
+}
+
+impl Prediction {
+    /// An output's values in the bytes that OpenGL holds. If Lantern has a buffer's layout wrong,
+    /// these are not the bytes that the shader wrote there, and they leave their ranges.
+    pub(crate) fn decode(&self, output: &Output, bytes: &[u8]) -> Vec<f64> {
+        let name = Some(self.launch.output_name(output));
+        let global = self.shader.module.global_variables.iter().find(|(_, it)| it.name == name);
+        let Some(stored) = global.and_then(|(_, it)| self.shader.stored(it.binding?)) else {
+            return output.decode(bytes);
+        };
+        let tail = stored.tail().map_or(0, |(start, stride)| (bytes.len() - start) / stride);
+        let (words, mut values) = (bytes.as_chunks().0, Vec::new());
+        stored.scalars(tail, &mut |scalar, offset| {
+            values.push(Scalar::of(scalar).unwrap().number(u32::from_le_bytes(words[offset / 4])));
+        });
+        values
+    }
 }
 
 pub(crate) fn predict(experiment: &Experiment) -> Result<Prediction, lantern_verdict::Error> {

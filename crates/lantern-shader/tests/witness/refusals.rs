@@ -11,7 +11,7 @@ layout(r32ui, binding = 0) uniform uimage2D counts; //=
 ";
 
 /// Words of the message, the declarations that the form needs, and the form.
-const REFUSALS: [(&str, &str, &str); 14] = [
+const REFUSALS: &[(&str, &str, &str)] = &[
     ("textureQueryLod", "", "textureQueryLod(plane, xy)"),
     ("interpolateAtCentroid", "in vec2 uv;", "interpolateAtCentroid(uv)"),
     ("interpolateAtOffset", "in vec2 uv;", "interpolateAtOffset(uv, t2 - 0.5)"),
@@ -19,6 +19,7 @@ const REFUSALS: [(&str, &str, &str); 14] = [
     ("integer", "", "texture(signs, t2)"),
     ("1D", "uniform sampler1DArray rows;", "texture(rows, t2)"),
     ("1D", "uniform sampler1DShadow edge;", "texture(edge, t3)"),
+    ("bias", "uniform sampler1D line;", "texture(line, t1, 1.0)"),
     ("bias", "", "texture(shadow, t3, 1.0)"),
     ("level", "", "textureLod(shadow, t3, t1)"),
     ("gradient", "", "textureGrad(shadow, t3, a2, b2)"),
@@ -53,6 +54,6 @@ fn a_refusal_names_its_construct_and_its_line() {
         let is_named = error.lines().next().is_some_and(|message| message.contains(words));
         (!is_named || !is_at_its_line).then(|| format!("`{form}` should name \"{words}\": {error}"))
     };
-    let faults: Vec<_> = REFUSALS.into_iter().filter_map(fault).collect();
+    let faults: Vec<_> = REFUSALS.iter().copied().filter_map(fault).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -64,7 +64,7 @@ pub(crate) struct Setting {
 pub(crate) struct Resource {
     pub(crate) name: String,
     pub(crate) declaration: String,
-    /// One for each element of an array, and none for a block that shares another's binding.
+    /// One for each element of an array.
     pub(crate) inputs: Vec<(String, Input)>,
 }
 

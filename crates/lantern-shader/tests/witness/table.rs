@@ -66,7 +66,7 @@ pub(crate) fn parse(table: &str) -> (Setting, BTreeMap<Dialect, Vec<Form>>) {
     {
         match declaration.split_once("//=") {
             Some((text, note)) => {
-                setting.resources.push(resource(text.trim(), note.trim(), &mut random))
+                setting.resources.push(resource(text.trim(), note.trim(), &mut random));
             }
             None => setting.declarations += &format!("{declaration}\n"),
         }
@@ -113,7 +113,7 @@ fn resource(declaration: &str, note: &str, random: &mut Rng) -> Resource {
         let block = |size| Block {
             is_uniform: words.contains(&"uniform"),
             binding: binding(),
-            bytes: noise(size, random),
+            bytes: noise(size, binding()),
         };
         Input::Block(note.parse().map(block).unwrap())
     } else if ty.contains("image") {
@@ -131,7 +131,9 @@ fn resource(declaration: &str, note: &str, random: &mut Rng) -> Resource {
 }
 
 /// Words that do for any type: as floats they are modest, and as booleans some are false.
-fn noise(bytes: usize, random: &mut Rng) -> Vec<u8> {
+/// Blocks that share a binding get the same.
+fn noise(bytes: usize, binding: u32) -> Vec<u8> {
+    let mut random = Rng::with_seed(binding.into());
     let word = |_| if random.u8(..4) == 0 { 0.0 } else { f32::from(random.i16(..)) / 8192.0 };
     (0..bytes / 4).map(word).flat_map(f32::to_le_bytes).collect()
 }

@@ -1,5 +1,7 @@
 //! Gives an experiment's inputs to OpenGL, and reads back those that a shader may write.
 
+use std::num::NonZeroU32;
+
 use glow::{HasContext, PixelPackData, PixelUnpackData};
 
 use super::Context;
@@ -8,7 +10,7 @@ use crate::textures::{Access, Texture};
 
 /// What a shader may write, with its size in bytes.
 pub(super) enum Writable {
-    Buffer(glow::Buffer, usize),
+    Block { binding: u32, bytes: usize },
     Image { handle: glow::Texture, target: u32, format: [u32; 3], bytes: usize },
 }
 
@@ -35,7 +37,8 @@ impl Context {
                     };
                     let buffer = self.buffer(target, bytes);
                     gl.bind_buffer_base(target, *binding, Some(buffer));
-                    return (!is_uniform).then_some(Writable::Buffer(buffer, bytes.len()));
+                    let block = Writable::Block { binding: *binding, bytes: bytes.len() };
+                    return (!is_uniform).then_some(block);
                 }
                 Input::Texture(texture) => {
                     gl.active_texture(glow::TEXTURE0 + unit);
@@ -130,28 +133,36 @@ impl Context {
     }
 
     pub(super) fn read(&self, object: Writable) -> Vec<u8> {
-        let (Writable::Buffer(_, bytes) | Writable::Image { bytes, .. }) = object;
+        let (Writable::Block { bytes, .. } | Writable::Image { bytes, .. }) = object;
         let (gl, mut bytes) = (&self.gl, vec![0; bytes]);
         // SAFETY: the context is current, and `bytes` is as long as what the object was made from.
         unsafe {
-            match object {
-                Writable::Buffer(buffer, _) => {
-                    gl.bind_buffer(glow::COPY_READ_BUFFER, Some(buffer));
-                    gl.get_buffer_sub_data(glow::COPY_READ_BUFFER, 0, &mut bytes);
-                }
-                Writable::Image { handle, target: glow::TEXTURE_BUFFER, .. } => {
-                    let (target, store) =
-                        (glow::TEXTURE_BUFFER, glow::TEXTURE_BUFFER_DATA_STORE_BINDING);
-                    gl.bind_texture(target, Some(handle));
-                    let buffer = gl.get_tex_level_parameter_i32(target, 0, store) as u32;
-                    let buffer = glow::NativeBuffer(buffer.try_into().unwrap());
-                    return self.read(Writable::Buffer(buffer, bytes.len()));
+            let buffer = match object {
+                Writable::Block { binding, .. } => {
+                    gl.get_parameter_indexed_i32(glow::SHADER_STORAGE_BUFFER_BINDING, binding)
                 }
                 Writable::Image { handle, target, format: [_, format, ty], .. } => {
                     gl.bind_texture(target, Some(handle));
-                    gl.get_tex_image(target, 0, format, ty, PixelPackData::Slice(Some(&mut bytes)));
+                    if target != glow::TEXTURE_BUFFER {
+                        gl.get_tex_image(
+                            target,
+                            0,
+                            format,
+                            ty,
+                            PixelPackData::Slice(Some(&mut bytes)),
+                        );
+                        return bytes;
+                    }
+                    gl.get_tex_level_parameter_i32(
+                        target,
+                        0,
+                        glow::TEXTURE_BUFFER_DATA_STORE_BINDING,
+                    )
                 }
-            }
+            };
+            let buffer = NonZeroU32::new(buffer.cast_unsigned()).map(glow::NativeBuffer);
+            gl.bind_buffer(glow::COPY_READ_BUFFER, buffer);
+            gl.get_buffer_sub_data(glow::COPY_READ_BUFFER, 0, &mut bytes);
         }
         bytes
     }
