@@ -116,9 +116,9 @@ pub(super) fn compile(
         let bytes = fs::read(folder.path().join(BINARY)).map_err(no_file)?;
         return Ok(Ok(bytes.as_chunks().0.iter().map(|&it| u32::from_ne_bytes(it)).collect()));
     }
-    Complaint::first(&String::from_utf8_lossy(&output.stdout))
-        .map(Err)
-        .ok_or_else(|| failure(output))
+    // Which stream has its errors depends on its version.
+    let printed = format!("{}\n{}", String::from_utf8_lossy(&output.stdout), output.stderr);
+    Complaint::first(&printed).map(Err).ok_or_else(|| failure(output))
 }
 
 impl Complaint {
