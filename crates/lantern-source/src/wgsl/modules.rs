@@ -104,7 +104,7 @@ impl<'a> Modules<'a> {
             preprocessor.add(file, 0)?;
             let tokens = std::mem::take(&mut preprocessor.output.tokens);
             let tokens = expand(tokens, preprocessor.defines)?;
-            declared.extend(declarations(&translate(&tokens, preprocessor.defines)?));
+            declared.extend(declarations(&translate(tokens, preprocessor.defines)?));
         }
         let Preprocessed { imports: mut all, import_paths, skipped, files, .. } =
             preprocessor.output;

@@ -34,33 +34,42 @@ struct Level<'a> {
     is_conditional: bool,
     /// What it declares, with the conditional blocks in it.
     names: Vec<&'a str>,
-    /// Where the output has the braces of those blocks, and its own if it is one.
+    /// The braces of those blocks, and its own if it is one.
     braces: Vec<usize>,
 }
 
-pub(super) fn translate(tokens: &[Token], defines: &Defines) -> Result<Vec<Token>, Problem> {
-    let mut output: Vec<&Token> = Vec::new();
+pub(super) fn translate(tokens: Vec<Token>, defines: &Defines) -> Result<Vec<Token>, Problem> {
+    let dropped = dropped(&tokens, defines)?;
+    Ok(tokens
+        .into_iter()
+        .zip(dropped)
+        .filter_map(|(it, is_dropped)| (!is_dropped).then_some(it))
+        .collect())
+}
+
+/// For each token, whether it is left out.
+fn dropped(tokens: &[Token], defines: &Defines) -> Result<Vec<bool>, Problem> {
     let (mut level, mut outer) = (Level::default(), Vec::<Level>::new());
-    let (mut dropped, mut parameters) = (HashSet::new(), Vec::new());
+    let (mut dropped, mut parameters) = (vec![false; tokens.len()], Vec::new());
     let (mut at, mut conditional_node) = (0, None);
     while at < tokens.len() {
         let opened = match tokens.text(at) {
             "@" => {
-                let (mut is_kept, mut is_conditional, mut others) = (true, false, Vec::new());
+                let (start, mut is_kept, mut is_conditional) = (at, true, false);
                 while tokens.text(at) == "@" {
-                    let attribute = &tokens[at..after_attribute(tokens, at)];
-                    at += attribute.len();
-                    match decide(attribute, &mut level, defines)? {
-                        Some(holds) => (is_kept, is_conditional) = (is_kept && holds, true),
-                        None => others.extend(attribute),
+                    let attribute = at..after_attribute(tokens, at);
+                    at = attribute.end;
+                    if let Some(holds) = decide(&tokens[attribute.clone()], &mut level, defines)? {
+                        (is_kept, is_conditional) = (is_kept && holds, true);
+                        dropped[attribute].fill(true);
                     }
                 }
                 if !is_kept {
                     at = after_node(tokens, after_modifier(tokens, at), level.contents);
+                    dropped[start..at].fill(true);
                 } else if is_conditional && tokens.text(at) == "{" {
                     conditional_node = Some(at);
-                } else {
-                    output.append(&mut others);
+                    dropped[start..at].fill(true);
                 }
                 continue;
             }
@@ -68,7 +77,7 @@ pub(super) fn translate(tokens: &[Token], defines: &Defines) -> Result<Vec<Token
             "{" if conditional_node == Some(at) => Some(Level {
                 contents: level.contents,
                 is_conditional: true,
-                braces: vec![output.len()],
+                braces: vec![at],
                 ..Level::default()
             }),
             "{" if tokens.text(at.wrapping_sub(2)) == "struct" => {
@@ -83,14 +92,16 @@ pub(super) fn translate(tokens: &[Token], defines: &Defines) -> Result<Vec<Token
                 match closed {
                     Some(closed) if closed.is_conditional => {
                         level.names.extend(closed.names);
-                        level.braces.extend(closed.braces.into_iter().chain([output.len()]));
+                        level.braces.extend(closed.braces.into_iter().chain([at]));
                     }
-                    Some(closed) if tokens.text(at) == ")" => {
-                        if level.contents == Contents::Declarations {
-                            parameters.extend(closed.names);
-                        }
+                    Some(closed) if closed.contents == Contents::List => {
+                        let is_signature =
+                            tokens.text(at) == ")" && level.contents == Contents::Declarations;
+                        parameters.extend(closed.names.into_iter().filter(|_| is_signature));
                     }
-                    Some(closed) if are_distinct(&closed.names) => dropped.extend(closed.braces),
+                    Some(closed) if are_distinct(&closed.names) => {
+                        closed.braces.iter().for_each(|&brace| dropped[brace] = true);
+                    }
                     _ => {}
                 }
                 None
@@ -103,12 +114,10 @@ pub(super) fn translate(tokens: &[Token], defines: &Defines) -> Result<Vec<Token
             }
         };
         outer.extend(opened.map(|inner| std::mem::replace(&mut level, inner)));
-        output.push(&tokens[at]);
         at += 1;
     }
-    dropped.extend(&outer.first().unwrap_or(&level).braces);
-    let kept = output.into_iter().enumerate().filter(|(at, _)| !dropped.contains(at));
-    Ok(kept.map(|(_, token)| token.clone()).collect())
+    outer.first().unwrap_or(&level).braces.iter().for_each(|&brace| dropped[brace] = true);
+    Ok(dropped)
 }
 
 fn are_distinct(names: &[&str]) -> bool {
