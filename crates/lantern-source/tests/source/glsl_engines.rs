@@ -129,9 +129,9 @@ fn gl_frag_data_has_the_outputs_that_its_indices_reach() {
 }
 
 #[test]
-fn early_versions_have_abs_and_max_only_for_floats() {
-    let halves = |version| {
-        let shader = fragment(version, "uniform int n;", "abs(n) / 2").load();
+fn a_builtin_takes_integers_as_the_version_does() {
+    let is_float = |version, call| {
+        let shader = fragment(version, "uniform int n;", &format!("{call} / 2")).load();
 
         let points = shader.module.entry_points.iter().map(|point| &point.function);
         let functions: Vec<_> =
@@ -146,7 +146,9 @@ fn early_versions_have_abs_and_max_only_for_floats() {
         };
         functions.iter().any(is_half)
     };
-    assert_eq!([halves("120"), halves("130")], [true, false]);
+    assert_eq!(["120", "130"].map(|it| is_float(it, "abs(n)")), [true, false]);
+    assert_eq!(["330", "400"].map(|it| is_float(it, "clamp(n, 1u, 9u)")), [true, false]);
+    assert!(!is_float("330", "max(uvec2(n), 1u).x"));
     let own = "const float K = max(1.0, 2.0); int max(int a, int b) { return int(cos(float(a))); }";
     assert_eq!(fragment("100", own, "max(v.xyz, K), max(int(v.w), 2)").calls(Cos), ["a.frag:3"]);
 }
