@@ -1,7 +1,9 @@
 //! Finds a shader's entry, readies it for running, and lists what it takes.
 
+use std::collections::BTreeMap;
+
 use lantern_gpu::validate;
-use lantern_interp::{Entry, Program, Rules};
+use lantern_interp::{Entry, Program, Resource, Rules};
 use lantern_sampling::Format;
 use lantern_source::{Language, Shader};
 use naga::common::wgsl::TypeContext;
@@ -58,6 +60,8 @@ pub(crate) struct Interface {
     /// Parameters in their order, then bindings.
     pub(crate) ports: Vec<Port>,
     pub(crate) overrides: Vec<SpelledInput>,
+    /// The buffers that hold constants.
+    pub(crate) tables: BTreeMap<Handle<GlobalVariable>, Resource>,
     /// By location.
     pub(crate) targets: Vec<Option<Format>>,
 }
@@ -172,8 +176,8 @@ pub(crate) fn reflect(
     let targets = targets.map_err(|cause| Error::new(cause).at_key(&["shader", "format"]))?;
     let rules = if shader.language == Language::Wgsl { Rules::Wgsl } else { Rules::Glsl };
     let code = Code::new(module, info, entry, rules)?;
-    let ports = ports(shader, &code, bindings)?;
-    Ok((code, Interface { name, stage, ports, overrides, targets }))
+    let (ports, tables) = (ports(shader, &code, bindings)?, tables(shader, &code.module));
+    Ok((code, Interface { name, stage, ports, overrides, tables, targets }))
 }
 
 /// Leaves one entry point in the module. Gives the entry's name, stage and parameters' bindings.
@@ -235,6 +239,14 @@ fn isolate(
     Ok((name, stage, bindings))
 }
 
+fn tables(shader: &Shader, module: &Module) -> BTreeMap<Handle<GlobalVariable>, Resource> {
+    let table = |(handle, global): (_, &GlobalVariable)| {
+        let values = shader.table(global.binding?)?;
+        Some((handle, Resource::Buffer(Shape::of(module, global.ty).ok()?.pack(values))))
+    };
+    module.global_variables.iter().filter_map(table).collect()
+}
+
 fn ports(shader: &Shader, code: &Code, bindings: Vec<Option<Binding>>) -> Result<Vec<Port>, Error> {
     let (module, (function, info)) = (&code.module, code.function());
     let mut ports = Vec::new();
@@ -244,7 +256,7 @@ fn ports(shader: &Shader, code: &Code, bindings: Vec<Option<Binding>>) -> Result
         ports.push(Port { binding: bindings.get(index).cloned().flatten(), ..port });
     }
     for (handle, global) in module.global_variables.iter() {
-        let is_input = global.binding.is_some() || global.space == AddressSpace::Immediate;
+        let is_input = global.binding.is_some_and(|it| shader.table(it).is_none()) || global.space == AddressSpace::Immediate;
         if !is_input || info[handle].is_empty() {
             continue;
         }

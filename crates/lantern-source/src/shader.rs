@@ -30,6 +30,7 @@ pub struct Shader {
     /// The SPIR-V that it was read from, and the layouts that this gives its buffers.
     binary: Option<Arc<Binary>>,
     buffers: BTreeMap<ResourceBinding, Buffer>,
+    tables: BTreeMap<ResourceBinding, Vec<f64>>,
 }
 
 impl Shader {
@@ -43,7 +44,7 @@ impl Shader {
         locate_attributes(&mut module);
         match validate(&module) {
             Ok(info) => {
-                Ok(Self { module, info, language, map, binary: None, buffers: BTreeMap::new() })
+                Ok(Self { module, info, language, map, binary: None, buffers: BTreeMap::new(), tables: BTreeMap::new() })
             }
             Err(problem) => Err(map.error(&map.trace(problem))),
         }
@@ -53,15 +54,19 @@ impl Shader {
         self,
         binary: Arc<Binary>,
         buffers: Vec<(Handle<GlobalVariable>, Buffer)>,
+        tables: Vec<(Handle<GlobalVariable>, Vec<f64>)>,
     ) -> Self {
-        let bound = |(global, buffer): (Handle<_>, _)| {
-            Some((self.module.global_variables[global].binding?, buffer))
-        };
-        Self {
-            buffers: buffers.into_iter().filter_map(bound).collect(),
-            binary: Some(binary),
-            ..self
-        }
+        Self { buffers: self.by_binding(buffers), tables: self.by_binding(tables), binary: Some(binary), ..self }
+    }
+
+    /// A binding stays when variables that are not used go, and a handle does not.
+    fn by_binding<T>(&self, all: Vec<(Handle<GlobalVariable>, T)>) -> BTreeMap<ResourceBinding, T> {
+        all.into_iter().filter_map(|(global, it)| Some((self.module.global_variables[global].binding?, it))).collect()
+    }
+
+    /// The scalars of the buffer at a binding, if that holds a constant and is no input.
+    pub fn table(&self, binding: ResourceBinding) -> Option<&[f64]> {
+        self.tables.get(&binding).map(Vec::as_slice)
     }
 
     /// As it is for a case that gives these inputs.

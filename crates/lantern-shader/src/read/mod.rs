@@ -8,7 +8,7 @@ mod sampler;
 mod texture;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -53,7 +53,7 @@ pub(crate) fn inputs(
     files: &Files,
     known: Option<(&Choices, &Inputs)>,
 ) -> Result<Inputs, Error> {
-    let (mut resources, mut total) = (BTreeMap::new(), 0);
+    let (mut resources, mut total) = (interface.tables.clone(), 0);
     for (index, (port, input)) in interface.ports.iter().zip(&choices.inputs).enumerate() {
         let Some(global) = port.global() else { continue };
         let resource = match known.filter(|(known, _)| known.inputs[index] == *input) {

@@ -272,3 +272,13 @@ fn each_element_of_an_array_of_samplers_may_have_its_own_texture() {
     let error = case("a.frag", text).inputs("plain = [{}, {}, {}]").try_subject().err().unwrap();
     assert!(error.message.contains("it lists 3 textures, and the array has 2"), "{error}");
 }
+
+#[test]
+fn a_long_table_is_looked_up_and_is_no_input() {
+    let entries: Vec<_> = (0..2048).map(|at| format!("ivec3({at}, {}, 0)", at * at)).collect();
+    let header = format!("const ivec3 TABLE[2048] = ivec3[]({});\n", entries.join(", "));
+    let case = giving(&header, "TABLE[i * 290].y");
+    assert_gives(&case, from_fn(|i| (i as i32 * 290).pow(2)));
+    assert!(case.launch().inputs().iter().all(|input| input.key == ["results"]));
+    assert_eq!(hazards(&giving(&header, "TABLE[i * 300].y")), ["3: an index is out of bounds"]);
+}

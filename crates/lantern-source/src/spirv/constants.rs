@@ -86,6 +86,14 @@ impl Constant {
         })
     }
 
+    /// All its scalars, unless one is undefined or a boolean.
+    pub(super) fn numbers(&self) -> Option<Vec<f64>> {
+        if self.ty.length().is_none() {
+            return self.number().filter(|_| self.ty.numbers().is_ok_and(|it| it != Numbers::BOOL)).map(|it| vec![it]);
+        }
+        Some(self.components().ok()?.iter().map(Self::numbers).collect::<Option<Vec<_>>>()?.concat())
+    }
+
     /// The nearest value of a scalar type.
     pub(super) fn of_number(numbers: Numbers, number: f64) -> Self {
         let bits = match (numbers.scalar.kind, numbers.scalar.width) {

@@ -28,6 +28,7 @@ use self::binary::{Instruction, Line};
 pub use self::flatten::COLUMN;
 use self::index::Index;
 pub(crate) use self::reader::Buffer;
+use self::reader::Reading;
 use crate::error::Problem;
 use crate::library::Library;
 use crate::map::{Origin, SourceMap};
@@ -134,9 +135,9 @@ impl Binary {
         const BYTES_PER_INSTRUCTION: usize = 16;
         with_deep_stack(BYTES_PER_INSTRUCTION * self.instructions.len(), move || {
             let read = reader::read(&self.instructions, self.entry.as_deref(), &self.name, given);
-            let mut reading = read.map_err(|refusal| map.error(&map.trace(refusal)))?;
-            flatten::flatten(&mut reading.module).map_err(|problem| map.error(&problem))?;
-            Ok(Shader::new(reading.module, self.language, map)?.of_binary(self, reading.buffers))
+            let Reading { mut module, buffers, tables } = read.map_err(|it| map.error(&map.trace(it)))?;
+            flatten::flatten(&mut module).map_err(|problem| map.error(&problem))?;
+            Ok(Shader::new(module, self.language, map)?.of_binary(self, buffers, tables))
         })?
     }
 }

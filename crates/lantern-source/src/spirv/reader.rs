@@ -50,6 +50,8 @@ pub(super) struct Uses {
 pub(crate) struct Reading {
     pub module: Module,
     pub buffers: Vec<(Handle<GlobalVariable>, Buffer)>,
+    /// The buffers that hold constants, each with its scalars.
+    pub tables: Vec<(Handle<GlobalVariable>, Vec<f64>)>,
 }
 
 #[derive(Clone, Debug)]
@@ -73,6 +75,7 @@ pub(super) struct Reader<'a> {
     pub structs: HashMap<(Word, Placement), Handle<naga::Type>>,
     pub variables: HashMap<Word, Variable>,
     pub constants: HashMap<Word, Handle<naga::Constant>>,
+    pub tables: HashMap<Word, (Handle<GlobalVariable>, Vec<f64>)>,
     pub intrinsics: HashMap<(Intrinsic, Vec<Handle<naga::Type>>), Handle<Function>>,
     /// Of the entry that is being read. A plain function counts as a compute shader's.
     pub stage: ShaderStage,
@@ -103,6 +106,7 @@ pub(super) fn read(
             structs: HashMap::new(),
             variables: HashMap::new(),
             constants: HashMap::new(),
+            tables: HashMap::new(),
             intrinsics: HashMap::new(),
             stage: ShaderStage::Compute,
             functions: HashMap::new(),
@@ -112,7 +116,8 @@ pub(super) fn read(
         reader.declare_inputs();
         reader.entries(entry, shader)?;
         if reader.found == known {
-            return Ok(Reading { buffers: reader.buffers(), module: reader.module });
+            let (buffers, tables) = (reader.buffers(), reader.tables.into_values().collect());
+            return Ok(Reading { module: reader.module, buffers, tables });
         }
         known = reader.found;
     }

@@ -205,6 +205,21 @@ impl Reader<'_> {
         self.variables.iter().filter_map(buffer).collect()
     }
 
+    /// The buffer that holds a constant, if that is a long array. An adapter takes minutes to compile a
+    /// lookup in one that is not.
+    pub(super) fn table(&mut self, id: Word) -> Result<Option<Handle<GlobalVariable>>> {
+        const LONGEST_IN_CODE: usize = 64;
+        if !self.tables.contains_key(&id)
+            && let constant = self.declarations.constant(id)?
+            && let Some(numbers) = constant.numbers().filter(|all| all.len() > LONGEST_IN_CODE)
+        {
+            let (space, ty) = (AddressSpace::Storage { access: StorageAccess::LOAD }, self.value_type(&constant.ty)?);
+            let global = self.add_global(None, space, ty, Span::UNDEFINED);
+            self.tables.insert(id, (global, numbers));
+        }
+        Ok(self.tables.get(&id).map(|&(global, _)| global))
+    }
+
     fn handle(&mut self, it: &Instruction, ty: &Ty) -> Result<Variable> {
         let (id, name) = (it.at(1), self.index.name((it.at(1), None)));
         let uses = self.known.uses.get(&id).cloned().unwrap_or_default();

@@ -98,9 +98,13 @@ impl Body<'_, '_> {
 
     pub(super) fn read(&mut self, pointer: &Pointer) -> Result<Data> {
         if let Root::Table(id) = pointer.root {
-            let table = self.data(id)?.handle;
-            let handle =
-                pointer.steps.iter().try_fold(table, |base, &step| self.take(base, step))?;
+            let buffer = self.reader.table(id)?;
+            let table = match buffer {
+                Some(buffer) => self.global(buffer),
+                None => self.data(id)?.handle,
+            };
+            let part = pointer.steps.iter().try_fold(table, |base, &step| self.take(base, step))?;
+            let handle = if buffer.is_some() { self.written().load(part) } else { part };
             return Ok(Data { handle, ty: pointer.ty.clone() });
         }
         if let Some(view) = self.view(pointer)? {
