@@ -6,14 +6,16 @@
 //! 1. While an index is out of bounds, the made-up arrays and textures grow.
 //! 2. Each made-up integer takes its other values, and keeps the one that scores best.
 //! 3. Each array and texture shrinks back, unless that scores worse.
-//! 4. A few harsher values are probed, and one is kept if it shows a hazard that the others hide.
+//! 4. If next to nothing can be judged, all that is done again from a few other starts.
+//! 5. A few harsher values are probed, and one is kept if it shows a hazard that the others hide.
 //!
 //! The budget counts work and not time, so every machine ends with the same inputs.
 
+use itertools::{Itertools, iproduct};
 use lantern_interp::{Argument, Bounded, Bounds, Class, Hazard, HazardKind, Inputs, Options, Work};
 
 use crate::Input;
-use crate::make_up::{Address, Choices, Draft, Extent};
+use crate::make_up::{Address, Choices, DIMENSION, Draft, Extent};
 use crate::read::{self, Files};
 use crate::reflect::{Code, Interface};
 
@@ -48,6 +50,8 @@ struct Score {
     /// Those of the kinds that a float's value decides.
     hazards_of_values: usize,
     is_mostly_narrow: bool,
+    /// Too few values are narrow for a pass, and the integers may be why.
+    is_futile: bool,
 }
 
 struct Fitting<'a> {
@@ -78,6 +82,9 @@ pub(crate) fn fit<'a>(
     fitting.budget += BUDGET / 4;
     fitting.grow(&mut best);
     fitting.shrink(&mut best);
+    if best.score.is_futile {
+        fitting.start_again(&mut best);
+    }
     if best.score == Score::TOO_LONG || best.score.is_out_of_bounds && fitting.budget == 0 {
         fitting.grow_untried(&mut best);
     } else {
@@ -100,6 +107,36 @@ impl Fitting<'_> {
             _ => return,
         };
         self.try_out(best, choices, u32::lt);
+    }
+
+    /// A kernel on tensors has dozens of sides and strides, which agree only if most are 1. It may also fold
+    /// one long row of workgroups into y and z.
+    fn start_again(&mut self, best: &mut Attempt) {
+        let (draft, left) = (self.draft, self.budget);
+        let Extent { workgroups: all @ [across, ..], workgroup_size: [_, rows, slices], .. } =
+            draft.choices.extent;
+        let is_foldable = draft.is_dispatch_free && rows * slices == 1;
+        let dispatches = [all, if is_foldable { [across, 1, 1] } else { all }];
+        let sides: Vec<_> = draft.knobs.iter().filter(|knob| knob.is_dimension).collect();
+        let starts =
+            iproduct!(dispatches.into_iter().dedup(), [1, DIMENSION]).filter(|_| !sides.is_empty());
+        for (workgroups, side) in starts {
+            let mut choices = draft.choices.clone();
+            choices.extent.workgroups = workgroups;
+            sides.iter().for_each(|knob| choices.set(&knob.address, side.into()));
+            self.budget = 2 * BUDGET;
+            let Some(mut other) = self.trial(best, choices) else { continue };
+            self.grow(&mut other);
+            self.turn_each(&mut other);
+            self.budget += BUDGET / 4;
+            self.grow(&mut other);
+            self.shrink(&mut other);
+            if !other.score.is_futile && other.score.flaws < best.score.flaws {
+                *best = other;
+                break;
+            }
+        }
+        self.budget = left;
     }
 
     fn grow(&mut self, best: &mut Attempt) {
@@ -158,7 +195,12 @@ impl Fitting<'_> {
                 self.attempt(best, &sides, u32::lt);
             }
         }
-        // Every knob gets its second guess before any gets its third.
+        self.turn_each(best);
+    }
+
+    /// Every knob gets its second guess before any gets its third.
+    fn turn_each(&mut self, best: &mut Attempt) {
+        let knobs = &self.draft.knobs;
         for rank in 0..knobs.iter().map(|knob| knob.others.len()).max().unwrap_or(0) {
             for knob in knobs {
                 if let Some(other) = knob.others.get(rank).filter(|_| best.score.flaws > 0) {
@@ -295,6 +337,7 @@ impl Score {
         has_race: false,
         hazards_of_values: 0,
         is_mostly_narrow: false,
+        is_futile: true,
     };
 
     fn of(bounds: &Bounds) -> Self {
@@ -344,6 +387,9 @@ impl Score {
             has_race,
             hazards_of_values,
             is_mostly_narrow: narrow > others,
+            is_futile: !is_found
+                && 3 * narrow <= others
+                && (narrow + others == 0 || is_out_of_bounds || has_race),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use lantern_source::OPEN_WORKGROUP_SIZE;
 use naga::back::PipelineConstants;
 use naga::back::pipeline_constants::process_overrides;
 use naga::proc::IndexableLength;
@@ -53,7 +54,9 @@ pub(crate) fn resolve(
     // Those that the entry does not use are gone by now.
     let is_used =
         |name: &String| module.constants.iter().any(|(_, it)| it.name.as_ref() == Some(name));
-    spelled.iter_mut().for_each(|input| input.made_up &= is_used(&input.key[0]));
+    spelled.iter_mut().for_each(|input| {
+        input.made_up &= is_used(&input.key[0]) || input.key[0] == OPEN_WORKGROUP_SIZE.0
+    });
     let mut module = module.into_owned();
     fix_lengths(&mut module);
     Ok((module, info.into_owned(), spelled))

@@ -161,7 +161,7 @@ pub(crate) fn reflect(
 ) -> Result<(Code, Interface), Error> {
     let given = description.inputs.iter().map(|(name, input)| (name.clone(), input.number()));
     let specialised = shader.specialised(&given.collect());
-    let shader = &*specialised.map_err(|error| Error::new(error.to_string()))?;
+    let shader = &*specialised.map_err(|error| Error::new(error.message).at_span(error.span))?;
     let mut module = shader.module.clone();
     let (name, stage, bindings) = isolate(shader, &mut module, description)?;
     let info = validate(&module)
@@ -256,7 +256,8 @@ fn ports(shader: &Shader, code: &Code, bindings: Vec<Option<Binding>>) -> Result
         ports.push(Port { binding: bindings.get(index).cloned().flatten(), ..port });
     }
     for (handle, global) in module.global_variables.iter() {
-        let is_input = global.binding.is_some_and(|it| shader.table(it).is_none()) || global.space == AddressSpace::Immediate;
+        let is_input = global.binding.is_some_and(|it| shader.table(it).is_none())
+            || global.space == AddressSpace::Immediate;
         if !is_input || info[handle].is_empty() {
             continue;
         }

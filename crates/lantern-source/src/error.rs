@@ -20,13 +20,22 @@ pub struct Error {
     pub paths: Vec<PathBuf>,
     /// False if the shader may be right: a program took too long, or is not installed.
     pub is_bad_input: bool,
+    /// The instruction at fault, if SPIR-V was refused for one.
+    pub span: Span,
 }
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
         let message = message.into();
         let (quotes, paths) = (Vec::new(), Vec::new());
-        Self { shown: message.clone(), message, quotes, paths, is_bad_input: true }
+        Self {
+            shown: message.clone(),
+            message,
+            quotes,
+            paths,
+            is_bad_input: true,
+            span: Span::UNDEFINED,
+        }
     }
 
     pub(crate) fn could_not_run(message: String) -> Self {

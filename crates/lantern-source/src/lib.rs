@@ -26,7 +26,7 @@ pub use codespan_reporting::diagnostic::Severity;
 // Within this crate, a `Place` is a range of bytes.
 use lantern_verdict::Place as Location;
 
-pub use crate::spirv::{COLUMN, Given, MISSING_RESULT};
+pub use crate::spirv::{COLUMN, Given, MISSING_RESULT, OPEN_WORKGROUP_SIZE};
 pub use error::Error;
 pub use file::File;
 pub use glsl::fetch_glslang;

@@ -168,6 +168,7 @@ impl SourceMap {
             quotes: places.map(|place| (self.location(place), self.text(place).into())).collect(),
             paths: read.chain(self.sought.iter().cloned()).collect(),
             is_bad_input: true,
+            span: Span::UNDEFINED,
         }
     }
 }

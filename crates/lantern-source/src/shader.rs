@@ -43,11 +43,26 @@ impl Shader {
         bind_unbound(&mut module);
         locate_attributes(&mut module);
         match validate(&module) {
-            Ok(info) => {
-                Ok(Self { module, info, language, map, binary: None, buffers: BTreeMap::new(), tables: BTreeMap::new() })
-            }
+            Ok(info) => Ok(Self {
+                module,
+                info,
+                language,
+                map,
+                binary: None,
+                buffers: BTreeMap::new(),
+                tables: BTreeMap::new(),
+            }),
             Err(problem) => Err(map.error(&map.trace(problem))),
         }
+    }
+
+    /// One whose module is empty until it is [specialised](Self::specialised).
+    pub(crate) fn unread(binary: Arc<Binary>, map: SourceMap) -> Result<Self, Error> {
+        Ok(Self::new(Module::default(), binary.language, map)?.of_binary(
+            binary,
+            Vec::new(),
+            Vec::new(),
+        ))
     }
 
     pub(crate) fn of_binary(
@@ -56,12 +71,19 @@ impl Shader {
         buffers: Vec<(Handle<GlobalVariable>, Buffer)>,
         tables: Vec<(Handle<GlobalVariable>, Vec<f64>)>,
     ) -> Self {
-        Self { buffers: self.by_binding(buffers), tables: self.by_binding(tables), binary: Some(binary), ..self }
+        Self {
+            buffers: self.by_binding(buffers),
+            tables: self.by_binding(tables),
+            binary: Some(binary),
+            ..self
+        }
     }
 
     /// A binding stays when variables that are not used go, and a handle does not.
     fn by_binding<T>(&self, all: Vec<(Handle<GlobalVariable>, T)>) -> BTreeMap<ResourceBinding, T> {
-        all.into_iter().filter_map(|(global, it)| Some((self.module.global_variables[global].binding?, it))).collect()
+        all.into_iter()
+            .filter_map(|(global, it)| Some((self.module.global_variables[global].binding?, it)))
+            .collect()
     }
 
     /// The scalars of the buffer at a binding, if that holds a constant and is no input.
@@ -80,8 +102,9 @@ impl Shader {
     /// If the values lead to code that cannot be read, or a block is given that cannot be the buffer.
     pub fn specialised(&self, given: &Given) -> Result<Cow<'_, Self>, Error> {
         let mut constants = self.module.overrides.iter().filter_map(|(_, it)| it.name.as_ref());
-        let matters =
-            constants.any(|name| given.contains_key(name)) || self.given_view(given).is_some();
+        let matters = constants.any(|name| given.contains_key(name))
+            || self.given_view(given).is_some()
+            || self.module.functions.is_empty();
         let Some(binary) = self.binary.clone().filter(|_| matters) else {
             return Ok(Cow::Borrowed(self));
         };

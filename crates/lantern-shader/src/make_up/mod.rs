@@ -7,9 +7,11 @@ mod matrices;
 mod name;
 mod textures;
 
+use lantern_source::OPEN_WORKGROUP_SIZE;
 use naga::{Binding, BuiltIn, Interpolation};
 
 pub(crate) use extent::Extent;
+pub(crate) use integers::DIMENSION;
 use integers::{Guess, guess_of, only};
 use name::Name;
 
@@ -142,13 +144,15 @@ pub(crate) fn shortest(value: f64) -> f64 {
 
 /// A value for an override that has no default.
 pub(crate) fn for_override(name: &str, numbers: Numbers) -> Input {
+    let is_size = name == OPEN_WORKGROUP_SIZE.0;
     let (uses, seed, name) = (Uses::default(), Name::seed(name), Name::default().member(name));
     let leaf =
         Leaf { name, numbers, setting: Setting::Single, uses, seed, builtin: None, length: None };
     match numbers.scalar {
+        _ if is_size => OPEN_WORKGROUP_SIZE.1.into(),
         lantern_interp::Scalar::Bool => true.into(),
         scalar if scalar.is_float() => floats::guess(&leaf, [256, 256]),
-        _ => integers::DIMENSION.into(),
+        _ => DIMENSION.into(),
     }
 }
 

@@ -109,6 +109,24 @@ fn a_specialisation_constant_sets_the_workgroup_and_its_memory() {
 }
 
 #[test]
+fn a_workgroup_size_that_only_the_host_knows_is_made_up() {
+    let text = "layout(local_size_x_id = 3) in; buffer Out { int results[8]; };
+        void main() { uint i = gl_LocalInvocationIndex; if (i < 8u) results[i] = int(gl_WorkGroupSize.x); }";
+    let case = |inputs| case("a.comp", text).dispatch([1; 3]).inputs(inputs);
+    assert_gives(&case(""), [64; 8]);
+    assert_eq!(case("").launch().made_up(), ["local_size_x"]);
+    assert_gives(&case("local_size_x = 8"), [8; 8]);
+}
+
+#[test]
+fn a_case_may_set_a_constant_whose_default_cannot_be_read() {
+    let text = "layout(constant_id = 0) const int WIDTH = 2;\nint f(int i) { int a[WIDTH / 4]; return int(a.length()); }";
+    assert_gives(&kernel(text).inputs("WIDTH = 12"), [3; 8]);
+    let error = kernel(text).try_subject().err().unwrap();
+    assert!(error.message.contains("an array with no length"), "{error}");
+}
+
+#[test]
 fn what_a_constant_keeps_from_running_does_not_block_the_rest() {
     let text = "layout(constant_id = 0) const bool WIDE = false; layout(constant_id = 1) const int STEP = 0;
         double never(double x) { return x; } uniform Unused { double big; int small; };

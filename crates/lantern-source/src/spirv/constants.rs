@@ -6,6 +6,7 @@ use half::f16;
 use naga::{Literal, Scalar, ScalarKind};
 use spirv::{BuiltIn, Decoration, ExecutionMode, Op, Word};
 
+use super::OPEN_WORKGROUP_SIZE;
 use super::binary::Instruction;
 use super::index::Index;
 use super::refusal::{Result, invalid, unsupported};
@@ -89,9 +90,14 @@ impl Constant {
     /// All its scalars, unless one is undefined or a boolean.
     pub(super) fn numbers(&self) -> Option<Vec<f64>> {
         if self.ty.length().is_none() {
-            return self.number().filter(|_| self.ty.numbers().is_ok_and(|it| it != Numbers::BOOL)).map(|it| vec![it]);
+            return self
+                .number()
+                .filter(|_| self.ty.numbers().is_ok_and(|it| it != Numbers::BOOL))
+                .map(|it| vec![it]);
         }
-        Some(self.components().ok()?.iter().map(Self::numbers).collect::<Option<Vec<_>>>()?.concat())
+        Some(
+            self.components().ok()?.iter().map(Self::numbers).collect::<Option<Vec<_>>>()?.concat(),
+        )
     }
 
     /// The nearest value of a scalar type.
@@ -127,6 +133,11 @@ pub(super) fn settable<'a>(index: &Index<'a>) -> Vec<(String, &'a Instruction)> 
         (name.unwrap_or_else(|| unnamed(number, it.at(1))), it)
     };
     declared.into_iter().map(named).collect()
+}
+
+/// Whether it is a `local_size_x_id` with no size beside it. glslang writes 1 then, which would hide every race.
+pub(super) fn is_left_to_the_host(name: &str, constant: &Instruction) -> bool {
+    name == OPEN_WORKGROUP_SIZE.0 && constant.at(2) == 1
 }
 
 fn spec_id(index: &Index, constant: &Instruction) -> Option<Word> {
@@ -174,6 +185,9 @@ impl Declarations<'_> {
         });
         if let Some(&Some(number)) = settable.as_ref().and_then(|(name, _)| self.given.get(name)) {
             return Ok(Constant::of_number(ty.numbers()?, number));
+        }
+        if settable.as_ref().is_some_and(|(name, it)| is_left_to_the_host(name, it)) {
+            return Ok(Constant::of_number(ty.numbers()?, OPEN_WORKGROUP_SIZE.1.into()));
         }
         let it = settable.map_or(it, |(_, named)| named);
         let content = match it.op {

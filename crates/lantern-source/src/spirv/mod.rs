@@ -36,6 +36,8 @@ use crate::{Error, File, Language, Request, Shader, with_deep_stack};
 
 /// The variable, never written, that a function returns if it ends without a `return`.
 pub const MISSING_RESULT: &str = "return";
+/// The name of a workgroup size that only the host knows, and what it is made up as.
+pub const OPEN_WORKGROUP_SIZE: (&str, u32) = ("local_size_x", 64);
 /// Follows a name that would clash with one of GLSL's own, or with the user's.
 pub(crate) const SUFFIX: &str = "_lantern_renamed";
 /// Follows a uniform's name in that of the variable that holds its initialiser.
@@ -54,7 +56,7 @@ pub(crate) struct Binary {
     instructions: Vec<Instruction>,
     entry: Option<String>,
     name: String,
-    language: Language,
+    pub language: Language,
 }
 
 pub(crate) fn load(request: &Request, words: &[Word]) -> Result<Shader, Error> {
@@ -128,14 +130,22 @@ impl Binary {
             let whole = naga::Span::total_span(function.iter().map(|it| it.span));
             map.functions.extend(whole.to_range().map(|range| (range, name)));
         }
-        Arc::new(self).read(&Given::new(), map)
+        let (has_constants, binary) = (!constants::settable(&index).is_empty(), Arc::new(self));
+        match binary.clone().read(&Given::new(), map.clone()) {
+            // What its own constants lead to need not be there with a case's.
+            Err(error) if has_constants && error.span.is_defined() => Shader::unread(binary, map),
+            read => read,
+        }
     }
 
     pub(crate) fn read(self: Arc<Self>, given: &Given, map: SourceMap) -> Result<Shader, Error> {
         const BYTES_PER_INSTRUCTION: usize = 16;
         with_deep_stack(BYTES_PER_INSTRUCTION * self.instructions.len(), move || {
             let read = reader::read(&self.instructions, self.entry.as_deref(), &self.name, given);
-            let Reading { mut module, buffers, tables } = read.map_err(|it| map.error(&map.trace(it)))?;
+            let Reading { mut module, buffers, tables } = read.map_err(|refusal| {
+                let span = refusal.labels.first().map(|&(span, _)| span).unwrap_or_default();
+                Error { span, ..map.error(&map.trace(refusal)) }
+            })?;
             flatten::flatten(&mut module).map_err(|problem| map.error(&problem))?;
             Ok(Shader::new(module, self.language, map)?.of_binary(self, buffers, tables))
         })?

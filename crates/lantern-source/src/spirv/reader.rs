@@ -12,7 +12,7 @@ use naga::{Expression, Function, GlobalVariable, Handle, Module, Override, Shade
 use spirv::{Op, Word};
 
 use super::binary::Instruction;
-use super::constants::{Constant, Content, settable};
+use super::constants::{Constant, Content, is_left_to_the_host, settable};
 use super::index::Index;
 use super::layout::Placement;
 use super::lower::{Body, Signature};
@@ -128,10 +128,11 @@ impl Reader<'_> {
     fn declare_inputs(&mut self) {
         let index = self.index;
         for (name, it) in settable(index) {
-            let Ok(constant) = self.declarations.constant(it.at(1)) else { continue };
-            if let (Ok(ty), init @ Some(_)) =
-                (self.value_type(&constant.ty), self.global_expression(&constant))
+            if let Ok(constant) = self.declarations.constant(it.at(1))
+                && let (Ok(ty), Some(value)) =
+                    (self.value_type(&constant.ty), self.global_expression(&constant))
             {
+                let init = (!is_left_to_the_host(&name, it)).then_some(value);
                 self.module
                     .overrides
                     .append(Override { name: Some(name), id: None, ty, init }, it.span);

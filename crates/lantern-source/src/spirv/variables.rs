@@ -213,7 +213,10 @@ impl Reader<'_> {
             && let constant = self.declarations.constant(id)?
             && let Some(numbers) = constant.numbers().filter(|all| all.len() > LONGEST_IN_CODE)
         {
-            let (space, ty) = (AddressSpace::Storage { access: StorageAccess::LOAD }, self.value_type(&constant.ty)?);
+            let (space, ty) = (
+                AddressSpace::Storage { access: StorageAccess::LOAD },
+                self.value_type(&constant.ty)?,
+            );
             let global = self.add_global(None, space, ty, Span::UNDEFINED);
             self.tables.insert(id, (global, numbers));
         }

@@ -123,14 +123,6 @@ fn an_unknown_name_is_an_error_only_where_it_is_reached() {
 }
 
 #[test]
-fn an_element_of_an_array_of_samplers_cannot_be_passed_on() {
-    let text = "uniform sampler2D images[2];\nvec4 read(sampler2D image) { return texture2D(image, vec2(0.5)); }
-        void main() { gl_FragColor = read(images[1]); }";
-    let error = project(&[("a.frag", text)]).error().to_string();
-    assert!(error.contains("an element of an array of samplers"), "{error}");
-}
-
-#[test]
 fn lines_do_not_drift_with_inputs_and_parameters() {
     let text = "varying float a, b, c, d, e;
         float f(float a, float b, float c, float d, float e) {
@@ -216,16 +208,11 @@ fn a_sampler_in_a_struct_is_an_input_of_its_own() {
 #[test]
 fn what_is_not_supported_is_named() {
     for (declarations, value, words) in [
-        (
-            "layout(input_attachment_index = 0) uniform subpassInput a;",
-            "subpassLoad(a)",
-            "`subpassInput`",
-        ),
-        ("uniform sampler2DRect a;", "texture(a, vec2(0))", "`sampler2DRect`"),
-        ("uniform samplerBuffer a;", "texelFetch(a, 0)", "`samplerBuffer`"),
+        ("uniform double a;", "vec4(a)", "a `double`"),
+        ("buffer B { float a[]; } b[2];", "vec4(b[1].a[0])", "an array of buffers"),
         ("layout(r32ui) uniform uimage2D a;", "vec4(imageAtomicAdd(a, ivec2(0), 1u))", "an atomic"),
         ("uniform usampler2D a;", "vec4(texture(a, vec2(0)))", "texture of integers"),
-        ("uniform U { layout(row_major) mat3x4 a; };", "a * vec3(1)", "`row_major`"),
+        ("", "vec4(gl_HelperInvocation)", "`HelperInvocation`"),
         ("uniform, int a = 1;", "vec4(0)", "syntax error"),
         ("", "gl_TexCoord[0]", "fixed pipeline"),
         ("in float a[1000];", "vec4(a[0])", "locations"),

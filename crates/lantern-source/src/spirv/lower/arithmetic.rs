@@ -26,6 +26,8 @@ enum Form {
     FlooredModulo,
     /// False of a NaN, as `!=` is not.
     LessOrGreater,
+    /// naga gives its own the wrong shape.
+    Outer,
     Conversion,
 }
 
@@ -58,7 +60,7 @@ fn form(op: Op) -> Option<Form> {
         Op::FUnordGreaterThanEqual => Form::Unordered(Binary::Less),
         Op::FOrdNotEqual | Op::FUnordEqual => Form::LessOrGreater,
         Op::Dot => Form::Math(Math::Dot, 2),
-        Op::OuterProduct => Form::Math(Math::Outer, 2),
+        Op::OuterProduct => Form::Outer,
         Op::Transpose => Form::Math(Math::Transpose, 1),
         Op::QuantizeToF16 => Form::Math(Math::QuantizeToF16, 1),
         Op::Any => Form::Relation(Relation::Any),
@@ -124,6 +126,10 @@ impl Body<'_, '_> {
                 handle: self.written().add(Expression::Derivative { axis, ctrl, expr: a.handle }),
                 ty,
             },
+            Form::Outer => self.matrix(ty, |body, column| {
+                let factor = body.component(b, column);
+                body.binary(a, Binary::Multiply, factor)
+            }),
             Form::Conversion => self.written().convert(a, ty.scalar),
         };
         Ok(Some(self.if_precise(it, result.typed(ty)).into()))
@@ -137,14 +143,16 @@ impl Body<'_, '_> {
         } else if num.ty.columns == 1 {
             return self.through(Intrinsic::Precise, &[num]);
         }
-        let column = |index| {
-            let handle = self.add(Expression::AccessIndex { base: num.handle, index });
-            self.through(Intrinsic::Precise, &[Num { handle, ty: num.ty.times(num.ty.rows) }])
-                .handle
-        };
-        let components = (0..num.ty.columns).map(column).collect();
-        let ty = self.reader.numbers_type(num.ty);
-        Num { handle: self.add(Expression::Compose { ty, components }), ..num }
+        self.matrix(num.ty, |body, index| {
+            let handle = body.add(Expression::AccessIndex { base: num.handle, index });
+            body.through(Intrinsic::Precise, &[Num { handle, ty: num.ty.times(num.ty.rows) }])
+        })
+    }
+
+    fn matrix(&mut self, ty: Numbers, mut column: impl FnMut(&mut Self, u32) -> Num) -> Num {
+        let components = (0..ty.columns).map(|index| column(self, index).handle).collect();
+        let compose = Expression::Compose { ty: self.reader.numbers_type(ty), components };
+        Num { handle: self.add(compose), ty }
     }
 
     /// Whether a boolean, or every component of a vector of them, is true.

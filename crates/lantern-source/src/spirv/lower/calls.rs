@@ -199,10 +199,7 @@ impl<'r, 'a> Body<'r, 'a> {
         if let Expression::LocalVariable(variable) = self.function.expressions[*handle] {
             self.function.local_variables[variable].name = self.index.name((parameter.at(1), None));
         }
-        let writes = |it: &Instruction| {
-            it.op == Op::Store && it.at(0) == id || it.op == Op::AccessChain && it.at(2) == id
-        };
-        let mut earlier = self.code.iter().take_while(|it| it.span != self.span);
-        if earlier.any(writes) { Ok(()) } else { self.unset(pointer) }
+        let is_out = self.locals.get(&id).is_some_and(|local| !local.is_set_before_call);
+        if is_out { self.unset(pointer) } else { Ok(()) }
     }
 }

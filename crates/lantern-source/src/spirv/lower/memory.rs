@@ -4,7 +4,7 @@
 
 use lantern_ir::{Intrinsic, Value as Handle};
 use naga::{Expression, Span, TypeInner};
-use spirv::{Op, Word};
+use spirv::Word;
 
 use super::Body;
 use super::access::{Index, Pointer, Root, Step};
@@ -43,9 +43,7 @@ impl Body<'_, '_> {
         match self.index.raw_name(it.at(0)) {
             name if name.ends_with(INITIAL) => Ok(()),
             name if name.ends_with(UNSET) => {
-                let variables =
-                    self.code.iter().filter(|it| it.op == Op::Variable).map(|it| it.at(1));
-                let declared = variables.take_while(|&id| id != it.at(0)).last().unwrap_or(0);
+                let declared = self.locals.get(&it.at(0)).map_or(0, |marker| marker.previous);
                 // One that nothing has used yet may never be, and then its type does not matter.
                 self.pointer(declared).map_or(Ok(()), |pointer| self.unset(&pointer))
             }
@@ -56,18 +54,16 @@ impl Body<'_, '_> {
     /// A variable that is given nothing else stands for its texture or, if glslang made it only to index a
     /// constant, for that. So no table is copied for each lookup.
     fn assign(&mut self, target: Word, source: Word) -> Result<()> {
-        let stores = |it: &&Instruction| it.op == Op::Store && it.at(0) == target;
-        let is_only =
-            || self.index.find(target).is_none() && self.code.iter().filter(stores).count() <= 1;
+        let is_only = self.locals.get(&target).is_some_and(|local| local.stores == 1);
         if self.index.raw_name(target) == "indexable"
-            && is_only()
+            && is_only
             && let Some(table) = self.reader.declarations.try_constant(source)?
         {
             return self.define(target, Value::Pointer(Pointer::to(Root::Table(source), table.ty)));
         }
         let data = match self.value(source)? {
             Value::Data(data) => data,
-            Value::Pointer(handle) if handle.ty.is_handle() && is_only() => {
+            Value::Pointer(handle) if handle.ty.is_handle() && is_only => {
                 return self.define(target, Value::Pointer(handle));
             }
             _ => {

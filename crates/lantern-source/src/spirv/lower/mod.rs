@@ -13,6 +13,7 @@ mod flow;
 mod image;
 mod integers;
 mod interface;
+mod locals;
 mod memory;
 mod outputs;
 mod sampling;
@@ -28,6 +29,7 @@ use spirv::{Op, Word};
 
 pub(super) use self::calls::Signature;
 use self::flow::Flow;
+use self::locals::{Local, locals};
 use self::values::{Definition, Value};
 use super::binary::Instruction;
 use super::index::Index;
@@ -45,6 +47,7 @@ pub(super) struct Body<'r, 'a> {
     function: Function,
     /// The instructions that it is made from.
     code: &'a [Instruction],
+    locals: HashMap<Word, Local<'a>>,
     flow: Flow<'a>,
     values: HashMap<Word, Definition>,
     globals: HashMap<Handle<GlobalVariable>, Handle<Expression>>,
@@ -64,6 +67,7 @@ impl<'r, 'a> Body<'r, 'a> {
             reader,
             function: Function { name, ..Function::default() },
             code,
+            locals: locals(code),
             flow: Flow::of(code),
             values: HashMap::new(),
             globals: HashMap::new(),

@@ -2,7 +2,7 @@
 
 use lantern_ir::Value as Handle;
 use naga::{Expression, Literal, Scalar, Span};
-use spirv::{Op, Word};
+use spirv::Word;
 
 use super::Body;
 use super::access::Pointer;
@@ -107,9 +107,8 @@ impl Body<'_, '_> {
         if let Some(constant) = self.reader.declarations.try_constant(id)? {
             return Ok(self.constant_by_id(id, &constant)?.into());
         }
-        if let Some(variable) = self.code.iter().find(|it| it.op == Op::Variable && it.at(1) == id)
-        {
-            return self.own_variable(variable).map(Value::Pointer);
+        if let Some(local) = self.locals.get(&id) {
+            return self.own_variable(local.declaration).map(Value::Pointer);
         }
         self.global_pointer(id).map(Value::Pointer)
     }
