@@ -22,6 +22,10 @@ const TARGETS: [(&str, [u32; 3]); 2] = [
 ];
 
 static EGL: LazyLock<egl::DynamicInstance<egl::EGL1_5>> = LazyLock::new(|| {
+    // LLVM's optimiser would take half of the time, and comes after all that is witnessed.
+    // SAFETY: only drivers read the environment without Rust's lock, and none is loaded yet, since
+    // the adapters are heard after the witness.
+    unsafe { std::env::set_var("GALLIVM_PERF", "nopt") };
     // wgpu ends the display if it finds no use for it, so it must have looked before this does.
     LazyLock::force(&GPUS);
     // SAFETY: the system's libEGL has the functions that EGL specifies.
