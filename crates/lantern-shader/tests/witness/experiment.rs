@@ -30,6 +30,8 @@ pub(crate) enum Input {
     Integers(Vec<i32>),
     Block(Block),
     Texture(Texture),
+    /// An array of samplers.
+    Textures(Vec<Texture>),
 }
 
 #[derive(Clone)]

@@ -1,7 +1,5 @@
 //! Gives an experiment to Lantern, as a case and its files would.
 
-use std::collections::HashMap;
-
 use lantern_interp::{Bounds, Options, Output, Scalar};
 use lantern_sampling::Format;
 use lantern_shader::{Description, File, Input as Spelled, Launch};
@@ -49,25 +47,10 @@ pub(crate) fn predict(experiment: &Experiment) -> Result<Prediction, lantern_ver
             Description { dispatch: Some([workgroups, 1, 1]), ..Description::default() }
         }
     };
-    let mut files = HashMap::new();
-    for (name, input) in &experiment.inputs {
-        // All the elements of an array of samplers are one input.
-        let name = name.split('[').next().unwrap();
-        let spelled = match input {
-            Input::Floats(values) => list(values),
-            Input::Integers(values) => list(values),
-            Input::Block(block) => {
-                files.insert(name, &block.bytes);
-                name.into()
-            }
-            Input::Texture(texture) => {
-                files.insert(name, &texture.levels[0].1);
-                spell(texture, name)
-            }
-        };
-        description.inputs.insert(name.into(), spelled);
-    }
-    let open = |name: &str| Ok(File::Raw(files[name].clone()));
+    let mut files = Files::default();
+    let spelled = experiment.inputs.iter().map(|(name, input)| (name.clone(), files.spell(input)));
+    description.inputs = spelled.collect();
+    let open = |name: &str| Ok(File::Raw(files.0[name.parse::<usize>().unwrap()].into()));
     let launch = Launch::new(&shader, &description, &open).map_err(|it| it.in_shader(&shader))?;
     let bounds = launch.bounds(&Options::default()).map_err(|it| it.in_shader(&shader))?;
     Ok(Prediction { shader, launch, bounds })
@@ -77,17 +60,39 @@ fn list(numbers: &[impl Copy + Into<f64>]) -> Spelled {
     Spelled::List(numbers.iter().map(|&number| Spelled::Number(number.into())).collect())
 }
 
-fn spell(texture: &Texture, file: &str) -> Spelled {
-    let [width, height, slices] = texture.levels[0].0;
-    let is_cube = matches!(texture.target, glow::TEXTURE_CUBE_MAP | glow::TEXTURE_CUBE_MAP_ARRAY);
-    let mut keys = vec![
-        ("file", file.into()),
-        ("format", texture.format.name.into()),
-        ("size", list(&[width, height, if is_cube { slices / 6 } else { slices }])),
-        ("levels", (texture.levels.len() as u32).into()),
-    ];
-    if let Access::Sampled(sampler) = &texture.access {
-        keys.extend(sampler.iter().map(|(key, word)| (key.as_str(), word.as_str().into())));
+/// Raw files, each of which is named by its index.
+#[derive(Default)]
+struct Files<'a>(Vec<&'a [u8]>);
+
+impl<'a> Files<'a> {
+    fn spell(&mut self, input: &'a Input) -> Spelled {
+        match input {
+            Input::Floats(values) => list(values),
+            Input::Integers(values) => list(values),
+            Input::Block(block) => self.add(&block.bytes),
+            Input::Texture(texture) => self.texture(texture),
+            Input::Textures(all) => Spelled::List(all.iter().map(|it| self.texture(it)).collect()),
+        }
     }
-    Spelled::Table(keys.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
+
+    fn add(&mut self, bytes: &'a [u8]) -> Spelled {
+        self.0.push(bytes);
+        Spelled::Text((self.0.len() - 1).to_string())
+    }
+
+    fn texture(&mut self, texture: &'a Texture) -> Spelled {
+        let [width, height, slices] = texture.levels[0].0;
+        let is_cube =
+            matches!(texture.target, glow::TEXTURE_CUBE_MAP | glow::TEXTURE_CUBE_MAP_ARRAY);
+        let mut keys = vec![
+            ("file", self.add(&texture.levels[0].1)),
+            ("format", texture.format.name.into()),
+            ("size", list(&[width, height, if is_cube { slices / 6 } else { slices }])),
+            ("levels", (texture.levels.len() as u32).into()),
+        ];
+        if let Access::Sampled(sampler) = &texture.access {
+            keys.extend(sampler.iter().map(|(key, word)| (key.as_str(), word.as_str().into())));
+        }
+        Spelled::Table(keys.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
+    }
 }

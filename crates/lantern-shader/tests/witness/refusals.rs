@@ -19,7 +19,6 @@ const REFUSALS: &[(&str, &str, &str)] = &[
     ("integer", "", "texture(signs, t2)"),
     ("1D", "uniform sampler1DArray rows;", "texture(rows, t2)"),
     ("1D", "uniform sampler1DShadow edge;", "texture(edge, t3)"),
-    ("bias", "uniform sampler1D line;", "texture(line, t1, 1.0)"),
     ("bias", "", "texture(shadow, t3, 1.0)"),
     ("level", "", "textureLod(shadow, t3, t1)"),
     ("gradient", "", "textureGrad(shadow, t3, a2, b2)"),

@@ -64,8 +64,8 @@ pub(crate) struct Setting {
 pub(crate) struct Resource {
     pub(crate) name: String,
     pub(crate) declaration: String,
-    /// One for each element of an array.
-    pub(crate) inputs: Vec<(String, Input)>,
+    /// None for a block that shares the binding of another.
+    pub(crate) input: Option<Input>,
 }
 
 #[derive(Clone, Copy)]
@@ -81,7 +81,8 @@ impl Sheet<'_> {
         let is_named = |it: &&Resource| forms.iter().any(|form| has_word(&form.code, &it.name));
         let resources = setting.resources.iter().filter(is_named);
         let mut inputs = operand_inputs(dialect);
-        inputs.extend(resources.clone().flat_map(|it| it.inputs.clone()));
+        inputs
+            .extend(resources.clone().filter_map(|it| Some((it.name.clone(), it.input.clone()?))));
         let work = if dialect.is_compute {
             let bytes = vec![0; 16 * INVOCATIONS * forms.len()];
             for (name, binding) in [("floats", 0), ("integers", 1)] {

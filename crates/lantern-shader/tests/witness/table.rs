@@ -1,7 +1,8 @@
 //! The tables in `tables/`, which hold every operator and builtin in each of its forms.
 //!
 //! A table begins with declarations. One with a note after `//=` is a resource, which gets its
-//! input from here: a block's note is its size in bytes, and a sampler's is its state.
+//! input from here: a sampler's note is its state, and a block's is its size in bytes, or `shared`
+//! if another has its binding.
 //!
 //! A line such as `== 300.frag 450.comp` starts a section, whose forms are dealt to those dialects
 //! in turn. Each further line is an expression over the sheet's operands, perhaps after some
@@ -110,30 +111,25 @@ fn resource(declaration: &str, note: &str, random: &mut Rng) -> Resource {
     let binding = || after("binding").parse().unwrap();
     let ty = words[words.len() - 1];
     let input = if start.ends_with('}') {
-        let block = |size| Block {
-            is_uniform: words.contains(&"uniform"),
-            binding: binding(),
-            bytes: noise(size, binding()),
-        };
-        Input::Block(note.parse().map(block).unwrap())
+        let is_uniform = words.contains(&"uniform");
+        let block = |size| Block { is_uniform, binding: binding(), bytes: noise(size, random) };
+        (note != "shared").then(|| Input::Block(note.parse().map(block).unwrap()))
     } else if ty.contains("image") {
-        Input::Texture(Texture::image(ty, after("layout"), binding(), random))
+        Some(Input::Texture(Texture::image(ty, after("layout"), binding(), random)))
     } else {
         let keys = ["filter", "wrap", "compare"].into_iter().zip(note.split_whitespace());
-        let sampler = keys.map(|(key, word)| (key.into(), word.into())).collect();
-        Input::Texture(Texture::sampled(ty, sampler, random))
+        let sampler: Vec<_> = keys.map(|(key, word)| (key.into(), word.into())).collect();
+        let mut texture = || Texture::sampled(ty, sampler.clone(), random);
+        Some(match length.trim_end_matches(']').parse() {
+            Ok(length) => Input::Textures(std::iter::repeat_with(texture).take(length).collect()),
+            Err(_) => Input::Texture(texture()),
+        })
     };
-    let inputs = match length.trim_end_matches(']').parse() {
-        Ok(length) => (0..length).map(|at: u32| (format!("{name}[{at}]"), input.clone())).collect(),
-        Err(_) => vec![(name.into(), input)],
-    };
-    Resource { name: name.into(), declaration: declaration.into(), inputs }
+    Resource { name: name.into(), declaration: declaration.into(), input }
 }
 
 /// Words that do for any type: as floats they are modest, and as booleans some are false.
-/// Blocks that share a binding get the same.
-fn noise(bytes: usize, binding: u32) -> Vec<u8> {
-    let mut random = Rng::with_seed(binding.into());
+fn noise(bytes: usize, random: &mut Rng) -> Vec<u8> {
     let word = |_| if random.u8(..4) == 0 { 0.0 } else { f32::from(random.i16(..)) / 8192.0 };
     (0..bytes / 4).map(word).flat_map(f32::to_le_bytes).collect()
 }

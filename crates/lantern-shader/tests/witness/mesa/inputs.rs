@@ -20,7 +20,6 @@ impl Context {
         program: glow::Program,
         name: &str,
         input: &Input,
-        unit: u32,
     ) -> Option<Writable> {
         let gl = &self.gl;
         // SAFETY: the context is current, and each slice goes with its length.
@@ -40,7 +39,14 @@ impl Context {
                     let block = Writable::Block { binding: *binding, bytes: bytes.len() };
                     return (!is_uniform).then_some(block);
                 }
+                Input::Textures(all) => {
+                    for (at, texture) in all.iter().enumerate() {
+                        let element = Input::Texture(texture.clone());
+                        self.bind(program, &format!("{name}[{at}]"), &element);
+                    }
+                }
                 Input::Texture(texture) => {
+                    let unit = self.next_unit.replace(self.next_unit.get() + 1);
                     gl.active_texture(glow::TEXTURE0 + unit);
                     let (handle, target) = (self.texture(texture), texture.target);
                     match &texture.access {

@@ -4,6 +4,7 @@
 
 mod inputs;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -39,10 +40,9 @@ pub(crate) fn run(experiment: &Experiment) -> Result<BTreeMap<String, Vec<u8>>, 
     // Desktop OpenGL takes ES's compute shaders too, and can read back what they write.
     let context = Context::new(dialect.is_es() && !dialect.is_compute);
     let program = context.program(experiment)?;
-    let bind = |(unit, (name, input)): (u32, &(String, Input))| {
-        Some((name.clone(), context.bind(program, name, input, unit)?))
-    };
-    let writable: Vec<_> = (0..).zip(inputs).filter_map(bind).collect();
+    let bind =
+        |(name, input): &(String, Input)| Some((name.clone(), context.bind(program, name, input)?));
+    let writable: Vec<_> = inputs.iter().filter_map(bind).collect();
     let mut outputs = match *work {
         Work::Draw { size } => context.draw(size, &TARGETS[..2 - usize::from(dialect.is_legacy())]),
         Work::Dispatch { workgroups } => context.dispatch(workgroups),
@@ -59,6 +59,7 @@ struct Context {
     gl: glow::Context,
     display: egl::Display,
     handle: egl::Context,
+    next_unit: Cell<u32>,
 }
 
 impl Context {
@@ -88,7 +89,7 @@ impl Context {
             // SAFETY: the context is current.
             unsafe { gl.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS) };
         }
-        Self { gl, display, handle }
+        Self { gl, display, handle, next_unit: Cell::new(0) }
     }
 
     fn program(&self, experiment: &Experiment) -> Result<glow::Program, String> {

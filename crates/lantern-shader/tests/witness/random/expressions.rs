@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::Writer;
 use super::scope::Kind::{self, Bool, Float, Int, Uint};
-use super::scope::{Type, Vector};
+use super::scope::{Type, Usage, Vector};
 
 /// In a rule, `T` is its type, and `S` that of one component. `x` is an expression of type `T`, `y`
 /// is one or a constant, and `k` is a `y` or a scalar. `f`, `i`, `u` and `b` are expressions of
@@ -89,10 +89,10 @@ const MASKS: &[&str] = &[
 
 impl Writer {
     pub(super) fn expression(&mut self, ty: Vector, depth: usize) -> String {
-        let Some(depth) = depth.checked_sub(1) else { return self.place(ty, false) };
+        let Some(depth) = depth.checked_sub(1) else { return self.place(ty, Usage::Read) };
         let Vector(kind, size) = ty;
         let rules = match (self.below(12), kind) {
-            (0, _) => return self.place(ty, false),
+            (0, _) => return self.place(ty, Usage::Read),
             (1, _) => return self.reshaped(ty, depth),
             (2, _) => ANY,
             (3, Bool) => BOOLS,

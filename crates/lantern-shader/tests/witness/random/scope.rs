@@ -37,6 +37,14 @@ pub(super) enum Type {
     Outer,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Usage {
+    Read,
+    Written,
+    /// As the argument for an `out` or `inout` parameter.
+    WrittenBack,
+}
+
 #[derive(Clone)]
 pub(super) struct Variable {
     pub(super) name: String,
@@ -110,8 +118,8 @@ impl Writer {
     }
 
     /// A part of some variable, which has no lane twice. The global vectors always have one.
-    pub(super) fn place(&mut self, Vector(kind, size): Vector, is_written: bool) -> String {
-        let usable = self.variables.iter().filter(|it| it.is_writable || !is_written);
+    pub(super) fn place(&mut self, Vector(kind, size): Vector, usage: Usage) -> String {
+        let usable = self.variables.iter().filter(|it| it.is_writable || usage == Usage::Read);
         let parts = usable.flat_map(|it| it.ty.parts().into_iter().map(move |part| (it, part)));
         let mut parts: Vec<_> = parts
             .filter(|(_, (_, part))| part.0 == kind && part.1 >= size)
@@ -119,11 +127,11 @@ impl Writer {
             .collect();
         let chosen = self.below(parts.len());
         let (name, path, lanes) = parts.swap_remove(chosen);
-        let part = name + &self.indexed(path);
+        let part = name + &self.indexed(path, usage);
         match self.below(6) {
             _ if lanes == 1 => part,
             0..3 if lanes == size => part,
-            0 if size == 1 => format!("{part}[{}]", self.index(lanes)),
+            0 if size == 1 => format!("{part}[{}]", self.index(lanes, usage)),
             _ => {
                 let mut letters: Vec<_> =
                     self.pick(&["xyzw", "rgba", "stpq"])[..lanes].chars().collect();
@@ -135,14 +143,16 @@ impl Writer {
     }
 
     /// A path of [`Type::parts`], with an index in place of the length.
-    pub(super) fn indexed(&mut self, path: &str) -> String {
+    pub(super) fn indexed(&mut self, path: &str, usage: Usage) -> String {
         let Some((before, rest)) = path.split_once('[') else { return path.into() };
-        format!("{before}[{}{}", self.index(rest[..1].parse().unwrap()), &rest[1..])
+        format!("{before}[{}{}", self.index(rest[..1].parse().unwrap(), usage), &rest[1..])
     }
 
-    fn index(&mut self, length: usize) -> String {
+    fn index(&mut self, length: usize, usage: Usage) -> String {
         let lane = self.pick(&["x", "y", "z", "w"]);
         match self.below(4) {
+            // Mesa wrongly works an index out again after the call, so no callee may change it.
+            0 | 1 if usage == Usage::WrittenBack => format!("i % {length}"),
             0 => format!("word.{lane} % {length}u"),
             1 => format!("clamp(whole.{lane} & 3, 0, {})", length - 1),
             _ => self.below(length).to_string(),

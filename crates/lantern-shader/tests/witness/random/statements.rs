@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::Writer;
 use super::scope::Kind::{self, Bool, Float, Int, Uint};
-use super::scope::{Type, Variable, Vector};
+use super::scope::{Type, Usage, Variable, Vector};
 use crate::sheet::Form;
 
 #[derive(Clone)]
@@ -74,8 +74,10 @@ impl Writer {
         let left = self.variables.split_off(outer);
         let add = |Variable { name, ty, .. }| {
             let (path, Vector(kind, size)) = self.pick(&ty.parts());
-            let (into, part) =
-                (format!("{}.{}", kind.global(), &"wzyx"[..size]), name + &self.indexed(path));
+            let (into, part) = (
+                format!("{}.{}", kind.global(), &"wzyx"[..size]),
+                name + &self.indexed(path, Usage::Read),
+            );
             match (kind, size) {
                 (Bool, 1) => format!("{into} = {into} != {part};"),
                 (Bool, _) => format!("{into} = notEqual({into}, {part});"),
@@ -128,7 +130,7 @@ impl Writer {
 
     fn assignment(&mut self, depth: usize) -> String {
         let ty = self.vector_type();
-        let place = self.place(ty, true);
+        let place = self.place(ty, Usage::Written);
         let rules: &[&str] = match ty.0 {
             _ if self.below(3) == 0 => &[],
             Bool => &[],
@@ -162,7 +164,7 @@ impl Writer {
 
     /// A condition that changes a variable.
     fn effect(&mut self) -> String {
-        let place = self.place(Vector(Int, 1), true);
+        let place = self.place(Vector(Int, 1), Usage::Written);
         match self.below(4) {
             0 => format!("({place}++ > 0)"),
             1 => format!("((--{place} & 1) == 0)"),
@@ -230,7 +232,7 @@ impl Writer {
         let argument = |(qualifier, ty): (&str, Type)| match ty {
             _ if !qualifier.ends_with("out") => self.value(ty, 1),
             Type::Vector(vector) if !std::mem::replace(&mut has_part, true) => {
-                self.place(vector, true)
+                self.place(vector, Usage::WrittenBack)
             }
             _ => {
                 let name = self.name("argument");
