@@ -28,6 +28,11 @@ pub(crate) enum Input {
     Floats(Vec<f32>),
     /// A loose uniform array of `ivec4`.
     Integers(Vec<i32>),
+    /// A loose `int` that changes no result: in how many turns the invocations run a random program.
+    ///
+    /// When invocations leave a loop in different rounds, llvmpipe 22 may give those that left first
+    /// a value of a later round. So it runs them one by one, and Lantern runs them all at once.
+    Turns,
     Block(Block),
     Texture(Texture),
     /// An array of samplers.

@@ -2,7 +2,7 @@
 
 use lantern_interp::{Bounds, Options, Output, Scalar};
 use lantern_sampling::Format;
-use lantern_shader::{Description, File, Input as Spelled, Launch};
+use lantern_shader::{Description, File, Input as Spelled, Launch, Table};
 use lantern_source::{Request, Shader};
 
 use crate::experiment::{Experiment, Input, Work};
@@ -48,8 +48,12 @@ pub(crate) fn predict(experiment: &Experiment) -> Result<Prediction, lantern_ver
         }
     };
     let mut files = Files::default();
-    let spelled = experiment.inputs.iter().map(|(name, input)| (name.clone(), files.spell(input)));
-    description.inputs = spelled.collect();
+    for (name, input) in &experiment.inputs {
+        description.inputs.insert(name.clone(), files.spell(input));
+        if let Input::Textures(all) = input {
+            description.inputs.insert(format!("{name}_sampler"), Spelled::Table(sampler(&all[0])));
+        }
+    }
     let open = |name: &str| Ok(File::Raw(files.0[name.parse::<usize>().unwrap()].into()));
     let launch = Launch::new(&shader, &description, &open).map_err(|it| it.in_shader(&shader))?;
     let bounds = launch.bounds(&Options::default()).map_err(|it| it.in_shader(&shader))?;
@@ -69,9 +73,12 @@ impl<'a> Files<'a> {
         match input {
             Input::Floats(values) => list(values),
             Input::Integers(values) => list(values),
+            Input::Turns => 1.into(),
             Input::Block(block) => self.add(&block.bytes),
-            Input::Texture(texture) => self.texture(texture),
-            Input::Textures(all) => Spelled::List(all.iter().map(|it| self.texture(it)).collect()),
+            Input::Texture(texture) => self.texture(texture, sampler(texture)),
+            Input::Textures(all) => {
+                Spelled::List(all.iter().map(|it| self.texture(it, Table::new())).collect())
+            }
         }
     }
 
@@ -80,19 +87,22 @@ impl<'a> Files<'a> {
         Spelled::Text((self.0.len() - 1).to_string())
     }
 
-    fn texture(&mut self, texture: &'a Texture) -> Spelled {
+    fn texture(&mut self, texture: &'a Texture, mut table: Table) -> Spelled {
         let [width, height, slices] = texture.levels[0].0;
         let is_cube =
             matches!(texture.target, glow::TEXTURE_CUBE_MAP | glow::TEXTURE_CUBE_MAP_ARRAY);
-        let mut keys = vec![
+        let keys = [
             ("file", self.add(&texture.levels[0].1)),
             ("format", texture.format.name.into()),
             ("size", list(&[width, height, if is_cube { slices / 6 } else { slices }])),
             ("levels", (texture.levels.len() as u32).into()),
         ];
-        if let Access::Sampled(sampler) = &texture.access {
-            keys.extend(sampler.iter().map(|(key, word)| (key.as_str(), word.as_str().into())));
-        }
-        Spelled::Table(keys.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
+        table.extend(keys.map(|(key, value)| (key.to_owned(), value)));
+        Spelled::Table(table)
     }
+}
+
+fn sampler(texture: &Texture) -> Table {
+    let Access::Sampled(keys) = &texture.access else { return Table::new() };
+    keys.iter().map(|(key, word)| (key.clone(), word.as_str().into())).collect()
 }

@@ -6,6 +6,7 @@ use glow::{HasContext, PixelPackData, PixelUnpackData};
 
 use super::Context;
 use crate::experiment::{Block, Input};
+use crate::sheet::INVOCATIONS;
 use crate::textures::{Access, Texture};
 
 /// What a shader may write, with its size in bytes.
@@ -28,6 +29,7 @@ impl Context {
             match input {
                 Input::Floats(values) => gl.uniform_4_f32_slice(location.as_ref(), values),
                 Input::Integers(values) => gl.uniform_4_i32_slice(location.as_ref(), values),
+                Input::Turns => gl.uniform_1_i32(location.as_ref(), INVOCATIONS as i32),
                 Input::Block(Block { is_uniform, binding, bytes }) => {
                     let target = if *is_uniform {
                         glow::UNIFORM_BUFFER

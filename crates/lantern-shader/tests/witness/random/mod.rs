@@ -12,8 +12,9 @@ use rayon::prelude::*;
 use self::scope::Variable;
 use self::statements::Function;
 use crate::dialect::Dialect;
+use crate::experiment::Input;
 use crate::judge::{Heard, Hearing, Worth, hear};
-use crate::sheet::{Setting, Sheet};
+use crate::sheet::{Resource, Setting, Sheet};
 
 const USUAL_PROGRAMS: u64 = 80;
 const PROGRAMS_IN_A_SHEET: usize = 10;
@@ -52,7 +53,12 @@ fn no_value_of_a_random_program_leaves_its_range() {
     let count =
         std::env::var("LANTERN_RANDOM_PROGRAMS").map_or(USUAL_PROGRAMS, |it| it.parse().unwrap());
     let programs: Vec<_> = (0..count).map(statements::program).collect();
-    let setting = Setting { declarations: scope::GLOBALS.into(), resources: Vec::new() };
+    let turns = Resource {
+        name: "turns".into(),
+        declaration: "uniform int turns;".into(),
+        input: Some(Input::Turns),
+    };
+    let setting = Setting { declarations: scope::GLOBALS.into(), resources: vec![turns] };
     let hear = |(at, forms): (usize, _)| {
         let dialect = Dialect::named(DIALECTS[at % DIALECTS.len()]);
         hear(Sheet { dialect, setting: &setting, forms }, Heard::Witness)

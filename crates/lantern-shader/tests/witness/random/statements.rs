@@ -37,7 +37,8 @@ pub(super) fn program(seed: u64) -> Form {
     let declarations = [writer.function(1, 2), writer.function(2, 4)].join("\n");
     let call = writer.call(writer.functions[1].clone());
     let code = format!(
-        "real = a4; whole = j4 + z4; word = v4 ^ r4; truth = e4; {call} \
+        "real = a4; whole = j4 + z4; word = v4 ^ r4; truth = e4; \
+         for (int turn = 0; turn < turns; turn++) if (i % turns == turn) {call} \
          show(real); show(whole + 3 * ivec4(word) + ivec4(truth));"
     );
     Form { name: format!("seed {seed}:\n{declarations}\n{code}\n"), declarations, code }
