@@ -6,16 +6,16 @@
 //! 1. While an index is out of bounds, the made-up arrays and textures grow.
 //! 2. Each made-up integer takes its other values, and keeps the one that scores best.
 //! 3. Each array and texture shrinks back, unless that scores worse.
-//! 4. If next to nothing can be judged, all that is done again from a few other starts.
+//! 4. If next to nothing can be judged, floats take a spare value, and integers start again from others.
 //! 5. A few harsher values are probed, and one is kept if it shows a hazard that the others hide.
 //!
 //! The budget counts work and not time, so every machine ends with the same inputs.
 
-use itertools::{Itertools, iproduct};
+use itertools::iproduct;
 use lantern_interp::{Argument, Bounded, Bounds, Class, Hazard, HazardKind, Inputs, Options, Work};
 
 use crate::Input;
-use crate::make_up::{Address, Choices, DIMENSION, Draft, Extent};
+use crate::make_up::{Address, Choices, Draft, Extent, Role};
 use crate::read::{self, Files};
 use crate::reflect::{Code, Interface};
 
@@ -50,7 +50,7 @@ struct Score {
     /// Those of the kinds that a float's value decides.
     hazards_of_values: usize,
     is_mostly_narrow: bool,
-    /// Too few values are narrow for a pass, and the integers may be why.
+    /// Too few values are narrow for a pass, and the inputs may be why.
     is_futile: bool,
 }
 
@@ -71,7 +71,10 @@ pub(crate) fn fit<'a>(
     files: &'a Files<'a>,
 ) -> (Choices, Inputs) {
     let mut fitting = Fitting { code, interface, draft, files, budget: BUDGET };
-    let is_settled = draft.knobs.is_empty() && draft.lengths.is_empty() && draft.probes.is_empty();
+    let is_settled = draft.knobs.is_empty()
+        && draft.spares.is_empty()
+        && draft.lengths.is_empty()
+        && draft.probes.is_empty();
     let score = if is_settled { None } else { fitting.score(&draft.choices, &first) };
     let Some(score) = score else { return (draft.choices.clone(), first) };
     let mut best = Attempt { choices: draft.choices.clone(), inputs: first, score };
@@ -82,6 +85,9 @@ pub(crate) fn fit<'a>(
     fitting.budget += BUDGET / 4;
     fitting.grow(&mut best);
     fitting.shrink(&mut best);
+    if best.score.is_futile && best.score.hazards_of_values > 0 {
+        fitting.try_spares(&mut best);
+    }
     if best.score.is_futile {
         fitting.start_again(&mut best);
     }
@@ -109,29 +115,57 @@ impl Fitting<'_> {
         self.try_out(best, choices, u32::lt);
     }
 
-    /// A kernel on tensors has dozens of sides and strides, which agree only if most are 1. It may also fold
-    /// one long row of workgroups into y and z.
+    fn try_spares(&mut self, best: &mut Attempt) {
+        let left = std::mem::replace(&mut self.budget, BUDGET);
+        let mut trials = self.draft.spares.iter().map_while(|(address, spare)| {
+            let mut choices = best.choices.clone();
+            choices.set(address, spare.clone());
+            (self.budget > 0).then(|| self.trial(best, choices))
+        });
+        if let Some(trial) = trials.find_map(|trial| trial.filter(|it| !it.score.is_futile)) {
+            *best = trial;
+        }
+        self.budget = left;
+    }
+
+    /// A kernel on tensors has dozens of sides and strides, which agree only if most are small. It may also
+    /// fold one long row of workgroups into y and z.
     fn start_again(&mut self, best: &mut Attempt) {
+        const STARTS: [(&[Role], u32); 4] = [
+            (&[Role::Dimension], 1),
+            (&[], 0),
+            (&[Role::Dimension, Role::Count], 1),
+            (&[Role::Dimension, Role::Count], 4),
+        ];
         let (draft, left) = (self.draft, self.budget);
         let Extent { workgroups: all @ [across, ..], workgroup_size: [_, rows, slices], .. } =
             draft.choices.extent;
-        let is_foldable = draft.is_dispatch_free && rows * slices == 1;
-        let dispatches = [all, if is_foldable { [across, 1, 1] } else { all }];
-        let sides: Vec<_> = draft.knobs.iter().filter(|knob| knob.is_dimension).collect();
-        let starts =
-            iproduct!(dispatches.into_iter().dedup(), [1, DIMENSION]).filter(|_| !sides.is_empty());
-        for (workgroups, side) in starts {
+        let folded = (draft.is_dispatch_free && rows * slices == 1).then_some([across, 1, 1]);
+        let mut tried = vec![(all, draft.choices.inputs.clone())];
+        for ((roles, side), workgroups) in
+            iproduct!(STARTS, [Some(all), folded].into_iter().flatten())
+        {
             let mut choices = draft.choices.clone();
             choices.extent.workgroups = workgroups;
-            sides.iter().for_each(|knob| choices.set(&knob.address, side.into()));
-            self.budget = 2 * BUDGET;
+            for knob in draft.knobs.iter().filter(|knob| roles.contains(&knob.role)) {
+                choices.set(&knob.address, side.into());
+            }
+            let start = (workgroups, choices.inputs.clone());
+            if tried.contains(&start) {
+                continue;
+            }
+            tried.push(start);
+            self.budget = BUDGET;
             let Some(mut other) = self.trial(best, choices) else { continue };
             self.grow(&mut other);
+            if other.score.is_futile {
+                continue;
+            }
+            self.budget += BUDGET;
             self.turn_each(&mut other);
             self.budget += BUDGET / 4;
-            self.grow(&mut other);
             self.shrink(&mut other);
-            if !other.score.is_futile && other.score.flaws < best.score.flaws {
+            if !other.score.is_futile {
                 *best = other;
                 break;
             }
@@ -189,7 +223,7 @@ impl Fitting<'_> {
         let knobs = &self.draft.knobs;
         // The sides of matrices must often agree, so they first change together.
         for side in [4_u32, 32, 64] {
-            let sides = knobs.iter().filter(|knob| knob.is_dimension);
+            let sides = knobs.iter().filter(|knob| knob.role == Role::Dimension);
             let sides: Vec<_> = sides.map(|knob| (&knob.address, side.into())).collect();
             if sides.len() > 1 && best.score.flaws > 0 {
                 self.attempt(best, &sides, u32::lt);
@@ -292,7 +326,10 @@ impl Fitting<'_> {
             return Some(Score::TOO_LONG);
         }
         let bounds = self.code.program.bounds(&inputs, &options).ok()?;
-        Some(Score::of(&bounds))
+        Some(Score::of(
+            &bounds,
+            (!matches!(inputs.work, Work::Dispatch { .. })).then_some(invocations),
+        ))
     }
 }
 
@@ -340,7 +377,8 @@ impl Score {
         is_futile: true,
     };
 
-    fn of(bounds: &Bounds) -> Self {
+    /// `sites` is the number of pixels or of calls.
+    fn of(bounds: &Bounds, sites: Option<u64>) -> Self {
         /// With fewer narrow values, a run says little.
         const ENOUGH_VALUES: u32 = 64;
         if !bounds.values.finished {
@@ -365,6 +403,12 @@ impl Score {
         let is_of_values =
             |it: &&Hazard| matches!(it.kind, HazardKind::Domain | HazardKind::Overflow);
         let hazards_of_values = hazards.clone().filter(is_of_values).count();
+        let is_nearly_everywhere =
+            |it: &Hazard| sites.is_some_and(|all| 4 * it.count as u64 > 3 * all);
+        let has_a_cause =
+            narrow + others == 0 || is_out_of_bounds || has_race || hazards_of_values > 0;
+        let is_futile = 3 * narrow <= others && has_a_cause
+            || hazards.clone().filter(is_of_values).any(is_nearly_everywhere);
         let flaws = [
             10 * u32::from(has_race),
             400 * u32::from(narrow + others == 0),
@@ -387,9 +431,7 @@ impl Score {
             has_race,
             hazards_of_values,
             is_mostly_narrow: narrow > others,
-            is_futile: !is_found
-                && 3 * narrow <= others
-                && (narrow + others == 0 || is_out_of_bounds || has_race),
+            is_futile: is_futile && !is_found,
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use super::matrices::{self, EYE, FAR, NEAR};
+use super::name::Name;
 use super::{Leaf, Setting, shortest};
 use crate::Input;
 
@@ -158,6 +159,13 @@ pub(super) fn guess(leaf: &Leaf, size: [u32; 2]) -> Input {
     } else {
         quantity(leaf)
     }
+}
+
+/// Another draw. A matrix goes all the way to clip space, since a projection alone gives a flat shape a w of 0.
+pub(super) fn spare(leaf: &Leaf, size: [u32; 2]) -> Input {
+    let name =
+        if leaf.numbers.columns == 4 { Name::default().member("mvp") } else { leaf.name.clone() };
+    guess(&Leaf { name, seed: leaf.seed.wrapping_add(1), ..leaf.clone() }, size)
 }
 
 const SIDES: &str = "screen+width screen+height viewport+width viewport+height image+width \

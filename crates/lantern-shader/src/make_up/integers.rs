@@ -5,7 +5,7 @@ use lantern_interp::Scalar;
 use naga::BuiltIn;
 
 use super::extent::Extent;
-use super::{Leaf, Setting};
+use super::{Leaf, Role, Setting};
 use crate::Input;
 use crate::shape::{Numbers, check_limits, checked};
 use crate::usage::{Root, Usage, Uses};
@@ -33,8 +33,7 @@ const SMALL: [(&str, u32); 6] = [
 pub(super) struct Guess {
     pub(super) value: Input,
     pub(super) others: Vec<Input>,
-    /// It is [`DIMENSION`] for want of anything better.
-    pub(super) is_dimension: bool,
+    pub(super) role: Role,
 }
 
 pub(super) fn guess_of(
@@ -42,11 +41,11 @@ pub(super) fn guess_of(
     others: impl IntoIterator<Item = impl Into<Input>>,
 ) -> Guess {
     let others = others.into_iter().map(Into::into).collect();
-    Guess { value: value.into(), others, is_dimension: false }
+    Guess { value: value.into(), others, role: Role::Other }
 }
 
 pub(super) fn only(value: impl Into<Input>) -> Guess {
-    Guess { value: value.into(), others: Vec::new(), is_dimension: false }
+    Guess { value: value.into(), others: Vec::new(), role: Role::Other }
 }
 
 /// The values on either side of its tests that its type can hold.
@@ -94,7 +93,7 @@ pub(super) fn single(leaf: &Leaf, usage: &Usage, extent: &Extent) -> Guess {
         };
         guess_of(Input::numbers(sides), [4_u32, 1, 0])
     } else if let Some(fitting) = fitting_count(uses, usage, extent).filter(|_| !is_offset) {
-        or_tested(fitting, &[DIMENSION, 4])
+        Guess { role: Role::Count, ..or_tested(fitting, &[DIMENSION, 4]) }
     } else if !uses.masks.is_empty() && is_only_tested {
         let each = uses.masks.iter().map(|mask| mask & all_masks(uses)).take(8);
         guess_of(all_masks(uses), std::iter::once(0).chain(each))
@@ -112,7 +111,7 @@ pub(super) fn single(leaf: &Leaf, usage: &Usage, extent: &Extent) -> Guess {
         or_tested(2, &[0])
     } else {
         let across = extent.workgroups[0] * extent.workgroup_size[0];
-        Guess { is_dimension: true, ..or_tested(DIMENSION, &[1, 4, 64, 256, across.max(2)]) }
+        Guess { role: Role::Dimension, ..or_tested(DIMENSION, &[1, 4, 64, 256, across.max(2)]) }
     }
 }
 

@@ -11,8 +11,7 @@ use lantern_source::OPEN_WORKGROUP_SIZE;
 use naga::{Binding, BuiltIn, Interpolation};
 
 pub(crate) use extent::Extent;
-pub(crate) use integers::DIMENSION;
-use integers::{Guess, guess_of, only};
+use integers::{DIMENSION, Guess, guess_of, only};
 use name::Name;
 
 use crate::error::Key;
@@ -53,7 +52,16 @@ pub(crate) struct Line {
 pub(crate) struct Knob {
     pub(crate) address: Address,
     pub(crate) others: Vec<Input>,
-    pub(crate) is_dimension: bool,
+    pub(crate) role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A length or a stride of which nothing is known.
+    Dimension,
+    /// The bound of an id or of a loop.
+    Count,
+    Other,
 }
 
 /// The first guess, and what may be changed of it.
@@ -62,6 +70,8 @@ pub(crate) struct Draft {
     pub(crate) choices: Choices,
     pub(crate) lines: Vec<Line>,
     pub(crate) knobs: Vec<Knob>,
+    /// Other values for floats, for when the first are outside the domain of nearly all the work.
+    pub(crate) spares: Vec<(Address, Input)>,
     /// Each made-up `length` of an array, and `size` of a texture, that may grow.
     pub(crate) lengths: Vec<Address>,
     /// Keys that give one made-up input harsher values, which real programs meet too.
@@ -101,6 +111,7 @@ enum Setting {
 }
 
 /// A scalar, a vector or a matrix, with all that is known of it.
+#[derive(Clone)]
 struct Leaf {
     name: Name,
     numbers: Numbers,
@@ -403,7 +414,7 @@ impl Completion<'_> {
                 true => input.or("seed", seed),
                 false => input,
             };
-        let Guess { value, others, is_dimension } = self.guess(&leaf, cursor);
+        let Guess { value, others, role } = self.guess(&leaf, cursor);
         if let Some(given) = given.filter(|given| !given.is_empty()) {
             let input = Input::Table(given.clone());
             return seeded(match value {
@@ -417,7 +428,11 @@ impl Completion<'_> {
         let others: Vec<_> =
             others.into_iter().filter(|other| *other != value).map(seeded).collect();
         if cursor.is_read && !others.is_empty() {
-            self.draft.knobs.push(Knob { address: cursor.address.clone(), others, is_dimension });
+            self.draft.knobs.push(Knob { address: cursor.address.clone(), others, role });
+        }
+        if cursor.is_read && setting == Setting::Single && numbers.scalar.is_float() {
+            let spare = floats::spare(&leaf, self.draft.choices.extent.size);
+            self.draft.spares.extend((spare != value).then(|| (cursor.address.clone(), spare)));
         }
         if cursor.is_read && self.usage.has_exponentials && floats::is_unbounded(&leaf, &value) {
             let harsher = Table::from([("outliers".into(), floats::OUTLIERS.into())]);

@@ -4,7 +4,7 @@ use itertools::iproduct;
 use naga::{ImageClass, ImageDimension, ScalarKind};
 
 use super::name::Name;
-use super::{Completion, Cursor, Knob, VOLUME_SIDE};
+use super::{Completion, Cursor, Knob, Role, VOLUME_SIDE};
 use crate::read::{SAMPLER_KEYS, elements};
 use crate::reflect::{Kind, Port, TextureType};
 use crate::{Error, Input, Stage, Table};
@@ -66,7 +66,7 @@ impl Completion<'_> {
             {
                 let others = vec![Input::numbers([width, height].map(|side| side * 3 / 2))];
                 let address = cursor.address.with("size");
-                self.draft.knobs.push(Knob { address, others, is_dimension: false });
+                self.draft.knobs.push(Knob { address, others, role: Role::Other });
             }
             input = input.or("size", Input::numbers(size));
             if uses.loaded || is_storage {
@@ -129,10 +129,23 @@ impl Completion<'_> {
             pairs.iter().any(|pair| Some((pair.sampler, pair.image)) == sampler.zip(port.global()))
         };
         let textures: Vec<_> = self.interface.ports.iter().zip(given).filter(is_sampled).collect();
+        let tables = textures.iter().flat_map(|(port, given)| {
+            given
+                .iter()
+                .flat_map(|given| elements(port, given).unwrap_or(std::slice::from_ref(given)))
+        });
         let mut keys = Table::new();
-        for (texture, key) in iproduct!(textures.iter().flat_map(|(_, given)| *given), SAMPLER_KEYS)
-        {
-            keys.extend(texture.get(key).map(|value| (key.to_owned(), value.clone())));
+        for (texture, key) in iproduct!(tables, SAMPLER_KEYS) {
+            let Some(value) = texture.get(key) else { continue };
+            let is_shared = textures.iter().any(|(port, _)| port.count.is_some());
+            if keys
+                .insert(key.to_owned(), value.clone())
+                .is_some_and(|other| other != *value && is_shared)
+            {
+                return Err(cursor.key.error(format!(
+                    "the elements of an array share it, so they must agree on `{key}`"
+                )));
+            }
         }
         match &given[cursor.address.port] {
             Some(Input::Table(own)) => keys.extend(own.clone()),

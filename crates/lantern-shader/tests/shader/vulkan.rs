@@ -113,7 +113,7 @@ fn a_workgroup_size_that_only_the_host_knows_is_made_up() {
     let text = "layout(local_size_x_id = 3) in; buffer Out { int results[8]; };
         void main() { uint i = gl_LocalInvocationIndex; if (i < 8u) results[i] = int(gl_WorkGroupSize.x); }";
     let case = |inputs| case("a.comp", text).dispatch([1; 3]).inputs(inputs);
-    assert_gives(&case(""), [64; 8]);
+    assert_gives(&case(""), [128; 8]);
     assert_eq!(case("").launch().made_up(), ["local_size_x"]);
     assert_gives(&case("local_size_x = 8"), [8; 8]);
 }

@@ -36,8 +36,9 @@ use crate::{Error, File, Language, Request, Shader, with_deep_stack};
 
 /// The variable, never written, that a function returns if it ends without a `return`.
 pub const MISSING_RESULT: &str = "return";
-/// The name of a workgroup size that only the host knows, and what it is made up as.
-pub const OPEN_WORKGROUP_SIZE: (&str, u32) = ("local_size_x", 64);
+/// The name of a workgroup size that only the host knows, and what it is made up as: the most that every
+/// Vulkan device allows.
+pub const OPEN_WORKGROUP_SIZE: (&str, u32) = ("local_size_x", 128);
 /// Follows a name that would clash with one of GLSL's own, or with the user's.
 pub(crate) const SUFFIX: &str = "_lantern_renamed";
 /// Follows a uniform's name in that of the variable that holds its initialiser.
