@@ -8,7 +8,8 @@
 //! make a [`sheet::Sheet`], which is one shader. With its inputs, that is an
 //! [`experiment::Experiment`], which goes to both [`mesa`] and [`lantern`]. The [`judge`] compares them.
 
-#![cfg(all(test, target_os = "linux"))]
+#![cfg(test)]
+#![cfg(target_os = "linux")]
 
 #[path = "../shader/adapters.rs"]
 mod adapters;

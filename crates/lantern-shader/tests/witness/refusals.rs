@@ -23,6 +23,7 @@ const REFUSALS: &[(&str, &str, &str)] = &[
     ("level", "", "textureLod(shadow, t3, t1)"),
     ("gradient", "", "textureGrad(shadow, t3, a2, b2)"),
     ("atomic", "", "imageAtomicAdd(counts, ivec2(xy), 1u)"),
+    ("exchanges", "", "imageAtomicExchange(counts, ivec2(xy), 1u); i"),
     (
         "imageCube",
         "layout(rgba8) readonly uniform imageCube faces;",
