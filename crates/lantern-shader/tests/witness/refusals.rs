@@ -49,7 +49,8 @@ fn a_refusal_names_its_construct_and_its_line() {
         };
         let line = error.place.as_ref().and_then(|place| place.line);
         let line = line.and_then(|line| experiment.source.lines().nth(line as usize - 1));
-        let is_at_its_line = line.is_some_and(|it| it.contains(form) || it == declarations);
+        let is_at_its_line =
+            line.is_some_and(|it| it.contains(&forms[0].code) || it == declarations);
         let error = error.to_string();
         let is_named = error.lines().next().is_some_and(|message| message.contains(words));
         (!is_named || !is_at_its_line).then(|| format!("`{form}` should name \"{words}\": {error}"))
