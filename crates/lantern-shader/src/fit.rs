@@ -34,6 +34,7 @@ const MOST_TRIALS: u64 = 48;
 const MOST_PROBES: usize = 3;
 
 /// A set of inputs, and how it did.
+#[derive(Clone)]
 struct Attempt {
     choices: Choices,
     inputs: Inputs,
@@ -161,14 +162,15 @@ impl Fitting<'_> {
             if other.score.is_futile {
                 continue;
             }
+            best.clone_from(&other);
             self.budget += BUDGET;
             self.turn_each(&mut other);
-            self.budget += BUDGET / 4;
-            self.shrink(&mut other);
             if !other.score.is_futile {
                 *best = other;
-                break;
             }
+            self.budget += BUDGET / 4;
+            self.shrink(best);
+            break;
         }
         self.budget = left;
     }
@@ -405,8 +407,7 @@ impl Score {
         let hazards_of_values = hazards.clone().filter(is_of_values).count();
         let is_nearly_everywhere =
             |it: &Hazard| sites.is_some_and(|all| 4 * it.count as u64 > 3 * all);
-        let has_a_cause =
-            narrow + others == 0 || is_out_of_bounds || has_race || hazards_of_values > 0;
+        let has_a_cause = narrow + others == 0 || hazards.clone().any(|it| it.kind != HazardKind::Unstable);
         let is_futile = 3 * narrow <= others && has_a_cause
             || hazards.clone().filter(is_of_values).any(is_nearly_everywhere);
         let flaws = [

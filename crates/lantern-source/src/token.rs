@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use crate::Language;
 use crate::map::Place;
 
 /// A word, a number, a quoted string, `::` or one other character.
@@ -120,17 +119,17 @@ fn after_template_list(tokens: &[Token], open: usize) -> Option<usize> {
 
 /// Every token of some WGSL, outside comments.
 pub fn tokens(wgsl: &str) -> Vec<Token> {
-    lex(wgsl, 0, Language::Wgsl)
+    lex(wgsl, 0)
 }
 
-pub(crate) fn lex(source: &str, file: usize, language: Language) -> Vec<Token> {
+pub(crate) fn lex(source: &str, file: usize) -> Vec<Token> {
     let (mut tokens, mut start, mut gap) = (Vec::new(), 0, Gap::Line);
     while let Some(first) = source[start..].chars().next() {
         let rest = &source[start..];
-        if let Some(length) = comment_length(rest, language).or_else(|| continuation_length(rest)) {
+        if let Some(length) = comment_length(rest).or_else(|| continuation_length(rest)) {
             (start, gap) = (start + length, gap.max(Gap::Space));
         } else if is_blank(first) {
-            let space = if ends_line(first, language) { Gap::Line } else { Gap::Space };
+            let space = if ends_line(first) { Gap::Line } else { Gap::Space };
             (start, gap) = (start + first.len_utf8(), gap.max(space));
         } else {
             let end = start + token_length(rest, first);
@@ -186,10 +185,8 @@ fn is_blank(character: char) -> bool {
 }
 
 /// See <https://www.w3.org/TR/WGSL/#line-break>.
-fn ends_line(character: char, language: Language) -> bool {
-    matches!(character, '\n' | '\r')
-        || language == Language::Wgsl
-            && matches!(character, '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}')
+fn ends_line(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
 fn token_length(text: &str, first: char) -> usize {
@@ -209,17 +206,15 @@ fn continuation_length(text: &str) -> Option<usize> {
     ["\\\n", "\\\r\n"].into_iter().find(|&joint| text.starts_with(joint)).map(str::len)
 }
 
-/// The length of the comment that `text` begins with. Only WGSL's block comments nest.
-fn comment_length(text: &str, language: Language) -> Option<usize> {
+/// The length of the comment that `text` begins with. Block comments nest.
+fn comment_length(text: &str) -> Option<usize> {
     if text.starts_with("//") {
-        return Some(text.find(|next| ends_line(next, language)).unwrap_or(text.len()));
+        return Some(text.find(ends_line).unwrap_or(text.len()));
     }
     let (mut depth, mut at) = (0, 0);
     loop {
         match text.as_bytes().get(at..at + 2) {
-            Some(b"/*") if depth == 0 || language == Language::Wgsl => {
-                (depth, at) = (depth + 1, at + 2);
-            }
+            Some(b"/*") => (depth, at) = (depth + 1, at + 2),
             _ if depth == 0 => return (at > 0).then_some(at),
             Some(b"*/") => (depth, at) = (depth - 1, at + 2),
             Some(_) => at += 1,
