@@ -407,7 +407,8 @@ impl Score {
         let hazards_of_values = hazards.clone().filter(is_of_values).count();
         let is_nearly_everywhere =
             |it: &Hazard| sites.is_some_and(|all| 4 * it.count as u64 > 3 * all);
-        let has_a_cause = narrow + others == 0 || hazards.clone().any(|it| it.kind != HazardKind::Unstable);
+        let has_a_cause =
+            narrow + others == 0 || hazards.clone().any(|it| it.kind != HazardKind::Unstable);
         let is_futile = 3 * narrow <= others && has_a_cause
             || hazards.clone().filter(is_of_values).any(is_nearly_everywhere);
         let flaws = [

@@ -10,6 +10,7 @@ use crate::make_up::{self, Choices, Draft};
 use crate::read::{self, Files};
 use crate::reflect::{Code, Interface, reflect};
 use crate::scratch::is_scratch;
+use crate::subgroups::SizeConstant;
 use crate::{
     Description, Error, Mutant, Open, SpelledInput, Stage, Table, case_text, fit, overrides,
     unwritten,
@@ -29,7 +30,8 @@ pub(crate) struct Setup {
     pub(crate) description: Description,
     pub(crate) interface: Interface,
     pub(crate) choices: Choices,
-    spelled: Vec<SpelledInput>,
+    pub(crate) spelled: Vec<SpelledInput>,
+    pub(crate) size_constant: Option<SizeConstant>,
 }
 
 impl Launch {
@@ -69,7 +71,8 @@ impl Launch {
             }
         }
         let spelled = spell(&interface, &draft, &choices);
-        let setup = Setup { description, interface, choices, spelled };
+        let size_constant = SizeConstant::of(shader, (&code, &interface), &description.inputs);
+        let setup = Setup { description, interface, choices, spelled, size_constant };
         Ok(Self {
             code: Arc::new(code),
             inputs: Arc::new(inputs),

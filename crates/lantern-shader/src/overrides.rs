@@ -55,7 +55,7 @@ pub(crate) fn resolve(
     let is_used =
         |name: &String| module.constants.iter().any(|(_, it)| it.name.as_ref() == Some(name));
     spelled.iter_mut().for_each(|input| {
-        input.made_up &= is_used(&input.key[0]) || input.key[0] == OPEN_WORKGROUP_SIZE.0
+        input.made_up &= is_used(&input.key[0]) || input.key[0] == OPEN_WORKGROUP_SIZE.0;
     });
     let mut module = module.into_owned();
     fix_lengths(&mut module);

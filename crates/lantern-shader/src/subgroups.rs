@@ -1,13 +1,52 @@
 //! Results that depend on the size of a subgroup, which differs between vendors.
 
-use itertools::Itertools;
-use lantern_interp::{Bounded, Bounds, Options, Values, Work};
+use std::sync::Arc;
 
+use itertools::Itertools;
+use lantern_interp::{Bounded, Bounds, Inputs, Options, Values, Work};
+use lantern_source::{Language, Shader};
+
+use crate::launch::Setup;
 use crate::read::SUBGROUP_SIZE;
-use crate::{Error, Launch};
+use crate::reflect::{Code, Interface, Port, reflect};
+use crate::{Error, Launch, Table};
 
 /// All that WebGPU allows.
 const SIZES: [u32; 6] = [4, 8, 16, 32, 64, 128];
+
+/// A specialisation constant through which a Vulkan host tells a kernel its device's subgroup size.
+#[derive(Clone)]
+pub(crate) struct SizeConstant {
+    name: String,
+    shader: Arc<Shader>,
+}
+
+impl SizeConstant {
+    const NAMES: [&str; 4] = ["subgroupsize", "warpsize", "wavesize", "wavefrontsize"];
+
+    /// The one that the case leaves out, known by its name.
+    pub(crate) fn of(
+        shader: &Shader,
+        (code, interface): (&Code, &Interface),
+        given: &Table,
+    ) -> Option<Self> {
+        let is_size = |name: &&String| {
+            Self::NAMES.contains(&&*name.replace('_', "").to_lowercase())
+                && !given.contains_key(*name)
+        };
+        let name = interface.overrides.iter().map(|it| &it.key[0]).find(is_size)?;
+        (shader.language != Language::Wgsl && code.program.uses_subgroups())
+            .then(|| Self { name: name.clone(), shader: Arc::new(shader.clone()) })
+    }
+
+    fn warning(&self) -> String {
+        format!(
+            "`{}` is set to each adapter's subgroup size. If your program does not set it so, give \
+             its value in [inputs]",
+            self.name
+        )
+    }
+}
 
 impl Launch {
     /// The same launch on an adapter whose subgroups have this many invocations, if it says.
@@ -15,10 +54,42 @@ impl Launch {
     pub fn with_subgroup_size(&self, subgroup_size: Option<u32>) -> Self {
         match (&self.inputs.work, subgroup_size) {
             (&Work::Dispatch { workgroups, .. }, Some(subgroup_size)) => {
-                self.with_work(Work::Dispatch { workgroups, subgroup_size })
+                let told = self.told(subgroup_size);
+                told.as_ref()
+                    .unwrap_or(self)
+                    .with_work(Work::Dispatch { workgroups, subgroup_size })
             }
             _ => self.clone(),
         }
+    }
+
+    /// The same inputs, with `size` as the [`SizeConstant`], if there is one and they still fit.
+    fn told(&self, size: u32) -> Option<Self> {
+        let own = &self.setup;
+        let SizeConstant { name, shader } = own.size_constant.as_ref()?;
+        let mut description = own.description.clone();
+        description.inputs.insert(name.clone(), size.into());
+        let (code, interface) = reflect(shader, &description).ok()?;
+        let declaration = |port: &Port| (port.name.clone(), port.type_name.clone());
+        if !interface.ports.iter().map(declaration).eq(own.interface.ports.iter().map(declaration))
+        {
+            return None;
+        }
+        let mut resources = interface.tables.clone();
+        resources.extend(interface.ports.iter().zip(&own.interface.ports).filter_map(
+            |(new, old)| Some((new.global()?, self.inputs.resources[&old.global()?].clone())),
+        ));
+        let mut choices = own.choices.clone();
+        choices.extent.workgroup_size = code.workgroup_size();
+        let others = own.spelled[own.interface.overrides.len()..].iter();
+        let spelled = interface.overrides.iter().chain(others).cloned().collect();
+        let size_constant = own.size_constant.clone();
+        Some(Self {
+            code: Arc::new(code),
+            inputs: Arc::new(Inputs { resources, work: self.inputs.work.clone() }),
+            setup: Arc::new(Setup { description, interface, choices, spelled, size_constant }),
+            warnings: self.warnings.clone(),
+        })
     }
 
     /// Says so if some size of subgroup gives a result that the commonest size does not allow.
@@ -27,6 +98,10 @@ impl Launch {
     ///
     /// As [`Self::values`].
     pub fn subgroup_warning(&self, options: &Options) -> Result<Option<String>, Error> {
+        if let Some(constant) = &self.setup.size_constant {
+            // Its host may also dispatch by the size, so results at two sizes cannot be compared.
+            return Ok(Some(constant.warning()));
+        }
         if !self.program().uses_subgroups() || self.dispatch().is_none() {
             return Ok(None);
         }

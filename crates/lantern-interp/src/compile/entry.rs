@@ -194,7 +194,7 @@ impl<'b> Compiler<'b> {
                 let part: Vec<_> = terms.drain(..count).collect();
                 match (binding, port) {
                     (Some(Binding::BuiltIn(BuiltIn::FragDepth)), Some(port)) => {
-                        port.store(&[part[0].clamp(0.0, 1.0)])?
+                        port.store(&[part[0].clamp(0.0, 1.0)])?;
                     }
                     (Some(Binding::BuiltIn(BuiltIn::SampleMask)), _) => {
                         alive.store(&[alive.load()?[0] & (part[0] & 1).equals(1)])?;

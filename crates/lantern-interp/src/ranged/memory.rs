@@ -244,6 +244,14 @@ impl Machine<'_> {
         }
     }
 
+    /// The last plain write of a cell on which an atomic is about to work.
+    fn reset_before(&mut self, variable: VariableId, cell: u32) -> Option<Access> {
+        let address = self.address(variable, cell);
+        let plain = self.slot(variable, cell).writes.iter().find(|write| write.atomic.is_none());
+        self.shared.resets.extend(plain.map(|write| (address, write)));
+        Some(self.ended(variable, *self.shared.resets.get(&address)?))
+    }
+
     /// `access` is None for a write that the plain run does not make.
     #[inline]
     fn put(&mut self, place: Place, at: u32, mut cell: Cell, access: Option<Option<Atomic>>) {
@@ -256,6 +264,7 @@ impl Machine<'_> {
             let (old, address) = (self.peek(place, at), self.address(variable, at));
             let changes = old.value != cell.value || old.flaw == Flaw::UNSET;
             let write = Access { changes, ..self.write_access(variable, atomic) };
+            let reset = atomic.and_then(|_| self.reset_before(variable, at));
             let slot = self.ordered_slot(variable, at);
             let (is_read, rivals) =
                 (slot.reads.rivals(write).next().is_some(), slot.writes.rivals(write));
@@ -263,7 +272,8 @@ impl Machine<'_> {
             if is_read {
                 self.shared.contested.add(address, write);
             }
-            let mut rivals = rivals.peekable();
+            let mut rivals =
+                rivals.chain(reset.filter(|it| it.is_unordered_with(&write))).peekable();
             let is_contested = rivals.peek().is_some();
             for rival in rivals {
                 let [old, new] = [old, cell].map(|cell| self.arithmetic.settled(cell));

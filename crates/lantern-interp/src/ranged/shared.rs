@@ -1,5 +1,7 @@
 //! What one thread has learnt of the memory that invocations share.
 
+use std::collections::HashMap;
+
 use super::cell::{Cell, Flaw};
 use super::log::{Act, Detail, Event, Log, Race};
 use super::races::{Access, Address, Contested, Recent};
@@ -58,6 +60,8 @@ pub(crate) struct Shared {
     pub(crate) smears: Vec<Smear>,
     pub(crate) appends: Vec<Append>,
     pub(crate) contested: Contested,
+    /// The plain write that atomics have followed. It races with atomics, so they cannot stand for it.
+    pub(super) resets: HashMap<Address, Access>,
     /// Of writes that race but store the same value, and of atomics that are read too early.
     pub(crate) harmless: Vec<Event>,
 }
@@ -84,7 +88,7 @@ impl Shared {
         self.contested.absorb(later.contested);
         self.appends.extend(later.appends);
         self.harmless.extend(later.harmless);
-        let Self { slots, contested, harmless, .. } = &mut self;
+        let Self { slots, contested, harmless, resets, .. } = &mut self;
         slots.resize_with(slots.len().max(later.slots.len()), Paged::default);
         for (variable, (ours, theirs)) in
             (0..).map(VariableId).zip(slots.iter_mut().zip(later.slots))
@@ -96,7 +100,9 @@ impl Shared {
                         writes.iter().for_each(|write| contested.add(address, write));
                     }
                 }
-                ours.cell = match (ours.cell, theirs.cell, ours.writer().zip(theirs.writer())) {
+                let first = resets.get(&address).copied().or(ours.writer());
+                let second = later.resets.get(&address).copied().or(theirs.writer());
+                ours.cell = match (ours.cell, theirs.cell, first.zip(second)) {
                     (Some(old), Some(new), Some((first, second))) => {
                         Some(collide(address, (first, old), (second, new), log, harmless))
                     }
@@ -107,6 +113,7 @@ impl Shared {
                 theirs.writes.iter().for_each(|write| ours.writes.add(write));
             });
         }
+        self.resets.extend(later.resets);
         self
     }
 }

@@ -171,6 +171,19 @@ fn subgroup_operations_give_what_their_definitions_say() {
     }
 }
 
+#[test]
+fn a_constant_for_the_subgroup_size_follows_the_adapter_unless_it_is_given() {
+    let text = "#extension GL_KHR_shader_subgroup_arithmetic : require
+        layout(constant_id = 0) const uint WARP_SIZE = 32;
+        layout(local_size_x = 64) in; buffer Out { uint results[64]; };
+        void main() { results[gl_LocalInvocationIndex] = subgroupAdd(100u) + WARP_SIZE; }";
+    let mut case = case("a.comp", text).dispatch([1; 3]);
+    let at_8 = |case: &Case| bounds(&case.launch().with_subgroup_size(Some(8))).values;
+    assert_eq!(at_8(&case).outputs[0].values, [808.0; 64]);
+    case.description.inputs.insert("WARP_SIZE".into(), 32_u32.into());
+    assert_eq!(at_8(&case).outputs[0].values, [832.0; 64]);
+}
+
 /// Whether 64 invocations race, when each writes its own place, does `between` and reads another's.
 fn races(memory: &str, between: &str, other: &str) -> bool {
     let text = format!(
@@ -218,6 +231,30 @@ fn a_plain_access_to_an_atomic_races_with_it() {
     assert!(races("slots", add, "0"));
     assert!(!races("slots", &format!("{add} barrier();"), "0"));
     assert!(races("slots", "atomicAdd(slots[63u - i], 1u); barrier();", "i"));
+}
+
+#[test]
+fn a_counter_that_is_reset_races_with_atomics_that_do_not_wait() {
+    for (counter, wait, workgroups, is_race) in [
+        ("own", "", 1, true),
+        ("own", "barrier();", 2, false),
+        ("total", "memoryBarrier(); barrier();", 1, false),
+        ("total", "memoryBarrier(); barrier();", 40, true),
+    ] {
+        let (who, result) =
+            if counter == "own" { ("Local", "results[0] = own") } else { ("Global", "") };
+        let text = format!(
+            "layout(local_size_x = 64) in; coherent buffer B {{ uint total, results[1]; }}; shared uint own;
+            void main() {{
+                if (gl_{who}InvocationID.x == 0u) {counter} = 3u;
+                {wait} atomicAdd({counter}, 1u); barrier();
+                if (gl_GlobalInvocationID.x == 0u) {result};
+            }}"
+        );
+        let found = bounds(&case("a.comp", &text).dispatch([workgroups, 1, 1]).launch()).hazards;
+        let races = found.iter().any(|it| it.kind == HazardKind::Race && !it.advisory);
+        assert_eq!(races, is_race, "{counter} {wait} {workgroups}");
+    }
 }
 
 #[test]

@@ -67,7 +67,28 @@ pub(crate) fn load(request: &Request) -> Result<Shader, Error> {
         Some(Origin::Text(expressions.place(line.checked_sub(1)? as usize, &text.tokens, map)))
     };
     let name_in_module = if let Entry::Plain(function) = entry { function } else { MAIN };
-    spirv::load_compiled(&words, Some(name_in_module), &name, library.map, origin)
+    let shader = spirv::load_compiled(&words, Some(name_in_module), &name, library.map, origin)?;
+    refuse_invented_textures(&shader, &text.glsl)?;
+    Ok(shader)
+}
+
+/// Newer versions of glslang take an element of a parameter's array for a uniform of its own.
+fn refuse_invented_textures(shader: &Shader, glsl: &str) -> Result<(), Error> {
+    let (module, glsl) = (&shader.module, glsl.replace(spirv::SUFFIX, ""));
+    let is_written = |name: &str| {
+        glsl.split(|c: char| c != '_' && !c.is_alphanumeric()).any(|word| word == name)
+    };
+    let invented = module.global_variables.iter().find(|(_, global)| {
+        matches!(module.types[global.ty].inner, naga::TypeInner::Image { .. })
+            && global.name.as_deref().is_some_and(|name| !is_written(name))
+    });
+    invented.map_or(Ok(()), |(global, _)| {
+        Err(shader.error(
+            "this version of glslang mistranslates an array of samplers that is a parameter",
+            &[(module.global_variables.get_span(global), String::new())],
+            &["pass the element itself, or use glslang 12".into()],
+        ))
+    })
 }
 
 fn function_names(units: &[Unit]) -> Vec<String> {

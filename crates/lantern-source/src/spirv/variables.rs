@@ -110,8 +110,26 @@ impl Reader<'_> {
         let placement =
             Placement { is_uniform: space == AddressSpace::Uniform, atomics: atomics.collect() };
         let ty = self.placed_type(ty, &placement)?;
-        let global = self.add_global(self.index.name((it.at(1), None)), space, ty, it.span);
+        let global = self.add_global(self.memory_name(it.at(1)), space, ty, it.span);
         Ok(Variable { global, sampler: None, stored: None, owner: None })
+    }
+
+    /// Where several blocks are stripped of all their names, each is called after its binding.
+    fn memory_name(&self, id: Word) -> Option<String> {
+        let number = |id, decoration| self.index.decoration((id, None), decoration);
+        let is_nameless = |id: &Word| self.block_names(*id).is_empty();
+        let binding = number(id, Decoration::Binding).filter(|_| is_nameless(&id));
+        let is_block = |id: &&Word| {
+            let class = self.index.find(**id).and_then(|it| Class::from_u32(it.at(2)));
+            matches!(class, Some(Class::Uniform | Class::StorageBuffer | Class::PushConstant))
+        };
+        let blocks = self.known.uses.keys().filter(is_block).filter(|id| is_nameless(id));
+        match (binding, number(id, Decoration::DescriptorSet)) {
+            (None, _) => self.index.name((id, None)),
+            _ if blocks.count() < 2 => None,
+            (Some(binding), None | Some(0)) => Some(format!("binding{binding}")),
+            (Some(binding), Some(set)) => Some(format!("set{set}_binding{binding}")),
+        }
     }
 
     fn block(&mut self, it: &Instruction, class: Class, ty: &Ty) -> Result<Variable> {

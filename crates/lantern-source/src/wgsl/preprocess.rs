@@ -6,7 +6,6 @@
 use super::condition::holds;
 use super::import::{Import, imports};
 use super::{Defines, oil};
-use crate::Language;
 use crate::error::Problem;
 use crate::library::Library;
 use crate::map::Place;
@@ -50,7 +49,7 @@ impl Preprocessor<'_, '_> {
             return Ok(());
         }
         self.output.files.push(file);
-        let tokens = lex(self.library.map.files[file].text(), file, Language::Wgsl);
+        let tokens = lex(self.library.map.files[file].text(), file);
         let is_oil = oil::is_written_for_it(&tokens);
         // naga_oil allows no `#define` in a module that is imported.
         let has_defined_all = is_oil && file < self.library.own;

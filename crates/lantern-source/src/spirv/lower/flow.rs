@@ -134,7 +134,11 @@ impl<'a> Body<'_, 'a> {
             Op::BranchConditional if merge.is_none() => return self.unmerged(from, it, end),
             Op::BranchConditional => self.choose(from, it, [merge; 2])?,
             Op::Switch => {
-                self.switch(from, it, merge.ok_or_else(|| invalid("a switch has no merge block"))?)?
+                self.switch(
+                    from,
+                    it,
+                    merge.ok_or_else(|| invalid("a switch has no merge block"))?,
+                )?;
             }
             Op::Kill | Op::TerminateInvocation => self.written().push(Statement::Kill),
             Op::Return | Op::ReturnValue | Op::Unreachable => self.leave_function(it)?,

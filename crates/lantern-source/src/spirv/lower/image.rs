@@ -44,18 +44,18 @@ impl Options {
                 ImageOperands::BIAS => options.bias = words.next(),
                 ImageOperands::LOD => options.level = words.next(),
                 ImageOperands::GRAD => {
-                    options.gradients = words.next().zip(words.next()).map(Into::into)
+                    options.gradients = words.next().zip(words.next()).map(Into::into);
                 }
                 ImageOperands::CONST_OFFSET | ImageOperands::OFFSET => {
-                    options.offset = words.next()
+                    options.offset = words.next();
                 }
                 ImageOperands::CONST_OFFSETS | ImageOperands::OFFSETS => {
-                    options.offsets = words.next()
+                    options.offsets = words.next();
                 }
                 ImageOperands::SAMPLE => options.sample = words.next(),
                 // These ask for no more than Lantern's one memory gives.
                 ImageOperands::MAKE_TEXEL_AVAILABLE | ImageOperands::MAKE_TEXEL_VISIBLE => {
-                    _ = words.next()
+                    _ = words.next();
                 }
                 ImageOperands::NON_PRIVATE_TEXEL
                 | ImageOperands::VOLATILE_TEXEL
