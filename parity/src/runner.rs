@@ -143,6 +143,7 @@ impl Station {
                     .into());
                 }
                 case.launch
+                    .with_subgroup_size(case.launch.subgroup_size_on(Some(&mut self.device))?)
             }
         };
         self.device.launch(&self.read.insert((order, launch)).1, mutant)

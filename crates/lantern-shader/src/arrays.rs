@@ -30,6 +30,11 @@ pub(crate) struct Filed<'a> {
     pub(crate) file: &'a DataFile,
 }
 
+/// Whether a file's name says that it holds raw bytes.
+pub(crate) fn is_raw(name: &str) -> bool {
+    RAW_EXTENSIONS.contains(&extension(Path::new(name)).as_str())
+}
+
 impl DataFile {
     /// Any bytes make numbers, so only its name can say that a file is raw.
     pub fn new(path: &Path, bytes: Vec<u8>) -> Result<Self, Error> {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use lantern_interp::{Bounds, Explanation, Inputs, Options, Program, Values};
-use lantern_source::Shader;
+use lantern_source::{Language, OPEN_WORKGROUP_SIZE, Shader};
 
+use crate::arrays::is_raw;
 use crate::error::{Key, unknown_name};
 use crate::make_up::{self, Choices, Draft};
 use crate::read::{self, Files};
@@ -15,6 +16,8 @@ use crate::{
     Description, Error, Mutant, Open, SpelledInput, Stage, Table, case_text, fit, overrides,
     unwritten,
 };
+
+const BUILTIN_INPUTS: [&str; 2] = ["gl_VertexIndex", "gl_InstanceIndex"];
 
 /// One entry of a shader and its inputs, ready for the CPU and for an adapter. It is cheap to clone.
 #[derive(Clone)]
@@ -42,10 +45,12 @@ impl Launch {
     /// If the description does not suit the shader or asks for too much, or the shader has
     /// something that the CPU cannot run.
     pub fn new(shader: &Shader, description: &Description, open: Open) -> Result<Self, Error> {
-        let (code, interface) = reflect(shader, description)?;
-        let warnings = idle_inputs(shader, &interface, &description.inputs)?;
-        Ok(Self::assemble(shader, (code, interface), description.clone(), open)?
-            .with_warnings(warnings))
+        let mut description = description.clone();
+        give_bytes_to_their_blocks(shader, &mut description.inputs);
+        let mut warnings = Vec::from_iter(keep_workgroup_size(shader, &mut description));
+        let (code, interface) = reflect(shader, &description)?;
+        warnings.extend(idle_inputs(shader, &interface, &description.inputs)?);
+        Ok(Self::assemble(shader, (code, interface), description, open)?.with_warnings(warnings))
     }
 
     pub(crate) fn assemble(
@@ -201,6 +206,31 @@ fn spell(interface: &Interface, draft: &Draft, choices: &Choices) -> Vec<Spelled
     interface.overrides.iter().cloned().chain(spelled).collect()
 }
 
+/// Raw bytes mean the same under the name of any block that shares a binding.
+fn give_bytes_to_their_blocks(shader: &Shader, inputs: &mut Table) {
+    let raw = inputs.iter().filter(|(_, input)| input.file().is_some_and(is_raw));
+    for name in raw.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+        if let Some(block) = shader.block_for_bytes(&name).filter(|it| !inputs.contains_key(*it))
+            && let Some(bytes) = inputs.remove(&name)
+        {
+            inputs.insert(block.into(), bytes);
+        }
+    }
+}
+
+/// A dispatch was counted for some size of workgroup, so none is made up beside it. Gives the warning.
+fn keep_workgroup_size(shader: &Shader, description: &mut Description) -> Option<String> {
+    let (name, _) = OPEN_WORKGROUP_SIZE;
+    let mut open = shader.module.overrides.iter().filter(|(_, it)| it.init.is_none());
+    let is_open = shader.language != Language::Wgsl
+        && open.any(|(_, it)| it.name.as_deref() == Some(name))
+        && !description.inputs.contains_key(name);
+    (is_open && description.dispatch.is_some()).then(|| {
+        description.inputs.insert(name.into(), 1_u32.into());
+        format!("a workgroup has one invocation, since the case gives `dispatch` but not `{name}`")
+    })
+}
+
 /// A warning for each input that the entry does not use. A name that the source lacks is an error.
 fn idle_inputs(
     shader: &Shader,
@@ -221,7 +251,10 @@ fn idle_inputs(
             return Err(Key::of(name).error(format!("did you mean `{}.{name}`?", port.name)));
         }
         let mut tokens = shader.files().iter().flat_map(|file| lantern_source::tokens(file.text()));
-        match tokens.any(|token| token.text() == name) {
+        // GLSL declares its builtins by itself.
+        let is_builtin =
+            shader.language != Language::Wgsl && BUILTIN_INPUTS.contains(&name.as_str());
+        match is_builtin || tokens.any(|token| token.text() == name) {
             true => Ok(format!("`{name}` in [inputs] is no input of `{}`", interface.name)),
             false => Err(Error::new(unknown_name("input", name, &known)).at_key(&["inputs", name])),
         }

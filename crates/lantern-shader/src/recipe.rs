@@ -2,6 +2,7 @@
 //!
 //! Each input goes to the place that has its name, inside a struct or not, or else its binding.
 
+use lantern_source::OPEN_WORKGROUP_SIZE;
 use naga::Binding;
 use serde::{Deserialize, Serialize};
 
@@ -102,7 +103,18 @@ impl Launch {
         };
         let mut pairing = kept.recipe.pair(&self.code, &self.setup.interface);
         pairing.retain(|(_, slot)| is_same_case || slot.as_ref().is_some_and(is_open));
-        kept.recipe.complete(description, &self.code, &pairing)
+        let mut description = kept.recipe.complete(description, &self.code, &pairing);
+        // With a dispatch, a workgroup whose size is not given is one invocation wide.
+        let (size, _) = OPEN_WORKGROUP_SIZE;
+        let is_narrowed =
+            self.made_up().iter().any(|it| it == size) && !description.inputs.contains_key(size);
+        if let (Some([across, ..]), Some([all, ..])) =
+            (&mut description.dispatch, kept.recipe.invocations)
+            && is_narrowed
+        {
+            *across = all;
+        }
+        description
     }
 }
 

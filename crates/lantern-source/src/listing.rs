@@ -51,7 +51,9 @@ impl SourceMap {
 
     fn number(&self, file: usize, line: u32) -> u32 {
         let section = self.section_of_line(file, line);
-        self.numberings.get(&section).map_or(line, |it| it.first.saturating_add(line - section.1))
+        // `#line 0` is legal, but no editor and no report has such a line.
+        let renumbered = self.numberings.get(&section);
+        renumbered.map_or(line, |it| it.first.saturating_add(line - section.1).max(1))
     }
 
     /// What messages call the line on which a place begins.

@@ -126,6 +126,12 @@ impl Shader {
         })
     }
 
+    /// The block that takes a file of raw bytes for `name`, among those that share its binding.
+    pub fn block_for_bytes(&self, name: &str) -> Option<&str> {
+        let mut choices = self.buffers.values().map(|buffer| &buffer.for_bytes);
+        Some(choices.find(|names| names.iter().any(|own| own == name))?.first()?)
+    }
+
     /// How the host lays out the buffer at a binding, if that need not be as the module has it.
     pub fn stored(&self, binding: ResourceBinding) -> Option<&Stored> {
         self.buffers.get(&binding).map(|buffer| &buffer.stored)

@@ -42,6 +42,17 @@ fn with_bytes(case: &Case, bytes: &[u8]) -> Launch {
 }
 
 #[test]
+fn bytes_that_are_no_float_stay_whole_beside_a_block_of_floats() {
+    let blocks = "layout(binding = 0) readonly buffer A { float scales[]; };
+        layout(binding = 0) readonly buffer B { uint8_t codes[]; };\n";
+    let case = giving(&format!("{NARROW}{blocks}"), "codes[4 + i] + int(scales[0])");
+    // 2.0, a NaN and a subnormal.
+    let bytes = [0, 0, 0, 0x40, 1, 2, 0xc3, 0x7f, 5, 6, 0, 0];
+    let found = passing(&with_bytes(&case.inputs("scales = 'a.bin'"), &bytes));
+    assert_eq!(found.values.outputs[0].values, [3.0, 4.0, 197.0, 129.0, 7.0, 8.0, 2.0, 2.0]);
+}
+
+#[test]
 fn blocks_that_share_a_binding_are_views_of_its_bytes() {
     let blocks = "struct Block { uint16_t scale; int8_t codes[6]; };
         layout(binding = 0) readonly buffer A { Block blocks[]; };
@@ -112,15 +123,18 @@ fn a_specialisation_constant_sets_the_workgroup_and_its_memory() {
 fn a_workgroup_size_that_only_the_host_knows_is_made_up() {
     let text = "layout(local_size_x_id = 3) in; buffer Out { int results[8]; };
         void main() { uint i = gl_LocalInvocationIndex; if (i < 8u) results[i] = int(gl_WorkGroupSize.x); }";
-    let case = |inputs| case("a.comp", text).dispatch([1; 3]).inputs(inputs);
-    assert_gives(&case(""), [128; 8]);
+    let case = |inputs| case("a.comp", text).inputs(inputs);
+    let first = |case: Case| bounds(&case.launch()).values.outputs[0].values[0];
+    assert_eq!(first(case("")), 128.0);
     assert_eq!(case("").launch().made_up(), ["local_size_x"]);
-    assert_gives(&case("local_size_x = 8"), [8; 8]);
+    assert_gives(&case("local_size_x = 8").dispatch([1; 3]), [8; 8]);
+    // A dispatch was counted for the size that the shader has by itself.
+    assert_eq!(first(case("").dispatch([1; 3])), 1.0);
 }
 
 #[test]
 fn a_case_may_set_a_constant_whose_default_cannot_be_read() {
-    let text = "layout(constant_id = 0) const int WIDTH = 2;\nint f(int i) { int a[WIDTH / 4]; return int(a.length()); }";
+    let text = "layout(constant_id = 0) const int WIDTH = 2;\nint f(int i) { int a[WIDTH / 4]; a[0] = a.length(); return a[0]; }";
     assert_gives(&kernel(text).inputs("WIDTH = 12"), [3; 8]);
     let error = kernel(text).try_subject().err().unwrap();
     assert!(error.message.contains("an array with no length"), "{error}");

@@ -61,6 +61,8 @@ pub(crate) struct Buffer {
     pub names: Vec<String>,
     /// The same of the other blocks that share its binding.
     pub other_names: Vec<String>,
+    /// If nothing writes it, the names that stand for all of it. The first is the best for raw bytes.
+    pub for_bytes: Vec<String>,
 }
 
 pub(super) struct Reader<'a> {

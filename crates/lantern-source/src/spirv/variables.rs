@@ -1,6 +1,7 @@
 //! The variables outside functions: buffers, textures, samplers and an invocation's own.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 use std::rc::Rc;
 
@@ -29,6 +30,27 @@ pub(super) struct Variable {
     pub stored: Option<Rc<Stored>>,
     /// Of blocks that share a binding, one owns the memory, and the others are views of its bytes.
     pub owner: Option<Word>,
+}
+
+/// What decides how well a block can hold the bytes of another.
+struct Contents {
+    has_padding: bool,
+    has_floats: bool,
+    /// Of its scalars, in bytes.
+    widest: u8,
+    length: usize,
+}
+
+impl Contents {
+    fn of(layout: &Stored) -> Self {
+        let (mut covered, mut widest, mut has_floats) = (0, 0, false);
+        layout.scalars(2, &mut |scalar, _| {
+            (covered, widest) = (covered + usize::from(scalar.width), widest.max(scalar.width));
+            has_floats |= scalar.kind == ScalarKind::Float;
+        });
+        let length = if layout.tail().is_some() { usize::MAX } else { layout.end(0) };
+        Self { has_padding: covered < layout.end(2), has_floats, widest, length }
+    }
 }
 
 impl Reader<'_> {
@@ -184,21 +206,27 @@ impl Reader<'_> {
     /// The least is the best owner. It must have every byte, and no scalar of it may be written in part.
     /// Then comes the one that the case gives, and one with floats, whose bits cannot be made up at random.
     fn rank_as_owner(&self, id: Word, layout: &Stored) -> impl Ord + use<> {
-        let (uses, mut covered, mut widest, mut has_floats) = (&self.known.uses[&id], 0, 0, false);
-        layout.scalars(2, &mut |scalar, _| {
-            (covered, widest) = (covered + usize::from(scalar.width), widest.max(scalar.width));
-            has_floats |= scalar.kind == ScalarKind::Float;
-        });
-        let length = if layout.tail().is_some() { usize::MAX } else { layout.end(0) };
+        let Contents { has_padding, has_floats, widest, length } = Contents::of(layout);
+        let uses = &self.known.uses[&id];
         let grain = if uses.is_written { widest } else { u8::MAX };
         let is_given =
             self.block_names(id).iter().any(|name| self.declarations.given.contains_key(name));
-        (
-            uses.atomics.is_empty(),
-            covered < layout.end(2),
-            grain,
-            Reverse((is_given, length, has_floats)),
-        )
+        (uses.atomics.is_empty(), has_padding, grain, Reverse((is_given, length, has_floats)))
+    }
+
+    /// Padding would lose bytes, and so would a float that is NaN or subnormal.
+    fn names_for_bytes(&self, owner: Word) -> Vec<String> {
+        let sharers = self.variables.iter().filter(|&(&id, it)| it.owner.unwrap_or(id) == owner);
+        if sharers.clone().any(|(id, _)| self.known.uses[id].is_written) {
+            return Vec::new();
+        }
+        let ranked = sharers.filter_map(|(&id, variable)| {
+            let [name] = self.block_names(id).try_into().ok()?;
+            let Contents { has_padding, has_floats, length, .. } =
+                Contents::of(variable.stored.as_ref()?);
+            Some((has_padding, Reverse(length), has_floats, id != owner, name))
+        });
+        BTreeSet::from_iter(ranked).into_iter().map(|(.., name)| name).collect()
     }
 
     fn block_names(&self, id: Word) -> Vec<String> {
@@ -218,7 +246,8 @@ impl Reader<'_> {
             let stored = variable.stored.as_deref().filter(|_| variable.owner.is_none())?.clone();
             let views = self.variables.iter().filter(|(_, view)| view.owner == Some(id));
             let other_names = views.flat_map(|(&view, _)| self.block_names(view)).collect();
-            Some((variable.global, Buffer { stored, names: self.block_names(id), other_names }))
+            let (names, for_bytes) = (self.block_names(id), self.names_for_bytes(id));
+            Some((variable.global, Buffer { stored, names, other_names, for_bytes }))
         };
         self.variables.iter().filter_map(buffer).collect()
     }

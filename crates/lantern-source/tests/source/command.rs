@@ -58,6 +58,15 @@ fn line_markers_in_its_output_lead_back_to_the_source() {
 }
 
 #[test]
+fn line_0_is_shown_as_the_first() {
+    let files =
+        vec![output(&["printf", "%s", "#line 0 \"a.inc\"\nfn main() { _ = FACTOR; }"]).unwrap()];
+    let error =
+        load(&Request { files, entry: Some("main".into()), ..Request::default() }).unwrap_err();
+    assert!(error.to_string().contains("a.inc:1:"), "{error}");
+}
+
+#[test]
 fn a_failure_says_why() {
     assert_refused(output(&["sh", "-c", "echo no such include >&2; exit 3"]), "no such include");
     assert_refused(output(&["./absent"]), "cannot run `./absent`");
