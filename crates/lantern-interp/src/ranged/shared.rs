@@ -130,7 +130,9 @@ pub(super) fn collide(
     log: &Log,
     harmless: &mut Vec<Event>,
 ) -> Cell {
-    let is_harmless = old.value == new.value;
+    // What an atomic makes of a cell depends on what it finds there.
+    let combines = |access: Access| matches!(access.atomic, Some(Atomic::Combine(_)));
+    let is_harmless = old.value == new.value && !combines(first) && !combines(second);
     let detail = Detail::Race(Race { variable, cell, act: Act::Write, other: first, is_harmless });
     let Access { operation, invocation, .. } = second;
     let event = Event { kind: HazardKind::Race, operation, invocation, detail };
