@@ -63,21 +63,31 @@ struct Fitting<'a> {
     budget: u64,
 }
 
-/// The best inputs that were found, starting from the draft's, which are `first`.
+/// The best inputs that were found.
+pub(crate) struct Fit {
+    pub(crate) choices: Choices,
+    pub(crate) inputs: Inputs,
+    /// See [`Score::is_futile`].
+    pub(crate) is_futile: bool,
+}
+
+/// Starts from the draft's inputs, which are `first`.
 pub(crate) fn fit<'a>(
     code: &'a Code,
     interface: &'a Interface,
     draft: &'a Draft,
     first: Inputs,
     files: &'a Files<'a>,
-) -> (Choices, Inputs) {
+) -> Fit {
     let mut fitting = Fitting { code, interface, draft, files, budget: BUDGET };
     let is_settled = draft.knobs.is_empty()
         && draft.spares.is_empty()
         && draft.lengths.is_empty()
         && draft.probes.is_empty();
     let score = if is_settled { None } else { fitting.score(&draft.choices, &first) };
-    let Some(score) = score else { return (draft.choices.clone(), first) };
+    let Some(score) = score else {
+        return Fit { choices: draft.choices.clone(), inputs: first, is_futile: false };
+    };
     let mut best = Attempt { choices: draft.choices.clone(), inputs: first, score };
     fitting.grow(&mut best);
     fitting.try_fewer_workgroups(&mut best);
@@ -97,7 +107,7 @@ pub(crate) fn fit<'a>(
     } else {
         fitting.probe(&mut best);
     }
-    (best.choices, best.inputs)
+    Fit { choices: best.choices, inputs: best.inputs, is_futile: best.score.is_futile }
 }
 
 impl Fitting<'_> {

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use lantern_interp::{Bounds, Explanation, Inputs, Options, Program, Values};
-use lantern_source::{Language, OPEN_WORKGROUP_SIZE, Shader};
+use lantern_source::{Language, Shader};
 
 use crate::arrays::is_raw;
 use crate::error::{Key, unknown_name};
+use crate::fit::Fit;
 use crate::make_up::{self, Choices, Draft};
 use crate::read::{self, Files};
 use crate::reflect::{Code, Interface, reflect};
@@ -14,7 +15,7 @@ use crate::scratch::is_scratch;
 use crate::subgroups::SizeConstant;
 use crate::{
     Description, Error, Mutant, Open, SpelledInput, Stage, Table, case_text, fit, overrides,
-    unwritten,
+    unwritten, workgroups,
 };
 
 const BUILTIN_INPUTS: [&str; 2] = ["gl_VertexIndex", "gl_InstanceIndex"];
@@ -35,6 +36,8 @@ pub(crate) struct Setup {
     pub(crate) choices: Choices,
     pub(crate) spelled: Vec<SpelledInput>,
     pub(crate) size_constant: Option<SizeConstant>,
+    /// Whether the inputs that were made up leave too little to judge.
+    pub(crate) is_futile: bool,
 }
 
 impl Launch {
@@ -47,10 +50,12 @@ impl Launch {
     pub fn new(shader: &Shader, description: &Description, open: Open) -> Result<Self, Error> {
         let mut description = description.clone();
         give_bytes_to_their_blocks(shader, &mut description.inputs);
-        let mut warnings = Vec::from_iter(keep_workgroup_size(shader, &mut description));
+        let mut warnings = Vec::from_iter(workgroups::keep_size(shader, &mut description));
         let (code, interface) = reflect(shader, &description)?;
         warnings.extend(idle_inputs(shader, &interface, &description.inputs)?);
-        Ok(Self::assemble(shader, (code, interface), description, open)?.with_warnings(warnings))
+        let launch = Self::assemble(shader, (code, interface), description.clone(), open)?;
+        let refitted = workgroups::refitted(&launch, shader, &description, open);
+        Ok(refitted.unwrap_or(launch).with_warnings(warnings))
     }
 
     pub(crate) fn assemble(
@@ -66,7 +71,7 @@ impl Launch {
         let files = Files::new(open);
         let mut draft = make_up::complete(&code, &interface, &description, &files)?;
         let first = read::inputs(&interface, &draft.choices, &files, None)?;
-        let (choices, inputs) = fit::fit(&code, &interface, &draft, first, &files);
+        let Fit { choices, inputs, is_futile } = fit::fit(&code, &interface, &draft, first, &files);
         for (index, port) in interface.ports.iter().enumerate() {
             let lines = draft.lines.iter_mut();
             let lines: Vec<_> = lines.filter(|it| it.made_up && it.address.port == index).collect();
@@ -77,7 +82,7 @@ impl Launch {
         }
         let spelled = spell(&interface, &draft, &choices);
         let size_constant = SizeConstant::of(shader, (&code, &interface), &description.inputs);
-        let setup = Setup { description, interface, choices, spelled, size_constant };
+        let setup = Setup { description, interface, choices, spelled, size_constant, is_futile };
         Ok(Self {
             code: Arc::new(code),
             inputs: Arc::new(inputs),
@@ -216,19 +221,6 @@ fn give_bytes_to_their_blocks(shader: &Shader, inputs: &mut Table) {
             inputs.insert(block.into(), bytes);
         }
     }
-}
-
-/// A dispatch was counted for some size of workgroup, so none is made up beside it. Gives the warning.
-fn keep_workgroup_size(shader: &Shader, description: &mut Description) -> Option<String> {
-    let (name, _) = OPEN_WORKGROUP_SIZE;
-    let mut open = shader.module.overrides.iter().filter(|(_, it)| it.init.is_none());
-    let is_open = shader.language != Language::Wgsl
-        && open.any(|(_, it)| it.name.as_deref() == Some(name))
-        && !description.inputs.contains_key(name);
-    (is_open && description.dispatch.is_some()).then(|| {
-        description.inputs.insert(name.into(), 1_u32.into());
-        format!("a workgroup has one invocation, since the case gives `dispatch` but not `{name}`")
-    })
 }
 
 /// A warning for each input that the entry does not use. A name that the source lacks is an error.

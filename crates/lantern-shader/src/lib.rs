@@ -48,6 +48,7 @@ mod sweep;
 mod unwritten;
 mod usage;
 mod view;
+mod workgroups;
 
 pub use arrays::DataFile;
 pub use case::{Allowance, Policy, ShaderCase};

@@ -17,7 +17,7 @@ use crate::error::unknown_name;
 use crate::harness::{self, calls, targets};
 use crate::shape::{Shape, fixed_length};
 use crate::usage::Root;
-use crate::{Description, Error, SpelledInput, limits, overrides};
+use crate::{Description, Error, SpelledInput, Table, limits, overrides};
 
 /// What kind of code is judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -176,7 +176,8 @@ pub(crate) fn reflect(
     let targets = targets.map_err(|cause| Error::new(cause).at_key(&["shader", "format"]))?;
     let rules = if shader.language == Language::Wgsl { Rules::Wgsl } else { Rules::Glsl };
     let code = Code::new(module, info, entry, rules)?;
-    let (ports, tables) = (ports(shader, &code, bindings)?, tables(shader, &code.module));
+    let (ports, tables) =
+        (ports(shader, &code, bindings, &description.inputs)?, tables(shader, &code.module));
     Ok((code, Interface { name, stage, ports, overrides, tables, targets }))
 }
 
@@ -247,7 +248,12 @@ fn tables(shader: &Shader, module: &Module) -> BTreeMap<Handle<GlobalVariable>, 
     module.global_variables.iter().filter_map(table).collect()
 }
 
-fn ports(shader: &Shader, code: &Code, bindings: Vec<Option<Binding>>) -> Result<Vec<Port>, Error> {
+fn ports(
+    shader: &Shader,
+    code: &Code,
+    bindings: Vec<Option<Binding>>,
+    given: &Table,
+) -> Result<Vec<Port>, Error> {
     let (module, (function, info)) = (&code.module, code.function());
     let mut ports = Vec::new();
     for (index, argument) in function.arguments.iter().enumerate() {
@@ -276,6 +282,13 @@ fn ports(shader: &Shader, code: &Code, bindings: Vec<Option<Binding>>) -> Result
             (&mut port.kind, global.binding.and_then(|it| shader.stored(it)))
         {
             shape.store_as(stored);
+            // A block with no name of its own is given whole by that of its type.
+            if port.name.is_empty()
+                && given.contains_key(&shape.name)
+                && !shape.has_member(&shape.name)
+            {
+                port.name.clone_from(&shape.name);
+            }
         }
         ports.push(port);
     }

@@ -68,6 +68,8 @@ impl Launch {
         let own = &self.setup;
         let SizeConstant { name, shader } = own.size_constant.as_ref()?;
         let mut description = own.description.clone();
+        let made_up = own.interface.overrides.iter().filter(|it| it.made_up);
+        description.inputs.extend(made_up.map(|it| (it.key[0].clone(), it.value.clone())));
         description.inputs.insert(name.clone(), size.into());
         let (code, interface) = reflect(shader, &description).ok()?;
         let declaration = |port: &Port| (port.name.clone(), port.type_name.clone());
@@ -83,11 +85,18 @@ impl Launch {
         choices.extent.workgroup_size = code.workgroup_size();
         let others = own.spelled[own.interface.overrides.len()..].iter();
         let spelled = interface.overrides.iter().chain(others).cloned().collect();
-        let size_constant = own.size_constant.clone();
+        let (size_constant, is_futile) = (own.size_constant.clone(), own.is_futile);
         Some(Self {
             code: Arc::new(code),
             inputs: Arc::new(Inputs { resources, work: self.inputs.work.clone() }),
-            setup: Arc::new(Setup { description, interface, choices, spelled, size_constant }),
+            setup: Arc::new(Setup {
+                description,
+                interface,
+                choices,
+                spelled,
+                size_constant,
+                is_futile,
+            }),
             warnings: self.warnings.clone(),
         })
     }

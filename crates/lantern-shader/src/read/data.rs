@@ -74,8 +74,10 @@ fn file_values(file: &File, shape: &Shape, is_single: bool) -> Result<Vec<f64>, 
         Some(stride) => {
             Err(format!("its {given} bytes are no whole number of elements of {stride}"))
         }
-        // Engines pad a buffer to whole words, and a uniform one to 16 bytes.
-        None if is_single && [4, 16].iter().any(|&unit| given == least.next_multiple_of(unit)) => {
+        // A host pads a buffer to its alignment, and a uniform one to 16 bytes.
+        None if is_single
+            && [4, 8, 16].iter().any(|&unit| given == least.next_multiple_of(unit)) =>
+        {
             Ok(decode(&bytes[..least]))
         }
         None if given.is_multiple_of(least) => Ok(bytes.chunks(least).flat_map(decode).collect()),

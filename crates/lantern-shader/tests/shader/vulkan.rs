@@ -133,6 +133,33 @@ fn a_workgroup_size_that_only_the_host_knows_is_made_up() {
 }
 
 #[test]
+fn a_made_up_workgroup_fits_the_memory_that_it_shares() {
+    let text = "layout(local_size_x_id = 0) in; buffer B { float x[]; }; shared float tile[32];
+        void main() {
+            tile[gl_LocalInvocationIndex] = x[gl_GlobalInvocationID.x]; barrier();
+            x[gl_GlobalInvocationID.x] = tile[gl_WorkGroupSize.x - 1u - gl_LocalInvocationIndex];
+        }";
+    let launch = case("a.comp", text).launch();
+    assert!(launch.made_up().contains(&"local_size_x".into()));
+    assert_eq!(bounds(&launch).hazards, []);
+}
+
+#[test]
+fn a_block_without_a_name_is_given_whole_by_its_type() {
+    let text = "readonly buffer Pair { vec2 scale; int offset; };\nint f(int i) { return int(scale.y) * i + offset; }";
+    // As a host's `sizeof` has it, with padding.
+    let bytes = [1.0_f32.to_bits(), 3.0_f32.to_bits(), 5, 0].map(u32::to_le_bytes).concat();
+    let found = passing(&with_bytes(&kernel(text).inputs("Pair = 'a.bin'"), &bytes));
+    assert_eq!(found.values.outputs[0].values, from_fn::<_, 8, _>(|i| 3.0 * i as f64 + 5.0));
+}
+
+#[test]
+fn precise_alone_declares_nothing() {
+    let text = "int f(int i) { float s = 0.0; for (int k = 0; k < 2; k++) { float x = float(i); precise x; s += x; } return int(s); }";
+    assert_gives(&kernel(text), from_fn(|i| 2 * i as i32));
+}
+
+#[test]
 fn a_case_may_set_a_constant_whose_default_cannot_be_read() {
     let text = "layout(constant_id = 0) const int WIDTH = 2;\nint f(int i) { int a[WIDTH / 4]; a[0] = a.length(); return a[0]; }";
     assert_gives(&kernel(text).inputs("WIDTH = 12"), [3; 8]);

@@ -19,6 +19,7 @@ pub(super) fn with_resets(item: &[Token]) -> Item {
                 for end in block.outer() {
                     let statement = &block[start.min(end)..end];
                     match block.text(end) {
+                        ";" if only_qualifies(statement) => {}
                         ";" => {
                             let text = Declaration::of(statement).map(|it| reset(&it));
                             resets.extend(text.map(|text| (at + 1 + end, text)));
@@ -51,6 +52,11 @@ fn after_body(tokens: &[Token], mut at: usize) -> usize {
             return at;
         }
     }
+}
+
+/// As `precise x, y` does, which declares nothing.
+fn only_qualifies(statement: &[Token]) -> bool {
+    statement.text(0) == "precise" && (statement.len() == 2 || statement.text(2) == ",")
 }
 
 fn reset(declaration: &Declaration) -> String {

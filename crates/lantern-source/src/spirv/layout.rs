@@ -177,7 +177,7 @@ pub(super) fn stored(index: &Index, ty: &Type, member: Target) -> Result<Stored>
             // Each block of an array of blocks has a buffer of its own. Here they lie side by side.
             let element = stored(index, element, member)?;
             let stride = match member.1 {
-                None => element.end(0).next_multiple_of(16),
+                None => element.end(0).max(1).next_multiple_of(16),
                 Some(_) => bytes((id, None), Decoration::ArrayStride)?,
             };
             if stride < element.end(0).max(1) {
