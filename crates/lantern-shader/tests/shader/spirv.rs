@@ -7,7 +7,7 @@ use lantern_source::{Error, File, Request};
 use spirv::Op;
 
 use crate::glsl::assert_gives;
-use crate::{Case, bounds};
+use crate::{Case, Form, bounds};
 
 /// Eight invocations, each of which stores `%result`. The body knows `%i`, its index.
 const KERNEL: &str = "
@@ -36,7 +36,7 @@ fn assemble(text: &str) -> Vec<u32> {
             match (&operand[..1], operand.strip_prefix("0x")) {
                 ("%", _) => words.push(*ids.entry(operand).or_insert(next)),
                 ("'", _) => {
-                    words.extend([u32::from_le_bytes(from_fn(|at| operand.as_bytes()[1 + at])), 0])
+                    words.extend([u32::from_le_bytes(from_fn(|at| operand.as_bytes()[1 + at])), 0]);
                 }
                 (_, Some(digits)) => words.push(u32::from_str_radix(digits, 16).unwrap()),
                 _ => words.push(operand.parse().unwrap()),
@@ -68,7 +68,7 @@ fn kernel(body: &str) -> Case {
 #[test]
 fn the_opcode_says_whether_an_operand_has_a_sign() {
     let choose = "Select %int %result %truth %1 %0";
-    let forms: [(_, fn(i32) -> i32); 7] = [
+    let forms: [Form; 7] = [
         ("SDiv %int %result %x %2".into(), |x| x / 2),
         ("UDiv %uint %q %y %big; Bitcast %int %result %q".into(), |x| {
             (x as u32 / 0xffff_fff8) as i32
@@ -87,7 +87,8 @@ fn the_opcode_says_whether_an_operand_has_a_sign() {
 
 #[test]
 fn only_an_unordered_comparison_holds_of_a_nan() {
-    let relations: [(_, fn(&i32, &i32) -> bool); 6] = [
+    type Relation = fn(&i32, &i32) -> bool;
+    let relations: [(_, Relation); 6] = [
         ("Equal", i32::eq),
         ("NotEqual", i32::ne),
         ("LessThan", i32::lt),

@@ -6,7 +6,7 @@ use lantern_interp::{Bounded, HazardKind};
 use lantern_shader::{File, Launch};
 
 use crate::glsl::{assert_gives, case, colors, hazards, kernel};
-use crate::{Case, bounds, passing};
+use crate::{Case, Form, bounds, passing};
 
 const NARROW: &str = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n";
 
@@ -16,7 +16,7 @@ fn giving(header: &str, value: &str) -> Case {
 
 #[test]
 fn integers_of_8_and_16_bits_wrap_at_their_width() {
-    let forms: [(_, fn(i32) -> i32); 9] = [
+    let forms: [Form; 9] = [
         ("uint8_t(i * 50) + uint8_t(200)", |i| ((i * 50) as u8).wrapping_add(200).into()),
         ("int8_t(i * 40) * int8_t(-3)", |i| ((i * 40) as i8).wrapping_mul(-3).into()),
         ("uint16_t(int8_t(i - 4))", |i| ((i - 4) as u16).into()),
