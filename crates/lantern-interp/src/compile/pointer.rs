@@ -110,7 +110,7 @@ impl<'b> Pointer<'b> {
         let layout = self.layout.part(0).0;
         let stride = layout.count() as u32;
         let within = match (self.within, self.layout.count()) {
-            (Some(outer), _) => Indexed { step: common_divisor(outer.step, stride), ..outer },
+            (Some(outer), _) => Indexed { step: num_integer::gcd(outer.step, stride), ..outer },
             (None, 0) => Indexed { start: self.base, end: u32::MAX, stride, step: stride },
             (None, count) => {
                 Indexed { start: self.base, end: self.base + count as u32, stride, step: stride }
@@ -156,8 +156,4 @@ impl<'b> Pointer<'b> {
             Action::Atomic(Place { variable, scalar, base, within, is_component: false }, atomic);
         offset.builder.value(action, &[offset, value, expected], scalar)
     }
-}
-
-fn common_divisor(a: u32, b: u32) -> u32 {
-    if b == 0 { a } else { common_divisor(b, a % b) }
 }

@@ -67,7 +67,7 @@ impl Case {
 }
 
 /// A shader's text, and what it should make of `i`.
-type Form = (&'static str, fn(i32) -> i32);
+type Form<Text = &'static str> = (Text, fn(i32) -> i32);
 
 fn bounds(launch: &Launch) -> Bounds {
     launch.bounds(&Options::default()).unwrap()

@@ -68,7 +68,7 @@ fn kernel(body: &str) -> Case {
 #[test]
 fn the_opcode_says_whether_an_operand_has_a_sign() {
     let choose = "Select %int %result %truth %1 %0";
-    let forms: [Form; 7] = [
+    let forms: [Form<String>; 7] = [
         ("SDiv %int %result %x %2".into(), |x| x / 2),
         ("UDiv %uint %q %y %big; Bitcast %int %result %q".into(), |x| {
             (x as u32 / 0xffff_fff8) as i32

@@ -295,7 +295,7 @@ impl Body<'_, '_> {
             return (index, rest);
         }
         let grain =
-            rest.terms.iter().fold(stride, |grain, term| common_divisor(grain, term.stride));
+            rest.terms.iter().fold(stride, |grain, term| num_integer::gcd(grain, term.stride));
         let bytes = self.sum(&rest);
         let (carried, within) =
             (self.with(bytes, Divide, stride), self.with(bytes, Modulo, stride));
@@ -315,8 +315,4 @@ impl Body<'_, '_> {
             self.binary(sum, Add, bytes)
         })
     }
-}
-
-fn common_divisor(a: u32, b: u32) -> u32 {
-    if b == 0 { a } else { common_divisor(b, a % b) }
 }

@@ -1,0 +1,88 @@
+//! How well a set of made-up inputs tests a shader.
+
+use lantern_interp::{Bounded, Bounds, Class, Hazard, HazardKind};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Score {
+    /// 0 if every line is reached, and many values vary and are narrow, with no hazard.
+    pub(super) flaws: u32,
+    pub(super) is_out_of_bounds: bool,
+    pub(super) writes_nothing: bool,
+    pub(super) has_race: bool,
+    /// Those of the kinds that a float's value decides.
+    pub(super) hazards_of_values: usize,
+    pub(super) is_mostly_narrow: bool,
+    /// Too few values are narrow for a pass, and the inputs may be why.
+    pub(super) is_futile: bool,
+}
+
+impl Score {
+    /// Worse than any run that writes something, and better than one that does not.
+    pub(super) const TOO_LONG: Self = Self {
+        flaws: 600,
+        is_out_of_bounds: false,
+        writes_nothing: false,
+        has_race: false,
+        hazards_of_values: 0,
+        is_mostly_narrow: false,
+        is_futile: true,
+    };
+
+    /// `sites` is the number of pixels or of calls.
+    pub(super) fn of(bounds: &Bounds, sites: Option<u64>) -> Self {
+        /// With fewer narrow values, a run says little.
+        const ENOUGH_VALUES: u32 = 64;
+        if !bounds.values.finished {
+            return Self::TOO_LONG;
+        }
+        let (mut narrow, mut others, mut varies) = (0_u32, 0_u32, false);
+        for (output, ranges) in bounds.values.outputs.iter().zip(&bounds.ranges) {
+            let stride = output.format.map_or(1, lantern_sampling::Format::channels);
+            let mut firsts = vec![None; stride];
+            for (index, &value) in output.values.iter().enumerate() {
+                match ranges.bound(index).class {
+                    Class::Untouched => continue,
+                    Class::Narrow => narrow += 1,
+                    Class::Wide | Class::Undefined => others += 1,
+                }
+                varies |= *firsts[index % stride].get_or_insert(value) != value;
+            }
+        }
+        let hazards = bounds.hazards.iter().filter(|hazard| !hazard.advisory);
+        let is_out_of_bounds = hazards.clone().any(|hazard| hazard.kind == HazardKind::OutOfBounds);
+        let has_race = bounds.hazards.iter().any(|hazard| hazard.kind == HazardKind::Race);
+        let is_of_values =
+            |it: &&Hazard| matches!(it.kind, HazardKind::Domain | HazardKind::Overflow);
+        let hazards_of_values = hazards.clone().filter(is_of_values).count();
+        let is_nearly_everywhere =
+            |it: &Hazard| sites.is_some_and(|all| 4 * it.count as u64 > 3 * all);
+        let has_a_cause =
+            narrow + others == 0 || hazards.clone().any(|it| it.kind != HazardKind::Unstable);
+        let is_futile = 3 * narrow <= others && has_a_cause
+            || hazards.clone().filter(is_of_values).any(is_nearly_everywhere);
+        let flaws = [
+            10 * u32::from(has_race),
+            400 * u32::from(narrow + others == 0),
+            200 * u32::from(narrow == 0),
+            100 * u32::from(!varies),
+            40 * u32::from(is_out_of_bounds),
+            20 * hazards.count().min(4) as u32,
+            (40 * u64::from(others) / u64::from(narrow + others).max(1)) as u32,
+            4 * (ENOUGH_VALUES.ilog2() - narrow.clamp(1, ENOUGH_VALUES).ilog2()),
+            bounds.unreached.len() as u32,
+        ];
+        // Other inputs could only hide it.
+        let is_found =
+            !is_out_of_bounds && bounds.hazards.iter().any(|hazard| hazard.is_of_a_barrier);
+        let flaws = if is_found { 0 } else { flaws.into_iter().sum() };
+        Self {
+            flaws,
+            is_out_of_bounds,
+            writes_nothing: narrow + others == 0,
+            has_race,
+            hazards_of_values,
+            is_mostly_narrow: narrow > others,
+            is_futile: is_futile && !is_found,
+        }
+    }
+}
