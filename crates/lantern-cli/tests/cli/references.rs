@@ -134,6 +134,19 @@ fn an_array_from_numpy_is_the_expected_output() {
 }
 
 #[test]
+fn a_member_of_a_nameless_block_is_expected_under_its_own_name() {
+    let kernel = "#version 450\nlayout(local_size_x = 4) in;
+        layout(binding = 0) buffer Out { float halves[4], squares[4]; };
+        void main() { uint i = gl_LocalInvocationIndex; halves[i] = i / 2.0; squares[i] = i * i; }";
+    let case = "pass = 'shader'\nshader.files = ['a.comp']\nshader.dispatch = [1, 1, 1]\nexpect.squares = 'squares.npy'";
+    let project = Project::new(&[("a.comp", kernel), ("a.toml", case)]);
+    project.write("squares.npy", npy(&[0.0, 1.0, 4.0, 9.0]));
+    project.run("a.toml").exits(0);
+    project.write("squares.npy", npy(&[0.0, 1.0, 5.0, 9.0]));
+    project.run("a.toml").exits(1).says("squares[2]");
+}
+
+#[test]
 fn a_picture_is_the_expected_output() {
     let case = "pass = 'shader'\nsize = [16, 8]\nshader.files = ['ramp.wgsl']\nexpect.color = 'reference.png'";
     let project = Project::new(&[("ramp.wgsl", RAMP), ("ramp.toml", case)]);
