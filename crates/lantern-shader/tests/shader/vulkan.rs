@@ -154,6 +154,18 @@ fn a_block_without_a_name_is_given_whole_by_its_type() {
 }
 
 #[test]
+fn the_head_of_an_inner_loop_declares_anew() {
+    let with = |body| {
+        kernel(&format!(
+            "int f(int i) {{ int s = 0; for (int k = 0; k < 2; k++) if (i >= 0) for (int n = 0, t; n < 1; n++) {body} else s = 9; return s; }}"
+        ))
+    };
+    assert_gives(&with("s += (t = i), s += t;"), from_fn(|i| 4 * i as i32));
+    let found = hazards(&with("{ if (k == 0) t = i; s += t; }"));
+    assert!(found.len() == 1 && found[0].contains("before it is written"), "{found:?}");
+}
+
+#[test]
 fn precise_alone_declares_nothing() {
     let text = "int f(int i) { float s = 0.0; for (int k = 0; k < 2; k++) { float x = float(i); precise x; s += x; } return int(s); }";
     assert_gives(&kernel(text), from_fn(|i| 2 * i as i32));

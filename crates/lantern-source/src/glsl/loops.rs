@@ -3,17 +3,17 @@
 use std::collections::HashMap;
 
 use super::syntax::{Declaration, Item};
-use super::token::{Token, Tokens, is_among};
+use super::token::{Token, Tokens};
 use crate::spirv::UNSET;
 
 /// Follows each such `float t;` with `{ t; int t_unset = 0; }`. glslang makes a variable where it is
 /// first named, so the second comes right after the first, and its store marks the place.
 pub(super) fn with_resets(item: &[Token]) -> Item {
+    let item = &with_plain_heads(item)[..];
     let (mut resets, mut loop_end) = (HashMap::new(), 0);
     for at in 0..item.len() {
         match item.text(at) {
-            "for" | "while" => loop_end = loop_end.max(after_body(item, item.after(at + 1))),
-            "do" => loop_end = loop_end.max(after_body(item, at + 1)),
+            "for" | "while" | "do" => loop_end = loop_end.max(after_statement(item, at)),
             "{" if at < loop_end && !item[at.saturating_sub(2)..at].has("struct") => {
                 let (block, mut start) = (&item[at + 1..item.after(at) - 1], 0);
                 for end in block.outer() {
@@ -43,13 +43,38 @@ pub(super) fn with_resets(item: &[Token]) -> Item {
     item.iter().enumerate().flat_map(with_reset).collect()
 }
 
-/// The index after the first block or `;` from `at` on that no `else` follows.
-fn after_body(tokens: &[Token], mut at: usize) -> usize {
-    loop {
-        let is_end = is_among(tokens.text(at), "{ ;");
-        at = tokens.after(at);
-        if at == tokens.len() || is_end && tokens.text(at) != "else" {
-            return at;
+/// Turns `for (float t; …) …` into `{ float t; for (; …) … }`, so that a mark can follow the declaration.
+fn with_plain_heads(item: &[Token]) -> Item {
+    let mut item = item.to_vec();
+    for at in (0..item.len()).rev() {
+        let head = (at + 2).min(item.len());
+        let length =
+            (item.text(at) == "for").then(|| item[head..].iter().position(|it| it.text == ";"));
+        let Some(length) = length.flatten() else { continue };
+        if Declaration::of(&item[head..head + length]).is_some_and(|it| !reset(&it).is_empty()) {
+            let (end, own) = (after_statement(&item, at), item[at].clone());
+            item.splice(end..end, own.beside("}"));
+            item[at..head + length].rotate_left(2);
+            item.splice(at + length..at + length, own.beside(";"));
+            item.splice(at..at, own.beside("{"));
+        }
+    }
+    item
+}
+
+/// The index after the statement that begins at `at`.
+fn after_statement(tokens: &[Token], at: usize) -> usize {
+    match tokens.text(at) {
+        "{" => tokens.after(at),
+        "for" | "while" | "switch" => after_statement(tokens, tokens.after(at + 1)),
+        "do" => after_statement(tokens, after_statement(tokens, at + 1)),
+        "if" => match after_statement(tokens, tokens.after(at + 1)) {
+            end if tokens.text(end) == "else" => after_statement(tokens, end + 1),
+            end => end,
+        },
+        _ => {
+            let rest = tokens.get(at..).unwrap_or_default();
+            rest.outer().find(|&it| rest.text(it) == ";").map_or(tokens.len(), |it| at + it + 1)
         }
     }
 }
