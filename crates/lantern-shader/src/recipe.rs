@@ -2,13 +2,12 @@
 //!
 //! Each input goes to the place that has its name, inside a struct or not, or else its binding.
 
-use lantern_source::OPEN_WORKGROUP_SIZE;
 use naga::Binding;
 use serde::{Deserialize, Serialize};
 
 use crate::reflect::{Code, Interface, Kind};
 use crate::shape::{Form, Shape};
-use crate::{Description, Input, Launch, Stage, Table, case_text, make_up};
+use crate::{Description, Input, Launch, Stage, Table, case_text, make_up, workgroups};
 
 /// All that decides the inputs of a launch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -104,16 +103,7 @@ impl Launch {
         let mut pairing = kept.recipe.pair(&self.code, &self.setup.interface);
         pairing.retain(|(_, slot)| is_same_case || slot.as_ref().is_some_and(is_open));
         let mut description = kept.recipe.complete(description, &self.code, &pairing);
-        // With a dispatch, a workgroup whose size is not given is one invocation wide.
-        let (size, _) = OPEN_WORKGROUP_SIZE;
-        let is_narrowed =
-            self.made_up().iter().any(|it| it == size) && !description.inputs.contains_key(size);
-        if let (Some([across, ..]), Some([all, ..])) =
-            (&mut description.dispatch, kept.recipe.invocations)
-            && is_narrowed
-        {
-            *across = all;
-        }
+        workgroups::keep_invocations(self, kept.recipe.invocations, &mut description);
         description
     }
 }

@@ -1,5 +1,6 @@
 //! The size of a workgroup that a Vulkan kernel leaves to its host.
 
+use lantern_interp::Rules;
 use lantern_source::{Language, OPEN_WORKGROUP_SIZE, Shader};
 
 use crate::reflect::reflect;
@@ -21,6 +22,27 @@ pub(crate) fn keep_size(shader: &Shader, description: &mut Description) -> Optio
     })
 }
 
+/// Undoes the division of a golden's `invocations` by the made-up size, if the golden has no size of
+/// its own: [`keep_size`] then makes each workgroup one invocation wide.
+pub(crate) fn keep_invocations(
+    own: &Launch,
+    invocations: Option<[u32; 3]>,
+    description: &mut Description,
+) {
+    if let (Some([across, ..]), Some([all, ..])) = (&mut description.dispatch, invocations)
+        && has_made_up_size(own)
+        && !description.inputs.contains_key(OPEN_WORKGROUP_SIZE.0)
+    {
+        *across = all;
+    }
+}
+
+fn has_made_up_size(launch: &Launch) -> bool {
+    let mut overrides = launch.setup.interface.overrides.iter();
+    launch.code.rules == Rules::Glsl
+        && overrides.any(|it| it.made_up && it.key[0] == OPEN_WORKGROUP_SIZE.0)
+}
+
 /// A launch with another made-up size, if that of `first` suits the kernel too badly.
 pub(crate) fn refitted(
     first: &Launch,
@@ -29,10 +51,7 @@ pub(crate) fn refitted(
     open: Open,
 ) -> Option<Launch> {
     let (name, _) = OPEN_WORKGROUP_SIZE;
-    if !first.setup.is_futile
-        || shader.language == Language::Wgsl
-        || !first.made_up().iter().any(|it| it == name)
-    {
+    if !(first.setup.is_futile && has_made_up_size(first)) {
         return None;
     }
     OTHER_SIZES.into_iter().find_map(|size| {

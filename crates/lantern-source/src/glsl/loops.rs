@@ -9,11 +9,11 @@ use crate::spirv::UNSET;
 /// Follows each such `float t;` with `{ t; int t_unset = 0; }`. glslang makes a variable where it is
 /// first named, so the second comes right after the first, and its store marks the place.
 pub(super) fn with_resets(item: &[Token]) -> Item {
-    let item = &with_plain_heads(item)[..];
+    let item = with_plain_heads(item);
     let (mut resets, mut loop_end) = (HashMap::new(), 0);
     for at in 0..item.len() {
         match item.text(at) {
-            "for" | "while" | "do" => loop_end = loop_end.max(after_statement(item, at)),
+            "for" | "while" | "do" => loop_end = loop_end.max(after_statement(&item, at)),
             "{" if at < loop_end && !item[at.saturating_sub(2)..at].has("struct") => {
                 let (block, mut start) = (&item[at + 1..item.after(at) - 1], 0);
                 for end in block.outer() {
@@ -36,11 +36,11 @@ pub(super) fn with_resets(item: &[Token]) -> Item {
             _ => {}
         }
     }
-    let with_reset = |(at, token): (usize, &Token)| {
+    let with_reset = |(at, token): (usize, Token)| {
         let reset = token.beside(resets.get(&at).map_or("", String::as_str));
-        std::iter::once(token.clone()).chain(reset)
+        std::iter::once(token).chain(reset)
     };
-    item.iter().enumerate().flat_map(with_reset).collect()
+    item.into_iter().enumerate().flat_map(with_reset).collect()
 }
 
 /// Turns `for (float t; …) …` into `{ float t; for (; …) … }`, so that a mark can follow the declaration.
