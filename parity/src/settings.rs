@@ -26,6 +26,8 @@ pub struct Settings {
     pub is_at_lowest_precision: bool,
     /// Whether a hazard fails even on made-up inputs.
     pub strict: bool,
+    /// Whether every value of a shader gets a range, and not only a sample.
+    pub is_exhaustive: bool,
     /// How many mutants of a shader to run, if not the usual few.
     pub mutants: Option<MutantCount>,
 }
@@ -88,6 +90,7 @@ impl Settings {
     }
 
     fn strictness(&self) -> Vec<&str> {
-        self.strict.then_some("--strict").into_iter().collect()
+        let flags = [(self.strict, "--strict"), (self.is_exhaustive, "--exhaustive")];
+        flags.into_iter().filter_map(|(is_given, flag)| is_given.then_some(flag)).collect()
     }
 }

@@ -270,6 +270,9 @@ pub(crate) struct Judging {
     /// Fail on a shader's hazards even if some of its inputs are made up
     #[arg(long)]
     strict: bool,
+    /// Derive a range for every value of a shader, and not only for a sample and those that differ
+    #[arg(long)]
+    exhaustive: bool,
     /// How many mutants of a shader to try, as negative cases
     #[arg(long, value_name = "N|all")]
     mutants: Option<MutantCount>,
@@ -277,10 +280,11 @@ pub(crate) struct Judging {
 
 impl Judging {
     pub(crate) fn settings(&self) -> Settings {
-        let Self { reading, against, strict, mutants } = self;
+        let Self { reading, against, strict, exhaustive, mutants } = self;
         Settings {
             against: against.clone(),
             strict: *strict,
+            is_exhaustive: *exhaustive,
             mutants: *mutants,
             ..reading.settings()
         }

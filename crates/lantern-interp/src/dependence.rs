@@ -99,6 +99,24 @@ impl<'a> Dependence<'a> {
         self.behind(self.all().filter(skips_one).chain(branches), self.all(), is_no_atomic)
     }
 
+    /// What decides whether some accesses are made, how often, and at which offsets. They are rising.
+    pub(crate) fn placing(&self, accesses: &[usize]) -> BTreeSet<usize> {
+        let offset = |&at: &usize| self.makers[self.node(at).operands[0].index()];
+        let mut found: BTreeSet<_> = accesses.iter().filter_map(offset).collect();
+        loop {
+            let before = found.len();
+            found = self.behind(found, self.all(), |_| true);
+            let is_effect = |at: &&usize| self.node(**at).writes().is_some();
+            let mut steered: Vec<_> = found.iter().filter(is_effect).chain(accesses).copied().collect();
+            steered.sort_unstable();
+            let repeats = self.loops().filter(|&it| steered.iter().any(|at| self.inside(it).contains(at)));
+            found.extend(repeats.flat_map(|it| self.ending(it)).chain(self.guarding(&steered)));
+            if found.len() == before {
+                return found;
+            }
+        }
+    }
+
     /// The `roots` and all that they depend on. Only the `If`s among `branches` count, and nothing
     /// behind a node that is not `followed`.
     pub(crate) fn behind(

@@ -1,14 +1,15 @@
 //! The invocations of a run, and what each is told.
 //!
 //! They come in units that must run together: a quad, a workgroup, or a single call. Invocations are
-//! numbered unit by unit.
+//! numbered unit by unit. A *party* is the fewest that this shader lets run alone: a unit if its
+//! invocations may hear of each other, and else one invocation.
 
 use std::ops::Range;
 
 use naga::CollectiveOperation;
 
 use crate::code::{Input, Symbols};
-use crate::mask::MOST_LANES;
+use crate::mask::{MOST_LANES, Mask};
 use crate::{Argument, Error, Work};
 
 const MOST_INVOCATIONS: u64 = 1 << 28;
@@ -84,12 +85,31 @@ impl<'a> Grid<'a> {
     }
 
     pub(crate) fn invocations(&self, units: &[u32]) -> Vec<u32> {
-        units.iter().flat_map(|unit| unit * self.unit_size..(unit + 1) * self.unit_size).collect()
+        members(units, self.unit_size)
+    }
+
+    /// How many invocations there are.
+    pub(crate) fn count(&self) -> usize {
+        self.extent.iter().product::<u32>() as usize * self.unit_size as usize
     }
 
     /// The invocations that share workgroup memory and barriers.
     pub(crate) fn group_size(&self) -> u32 {
         self.workgroup.iter().product()
+    }
+
+    /// Whether some lanes of a batch of whole workgroups take in only part of one.
+    pub(crate) fn splits_a_workgroup(&self, lanes: &Mask) -> bool {
+        let (size, mut left) = (self.group_size() as usize, *lanes);
+        while let Some(lane) = left.lanes().next() {
+            let start = lane - lane % size;
+            let workgroup = Mask::first(start + size) - Mask::first(start);
+            if left & workgroup != workgroup {
+                return true;
+            }
+            left -= workgroup;
+        }
+        false
     }
 
     pub(crate) fn subgroup_size(&self) -> u32 {
@@ -198,6 +218,11 @@ impl<'a> Grid<'a> {
             }
         }
     }
+}
+
+/// The invocations of some units or parties, each of `size`.
+pub(crate) fn members(numbers: &[u32], size: u32) -> Vec<u32> {
+    numbers.iter().flat_map(|number| number * size..(number + 1) * size).collect()
 }
 
 /// One coordinate of the item at `index` in a box, where x runs fastest.

@@ -62,6 +62,11 @@ impl Sampling {
     }
 }
 
+/// With one level and one filter, a read needs no lod and so no derivative.
+pub(crate) fn needs_lod(texture: &Texture, sampler: &Sampler) -> bool {
+    texture.levels.len() > 1 || sampler.minify != sampler.magnify
+}
+
 impl ImageKind {
     /// What a query answers. None for a level that does not exist.
     pub(crate) fn answer(self, texture: &Texture, level: u32) -> Option<[u32; 3]> {

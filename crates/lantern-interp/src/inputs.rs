@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use lantern_sampling::{Format, Sampler, Texture};
-use lantern_verdict::Profile;
+use lantern_verdict::{Evidence, Profile};
 use naga::{GlobalVariable, Handle};
 
 use crate::Values;
@@ -86,10 +86,13 @@ pub enum Argument {
 pub struct Options<'a> {
     /// Of the bounds.
     pub profile: Profile,
-    /// Values are computed for one in this many pixels, calls or workgroups, in groups.
-    /// [`Output::computed`](crate::Output::computed) says which. The bounds of a shader that writes
-    /// to memory are always computed for all.
+    /// Plain values are computed for one in this many pixels, calls or workgroups, in groups.
+    /// [`Output::computed`](crate::Output::computed) says which. Bounds take no notice of it.
     pub every: u32,
+    /// Derives a range for every value, and not only for a sample.
+    pub is_exhaustive: bool,
+    /// The shares of narrow values on which a verdict turns. A sample grows while it is too near one.
+    pub critical_shares: [f64; 2],
     /// Measures ranges against the largest values of their vectors, so that more are narrow.
     pub is_rough: bool,
     /// A range that is wider than this is made as tight as it can be, even if it is narrow.
@@ -122,6 +125,8 @@ impl Default for Options<'_> {
         Self {
             profile: Profile::Typical,
             every: 1,
+            is_exhaustive: false,
+            critical_shares: Evidence::USUAL_SHARES,
             is_rough: false,
             max_error: None,
             step_limit: 1 << 27,

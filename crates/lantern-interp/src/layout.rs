@@ -199,6 +199,20 @@ impl Layout {
         })
     }
 
+    /// Whether its scalars lie side by side, each in four bytes.
+    pub(crate) fn is_words(&self) -> bool {
+        match self {
+            Self::Scalar(scalar) | Self::Vector(scalar, _) => scalar.bytes() == 4,
+            Self::Array { element, stride, .. } => element.is_words() && *stride == 4 * element.count(),
+            Self::Struct(members) => {
+                let follows = |end, it: &Member| {
+                    (it.offset == end && it.layout.is_words()).then(|| end + 4 * it.layout.count())
+                };
+                members.iter().try_fold(0, follows).is_some()
+            }
+        }
+    }
+
     /// Calls `visit` with the type and the byte offset of every scalar.
     pub fn scalars(&self, visit: &mut impl FnMut(Scalar, usize)) {
         self.scalars_from(0, visit);

@@ -7,11 +7,16 @@
 //! - the *ranged* machine computes an interval beside each value, and carries every hazard along
 //!   with the values that it spoils.
 //!
+//! The plain machine runs every invocation, and looks out for those that may meet a hazard. The ranged
+//! one runs those, and a sample of the rest. Any other value gets a range only if someone disputes it,
+//! and plain runs that err on purpose do not vouch for it first.
+//!
 //! Where an interval comes out too wide, the ranged machine runs that invocation again with a
 //! tape, for a first-order bound, and follows each side of what is still undecided.
 
 mod bound;
 mod code;
+mod columns;
 mod compile;
 mod dependence;
 mod error;
@@ -25,15 +30,17 @@ mod mask;
 mod ops;
 mod outputs;
 mod paged;
+mod partial;
 mod plain;
 mod program;
 mod protocol;
 mod ranged;
+mod ranges;
 mod run;
 mod sets;
 mod subgroups;
 
-pub use bound::{Component, Components};
+pub use bound::{Component, Components, Demand};
 pub use compile::Relaxation;
 pub use error::Error;
 pub use explain::{Blame, Explanation, Step};
@@ -41,6 +48,8 @@ pub use hazard::{Hazard, HazardKind};
 pub use inputs::{Argument, Inputs, Options, Resource, Work};
 pub use lantern_verdict::{Bound, Bounded, Class, Profile};
 pub use layout::{Layout, Member, Scalar};
-pub use outputs::{Bounds, Output, Overrun, Ranges, Target, Values};
+pub use outputs::{Bounds, Output, Overrun, Target, Values};
+pub use partial::{At, Selection};
 pub use plain::{Loss, Misfit};
 pub use program::{Entry, Program, Rules};
+pub use ranges::Ranges;

@@ -54,6 +54,28 @@ impl Mask {
     }
 
     #[inline]
+    pub(crate) fn set(&mut self, lane: usize, is_member: bool) {
+        let word = &mut self.0[lane / WORD];
+        *word = *word & !(1 << (lane % WORD)) | u64::from(is_member) << (lane % WORD);
+    }
+
+    /// Those of its lanes that pass a test, which is put to each in turn.
+    #[inline(always)]
+    pub(crate) fn filtered(&self, mut test: impl FnMut(usize) -> bool) -> Self {
+        let mut passed = Self::default();
+        for (first, mut bits) in self.words() {
+            let mut word = 0;
+            while bits != 0 {
+                let lane = bits.trailing_zeros() as usize;
+                word |= u64::from(test(first + lane)) << lane;
+                bits &= bits - 1;
+            }
+            passed.0[first / WORD] = word;
+        }
+        passed
+    }
+
+    #[inline]
     pub(crate) fn add_block(&mut self, block: usize, lanes: BlockMask) {
         self.0[block * BLOCK / WORD] |= u64::from(lanes.0) << (block * BLOCK % WORD);
     }
@@ -64,6 +86,7 @@ impl Mask {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Lanes {
     mask: Mask,
     word: usize,
@@ -82,6 +105,14 @@ impl Iterator for Lanes {
         let lane = self.word * WORD + self.bits.trailing_zeros() as usize;
         self.bits &= self.bits - 1;
         Some(lane)
+    }
+}
+
+impl FromIterator<usize> for Mask {
+    fn from_iter<I: IntoIterator<Item = usize>>(lanes: I) -> Self {
+        let mut mask = Self::default();
+        lanes.into_iter().for_each(|lane| mask.add(lane));
+        mask
     }
 }
 

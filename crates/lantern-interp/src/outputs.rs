@@ -1,13 +1,13 @@
 //! What a run gives back.
 
-use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
-use lantern_sampling::{Format, Interval};
-use lantern_verdict::{Bound, Bounded, Margin, ValueGate};
+use lantern_sampling::Format;
 use naga::{GlobalVariable, Handle, Span};
 
+use crate::plain::Screening;
 use crate::sets::Set;
-use crate::{Blame, Components, Hazard, Layout, Scalar};
+use crate::{Blame, Hazard, Layout, Ranges, Scalar, Selection};
 
 /// The result of a run without errors, which is the same on every machine.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,8 @@ pub struct Values {
     pub finished: bool,
     /// If it is only too long.
     pub overrun: Option<Overrun>,
+    /// Whether only part of a workgroup came to a barrier, which may hang an adapter too.
+    pub splits_at_barrier: bool,
     /// The most instructions that a batch of invocations took.
     pub steps: u64,
     /// The most turns that an invocation's loops took together. Mesa 22 stops at 65,535.
@@ -96,7 +98,7 @@ impl Output {
 #[derive(Clone, Debug)]
 pub struct Bounds {
     /// The reference.
-    pub values: Values,
+    pub values: Arc<Values>,
     /// For each of its outputs. Empty if the run did not finish.
     pub ranges: Vec<Ranges>,
     /// Those that spoil the most come first.
@@ -106,18 +108,31 @@ pub struct Bounds {
     /// Statements that no invocation ran, in the source's order.
     pub unreached: Vec<Span>,
     pub(crate) sets: Vec<Set>,
+    /// Unless every value has a range.
+    pub(crate) screening: Option<Arc<Screening>>,
 }
 
 impl Bounds {
     pub(crate) fn of_unfinished(values: Values, cause: Option<Hazard>) -> Self {
         Self {
-            values: Values { finished: false, ..values },
+            values: Arc::new(Values { finished: false, ..values }),
             ranges: Vec::new(),
             hazards: Vec::from_iter(cause),
             widened_by: None,
             unreached: Vec::new(),
             sets: Vec::new(),
+            screening: None,
         }
+    }
+
+    /// Whether some values have no range yet. [`Program::derive`](crate::Program::derive) gives them one.
+    pub fn is_partial(&self) -> bool {
+        self.screening.is_some()
+    }
+
+    /// The values that have a range.
+    pub fn ranged(&self) -> Selection {
+        Selection(self.ranges.iter().map(|it| it.bounds.present().clone()).collect())
     }
 
     /// Whether some values of an output were appended through an atomic counter, and may be in any order.
@@ -132,45 +147,3 @@ impl Bounds {
     }
 }
 
-/// The bounds of one output. A value that the run left out may be anything.
-#[derive(Clone, Debug)]
-pub struct Ranges {
-    /// What they are measured against.
-    pub components: Components,
-    pub(crate) bounds: Vec<Bound>,
-    /// The values that only the order of atomics leaves open, each with the bound that it has if
-    /// the order does not matter.
-    pub in_order: BTreeMap<usize, Bound>,
-    /// Where a value may be the result of either side of a branch.
-    pub(crate) pieces: HashMap<usize, Vec<Interval>>,
-}
-
-impl Bounded for Ranges {
-    fn count(&self) -> usize {
-        self.bounds.len()
-    }
-
-    #[inline]
-    fn bound(&self, index: usize) -> Bound {
-        self.bounds[index]
-    }
-
-    #[inline]
-    fn pieces(&self, index: usize) -> &[Interval] {
-        self.pieces.get(&index).map_or(&[], Vec::as_slice)
-    }
-}
-
-impl Ranges {
-    /// The bound at `index` if the result does not depend on the order of atomics.
-    #[inline]
-    pub fn bound_in_order(&self, index: usize) -> Bound {
-        *self.in_order.get(&index).unwrap_or(&self.bounds[index])
-    }
-
-    /// Whether a correct GPU may give `value` at `index`.
-    #[inline]
-    pub fn allows(&self, index: usize, value: f64) -> bool {
-        ValueGate { bounds: self, margin: Margin::default() }.allows(index, value)
-    }
-}

@@ -1,11 +1,9 @@
 //! What one thread knows of a buffer's cells. It pays only for the parts that it touches.
 
-const PAGE: usize = 256;
-
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Paged<T>(Vec<Option<Box<[T; PAGE]>>>);
+pub(crate) struct Paged<T, const PAGE: usize = 256>(Vec<Option<Box<[T; PAGE]>>>);
 
-impl<T: Copy + Default> Paged<T> {
+impl<T: Copy + Default, const PAGE: usize> Paged<T, PAGE> {
     #[inline]
     pub(crate) fn get(&self, cell: usize) -> T {
         self.0
@@ -20,6 +18,12 @@ impl<T: Copy + Default> Paged<T> {
             self.0.resize(cell / PAGE + 1, None);
         }
         &mut self.0[cell / PAGE].get_or_insert_with(|| Box::new([T::default(); PAGE]))[cell % PAGE]
+    }
+
+    /// The cells of the pages that it has, rising.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, &T)> {
+        let pages = self.0.iter().enumerate().filter_map(|(at, page)| Some((at, page.as_ref()?)));
+        pages.flat_map(|(at, page)| (at * PAGE..).zip(page.iter()))
     }
 
     /// Takes in what another thread knows. `merge` sees only the pages that both have.

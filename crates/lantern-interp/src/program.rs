@@ -1,21 +1,23 @@
-//! A compiled entry, and the three things to ask of it.
+//! A compiled entry, and the things to ask of it.
 
 use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use lantern_sampling::Interval;
 use naga::valid::ModuleInfo;
 use naga::{Barrier, Function, GlobalVariable, Handle, Module};
 use rayon::prelude::*;
 
 use crate::code::{Action, Atomic, Code, Input, Node, Place, Space, Symbols, VariableId, walk};
 use crate::compile::{Purpose, compile, finish};
+use crate::dependence::Dependence;
 use crate::image::ImageKind;
 use crate::protocol::Protocol;
 use crate::run::Run;
 use crate::{
-    Bounds, Error, Explanation, Inputs, Loss, Options, Relaxation, Scalar, Values, bound, plain,
+    At, Bounds, Demand, Error, Explanation, Inputs, Loss, Options, Relaxation, Scalar, Selection, Values, bound, plain,
 };
 
 /// The most scalars in the variables of one invocation, and in those of one workgroup.
@@ -48,13 +50,18 @@ pub struct Program {
     pub(crate) plain: Code,
     pub(crate) written: BTreeSet<VariableId>,
     pub(crate) private_cells: usize,
+    /// Whether the invocations of a unit may hear of each other, other than through a buffer.
+    pub(crate) is_sociable: bool,
+    pub(crate) has_atomics: bool,
     pub(crate) has_global_atomics: bool,
     pub(crate) has_subgroup_barriers: bool,
     /// The kinds of memory whose writes some barrier orders only after a fence.
     pub(crate) needs_fences: Barrier,
     pub(crate) protocol: Protocol,
     pub(crate) whole: Code,
+    screened: OnceLock<Code>,
     ranged: OnceLock<Code>,
+    has_firm_places: OnceLock<bool>,
 }
 
 impl Program {
@@ -95,19 +102,29 @@ impl Program {
             _ => {}
         });
         let protocol = Protocol::new(module, &whole, &symbols, rules);
-        let ranged = OnceLock::new();
+        let has_atomics = plain.any(|node| matches!(node.action, Action::Atomic(..)));
+        let is_sociable = has_atomics || plain.any(|node| match node.action {
+            Action::Load(place) | Action::Store(place) => symbols[place.variable].space == Space::Workgroup,
+            Action::Quad { .. } | Action::Shuffle | Action::Fold(..) | Action::Barrier(_) => true,
+            _ => false,
+        });
+        let (screened, ranged, has_firm_places) = Default::default();
         Ok(Self {
             symbols,
             rules,
             plain,
             written,
             private_cells,
+            is_sociable,
+            has_atomics,
             has_global_atomics,
             has_subgroup_barriers,
             needs_fences,
             protocol,
             whole,
+            screened,
             ranged,
+            has_firm_places,
         })
     }
 
@@ -135,13 +152,59 @@ impl Program {
         Ok(plain::losses(&Run::new(self, inputs)?, options, sites))
     }
 
-    /// The result, what a correct GPU may give in its place, and the hazards.
+    /// The result and its hazards, and what a correct GPU may give in its place: for every value, or
+    /// [for a sample](Bounds::is_partial).
     pub fn bounds(&self, inputs: &Inputs, options: &Options) -> Result<Bounds, Error> {
-        let run = Run::new(self, inputs)?;
-        // A race with an invocation that is left out would go unseen.
-        let shares_memory = run.sinks.iter().any(|sink| sink.per_site.is_none());
-        let every = if shares_memory { 1 } else { options.every };
-        Ok(bound::bounds(&run, &Options { every, ..*options }))
+        Ok(bound::bounds(&Run::new(self, inputs)?, &Options { every: 1, ..*options }))
+    }
+
+    /// Adds ranges to the `bounds` of these inputs. What they stand for in a count stays as it is.
+    pub fn derive(
+        &self,
+        inputs: &Inputs,
+        options: &Options,
+        bounds: &mut Bounds,
+        demand: Demand,
+    ) -> Result<(), Error> {
+        bound::derive(&Run::new(self, inputs)?, options, bounds, demand);
+        Ok(())
+    }
+
+    /// Tries cheap ranges on some values of partial `bounds`, and gives the values for which none is
+    /// `enough`. Each lies within the range that would be derived.
+    pub fn vouch(
+        &self,
+        inputs: &Inputs,
+        options: &Options,
+        (bounds, disputed): (&Bounds, &Selection),
+        enough: impl Fn(At, Interval) -> bool + Sync,
+    ) -> Result<Selection, Error> {
+        Ok(bound::vouch(&Run::new(self, inputs)?, options, (bounds, disputed), enough))
+    }
+
+    /// Its plain values in the sample that the `bounds` of a program like it have. None if it does not end, or
+    /// has other outputs.
+    pub fn values_beside(&self, inputs: &Inputs, options: &Options, bounds: &Bounds) -> Option<Vec<(At, f64)>> {
+        bound::values_beside(Run::new(self, inputs).ok()?, options, bounds)
+    }
+
+    /// Whether no legal error can change where it reads and writes the buffers that it writes. If one can,
+    /// a party that has not been bounded may widen the range of another's value.
+    pub fn has_firm_places(&self) -> bool {
+        *self.has_firm_places.get_or_init(|| {
+            let is_bound = |place: Place| {
+                self.written.contains(&place.variable)
+                    && matches!(self.symbols[place.variable].space, Space::Buffer(_) | Space::Texture(..))
+            };
+            let code = Dependence::new(&self.whole);
+            let is_access = |&at: &usize| code.node(at).reads().or(code.node(at).writes()).is_some_and(is_bound);
+            !code.placing(&code.all().filter(is_access).collect::<Vec<_>>()).into_iter().any(|at| {
+                match &code.node(at).action {
+                    Action::Compute(_, scalar) | Action::Fold(_, scalar, _) => scalar.is_float(),
+                    _ => false,
+                }
+            })
+        })
     }
 
     /// How the value at `index` of an output comes about.
@@ -158,6 +221,10 @@ impl Program {
         }
         let code = finish(&self.whole, &self.symbols, Purpose::Trace);
         Ok(bound::explain(&run, &code, options, output, index))
+    }
+
+    pub(crate) fn screened(&self) -> &Code {
+        self.screened.get_or_init(|| finish(&self.whole, &self.symbols, Purpose::Screen))
     }
 
     pub(crate) fn ranged(&self) -> &Code {
@@ -212,6 +279,16 @@ impl Program {
     /// Whether a loop may wait for another workgroup, and so take any number of turns.
     pub fn waits(&self) -> bool {
         self.protocol.waits_on_buffers
+    }
+
+    /// Whether it has a loop or a barrier, so that only a run of every invocation shows that it ends.
+    pub fn may_hang(&self) -> bool {
+        self.plain.any(|node| matches!(node.action, Action::Loop(_) | Action::Barrier(_)))
+    }
+
+    /// Whether a loop repeats an atomic until it likes the answer. Only its bounds show that it ends in any order.
+    pub fn polls(&self) -> bool {
+        !self.protocol.polls.is_empty()
     }
 
     pub(crate) fn reads_atomics(&self) -> bool {

@@ -1,12 +1,15 @@
 //! A program together with its inputs: what memory holds at the start, and the outputs' layouts.
 
-use lantern_sampling::{Format, Texture};
+use std::borrow::Cow;
+
+use lantern_sampling::{Format, Interval, Texture};
 
 use crate::code::{Action, Space, Symbols, Variable, VariableId, walk};
+use crate::columns::Columns;
 use crate::grid::Grid;
 use crate::image::ImageKind;
 use crate::mask::WORD;
-use crate::{Error, Inputs, Layout, Output, Program, Resource, Target, Work};
+use crate::{Error, Inputs, Layout, Output, Profile, Program, Resource, Scalar, Target, Work};
 
 /// The most scalars of one buffer, storage texture or target.
 const MOST_VALUES: usize = 1 << 26;
@@ -22,16 +25,17 @@ pub(crate) struct Run<'a> {
     pub(crate) symbols: &'a Symbols,
     pub(crate) inputs: &'a Inputs,
     pub(crate) grid: Grid<'a>,
+    pub(crate) party_size: u32,
     /// For each variable.
-    pub(crate) memory: Vec<Memory>,
+    pub(crate) memory: Vec<Memory<'a>>,
     pub(crate) sinks: Vec<Sink>,
 }
 
-pub(crate) struct Memory {
+pub(crate) struct Memory<'a> {
     pub(crate) layout: Layout,
     pub(crate) cells: usize,
     /// Empty unless it is bound.
-    pub(crate) initial: Vec<u32>,
+    pub(crate) initial: Cow<'a, [u32]>,
     pub(crate) is_written: bool,
 }
 
@@ -40,12 +44,22 @@ pub(crate) struct Sink {
     pub(crate) target: Target,
     pub(crate) variable: VariableId,
     pub(crate) layout: Layout,
+    pub(crate) columns: Columns,
     pub(crate) format: Option<Format>,
     /// The values of each pixel or call. None for a buffer or a storage texture.
     pub(crate) per_site: Option<usize>,
 }
 
 impl Sink {
+    fn new(target: Target, variable: VariableId, layout: Layout, format: Option<Format>) -> Self {
+        Self { target, variable, columns: Columns::new(&layout), layout, format, per_site: None }
+    }
+
+    #[inline]
+    pub(crate) fn scalar(&self, index: usize) -> Scalar {
+        self.columns.scalar(index)
+    }
+
     /// What a pixel holds if it is not drawn.
     pub(crate) fn cleared(&self) -> f64 {
         if self.target == Target::Depth { 1.0 } else { 0.0 }
@@ -55,6 +69,14 @@ impl Sink {
     #[inline]
     pub(crate) fn kept(&self, index: usize, value: f64) -> f64 {
         self.format.map_or(value, |format| format.stored(index % format.channels(), value))
+    }
+
+    /// All that a correct GPU may make of it. A storage texture's values have been rounded already.
+    pub(crate) fn legal(&self, profile: Profile, index: usize, value: f64) -> Interval {
+        match self.format.filter(|_| self.per_site.is_some()) {
+            Some(format) => format.stored_range(profile.sampler(), index % format.channels(), Interval::point(value)),
+            None => Interval::point(self.kept(index, value)),
+        }
     }
 
     pub(crate) fn output(&self, values: Vec<f64>, computed: Option<Vec<bool>>) -> Output {
@@ -71,7 +93,8 @@ impl<'a> Run<'a> {
         let variables = (0..).map(VariableId).zip(&symbols.variables);
         let memory = variables.map(|(id, it)| bind(it, inputs, program.written.contains(&id)));
         let memory = memory.collect::<Result<Vec<_>, _>>()?;
-        let mut run = Self { program, symbols, inputs, grid, memory, sinks: Vec::new() };
+        let party_size = if program.is_sociable { grid.unit_size } else { 1 };
+        let mut run = Self { program, symbols, inputs, grid, party_size, memory, sinks: Vec::new() };
         run.sinks = run.plan_sinks()?;
         Ok(run)
     }
@@ -99,8 +122,8 @@ impl<'a> Run<'a> {
                 }
             };
             within_limit("the target", layout.count())?;
-            let (target, variable) = (port.target, port.variable);
-            sinks.push(Sink { target, variable, layout, format, per_site: Some(per_site) });
+            let sink = Sink::new(port.target, port.variable, layout, format);
+            sinks.push(Sink { per_site: Some(per_site), ..sink });
         }
         let mut bound: Vec<_> = (self.program.written.iter())
             .filter_map(|&variable| match self.space(variable) {
@@ -112,7 +135,7 @@ impl<'a> Run<'a> {
         bound.sort_by_key(|&(global, ..)| global);
         sinks.extend(bound.into_iter().map(|(global, variable, format)| {
             let layout = self.memory[variable.index()].layout.clone();
-            Sink { target: Target::Variable(global), variable, layout, format, per_site: None }
+            Sink::new(Target::Variable(global), variable, layout, format)
         }));
         Ok(sinks)
     }
@@ -129,6 +152,16 @@ impl<'a> Run<'a> {
 
     pub(crate) fn batch_units(&self) -> usize {
         self.units_per_batch(LANES)
+    }
+
+    /// Of the plain machine.
+    pub(crate) fn lanes(&self) -> usize {
+        (self.batch_units() * self.grid.unit_size as usize).next_multiple_of(WORD)
+    }
+
+    /// Whether any output is a buffer or a storage texture.
+    pub(crate) fn writes_memory(&self) -> bool {
+        self.sinks.iter().any(|sink| sink.per_site.is_none())
     }
 
     /// How many units one thread takes. Atomics on a buffer need all to see one memory.
@@ -159,10 +192,10 @@ fn within_limit(name: &str, values: usize) -> Result<(), Error> {
     Ok(())
 }
 
-fn bind(variable: &Variable, inputs: &Inputs, is_written: bool) -> Result<Memory, Error> {
+fn bind<'a>(variable: &Variable, inputs: &'a Inputs, is_written: bool) -> Result<Memory<'a>, Error> {
     let Variable { name, space, layout } = variable;
     let unbound = || Error::new(format!("nothing of the right kind is bound to `{name}`"));
-    let mut initial = Vec::new();
+    let mut initial = Cow::default();
     let layout = match *space {
         Space::Invocation | Space::Workgroup => layout.clone(),
         Space::Buffer(global) => {
@@ -175,7 +208,7 @@ fn bind(variable: &Variable, inputs: &Inputs, is_written: bool) -> Result<Memory
                 let bytes = bytes.len();
                 return Err(Error::new(format!("{bytes} bytes are too few for `{name}`")));
             }
-            layout.scalars(&mut |scalar, offset| initial.push(scalar.read(&bytes[offset..])));
+            initial = cells(&layout, &bytes[..layout.end()]);
             layout
         }
         Space::Texture(global, format) => {
@@ -185,12 +218,24 @@ fn bind(variable: &Variable, inputs: &Inputs, is_written: bool) -> Result<Memory
             within_limit(&format!("`{name}`"), layout.count())?;
             let (scalar, _) = layout.scalar(0);
             for texel in levels[0].chunks_exact(format.bytes()).map(|texel| format.decode(texel)) {
-                initial.extend(texel[..format.channels()].iter().map(|&it| scalar.bits(it)));
+                initial.to_mut().extend(texel[..format.channels()].iter().map(|&it| scalar.bits(it)));
             }
             layout
         }
     };
     Ok(Memory { cells: layout.count(), layout, initial, is_written })
+}
+
+/// A buffer with no padding and no `f16` is its own cells.
+fn cells<'a>(layout: &Layout, bytes: &'a [u8]) -> Cow<'a, [u32]> {
+    match bytemuck::try_cast_slice(bytes) {
+        Ok(words) if cfg!(target_endian = "little") && layout.is_words() => Cow::Borrowed(words),
+        _ => {
+            let mut cells = Vec::with_capacity(layout.count());
+            layout.scalars(&mut |scalar, offset| cells.push(scalar.read(&bytes[offset..])));
+            Cow::Owned(cells)
+        }
+    }
 }
 
 fn check_images(program: &Program, inputs: &Inputs) -> Result<(), Error> {

@@ -28,6 +28,10 @@ pub struct OutputValues<'a> {
     pub phone: Option<&'a [f64]>,
     /// The range of the value at an index.
     pub allowed: &'a dyn Fn(usize) -> Bound,
+    /// Whether that was derived. If not, it is only the reference's value.
+    pub is_ranged: &'a dyn Fn(usize) -> bool,
+    /// How many values its class is counted for: more than one if it is of a sample.
+    pub weight: &'a dyn Fn(usize) -> u64,
     /// The indices of the values that were refused, in rising order.
     pub outside: &'a [usize],
     /// What was judged, if the output is a picture.
@@ -129,9 +133,14 @@ impl OutputValues<'_> {
     fn survey(&self) -> Survey {
         let mut survey = Survey::default();
         let stretch = self.reference.len().div_ceil(PLOTTED_ENTRIES);
+        survey.counts.ranged = Some(0);
         for index in 0..self.reference.len() {
+            let is_ranged = (self.is_ranged)(index);
+            if !is_ranged && !self.is_outside(index) {
+                continue;
+            }
             let pick = self.pick(index);
-            survey.counts.count(pick.class, pick.is_outside);
+            survey.counts.count(pick.class, (self.weight)(index), is_ranged, pick.is_outside);
 
             let is_judged = pick.is_outside || pick.class != Class::Untouched;
             let last = survey.worst.get(WORST_ENTRIES - 1);
@@ -146,7 +155,7 @@ impl OutputValues<'_> {
                 // every member of an array of structs is plotted.
                 let turn = (index / stretch).wrapping_mul(0x9e37_79b9) >> 16;
                 let is_its_turn = index % stretch == turn % stretch;
-                match survey.plotted.get_mut(index / stretch) {
+                match survey.plotted.last_mut().filter(|it| it.index / stretch == index / stretch) {
                     None => survey.plotted.push(pick),
                     Some(held) if held.is_ordinary() && pick.is_ordinary() => {
                         *held = if is_its_turn { pick } else { *held };

@@ -31,7 +31,7 @@ impl Gate {
         for ranges in self.allowed(&pixels, |_, _| false).iter() {
             for (channel, tally) in tallies.iter_mut().enumerate() {
                 let counts = ranges.iter().all(|range| range.says_something(channel));
-                tally.note(if counts { Standing::Narrow } else { Standing::Wide });
+                tally.note(if counts { Standing::Narrow } else { Standing::Wide }, 1);
             }
         }
         let components = CHANNELS.iter().map(|name| format!("the picture's {name}")).zip(tallies);

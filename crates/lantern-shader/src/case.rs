@@ -6,6 +6,9 @@ use lantern_verdict::{Error, Margin, Observer, Profile};
 
 use crate::{Launch, MutantCount, Oracle, Prediction, work_limit};
 
+/// The greatest share of narrow values that a sample can show.
+const MOST_SAMPLED_SHARE: f64 = 0.95;
+
 /// A shader with its inputs, ready to be judged.
 pub struct ShaderCase {
     /// Leads from spans to the user's lines.
@@ -36,6 +39,8 @@ pub struct Policy {
     pub allowances: Vec<Allowance>,
     /// Whether a hazard fails even on made-up inputs.
     pub strict: bool,
+    /// Whether every value gets a range, and not only a sample and those that are disputed.
+    pub is_exhaustive: bool,
     /// How many mutants to run, if not the usual few.
     pub mutants: Option<MutantCount>,
     /// The most steps of an invocation, if not the usual number.
@@ -64,7 +69,18 @@ impl Policy {
     pub fn options(&self) -> Options<'static> {
         let usual = Options::default();
         let step_limit = self.work_limit.map_or(usual.step_limit, u64::from);
-        Options { profile: self.profile, step_limit, max_error: self.max_error, ..usual }
+        // No sample can vouch for a limit on every error, or for all but a few values.
+        let is_exhaustive = self.is_exhaustive
+            || self.max_error.is_some()
+            || self.narrow.is_some_and(|share| share > MOST_SAMPLED_SHARE);
+        Options {
+            profile: self.profile,
+            step_limit,
+            max_error: self.max_error,
+            is_exhaustive,
+            critical_shares: self.narrow.map_or(usual.critical_shares, |share| [share; 2]),
+            ..usual
+        }
     }
 }
 

@@ -23,6 +23,7 @@ mod explain;
 mod fit;
 mod flat;
 mod harness;
+mod hold;
 mod job;
 mod judge;
 mod launch;

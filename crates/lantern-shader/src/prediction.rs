@@ -1,13 +1,16 @@
 //! What the CPU makes of a shader, in the verdict's terms.
 
 use lantern_image::sha256_hex;
-use lantern_interp::{Bounds, Options, Ranges, Values};
+use lantern_interp::{At, Bounds, Demand, Options, Ranges, Selection, Values};
+use lantern_sampling::Interval;
 use lantern_source::Shader;
-use lantern_verdict::{Bounded, Class, Error, Margin, ValueGate};
+use lantern_verdict::{Bound, Bounded, Class, Error, Margin, Observer, ValueGate};
 
 use crate::spelling::respell;
 use crate::view::View;
 use crate::{Launch, Policy, work_limit};
+
+const HAS_RUN: &str = "these inputs have been run once";
 
 /// A value for each scalar of each output.
 #[derive(Clone)]
@@ -42,12 +45,15 @@ pub(crate) fn is_same(a: f64, b: f64) -> bool {
 }
 
 /// A shader's plain values, their ranges and its hazards.
+#[derive(Clone)]
 pub struct Prediction {
     /// What was run.
     pub launch: Launch,
     /// What came of it.
     pub bounds: Bounds,
     margin: Margin,
+    options: Options<'static>,
+    observer: Observer,
 }
 
 impl Prediction {
@@ -61,7 +67,8 @@ impl Prediction {
         let mut bounds = launch.bounds(&options).map_err(|error| error.in_shader(shader))?;
         bounds.hazards.iter_mut().for_each(|hazard| respell(shader, hazard));
         work_limit::check(shader, &bounds.values, &options)?;
-        Ok(Self { launch, bounds, margin: policy.margin })
+        let (margin, options, observer) = (policy.margin, policy.options(), policy.observer.clone());
+        Ok(Self { launch, bounds, margin, options, observer })
     }
 
     /// False if a loop never ends. There are then no ranges.
@@ -83,9 +90,30 @@ impl Prediction {
         actual
     }
 
-    /// Whether a value lies outside its range.
-    pub(crate) fn rejects(&self, actual: &Actual) -> bool {
-        actual.0.iter().enumerate().any(|(output, values)| self.gate(output).rejects(values))
+    /// Gives more values a range.
+    pub(crate) fn derive(&mut self, demand: Demand) {
+        let Launch { code, inputs, .. } = &self.launch;
+        code.program.derive(inputs, &self.options, &mut self.bounds, demand).expect(HAS_RUN);
+    }
+
+    /// Those of the `disputed` values for which no cheap range is `enough`.
+    pub(crate) fn unvouched(&self, disputed: &Selection, enough: impl Fn(At, Bound) -> bool + Sync) -> Selection {
+        let progress = |share| self.announce("trying cheap ranges", share / 2.0);
+        let (Launch { code, inputs, .. }, options) = (&self.launch, Options { progress: Some(&progress), ..self.options });
+        let enough = |at @ (output, index): At, Interval { low, high }| {
+            enough(at, Bound { low, high, ..Bound::exactly(self.bounds.values.outputs[output].values[index]) })
+        };
+        code.program.vouch(inputs, &options, (&self.bounds, disputed), enough).expect(HAS_RUN)
+    }
+
+    /// Tells how far the holding of some values has come.
+    pub(crate) fn announce(&self, doing: &str, share: f64) {
+        self.observer.announce(doing, 0.7 + 0.25 * share as f32);
+    }
+
+    /// Whether a range may yet grow, once the other invocations have theirs.
+    pub(crate) fn is_provisional(&self) -> bool {
+        self.bounds.is_partial() && !self.launch.program().has_firm_places()
     }
 
     pub(crate) fn writes_nothing(&self) -> bool {

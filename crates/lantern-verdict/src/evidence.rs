@@ -29,9 +29,9 @@ pub enum Standing {
 pub struct Tally([u64; 4]);
 
 impl Tally {
-    /// Counts one more.
-    pub fn note(&mut self, standing: Standing) {
-        self.0[standing as usize] += 1;
+    /// Counts so many more.
+    pub fn note(&mut self, standing: Standing, count: u64) {
+        self.0[standing as usize] += count;
     }
 
     /// How many have this standing.
@@ -67,6 +67,9 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// The shares that a pass needs, without a reference and with one.
+    pub const USUAL_SHARES: [f64; 2] = [ALONE, COMPARED];
+
     /// Of all components together.
     pub fn tally(&self) -> Tally {
         self.components.iter().fold(Tally::default(), |all, (_, tally)| all + *tally)

@@ -25,6 +25,12 @@ impl<B: Bounded> ValueGate<B> {
         self.ranges(index).any(|range| range.distance(value) == 0.0)
     }
 
+    /// Whether some value at `index` lies within `other` too.
+    #[inline]
+    pub fn overlaps(&self, index: usize, other: Bound) -> bool {
+        self.ranges(index).any(|range| range.overlaps(other))
+    }
+
     /// Whether some value at `index` is allowed by `other` too.
     pub fn meets(&self, index: usize, other: &impl Bounded) -> bool {
         self.ranges(index).any(|our| pieces(other, index).any(|their| our.overlaps(their)))

@@ -35,6 +35,7 @@ impl Reader<'_> {
             judges_sampler: false,
             allowances: allowances(root)?,
             strict: settings.strict,
+            is_exhaustive: settings.is_exhaustive,
             mutants: settings.mutants,
             work_limit: settings.work_limit,
             remedy: match self.file.is_bare_shader() {

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use fixedbitset::FixedBitSet;
 use lantern_verdict::{Bound, Class, Reading, Scale};
-use rayon::prelude::*;
 
 use super::fields::Packing;
 use crate::code::VariableId;
+use crate::columns::Columns;
 use crate::run::Sink;
 
 /// One channel of a target, one member of a buffer's elements, or one field of a packed word.
@@ -33,20 +34,19 @@ pub struct Components {
     all: Vec<Component>,
     /// For each column, its part of `all`.
     by_column: Vec<Range<usize>>,
-    /// For each value.
-    columns: Vec<u32>,
+    columns: Columns,
 }
 
 impl Components {
+    /// The values at the indices that are `known` set the scales.
     pub(super) fn new(
         sink: &Sink,
         packings: &HashMap<(VariableId, usize), Packing>,
+        known: &FixedBitSet,
         bound: impl Fn(usize) -> Bound,
     ) -> Self {
-        let indices = (0..sink.layout.count()).into_par_iter().with_min_len(4096);
-        let columns: Vec<_> = indices.map(|index| sink.layout.column(index) as u32).collect();
-        let mut members = vec![Vec::new(); sink.layout.columns()];
-        (0u32..).zip(&columns).for_each(|(index, &column)| members[column as usize].push(index));
+        let (columns, mut members) = (sink.columns.clone(), vec![Vec::new(); sink.layout.columns()]);
+        known.ones().for_each(|index| members[columns.of(index)].push(index as u32));
 
         let (mut all, mut by_column) = (Vec::new(), Vec::new());
         for (column, members) in members.iter().enumerate() {
@@ -54,9 +54,7 @@ impl Components {
             let bounds = members.iter().map(|&index| bound(index as usize));
             for reading in readings(sink, column, packing.copied().unwrap_or_default()) {
                 let scale = Scale::new(reading, bounds.clone());
-                all.extend(
-                    members.first().map(|&first| Component { first: first as usize, scale }),
-                );
+                all.extend(columns.first(column).map(|first| Component { first, scale }));
             }
             by_column.push(start..all.len());
         }
@@ -64,14 +62,14 @@ impl Components {
     }
 
     /// With one [rough](Scale::rough) scale for all lanes of a vector, and all fields of a word.
-    pub(super) fn rough(sink: &Sink, bound: impl Fn(usize) -> Bound) -> Self {
-        let mut own = Self::new(sink, &HashMap::new(), &bound);
+    pub(super) fn rough(sink: &Sink, known: &FixedBitSet, bound: impl Fn(usize) -> Bound) -> Self {
+        let mut own = Self::new(sink, &HashMap::new(), &FixedBitSet::new(), &bound);
         for Component { first, scale } in
             own.all.iter_mut().filter(|it| it.scale.reading == Reading::Number)
         {
-            let lanes = &own.columns[sink.layout.vector_around(*first)];
-            let members =
-                (0..own.columns.len()).filter(|&index| lanes.contains(&own.columns[index]));
+            let lanes = sink.layout.vector_around(*first);
+            let lanes = own.columns.of(lanes.start)..=own.columns.of(lanes.end - 1);
+            let members = known.ones().filter(|&index| lanes.contains(&own.columns.of(index)));
             *scale = Scale::rough(members.map(&bound));
         }
         own
@@ -85,7 +83,7 @@ impl Components {
     /// Those among [`Self::all`] that the value at `index` belongs to. Only a packed word has several.
     #[inline]
     pub fn of(&self, index: usize) -> Range<usize> {
-        self.by_column[self.columns[index] as usize].clone()
+        self.by_column[self.columns.of(index)].clone()
     }
 
     /// How wide `bound` would be at `index`, in its widest field. 1 is the widest that is narrow.

@@ -8,7 +8,7 @@ use crate::code::{OperationId, Space};
 use crate::plain::Endless;
 use crate::ranged::{Act, Detail, Event, Log, Race};
 use crate::run::Run;
-use crate::{Hazard, HazardKind};
+use crate::{At, Hazard, HazardKind};
 
 pub(super) fn hazard(run: &Run, kind: HazardKind, operation: OperationId, words: Words) -> Hazard {
     let Words { message, example, cure, related } = words;
@@ -26,11 +26,16 @@ fn owner(run: &Run, output: usize, index: usize) -> (usize, usize) {
     }
 }
 
-pub(super) fn count_owners(run: &Run, values: impl Iterator<Item = (usize, usize)>) -> usize {
-    let mut owners: Vec<_> = values.map(|(output, index)| owner(run, output, index)).collect();
-    owners.sort_unstable();
-    owners.dedup();
-    owners.len()
+pub(super) fn count_owners(run: &Run, values: impl Iterator<Item = At>) -> usize {
+    weigh_owners(run, values, |_| 1)
+}
+
+/// Each owner counts as many times as its first value does.
+pub(super) fn weigh_owners(run: &Run, values: impl Iterator<Item = At>, weight: impl Fn(At) -> u64) -> usize {
+    let mut owners: Vec<_> = values.map(|at| (owner(run, at.0, at.1), weight(at))).collect();
+    owners.sort_by_key(|&(owner, _)| owner);
+    owners.dedup_by_key(|&mut (owner, _)| owner);
+    owners.into_iter().map(|(_, weight)| weight as usize).sum()
 }
 
 pub(super) fn endless(run: &Run, Endless { operation, invocation, steps }: Endless) -> Hazard {
@@ -65,7 +70,7 @@ pub(super) fn witnessed(run: &Run, log: &Log, found: &Survey) -> Vec<Hazard> {
         _ => None,
     };
     for (output, outcomes) in found.outcomes.iter().enumerate() {
-        for (index, outcome) in outcomes.iter().enumerate() {
+        for (index, outcome) in outcomes.iter() {
             let last = outcome.flaw.event().map(|event| &events[event]);
             for event in last.into_iter().chain(last.and_then(origin)) {
                 spoilt

@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 
 use lantern_sampling::Interval;
 use lantern_verdict::{Bound, Class, NARROW, Reading, Scale};
-use rayon::prelude::*;
 
 use super::components::Components;
 use super::rounding::{Rounding, is_whole};
@@ -69,9 +68,9 @@ fn suspects(found: &Survey, output: usize, components: &Components) -> BTreeMap<
         let is_float = matches!(scale.reading, Reading::Field(field) if field.holds_float);
         width <= 1.0 && (span > NARROW || width > FAINT) && !is_float
     };
-    let outcomes = found.outcomes[output].par_iter().with_min_len(4096).enumerate();
+    let outcomes = found.outcomes[output].iter();
     let inexact = outcomes.filter(|(_, it)| it.flaw == Flaw::NONE && it.range.width() > 0.0);
-    let pairs = inexact.flat_map_iter(|(index, outcome)| {
+    let pairs = inexact.flat_map(|(index, outcome)| {
         let bound = outcome.bound(0.0);
         let parts = components.of(index).filter(move |&at| {
             bound.class == Class::Narrow && is_suspect(components.all()[at].scale, bound)
@@ -79,7 +78,7 @@ fn suspects(found: &Survey, output: usize, components: &Components) -> BTreeMap<
         parts.map(move |at| (at, index))
     });
     let mut suspects = BTreeMap::<_, Vec<_>>::new();
-    for (at, index) in pairs.collect::<Vec<_>>() {
+    for (at, index) in pairs {
         suspects.entry(at).or_default().push(index);
     }
     suspects

@@ -2,6 +2,7 @@
 
 mod cause;
 mod components;
+mod demand;
 mod fields;
 mod hazards;
 mod hidden;
@@ -9,6 +10,7 @@ mod look_back;
 mod races;
 mod refine;
 mod rounding;
+mod sample;
 mod survey;
 mod trace;
 mod unstable;
@@ -16,100 +18,149 @@ mod wording;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use lantern_verdict::{Bound, Reading};
 use naga::Span;
-use rayon::prelude::*;
 
 pub use self::components::{Component, Components};
-use self::survey::{Outcome, Survey, survey};
+pub use self::demand::Demand;
+pub(crate) use self::demand::{derive, values_beside, vouch};
+use self::sample::Sample;
+use self::survey::{Outcome, Scope, Survey, with_survey};
 pub(crate) use self::trace::explain;
-use self::unstable::Finding;
-use crate::plain::{self, Schedule};
-use crate::ranged::{Census, Contested, Flaw, Log, Setting};
+use self::unstable::{Finding, Widths};
+use crate::partial::Partial;
+use crate::plain::{self, Screening};
+use crate::ranged::{Flaw, Setting};
+use crate::ranges::Sampling;
 use crate::run::Run;
-use crate::{Bounds, Class, Options, Output, Ranges, sets};
+use crate::sets::{self, Set};
+use crate::{Bounds, Class, Options, Output, Ranges, Values};
+
+/// The part of the work that the plain run is taken to be, for the progress bar.
+const SCREENING_SHARE: f64 = 0.5;
 
 pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
-    let (values, endless) =
-        plain::values(run, &Options { progress: None, ..*options }, Schedule::InOrder);
+    let tell = |share: f64| _ = options.progress.inspect(|tell| tell(share));
+    let of_screening = |share| tell(SCREENING_SHARE * share);
+    let (values, endless, screening) = plain::screen(run, &Options { progress: Some(&of_screening), ..*options });
     if !values.finished {
         return Bounds::of_unfinished(values, endless.map(|it| hazards::endless(run, it)));
     }
-    let options = &options.paced_by(&values);
+    let of_ranges = |share| tell(SCREENING_SHARE + (1.0 - SCREENING_SHARE) * share);
+    let options = &Options { progress: Some(&of_ranges), ..options.paced_by(&values) };
+    let (values, screening) = (&Arc::new(values), screening.map(Arc::new));
 
-    let (log, uncontested, code) = (Log::default(), Contested::default(), run.program.ranged());
-    let census = &Census::new(run.program);
-    let setting =
-        Setting { run, code, options, log: &log, contested: &uncontested, census, is_taped: false };
-    let mut found = survey(setting);
-    let contested = std::mem::take(&mut found.shared.contested);
-    let setting = Setting { contested: &contested, ..setting };
-    if census.close() || !contested.is_empty() {
-        found = survey(setting);
+    if let Some(screening) = screening.as_ref().filter(|_| !options.is_exhaustive) {
+        let mut samples = Sample::sizes(run, screening).map_while(|size| Sample::new(run, screening, size));
+        if let ControlFlow::Break(Some(bounds)) = samples.try_for_each(|it| of_sample(run, options, values, screening, &it)) {
+            return bounds;
+        }
     }
+    let scope = Scope::All(screening.as_deref());
+    with_survey(run, options, scope, |setting, mut found| {
+        if let Some(waits) = hazards::waiting(run, setting.log) {
+            return Bounds::of_unfinished(Values::clone(values), Some(waits));
+        }
+        let (ranges, sets) = ranges(setting, scope, values, &mut found);
+        let widths = Widths::new(run, &found, &ranges);
+        Bounds { sets, ..concluded(setting, values, &found, ranges, &widths) }
+    })
+}
 
-    if let Some(waits) = hazards::waiting(run, &log) {
-        return Bounds::of_unfinished(values, Some(waits));
-    }
+/// Goes on if a larger sample is needed, and breaks with nothing if none will do.
+fn of_sample(
+    run: &Run,
+    options: &Options,
+    values: &Arc<Values>,
+    screening: &Arc<Screening>,
+    sample: &Sample,
+) -> ControlFlow<Option<Bounds>> {
+    let scope = Scope::Parties(screening, &sample.parties);
+    with_survey(run, options, scope, |setting, mut found| {
+        if found.leaks {
+            return ControlFlow::Break(None);
+        }
+        found.reached.clone_from(&screening.reached);
+        let (mut ranges, _) = ranges(setting, scope, values, &mut found);
+        for (output, ranges) in ranges.iter_mut().enumerate() {
+            let weights = sample.weights(run, screening, &found, output);
+            let (plain, screening) = (values.clone(), screening.clone());
+            ranges.sampling = Some(Arc::new(Sampling { output, plain, screening, weights }));
+        }
+        let widths = Widths::new(run, &found, &ranges);
+        let is_in_doubt = widths.shares().into_iter().any(|(share, threshold)| sample.is_near(share, threshold))
+            || ranges.iter().any(|it| sample.leaves_a_pass_in_doubt(it, options));
+        if is_in_doubt && !options.is_rough {
+            return ControlFlow::Continue(());
+        }
+        let bounds = concluded(setting, values, &found, ranges, &widths);
+        ControlFlow::Break(Some(Bounds { screening: Some(screening.clone()), ..bounds }))
+    })
+}
 
+/// Tightens what has been `found`, and gives each component its scale.
+fn ranges(setting: Setting, scope: Scope, values: &Values, found: &mut Survey) -> (Vec<Ranges>, Vec<Set>) {
+    let Setting { run, options, .. } = setting;
     let packings = (!options.is_rough).then(|| fields::packings(run, &run.program.whole));
-    let components = |((sink, output), outcomes): ((_, &Output), &Vec<Outcome>)| {
+    let components = |((sink, output), outcomes): ((_, &Output), &Partial<Outcome>)| {
         let bound = |index: usize| outcomes[index].bound(output.values[index]);
         match &packings {
-            Some(packings) => Components::new(sink, packings, bound),
-            None => Components::rough(sink, bound),
+            Some(packings) => Components::new(sink, packings, outcomes.present(), bound),
+            None => Components::rough(sink, outcomes.present(), bound),
         }
     };
     let outputs = run.sinks.iter().zip(&values.outputs).zip(&found.outcomes);
     let mut components: Vec<_> = outputs.map(components).collect();
-    let mut pieces = refine::refine(setting, &components, &mut found.outcomes);
-    if !options.is_rough && hidden::lower_scales(setting, &found, &mut components) {
-        let more = refine::refine(setting, &components, &mut found.outcomes);
+    let mut pieces = refine::refine(setting, scope, &components, &mut found.outcomes);
+    if !options.is_rough && hidden::lower_scales(setting, found, &mut components) {
+        let more = refine::refine(setting, scope, &components, &mut found.outcomes);
         pieces.iter_mut().zip(more).for_each(|(pieces, more)| pieces.extend(more));
     }
-    let (sets, settled) = sets::find(run, options, &values, &found.shared);
+    let (sets, settled) = sets::find(run, options, values, &found.shared);
     for (output, index) in settled {
-        let flaw = &mut found.outcomes[output][index].flaw;
-        *flaw = if *flaw == Flaw::ORDER { Flaw::NONE } else { *flaw };
+        let outcome = found.outcomes[output].get_mut(index).filter(|it| it.flaw == Flaw::ORDER);
+        outcome.into_iter().for_each(|it| it.flaw = Flaw::NONE);
     }
 
-    let mut ranges = Vec::new();
-    for (at, (components, pieces)) in components.into_iter().zip(pieces).enumerate() {
+    let ranges = components.into_iter().zip(pieces).enumerate().map(|(at, (components, pieces))| {
         let (output, outcomes) = (&values.outputs[at], &found.outcomes[at]);
         let is_swapped = run.program.swaps(run.sinks[at].variable);
-        let outcomes = outcomes.par_iter().with_min_len(4096).enumerate();
         let in_order =
             |(index, &it)| Some((index, in_order(is_swapped, output, &components, index, it)?));
-        let in_order = outcomes.clone().filter_map(in_order).collect();
-        let bounds = outcomes.map(|(index, &it)| bound(output, &components, index, it)).collect();
-        ranges.push(Ranges { bounds, components, in_order, pieces });
-    }
+        let in_order = outcomes.iter().filter_map(in_order).collect();
+        let bounds = Arc::new(classified(output, &components, outcomes));
+        Ranges { bounds, components, in_order, pieces, sampling: None }
+    });
+    (ranges.collect(), sets)
+}
 
-    let mut hazards = hazards::witnessed(run, &log, &found);
-    hazards.extend(look_back::race(run, options, (&values, &ranges)));
+/// With the hazards.
+fn concluded(setting: Setting, values: &Arc<Values>, found: &Survey, ranges: Vec<Ranges>, widths: &Widths) -> Bounds {
+    let Setting { run, options, log, .. } = setting;
+    let mut hazards = hazards::witnessed(run, log, found);
+    hazards.extend(look_back::race(run, options, (values, &ranges)));
     let mut widened_by = None;
-    match unstable::find(setting, &found, &ranges) {
+    match unstable::find(setting, found, &ranges, widths) {
         Some(Finding::Hazard(hazard)) => hazards.push(*hazard),
         Some(Finding::Remark(blame)) => widened_by = Some(blame),
         None => {}
     }
     hazards.sort_by_key(|hazard| (hazard.advisory, Reverse(hazard.count)));
-    Bounds { values, ranges, hazards, widened_by, unreached: unreached(run, &found), sets }
+    let (values, unreached) = (values.clone(), unreached(run, found));
+    Bounds { values, ranges, hazards, widened_by, unreached, sets: Vec::new(), screening: None }
 }
 
-fn bound(output: &Output, components: &Components, index: usize, outcome: Outcome) -> Bound {
-    let bound = outcome.bound(output.values[index]);
-    match bound.class {
-        _ if output.computed.as_ref().is_some_and(|it| !it[index]) => {
-            Bound::undefined(bound.expected)
-        }
-        _ if outcome.flaw == Flaw::ORDER => Bound::open(bound.expected),
-        Class::Narrow if components.width(index, bound) > 1.0 => {
+fn classified(output: &Output, components: &Components, outcomes: &Partial<Outcome>) -> Partial<Bound> {
+    outcomes.map(|index, outcome| match outcome.bound(output.values[index]) {
+        bound if outcome.flaw == Flaw::ORDER => Bound::open(bound.expected),
+        bound if bound.class == Class::Narrow && components.width(index, bound) > 1.0 => {
             Bound { class: Class::Wide, ..bound }
         }
-        _ => bound,
-    }
+        bound => bound,
+    })
 }
 
 /// The bound of a value that only the order of atomics leaves open, if the order does not matter.

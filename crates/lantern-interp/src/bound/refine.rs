@@ -6,20 +6,22 @@ use lantern_sampling::Interval;
 use rayon::prelude::*;
 
 use super::components::Components;
-use super::survey::{Outcome, each_result, survey};
-use crate::Options;
+use super::survey::{Outcome, Scope, TAPED_LANES, each_result, survey};
+use crate::{At, Options};
 use crate::code::Action;
+use crate::grid::members;
+use crate::partial::Partial;
 use crate::ranged::{Flaw, Gaps, Log, Machine, Path, Setting};
 
-/// Tapes are long, and this many of them fit the cache.
-const LANES: usize = 16;
 /// The units that a thread takes at a time.
 const TASK: usize = 64;
 /// So many units are tried first. If the tape helps none of them, the rest are left as they are.
 const TRIAL: usize = 256;
 /// A range is worth tightening from this share of the widest that is narrow.
 const LOOSE: f64 = 0.51;
-/// A dispatch is run again whole, if more than this share of what it writes is loose.
+/// Past so many paths, a unit is followed further only while one of its values may yet be narrow.
+const FEW_PATHS: usize = 4;
+/// A dispatch whose parties cannot be run apart is run again whole, if more than this share of what it writes is loose.
 const FEW: f64 = 0.002;
 
 /// For each output, the values that may be one of several things and nothing between.
@@ -27,8 +29,9 @@ pub(super) type Pieces = Vec<HashMap<usize, Vec<Interval>>>;
 
 pub(super) fn refine(
     setting: Setting,
+    scope: Scope,
     components: &[Components],
-    outcomes: &mut [Vec<Outcome>],
+    outcomes: &mut [Partial<Outcome>],
 ) -> Pieces {
     let (run, scratch, options) =
         (setting.run, Log::default(), Options { progress: None, ..*setting.options });
@@ -40,20 +43,32 @@ pub(super) fn refine(
         outcome.flaw.event().is_none()
             && (width(output, index, outcome) > LOOSE || is_costly(outcome))
     };
-    let all = outcomes.iter().enumerate().flat_map(|(output, all)| {
-        all.iter().enumerate().map(move |(index, outcome)| (output, index, outcome))
-    });
-    let loose = all.clone().filter(|&(output, index, outcome)| is_loose(output, index, outcome));
+    let all = || {
+        let outputs = outcomes.iter().enumerate();
+        outputs.flat_map(|(output, all)| all.iter().map(move |(index, outcome)| (output, index, outcome)))
+    };
+    let loose: Vec<_> = all().filter(|&(output, index, outcome)| is_loose(output, index, outcome)).collect();
     let mut pieces = vec![HashMap::new(); outcomes.len()];
+    if loose.is_empty() {
+        return pieces;
+    }
 
-    // Invocations that share memory cannot be run apart.
-    if run.sinks.iter().any(|sink| sink.per_site.is_none()) {
-        let is_over_budget = loose.clone().any(|it| is_costly(it.2));
-        if is_over_budget
-            || loose.count() as f64 > FEW * all.filter(|it| it.2.is_touched).count() as f64
-        {
-            for (outcomes, taped) in outcomes.iter_mut().zip(survey(setting).outcomes) {
-                outcomes.iter_mut().zip(taped).for_each(|(outcome, taped)| outcome.meet(taped));
+    if run.writes_memory() {
+        let is_worth_it = loose.iter().any(|it| is_costly(it.2))
+            || loose.len() as f64 > FEW * all().filter(|it| it.2.is_touched).count() as f64;
+        let taped = match scope {
+            Scope::All(Some(screening)) | Scope::Parties(screening, _) if run.program.has_firm_places() => {
+                let parties = loose.iter().filter_map(|it| screening.party(run, (it.0, it.1)));
+                let parties = Vec::from_iter(parties.collect::<BTreeSet<_>>());
+                survey(setting, Scope::Parties(screening, &parties))
+            }
+            // Invocations that may write each other's values cannot be run apart.
+            _ if is_worth_it => survey(setting, scope),
+            _ => return pieces,
+        };
+        for (outcomes, taped) in outcomes.iter_mut().zip(taped.outcomes) {
+            for (index, &taped) in taped.iter() {
+                outcomes.get_mut(index).into_iter().for_each(|outcome| outcome.meet(taped));
             }
         }
         return pieces;
@@ -64,17 +79,17 @@ pub(super) fn refine(
     let unit = |(output, index, _): (usize, usize, _)| {
         run.grid.invocation_at(index / run.sinks[output].per_site.unwrap_or(1)) / size
     };
-    let units: BTreeSet<_> = loose.map(unit).collect();
+    let units: BTreeSet<_> = loose.into_iter().map(unit).collect();
     let stride = units.len().div_ceil(TRIAL);
     let (trial, rest): (Vec<_>, Vec<_>) =
         units.into_iter().enumerate().partition(|(at, _)| at % stride == 0);
     for units in [trial, rest] {
-        let is_wanted = |(output, index)| is_loose(output, index, &outcomes[output][index]);
-        let followed: Vec<_> =
-            units.par_chunks(TASK).map(|units| follow(setting, units, size, is_wanted)).collect();
+        let is_wanted = |(output, index): At| outcomes[output].get(index).is_some_and(|it| is_loose(output, index, it));
+        let follow = |units| follow(setting, (units, size), components, is_wanted);
+        let followed: Vec<_> = units.par_chunks(TASK).map(follow).collect();
         let mut helps = false;
         for ((output, index), paths) in followed.into_iter().flatten() {
-            let outcome = &mut outcomes[output][index];
+            let Some(outcome) = outcomes[output].get_mut(index) else { continue };
             let before = width(output, index, outcome);
             let parts = outcome.meet_paths(paths);
             helps |= parts.len() > 1 || width(output, index, outcome) < 0.8 * before;
@@ -90,18 +105,17 @@ pub(super) fn refine(
 /// The outcome of each value of some units, on each path that they may take.
 fn follow(
     setting: Setting,
-    units: &[(usize, u32)],
-    size: u32,
-    is_wanted: impl Fn((usize, usize)) -> bool,
-) -> BTreeMap<(usize, usize), Vec<Outcome>> {
-    let mut machine = Machine::new(setting, LANES);
+    (units, size): (&[(usize, u32)], u32),
+    components: &[Components],
+    is_wanted: impl Fn(At) -> bool,
+) -> BTreeMap<At, Vec<Outcome>> {
+    let mut machine = Machine::new(setting, TAPED_LANES);
     let mut pending: Vec<_> = units.iter().map(|&(_, unit)| (unit, Path::default())).collect();
-    let mut found = BTreeMap::<_, Vec<_>>::new();
+    let (mut found, mut unforked) = (BTreeMap::<At, Vec<Outcome>>::new(), BTreeSet::new());
     while !pending.is_empty() {
-        let batch = pending.drain(pending.len().saturating_sub(LANES / size as usize)..);
+        let batch = pending.drain(pending.len().saturating_sub(TAPED_LANES / size as usize)..);
         let (units, paths): (Vec<_>, Vec<_>) = batch.unzip();
-        let invocations: Vec<_> =
-            units.iter().flat_map(|unit| unit * size..(unit + 1) * size).collect();
+        let invocations = members(&units, size);
         let paths = machine.run_batch(invocations.clone(), paths);
         let mut lanes = invocations.into_iter().enumerate();
         for (unit, path) in units.into_iter().zip(paths) {
@@ -111,12 +125,30 @@ fn follow(
                     results.push((at, it));
                 });
             }
+            if path.forks() && unforked.contains(&unit) {
+                continue;
+            }
             // A flaw on one path leaves a value as it was. Once all have one, the unit is given up.
-            let wanted = results.iter().filter(|(at, _)| is_wanted(*at));
-            let least = wanted.map(|(_, it)| it.flaw).min().unwrap_or_default();
-            pending.extend(path.branches().filter(|_| least == Flaw::NONE).map(|it| (unit, it)));
-            for (at, it) in results {
+            let wanted: Vec<_> = results.iter().filter(|(at, _)| is_wanted(*at)).copied().collect();
+            let least = wanted.iter().map(|(_, it)| it.flaw).min().unwrap_or_default();
+            for &(at, it) in &results {
                 found.entry(at).or_default().push(Outcome { flaw: it.flaw.max(least), ..it });
+            }
+            let is_wide = |&(at @ (output, index), own): &(At, Outcome)| {
+                let range = found[&at].iter().fold(own.range, |hull, it| hull.hull(it.range));
+                components[output].width(index, Outcome { range, ..own }.bound(0.0)) > 1.0
+            };
+            if least != Flaw::NONE {
+                continue;
+            }
+            if path.ways() > FEW_PATHS && wanted.iter().all(is_wide) {
+                // No other path can make it narrow, so one run takes both sides of every doubt.
+                results.iter().for_each(|(at, _)| _ = found.remove(at));
+                pending.retain(|&(other, _)| other != unit);
+                pending.push((unit, Path::unforked()));
+                unforked.insert(unit);
+            } else {
+                pending.extend(path.branches().map(|it| (unit, it)));
             }
         }
     }

@@ -1,18 +1,28 @@
-//! One run of the ranged machine over all invocations.
+//! One run of the ranged machine over all invocations, or over some parties.
 
+use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
+use fixedbitset::FixedBitSet;
 use lantern_sampling::Interval;
 use lantern_verdict::{Bound, Class};
 use rayon::prelude::*;
 
+use crate::Options;
 use crate::code::OperationId;
-use crate::plain::Progress;
-use crate::ranged::{Flaw, Gaps, Machine, Setting, Shared};
+use crate::grid::members;
+use crate::paged::Paged;
+use crate::partial::Partial;
+use crate::plain::{Progress, Screening};
+use crate::ranged::{Census, Contested, Flaw, Gaps, Log, Machine, Setting, Shared};
 use crate::run::{Run, Sink};
 
 /// A cell is ten times the size of a plain value, so fewer lanes fit the cache.
-pub(super) const LANES: usize = 64;
+const LANES: usize = 64;
+/// Tapes are long, and this many of them fit it.
+pub(super) const TAPED_LANES: usize = 16;
+/// Some parties are cut into so many parts, each of which needs a machine.
+const PARTS: usize = 8;
 
 /// What is known of one value of an output.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,25 +49,75 @@ impl Outcome {
     }
 }
 
+/// Which invocations are run.
+#[derive(Clone, Copy)]
+pub(super) enum Scope<'a> {
+    /// With a screening, if the parties could be run apart.
+    All(Option<&'a Screening>),
+    /// They are rising.
+    Parties(&'a Screening, &'a [u32]),
+}
+
 pub(super) struct Survey {
     /// By output.
-    pub(super) outcomes: Vec<Vec<Outcome>>,
+    pub(super) outcomes: Vec<Partial<Outcome>>,
     pub(super) shared: Shared,
     /// By stretch of statements.
     pub(super) reached: Vec<bool>,
+    /// Whether a GPU may write a value of a party that has not been run.
+    pub(super) leaks: bool,
 }
 
-pub(super) fn survey(setting: Setting) -> Survey {
-    let Setting { run, options, log, .. } = setting;
-    let (units, per_batch) = (run.grid.units(options.every), run.units_per_batch(LANES));
-    let blank = |sink: &Sink| vec![Outcome::default(); sink.layout.count()];
-    let outcomes = Mutex::new(run.sinks.iter().map(blank).collect::<Vec<_>>());
-    let progress = Progress::new(options, units.len());
+/// Gives `then` a survey whose races and indices are settled, and the setting that it was made in.
+pub(super) fn with_survey<T>(
+    run: &Run,
+    options: &Options,
+    scope: Scope,
+    then: impl FnOnce(Setting, Survey) -> T,
+) -> T {
+    let (log, uncontested, code) = (Log::default(), Contested::default(), run.program.ranged());
+    let census = &Census::new(run.program);
+    let setting =
+        Setting { run, code, options, log: &log, contested: &uncontested, census, is_taped: false };
+    let mut found = survey(setting, scope);
+    let contested = std::mem::take(&mut found.shared.contested);
+    let setting = Setting { contested: &contested, ..setting };
+    if census.close() || !contested.is_empty() {
+        found = survey(setting, scope);
+    }
+    then(setting, found)
+}
 
-    let part = |units: &[u32]| {
-        let mut machine = Machine::new(setting, per_batch * run.grid.unit_size as usize);
-        for batch in units.chunks(per_batch) {
-            let invocations = run.grid.invocations(batch);
+pub(super) fn survey(setting: Setting, scope: Scope) -> Survey {
+    let Setting { run, options, log, is_taped, .. } = setting;
+    let (numbers, size, per_batch, per_part) = match scope {
+        Scope::All(_) => {
+            let units = run.grid.units(1);
+            let per_part = run.part_units(units.len());
+            (Cow::Owned(units), run.grid.unit_size, run.units_per_batch(LANES), per_part)
+        }
+        Scope::Parties(_, parties) => {
+            let lanes = if is_taped { TAPED_LANES } else { LANES };
+            let per_batch = (lanes / run.party_size as usize).max(1);
+            let per_part = parties.len().div_ceil(PARTS).next_multiple_of(per_batch).max(per_batch);
+            (Cow::Borrowed(parties), run.party_size, per_batch, per_part)
+        }
+    };
+    let blank = |sink: &Sink| {
+        let (mut present, width) = (FixedBitSet::with_capacity(sink.layout.count()), sink.per_site);
+        let invocations = numbers.iter().flat_map(|it| it * size..(it + 1) * size);
+        for (site, width) in invocations.map_while(|it| Some((run.grid.site(it), width?))) {
+            site.into_iter().for_each(|site| present.insert_range(site * width..(site + 1) * width));
+        }
+        Partial::from_fn(present, |_| Outcome::default())
+    };
+    let outcomes = Mutex::new(run.sinks.iter().map(blank).collect::<Vec<_>>());
+    let progress = Progress::new(options, numbers.len());
+
+    let part = |numbers: &[u32]| {
+        let mut machine = Machine::new(setting, per_batch * size as usize);
+        for batch in numbers.chunks(per_batch) {
+            let invocations = members(batch, size);
             machine.run_batch(invocations.clone(), Vec::new());
             let mut found = Vec::new();
             for (lane, &invocation) in invocations.iter().enumerate() {
@@ -65,13 +125,14 @@ pub(super) fn survey(setting: Setting) -> Survey {
             }
             machine.retire();
             let mut outcomes = outcomes.lock().unwrap_or_else(PoisonError::into_inner);
-            found.into_iter().for_each(|((output, index), it)| outcomes[output][index] = it);
+            for ((output, index), outcome) in found {
+                outcomes[output].get_mut(index).into_iter().for_each(|it| *it = outcome);
+            }
             progress.add(batch.len());
         }
         (machine.shared, machine.reached)
     };
-    let parts = units.par_chunks(run.part_units(units.len())).map(part);
-    let merged = parts.reduce_with(|(shared, reached), (later, also)| {
+    let merged = numbers.par_chunks(per_part).map(part).reduce_with(|(shared, reached), (later, also)| {
         (
             shared.absorb(later, log),
             reached.iter().zip(also).map(|(one, other)| one | other).collect(),
@@ -80,12 +141,24 @@ pub(super) fn survey(setting: Setting) -> Survey {
     let (shared, reached) = merged.unwrap_or_default();
 
     let mut outcomes = outcomes.into_inner().unwrap_or_else(PoisonError::into_inner);
-    for (sink, outcomes) in
-        run.sinks.iter().zip(&mut outcomes).filter(|(it, _)| it.per_site.is_none())
-    {
-        read_memory(run, sink, &shared, outcomes);
+    let mut leaks = !shared.smears.is_empty();
+    for (output, sink) in run.sinks.iter().enumerate().filter(|(_, it)| it.per_site.is_none()) {
+        let mut present = FixedBitSet::with_capacity(sink.layout.count());
+        match scope {
+            Scope::All(_) => present.insert_range(..),
+            Scope::Parties(screening, parties) => {
+                let slots = shared.slots.get(sink.variable.index()).into_iter().flat_map(Paged::iter);
+                for (index, _) in slots.filter(|(_, slot)| slot.cell.is_some()) {
+                    let owner = screening.party(run, (output, index));
+                    let is_own = owner.is_none_or(|it| parties.binary_search(&it).is_ok());
+                    present.set(index, is_own);
+                    leaks |= !is_own;
+                }
+            }
+        }
+        outcomes[output] = Partial::from_fn(present, |index| in_memory(run, sink, &shared, index));
     }
-    Survey { outcomes, shared, reached }
+    Survey { outcomes, shared, reached, leaks }
 }
 
 /// Visits a lane's pixel or result, value by value, each with its output and its index there.
@@ -121,19 +194,16 @@ pub(super) fn each_result(
     }
 }
 
-fn read_memory(run: &Run, sink: &Sink, shared: &Shared, outcomes: &mut [Outcome]) {
-    let (variable, mut index) = (sink.variable.index(), 0);
-    sink.layout.scalars(&mut |scalar, _| {
-        let cell = shared.slots.get(variable).and_then(|slots| slots.get(index).cell);
-        let initial = scalar.number(run.memory[variable].initial[index]);
-        let range = match cell.map_or(Interval::point(initial), |cell| cell.range) {
-            range if range.is_finite() => range.map(|end| sink.kept(index, end)),
-            range if range.low.is_nan() => Interval::EVERYTHING,
-            range => range,
-        };
-        let flaw = shared.smeared(sink.variable, index as u32).max(cell.unwrap_or_default().flaw);
-        let gaps = cell.filter(|it| it.range == range).unwrap_or_default().gaps;
-        outcomes[index] = Outcome { range, flaw, is_touched: cell.is_some(), gaps };
-        index += 1;
-    });
+fn in_memory(run: &Run, sink: &Sink, shared: &Shared, index: usize) -> Outcome {
+    let variable = sink.variable.index();
+    let cell = shared.slots.get(variable).and_then(|slots| slots.get(index).cell);
+    let initial = sink.scalar(index).number(run.memory[variable].initial[index]);
+    let range = match cell.map_or(Interval::point(initial), |cell| cell.range) {
+        range if range.is_finite() => range.map(|end| sink.kept(index, end)),
+        range if range.low.is_nan() => Interval::EVERYTHING,
+        range => range,
+    };
+    let flaw = shared.smeared(sink.variable, index as u32).max(cell.unwrap_or_default().flaw);
+    let gaps = cell.filter(|it| it.range == range).unwrap_or_default().gaps;
+    Outcome { range, flaw, is_touched: cell.is_some(), gaps }
 }

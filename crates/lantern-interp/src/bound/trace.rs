@@ -6,14 +6,12 @@ use lantern_sampling::Interval;
 
 use super::cause::{Growth, is_parameter, name};
 use super::rounding::Rounding;
-use super::survey::{Outcome, Survey, survey};
+use super::survey::{Outcome, Scope, Survey, survey};
 use crate::code::{Code, OperationId};
+use crate::plain::screen;
 use crate::ranged::{Cell, Census, Contested, Flaw, Link, Log, Machine, Path, Setting, Share};
 use crate::run::Run;
-use crate::{Blame, Bound, Explanation, Options, Step};
-
-/// An output, and an index in it.
-pub(super) type At = (usize, usize);
+use crate::{At, Blame, Bound, Explanation, Options, Step};
 
 /// A smaller share of a range is not worth a line.
 const LEAST_SHARE: f64 = 0.02;
@@ -121,7 +119,7 @@ impl<'a> Retracer<'a> {
         // The two sides of a doubt may meet, as those of a `floor` do in smooth noise. The doubt is
         // not to blame if one side alone is about as wide as the value.
         let has_doubt = account.trail.iter().any(|link| link.decision.is_some());
-        if !has_doubt || lost.is_some() || run.sinks.iter().any(|it| it.per_site.is_none()) {
+        if !has_doubt || lost.is_some() || run.writes_memory() {
             return account;
         }
         let (mut machine, _) = retrace(setting, invocation, vec![Path::default()]);
@@ -163,13 +161,17 @@ pub(crate) fn explain(
         (Log::default(), Contested::default(), &Census::new(run.program));
     let setting =
         Setting { run, code, options, log: &log, contested: &uncontested, census, is_taped: false };
-    let found = run.sinks[output].per_site.is_none().then(|| survey(setting));
+    let found = run.sinks[output].per_site.is_none().then(|| {
+        let screening = screen(run, options).2.filter(|_| run.program.has_firm_places());
+        let party = screening.as_ref().map(|it| (it, Vec::from_iter(it.party(run, (output, index)))));
+        survey(setting, party.as_ref().map_or(Scope::All(None), |(it, own)| Scope::Parties(it, own)))
+    });
     let blame = |(at, place, share): (OperationId, OperationId, f64)| Blame {
         span: run.symbols[place].span,
         operation: name(run, at),
         share,
     };
-    let lost = found.as_ref().and_then(|found| found.outcomes[output][index].flaw.unbounded_at());
+    let lost = found.as_ref().and_then(|found| found.outcomes[output].get(index)?.flaw.unbounded_at());
     let Some(invocation) = writer(run, found.as_ref(), output, index) else {
         let blame = Vec::from_iter(lost.map(|at| blame((at, at, 1.0))));
         return Explanation { invocation: "no invocation".into(), steps: Vec::new(), blame };

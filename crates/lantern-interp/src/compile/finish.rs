@@ -7,11 +7,14 @@ use super::squares::note_squares;
 use crate::code::{
     Action, Atomic, Code, Label, Node, Register, Space, Symbols, VariableId, verify,
 };
+use crate::ops::Op;
 
 /// Each needs all the nodes of those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Purpose {
     Values,
+    /// For the plain machine, when it looks out for hazards or leans.
+    Screen,
     Bounds,
     Trace,
 }
@@ -51,17 +54,25 @@ fn strip_body(
             exits.insert(label);
         }
         match node.action {
-            Action::Compute(op, _) if op.is_remark() && purpose == Purpose::Values => {
+            Action::Compute(op, _) if op.is_remark() && purpose < first_use(op) => {
                 aliases[node.results[0].index()] = node.operands[0];
             }
             Action::UniformIndex { .. } if purpose == Purpose::Values => {
                 aliases[node.results[0].index()] = node.operands[0];
             }
-            Action::Reach(_) | Action::Arguments(_) if purpose < Purpose::Bounds => {}
+            Action::Reach(_) if purpose < Purpose::Screen => {}
+            Action::Arguments(_) if purpose < Purpose::Bounds => {}
             Action::Watch(..) if purpose < Purpose::Trace => {}
             Action::Block(label, body) if !exits.contains(&label) => nodes.extend(body),
             _ => nodes.push(node),
         }
+    }
+}
+
+fn first_use(remark: Op) -> Purpose {
+    match remark {
+        Op::Either | Op::Require | Op::Prefer | Op::Within | Op::Precise(_) => Purpose::Screen,
+        _ => Purpose::Bounds,
     }
 }
 

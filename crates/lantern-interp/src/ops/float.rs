@@ -106,6 +106,14 @@ impl FloatOp {
         }
     }
 
+    /// Whether no processor has an instruction for it.
+    #[inline(always)]
+    pub(crate) fn is_transcendental(self) -> bool {
+        use FloatOp::*;
+        matches!(self, Exp | Exp2 | Log | Log2 | Pow | Sin | Cos | Asin | Acos | Atan | Atan2)
+            || matches!(self, Sinh | Cosh | Tanh)
+    }
+
     /// Whether its results are whole numbers.
     #[inline(always)]
     pub(crate) fn is_stepped(self) -> bool {

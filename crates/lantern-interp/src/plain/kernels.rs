@@ -39,6 +39,7 @@ fn vectorised(op: Op, scalar: Scalar, active: &Mask, [a, b, c]: [&[u32]; 3], res
                 $($((Op::$kind($group::$name), $on) => words!(Op::$kind($group::$name), $scalar),)*)*
                 (Op::Relax(Mediump, _), F16 | F32) => words!(Op::Relax(Mediump, F32), F32),
                 (Op::Relax(Mediump, _), I32) => words!(Op::Relax(Mediump, I32), I32),
+                (Op::Within | Op::Require | Op::Prefer, _) => words!(Op::Within, U32),
                 (Op::Select, _) => words!(Op::Select, Scalar::U32),
                 (Op::Index, _) => words!(Op::Index, Scalar::U32),
                 _ => active.lanes().for_each(|it| result[it] = op.apply(scalar, [a[it], b[it], c[it]])),
@@ -76,6 +77,27 @@ pub(super) fn chosen(level: Level, active: &Mask, condition: &[u32]) -> Mask {
         chosen
     }
     dispatch!(level, _ => gather(active, condition))
+}
+
+/// The active lanes whose two values pass a test that few do.
+#[inline(always)]
+pub(super) fn matching(
+    level: Level,
+    active: &Mask,
+    [a, b]: [&[u32]; 2],
+    test: impl Fn(u32, u32) -> bool,
+) -> Mask {
+    dispatch!(level, _ => {
+        let mut found = Mask::default();
+        for (first, bits) in active.words() {
+            let pairs = || a[first..][..WORD].iter().zip(&b[first..][..WORD]);
+            if pairs().fold(0, |any, (&a, &b)| any | u32::from(test(a, b))) != 0 {
+                let passes = pairs().enumerate().map(|(at, (&a, &b))| u64::from(test(a, b)) << at);
+                found.0[first / WORD] = bits & passes.fold(0, |all, it| all | it);
+            }
+        }
+        found
+    })
 }
 
 /// Copies the active lanes.

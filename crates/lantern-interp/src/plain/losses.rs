@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use naga::Span;
 
 use super::Schedule;
-use super::machine::Machine;
+use super::machine::{Duty, Machine};
 use crate::code::OperationId;
 use crate::ops::{LEAST_NORMAL_HALF, LOWP_LIMIT, LOWP_STEP};
 use crate::run::Run;
@@ -84,7 +84,7 @@ pub(crate) fn losses(run: &Run, options: &Options, sites: Option<&[usize]>) -> V
     let unit = |&site: &usize| run.grid.invocation_at(site) / run.grid.unit_size;
     let units =
         sites.map_or_else(|| run.grid.units(options.every), |it| it.iter().map(unit).collect());
-    let mut machine = Machine::new(run, options, Schedule::InOrder);
+    let mut machine = Machine::new(run, options, Schedule::InOrder, Duty::None);
     for batch in units.chunks(run.batch_units()) {
         // What was seen before a loop met the step limit still holds.
         _ = machine.run_batch(run.grid.invocations(batch));

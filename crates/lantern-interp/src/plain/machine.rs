@@ -1,18 +1,23 @@
 //! Runs the nodes for one batch after another.
 
+use std::array::from_fn;
 use std::mem;
 
 use fearless_simd::Level;
-use lantern_sampling::sample;
+use lantern_sampling::{Interval, SamplerModel, allowed, sample};
+use naga::Barrier;
 
+use super::batch::Batch;
 use super::forecast::{Forecast, Outlook};
 use super::lag::Lag;
+use super::lean::{self, Lean};
+use super::lookout::Lookout;
 use super::losses::{Sample, Samples};
 use super::{Endless, Schedule, Stop, kernels};
-use crate::code::{Action, Atomic, Node, Place, Space, VariableId};
+use crate::code::{Action, Atomic, Code, Node, Place, Space};
 use crate::compile::PROBE;
 use crate::image::{ImageKind, ImageOp, Sampling};
-use crate::mask::{MOST_LANES, Mask, WORD};
+use crate::mask::{MOST_LANES, Mask};
 use crate::paged::Paged;
 use crate::run::Run;
 use crate::{Options, Overrun, Scalar};
@@ -23,21 +28,25 @@ const FEWEST_TURNS: u64 = 33;
 /// For each variable, the cells that have been written, if it is bound.
 pub(super) type Writes = Vec<Paged<Option<u32>>>;
 
+/// What a machine does beside computing values.
+pub(super) enum Duty<'a> {
+    None,
+    Look(Box<Lookout<'a>>),
+    /// With a hash of each lane's decisions.
+    Lean(Lean, Vec<u32>),
+}
+
 pub(super) struct Machine<'a> {
     run: &'a Run<'a>,
+    code: &'a Code,
     level: Level,
     schedule: Schedule,
     lag: Option<Lag>,
     step_limit: u64,
     patience: u64,
-    lanes: usize,
-    registers: Vec<Vec<u32>>,
-    /// An invocation's variable lies cell by cell, and a workgroup's group by group.
-    variables: Vec<Vec<u32>>,
-    /// For each variable and lane, where its workgroup's copy starts.
-    starts: Vec<Vec<u32>>,
+    pub(super) duty: Duty<'a>,
+    pub(super) batch: Batch,
     pub(super) writes: Writes,
-    pub(super) invocations: Vec<u32>,
     /// For each label, the lanes that wait at the end of its block.
     exited: Vec<Mask>,
     /// Of the loops that are in a turn which is sampled.
@@ -46,64 +55,52 @@ pub(super) struct Machine<'a> {
     pub(super) samples: Samples,
     pub(super) steps: u64,
     pub(super) turns: u64,
+    /// Whether only part of a workgroup has come to a barrier.
+    pub(super) has_split: bool,
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn new(run: &'a Run<'a>, options: &Options, schedule: Schedule) -> Self {
-        let (code, group) = (&run.program.plain, run.grid.group_size() as usize);
-        let lanes = (run.batch_units() * run.grid.unit_size as usize).next_multiple_of(WORD);
-        let mut registers = vec![vec![0; lanes]; code.registers];
-        code.constants
-            .iter()
-            .for_each(|&(register, _, bits)| registers[register.index()].fill(bits));
-        let described = || run.symbols.variables.iter().zip(&run.memory);
-        let variables = described().map(|(variable, memory)| match variable.space {
-            Space::Invocation => vec![0; memory.cells * lanes],
-            Space::Workgroup => vec![0; memory.cells * lanes.div_ceil(group)],
-            Space::Buffer(_) | Space::Texture(..) => Vec::new(),
-        });
-        let starts = described().map(|(variable, memory)| match variable.space {
-            Space::Invocation => Vec::new(),
-            Space::Workgroup => {
-                (0..lanes).map(|lane| (lane / group * memory.cells) as u32).collect()
-            }
-            Space::Buffer(_) | Space::Texture(..) => vec![0; lanes],
-        });
+    pub(super) fn new(run: &'a Run<'a>, options: &Options, schedule: Schedule, duty: Duty<'a>) -> Self {
+        let code = if matches!(duty, Duty::None) { &run.program.plain } else { run.program.screened() };
         Self {
             run,
+            code,
             level: Level::new(),
             schedule,
             lag: (schedule == Schedule::Lagging).then(Lag::default),
             step_limit: options.step_limit,
             patience: options.patience(),
-            lanes,
-            registers,
-            variables: variables.collect(),
-            starts: starts.collect(),
+            duty,
+            batch: Batch::new(run, code),
             writes: vec![Paged::default(); run.memory.len()],
-            invocations: Vec::new(),
             exited: vec![Mask::default(); run.symbols.labels],
             forecasts: Vec::new(),
             samples: Samples::new(),
             steps: 0,
             turns: 0,
+            has_split: false,
         }
     }
 
-    pub(super) fn private(&self, variable: VariableId, cell: usize, lane: usize) -> u32 {
-        self.variables[variable.index()][cell * self.lanes + lane]
-    }
-
     pub(super) fn run_batch(&mut self, invocations: Vec<u32>) -> Result<(), Stop> {
-        for (variable, cells) in self.run.symbols.variables.iter().zip(&mut self.variables) {
+        for (variable, cells) in self.run.symbols.variables.iter().zip(&mut self.batch.variables) {
             if variable.space == Space::Workgroup {
                 cells.fill(0);
             }
         }
         self.lag.iter_mut().for_each(Lag::start_workgroup);
+        match &mut self.duty {
+            Duty::None => {}
+            Duty::Look(lookout) => lookout.start(),
+            Duty::Lean(_, paths) => *paths = vec![0; invocations.len()],
+        }
         let mut active = Mask::first(invocations.len());
-        (self.invocations, self.steps, self.turns) = (invocations, 0, 0);
-        self.run(&self.run.program.plain.body, &mut active)
+        (self.batch.invocations, self.steps, self.turns) = (invocations, 0, 0);
+        self.run(&self.code.body, &mut active)?;
+        if let Duty::Look(lookout) = &mut self.duty {
+            lookout.finish(&self.batch);
+        }
+        Ok(())
     }
 
     /// Leaves in `active` the lanes that come to the end.
@@ -112,7 +109,10 @@ impl<'a> Machine<'a> {
         for node in nodes {
             match &node.action {
                 Action::If(accept, reject) => {
-                    let mut chosen = kernels::chosen(self.level, active, self.operand(node, 0));
+                    if let Duty::Look(lookout) = &mut self.duty {
+                        lookout.branch(node, active);
+                    }
+                    let mut chosen = kernels::chosen(self.level, active, self.batch.operand(node, 0));
                     *active -= chosen;
                     for (body, lanes) in [(accept, &mut chosen), (reject, &mut *active)] {
                         if !lanes.is_empty() {
@@ -128,7 +128,7 @@ impl<'a> Machine<'a> {
                 }
                 Action::Exit(label) => self.exited[label.index()] |= mem::take(active),
                 _ => {
-                    self.forecasts.iter_mut().for_each(|it| it.note(node, active, &self.registers));
+                    self.forecasts.iter_mut().for_each(|it| it.note(node, active, &self.batch.registers));
                     self.step(node, active);
                     continue;
                 }
@@ -174,7 +174,7 @@ impl<'a> Machine<'a> {
         match outlook {
             Outlook::Endless(lane) => Err(Stop::Endless(Endless {
                 operation: node.operation,
-                invocation: self.invocations[lane],
+                invocation: self.batch.invocations[lane],
                 steps: self.steps,
             })),
             Outlook::Ends(turns) => {
@@ -190,35 +190,52 @@ impl<'a> Machine<'a> {
         Stop::Overrun(Overrun { span: self.run.symbols[node.operation].span, needed })
     }
 
-    #[inline]
-    fn operand(&self, node: &Node, index: usize) -> &[u32] {
-        &self.registers[node.operands[index.min(node.operands.len() - 1)].index()]
-    }
-
     fn step(&mut self, node: &Node, active: &Mask) {
+        let mut lost = Mask::default();
         match node.action {
             Action::Store(place) => self.store(node, place, active),
             Action::Declare { variable, .. } => {
-                for cell in self.variables[variable.index()].chunks_exact_mut(self.lanes) {
+                let Batch { variables, lanes, .. } = &mut self.batch;
+                for cell in variables[variable.index()].chunks_exact_mut(*lanes) {
                     kernels::blend(self.level, active, &[0; MOST_LANES], cell);
                 }
             }
             Action::Atomic(place, atomic) => self.atomic(node, place, atomic, active),
+            Action::Barrier(barrier) if barrier != Barrier::SUB_GROUP => {
+                self.has_split |= self.run.grid.splits_a_workgroup(active);
+            }
             Action::Watch(ref name, ref types) if name == PROBE => self.sample(node, types, active),
             Action::Image(ref image) => {
-                for lane in active.lanes() {
-                    let answer = self.image(node, image, lane).unwrap_or_default();
-                    for (result, value) in node.results.iter().zip(answer) {
-                        self.registers[result.index()][lane] = image.scalar.bits(value);
+                lost = active.filtered(|lane| {
+                    let answer = self.image(node, image, lane);
+                    for (result, value) in node.results.iter().zip(answer.unwrap_or_default()) {
+                        self.batch.registers[result.index()][lane] = image.scalar.bits(value);
+                    }
+                    answer.is_none()
+                });
+            }
+            _ if node.results.is_empty() => {}
+            _ => {
+                let mut result = mem::take(&mut self.batch.registers[node.results[0].index()]);
+                self.evaluate(node, active, &mut result);
+                if let Duty::Lean(lean, paths) = &mut self.duty {
+                    lean.apply(self.level, node, active, &self.batch, &mut result);
+                    for lane in active.lanes().take_while(|_| lean::decides(node)) {
+                        paths[lane] = lean::mixed(paths[lane], result[lane]);
                     }
                 }
+                self.batch.registers[node.results[0].index()] = result;
             }
-            _ => {
-                let Some(register) = node.results.first() else { return };
-                let mut result = mem::take(&mut self.registers[register.index()]);
-                self.evaluate(node, active, &mut result);
-                self.registers[register.index()] = result;
-            }
+        }
+        if let Duty::Look(lookout) = &mut self.duty {
+            lookout.step(node, active, &self.batch, lost);
+        }
+    }
+
+    fn lean(&self) -> Option<Lean> {
+        match self.duty {
+            Duty::Lean(lean, _) => Some(lean),
+            _ => None,
         }
     }
 
@@ -227,7 +244,7 @@ impl<'a> Machine<'a> {
         self.schedule.arrange(&mut lanes);
         let looks_back = self.run.program.protocol.look_backs.contains_key(&node.operation);
         for lane in lanes {
-            let [offset, value, expected] = [0, 1, 2].map(|at| self.operand(node, at)[lane]);
+            let [offset, value, expected] = [0, 1, 2].map(|at| self.batch.operand(node, at)[lane]);
             let mut old = self.read_shared(place, offset, lane);
             let new = atomic.apply(place.scalar, old, value, expected);
             self.write(place, offset, lane, new);
@@ -237,7 +254,7 @@ impl<'a> Machine<'a> {
                 Some(lag) => lag.note(slot, old, new),
                 None => {}
             }
-            node.results.iter().for_each(|result| self.registers[result.index()][lane] = old);
+            node.results.iter().for_each(|result| self.batch.registers[result.index()][lane] = old);
         }
     }
 
@@ -246,8 +263,8 @@ impl<'a> Machine<'a> {
         for (at, &scalar) in types[..count].iter().enumerate() {
             for lane in active.lanes() {
                 let [full, relaxed] =
-                    [at, count + at].map(|it| scalar.number(self.operand(node, it)[lane]));
-                let sample = Sample { scalar, full, relaxed, invocation: self.invocations[lane] };
+                    [at, count + at].map(|it| scalar.number(self.batch.operand(node, it)[lane]));
+                let sample = Sample { scalar, full, relaxed, invocation: self.batch.invocations[lane] };
                 sample.add_to(&mut self.samples, node.operation);
             }
         }
@@ -257,7 +274,7 @@ impl<'a> Machine<'a> {
         fn fill(active: &Mask, result: &mut [u32], value: impl Fn(usize) -> u32) {
             active.lanes().for_each(|lane| result[lane] = value(lane));
         }
-        let (grid, operand) = (&self.run.grid, |index| self.operand(node, index));
+        let (grid, operand) = (&self.run.grid, |index| self.batch.operand(node, index));
         // What an inactive lane holds is left over from other batches.
         let from =
             |other: usize, lane: usize| operand(0)[if active.has(other) { other } else { lane }];
@@ -266,10 +283,14 @@ impl<'a> Machine<'a> {
                 kernels::compute(self.level, op, scalar, active, [0, 1, 2].map(operand), result);
             }
             Action::Input(input, scalar) => {
+                let is_up = self.lean().filter(|_| scalar == Scalar::F32).map(|it| it.errs_up(lean::site(node), 0));
                 fill(active, result, |lane| {
-                    scalar.bits(grid.input(input, self.invocations[lane]).0)
+                    let (value, error) = grid.input(input, self.batch.invocations[lane]);
+                    let range = Interval::point(value).widened(error);
+                    scalar.bits(is_up.map_or(value, |is_up| lean::end_of(range, is_up, value)))
                 });
             }
+            Action::UniformIndex { .. } => result.copy_from_slice(operand(0)),
             Action::Length { variable, start, stride } => {
                 result.fill(self.run.length(variable, start, stride));
             }
@@ -278,15 +299,15 @@ impl<'a> Machine<'a> {
             }
             Action::Load(place) => {
                 let (variable, base, offsets) = (place.variable.index(), place.base, operand(0));
-                let (memory, cells) = (&self.run.memory[variable], &self.variables[variable][..]);
+                let (memory, cells) = (&self.run.memory[variable], &self.batch.variables[variable][..]);
                 let cells = match self.run.space(place.variable) {
                     Space::Invocation if place.within.is_none() => {
                         return result
-                            .copy_from_slice(&cells[base as usize * self.lanes..][..self.lanes]);
+                            .copy_from_slice(&cells[base as usize * self.batch.lanes..][..self.batch.lanes]);
                     }
                     Space::Invocation => {
                         let cell =
-                            |lane: usize| (base + offsets[lane]) as usize * self.lanes + lane;
+                            |lane: usize| (base + offsets[lane]) as usize * self.batch.lanes + lane;
                         return fill(active, result, |lane| cells[cell(lane)]);
                     }
                     Space::Workgroup => cells,
@@ -304,7 +325,7 @@ impl<'a> Machine<'a> {
                     self.level,
                     active,
                     (cells, base),
-                    [offsets, &self.starts[variable]],
+                    [offsets, &self.batch.starts[variable]],
                     result,
                 );
             }
@@ -328,7 +349,7 @@ impl<'a> Machine<'a> {
         let (variable, cell) = (place.variable.index(), (place.base + offset) as usize);
         match self.run.space(place.variable) {
             Space::Workgroup => {
-                self.variables[variable][self.starts[variable][lane] as usize + cell]
+                self.batch.variables[variable][self.batch.starts[variable][lane] as usize + cell]
             }
             _ => self.writes[variable].get(cell).unwrap_or(self.run.memory[variable].initial[cell]),
         }
@@ -338,9 +359,9 @@ impl<'a> Machine<'a> {
     fn write(&mut self, place: Place, offset: u32, lane: usize, value: u32) {
         let (variable, cell) = (place.variable.index(), (place.base + offset) as usize);
         match self.run.space(place.variable) {
-            Space::Invocation => self.variables[variable][cell * self.lanes + lane] = value,
+            Space::Invocation => self.batch.variables[variable][cell * self.batch.lanes + lane] = value,
             Space::Workgroup => {
-                self.variables[variable][self.starts[variable][lane] as usize + cell] = value;
+                self.batch.variables[variable][self.batch.starts[variable][lane] as usize + cell] = value;
             }
             _ => *self.writes[variable].entry(cell) = Some(value),
         }
@@ -349,31 +370,41 @@ impl<'a> Machine<'a> {
     fn store(&mut self, node: &Node, place: Place, active: &Mask) {
         if place.within.is_none() && self.run.space(place.variable) == Space::Invocation {
             let cell =
-                &mut self.variables[place.variable.index()][place.base as usize * self.lanes..];
+                &mut self.batch.variables[place.variable.index()][place.base as usize * self.batch.lanes..];
             return kernels::blend(
                 self.level,
                 active,
-                &self.registers[node.operands[1].index()],
+                &self.batch.registers[node.operands[1].index()],
                 cell,
             );
         }
         for lane in active.lanes() {
-            self.write(place, self.operand(node, 0)[lane], lane, self.operand(node, 1)[lane]);
+            self.write(place, self.batch.operand(node, 0)[lane], lane, self.batch.operand(node, 1)[lane]);
         }
     }
 
     /// None for a texel or a level that does not exist.
     fn image(&self, node: &Node, image: &ImageOp, lane: usize) -> Option<[f64; 4]> {
-        let operand = |index: usize| self.operand(node, index)[lane];
+        let operand = |index: usize| self.batch.operand(node, index)[lane];
         let texture = self.run.inputs.texture(image.texture, operand(0))?;
+        let leaning = |values: [f64; 4], ranges: &dyn Fn(&SamplerModel) -> Option<[Interval; 4]>| {
+            let Some(lean) = self.lean().filter(|_| image.scalar == Scalar::F32) else { return Some(values) };
+            let (ranges, invocation) = (ranges(lean.profile.sampler())?, self.batch.invocations[lane]);
+            let is_up = lean.errs_up(lean::site(node).wrapping_add(self.turns as u32), invocation);
+            Some(from_fn(|at| lean::end_of(ranges[at], is_up, values[at])))
+        };
         match image.kind {
-            ImageKind::Load => texture.load([1, 2, 3].map(operand), operand(4), operand(5)),
+            ImageKind::Load => {
+                let (at, level, sample) = ([1, 2, 3].map(operand), operand(4), operand(5));
+                leaning(texture.load(at, level, sample)?, &|model| texture.load_range(model, at, level, sample))
+            }
             ImageKind::Sample(sampling) => {
                 let sampler = self.run.inputs.sampler(sampling.sampler, operand(1))?;
                 let operands: [_; Sampling::MOST_OPERANDS] =
-                    std::array::from_fn(|index| f64::from(f32::from_bits(operand(index + 2))));
+                    from_fn(|index| f64::from(f32::from_bits(operand(index + 2))));
                 let read = sampling.read(&operands[..node.operands.len() - 2], |number| number);
-                Some(sample(texture, sampler, &read))
+                let ranges = |model: &_| Some(allowed(model, texture, sampler, &read.map(Interval::point)));
+                leaning(sample(texture, sampler, &read), &ranges)
             }
             query => query.answer(texture, operand(1)).map(|[x, y, z]| [x, y, z, 0].map(f64::from)),
         }

@@ -3,20 +3,31 @@
 //! The lanes of a batch run in step, so a barrier has nothing to wait for. Each thread sees the
 //! buffers as they were bound, and its own writes.
 
+mod batch;
 mod forecast;
+mod glance;
 mod kernels;
 mod lag;
+mod lean;
+mod lookout;
 mod losses;
 mod machine;
+mod screen;
+mod traffic;
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use self::batch::Batch;
+pub(crate) use self::glance::{Glance, Wanted};
+pub(crate) use self::lean::Lean;
+use self::lookout::Sightings;
 pub(crate) use self::losses::losses;
 pub use self::losses::{Loss, Misfit};
-use self::machine::{Machine, Writes};
+use self::machine::{Duty, Machine, Writes};
+pub(crate) use self::screen::{Screening, screen};
 use crate::code::OperationId;
 use crate::run::{Run, Sink};
 use crate::{Options, Output, Overrun, Program, Values};
@@ -89,6 +100,16 @@ pub(crate) fn values(
     options: &Options,
     schedule: Schedule,
 ) -> (Values, Option<Endless>) {
+    let (values, endless, _) = run_all(run, options, schedule, || Duty::None);
+    (values, endless)
+}
+
+fn run_all<'a>(
+    run: &'a Run<'a>,
+    options: &Options,
+    schedule: Schedule,
+    duty: impl Fn() -> Duty<'a> + Sync,
+) -> (Values, Option<Endless>, Sightings) {
     let mut units = run.grid.units(options.every);
     schedule.arrange(&mut units);
     let is_partial = options.every > 1;
@@ -101,31 +122,37 @@ pub(crate) fn values(
         ([0; 2].map(AtomicU64::new), Progress::new(options, units.len()));
     // Parts after one that hangs are given up, so the first that hangs is the one reported.
     let first_stopped = AtomicUsize::new(usize::MAX);
+    let has_split = AtomicBool::new(false);
 
     let part = |(index, units): (usize, &[u32])| {
-        let mut machine = Machine::new(run, options, schedule);
+        let mut machine = Machine::new(run, options, schedule, duty());
         for batch in units.chunks(run.batch_units()) {
             if first_stopped.load(Relaxed) < index {
                 break;
             }
             if let Err(stop) = machine.run_batch(run.grid.invocations(batch)) {
                 first_stopped.fetch_min(index, Relaxed);
-                return (Writes::new(), Some(stop));
+                return (Writes::new(), Some(stop), Sightings::default());
             }
             turns.fetch_max(machine.turns, Relaxed);
             steps.fetch_max(machine.steps, Relaxed);
-            collect(run, &machine, &outputs);
+            collect(run, &machine.batch, &outputs);
             progress.add(batch.len());
         }
-        (machine.writes, None)
+        has_split.fetch_or(machine.has_split, Relaxed);
+        let sightings = match machine.duty {
+            Duty::Look(lookout) => lookout.sightings,
+            _ => Sightings::default(),
+        };
+        (machine.writes, None, sightings)
     };
     let parts = units.par_chunks(run.part_units(units.len())).enumerate().map(part);
-    let (writes, stop) = parts.reduce(Default::default, |(mut all, first), (later, second)| {
+    let (writes, stop, sightings) = parts.reduce(Default::default, |(mut all, first, seen), (later, second, more)| {
         all.resize_with(all.len().max(later.len()), Default::default);
         for (all, later) in all.iter_mut().zip(later) {
             all.absorb(later, |_, ours, theirs| *ours = theirs.or(*ours));
         }
-        (all, first.or(second))
+        (all, first.or(second), seen.and(more))
     });
 
     let mut outputs = outputs.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
@@ -146,23 +173,23 @@ pub(crate) fn values(
         None => (None, None),
     };
     let (loop_turns, steps) = (turns.into_inner(), steps.into_inner());
-    (Values { outputs, finished: stop.is_none(), overrun, steps, loop_turns }, endless)
+    let (finished, splits_at_barrier) = (stop.is_none(), has_split.into_inner());
+    (Values { outputs, finished, overrun, splits_at_barrier, steps, loop_turns }, endless, sightings)
 }
 
 /// Copies the pixels or the results of a batch to the outputs.
-fn collect(run: &Run, machine: &Machine, outputs: &Mutex<Vec<Output>>) {
-    let lanes = machine.invocations.iter().enumerate();
+fn collect(run: &Run, batch: &Batch, outputs: &Mutex<Vec<Output>>) {
+    let lanes = batch.invocations.iter().enumerate();
     let sites: Vec<_> = lanes.filter_map(|(lane, &it)| Some((lane, run.grid.site(it)?))).collect();
     for (index, sink) in run.sinks.iter().enumerate() {
         let Some(width) = sink.per_site else { continue };
         let types = run.memory[sink.variable.index()].layout.types();
         let mut values = Vec::with_capacity(sites.len() * width);
         for &(lane, _) in &sites {
-            let is_drawn =
-                run.symbols.alive.is_none_or(|alive| machine.private(alive, 0, lane) != 0);
+            let is_drawn = batch.is_drawn(run.symbols, lane);
             values.extend((0..width).map(|cell| match types.get(cell) {
                 Some(scalar) if is_drawn => {
-                    sink.kept(cell, scalar.number(machine.private(sink.variable, cell, lane)))
+                    sink.kept(cell, scalar.number(batch.private(sink.variable, cell, lane)))
                 }
                 _ => sink.cleared(),
             }));

@@ -175,7 +175,7 @@ impl Cell {
 
 impl Scalar {
     /// All the values of an integer type.
-    pub(super) fn limits(self) -> Interval {
+    pub(crate) fn limits(self) -> Interval {
         match self {
             Self::Bool => Interval::new(0.0, 1.0),
             Self::I32 => Interval::new(i32::MIN.into(), i32::MAX.into()),

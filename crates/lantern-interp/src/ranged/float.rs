@@ -2,15 +2,16 @@
 
 use lantern_sampling::Interval;
 
-use super::accuracy::{Estimate, Trouble, estimate};
+use super::accuracy::{Estimate, estimate};
 use super::arithmetic::Arithmetic;
 use super::calculus::preimage;
 use super::cell::{Cell, Form};
 use super::log::Detail;
+use super::points::float_hazard;
 use super::precision::Precision;
 use super::regrouping::{fusing, regrouping};
 use crate::ops::FloatOp;
-use crate::{HazardKind, Profile, Scalar};
+use crate::Scalar;
 
 impl Arithmetic<'_> {
     pub(super) fn float(
@@ -73,23 +74,10 @@ impl Arithmetic<'_> {
         if matches!(op, FloatOp::Min | FloatOp::Max) && flaw.event().is_none() {
             return self.limited(op, scalar, [cells[0], cells[1]], value);
         }
-        if flaw.event().is_some() || !self.at.is_real || !may_be_hazard(op, value) {
-            return Cell::spoilt(value, flaw);
-        }
-        let points = cells.map(|cell| Interval::point(Scalar::F32.number(cell.value)));
-        let flaw = match estimate(op, &Precision::of(scalar), Profile::Typical, points, 0.0) {
-            Err(Trouble::Domain) => self.raise(HazardKind::Domain, Detail::None),
-            Err(Trouble::Overflow) => self.raise(HazardKind::Overflow, Detail::None),
-            _ => flaw,
-        };
-        Cell::spoilt(value, flaw)
+        let is_news = flaw.event().is_none() && self.at.is_real;
+        let hazard = is_news.then(|| float_hazard(op, scalar, cells.map(|it| it.value), value));
+        Cell::spoilt(value, hazard.flatten().map_or(flaw, |kind| self.raise(kind, Detail::None)))
     }
-}
-
-/// For most operations, a finite value shows that all is well.
-fn may_be_hazard(op: FloatOp, value: u32) -> bool {
-    use FloatOp::{Atan2, Cosh, Mix, Pow, Sinh, Tanh};
-    !f32::from_bits(value).is_finite() || matches!(op, Pow | Atan2 | Sinh | Cosh | Tanh | Mix)
 }
 
 /// For the first two operands, whether it is surely the result.

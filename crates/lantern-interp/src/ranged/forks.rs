@@ -11,13 +11,27 @@ pub(crate) struct Path {
     given: Vec<u8>,
     /// How many outcomes each choice had.
     met: Vec<u8>,
+    is_unforked: bool,
 }
 
 impl Path {
+    /// One that follows no choice.
+    pub(crate) fn unforked() -> Self {
+        Self { is_unforked: true, ..Self::default() }
+    }
+
+    pub(crate) fn forks(&self) -> bool {
+        !self.is_unforked
+    }
+
+    /// How many paths there would be if all met the choices that it has.
+    pub(crate) fn ways(&self) -> usize {
+        self.met.iter().map(|&outcomes| usize::from(outcomes)).product()
+    }
+
     /// Which outcome to take, if there is room to follow them all.
     pub(super) fn choose(&mut self, outcomes: f64) -> Option<f64> {
-        let paths: usize = self.met.iter().map(|&outcomes| usize::from(outcomes)).product();
-        if outcomes > MOST_OUTCOMES || paths * outcomes as usize > MOST_PATHS {
+        if self.is_unforked || outcomes > MOST_OUTCOMES || self.ways() * outcomes as usize > MOST_PATHS {
             return None;
         }
         self.met.push(outcomes as u8);
@@ -32,7 +46,7 @@ impl Path {
                 let mut given = self.given.clone();
                 given.resize(at, 0);
                 given.push(outcome);
-                Self { given, met: Vec::new() }
+                Self { given, ..Self::default() }
             })
         })
     }

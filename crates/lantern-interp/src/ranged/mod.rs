@@ -24,6 +24,7 @@ mod machine;
 mod memory;
 mod order;
 mod packed;
+pub(crate) mod points;
 mod precision;
 mod races;
 mod regrouping;

@@ -47,7 +47,7 @@ impl Arithmetic<'_> {
 }
 
 /// Of an integer, or of a `lowp` float.
-fn limits(qualifier: Qualifier, scalar: Scalar) -> Interval {
+pub(super) fn limits(qualifier: Qualifier, scalar: Scalar) -> Interval {
     let count = f64::from(1u32 << integer_bits(qualifier));
     match scalar {
         Scalar::I32 => Interval::new(-count / 2.0, count / 2.0 - 1.0),

@@ -57,8 +57,8 @@ pub(crate) struct Append {
 
 #[derive(Default)]
 pub(crate) struct Shared {
-    /// By variable.
-    pub(crate) slots: Vec<Paged<Slot>>,
+    /// By variable. Slots are large, and those of a sample lie far apart, so their pages are small.
+    pub(crate) slots: Vec<Paged<Slot, 16>>,
     pub(crate) smears: Vec<Smear>,
     pub(crate) appends: Vec<Append>,
     pub(crate) contested: Contested,

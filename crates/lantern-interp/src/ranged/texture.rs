@@ -9,7 +9,7 @@ use super::log::Detail;
 use super::machine::Machine;
 use super::precision::Precision;
 use crate::code::Node;
-use crate::image::{ImageKind, ImageOp, Sampling};
+use crate::image::{ImageKind, ImageOp, Sampling, needs_lod};
 use crate::{HazardKind, Scalar};
 
 /// A load whose coordinates may reach more texels than this has no bound.
@@ -96,8 +96,7 @@ impl Machine<'_> {
         let mut cells: [_; Sampling::MOST_OPERANDS] =
             from_fn(|at| self.operand(node, at + 2, lane));
         let cells = &mut cells[..node.operands.len() - 2];
-        // With one level and one filter, the read needs no lod and so no derivative.
-        if texture.levels.len() == 1 && sampler.minify == sampler.magnify {
+        if !needs_lod(texture, sampler) {
             cells[Sampling::LOD..].fill(Cell::default());
         }
         self.arithmetic.tighten(cells);

@@ -160,7 +160,7 @@ impl Set {
 
     /// Moves each record to a place of the reference whose ranges allow it, as far as any do.
     pub(crate) fn arrange(&self, ranges: &[Ranges], outputs: &mut [Vec<f64>]) {
-        let is_given = |&(output, _): &Cell| outputs[output].len() == ranges[output].bounds.len();
+        let is_given = |&(output, _): &Cell| outputs[output].len() == ranges[output].bounds.length();
         let given = |place: &Vec<Cell>| place.iter().copied().filter(is_given).collect();
         let part = Self { places: self.places.iter().map(given).collect() };
         let actual: Vec<_> = outputs.iter().map(Vec::as_slice).collect();

@@ -10,6 +10,7 @@ use super::Number;
 use crate::{PicturePath, Pictures};
 
 /// The values that a shader writes, by class.
+#[skip_serializing_none]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ValueCounts {
     /// The sum of the three classes.
@@ -22,6 +23,9 @@ pub struct ValueCounts {
     pub undefined: u64,
     /// The adapter's values that lie outside their ranges.
     pub outside: u64,
+    /// How many got a range. If not all did, `narrow` and `wide` are scaled from a sample. A report
+    /// that does not say had one for all.
+    pub ranged: Option<u64>,
 }
 
 impl ValueCounts {
@@ -30,12 +34,20 @@ impl ValueCounts {
         self.narrow as f64 / self.total.max(1) as f64
     }
 
-    pub(crate) fn count(&mut self, class: Class, is_outside: bool) {
-        self.total += u64::from(class != Class::Untouched);
-        self.narrow += u64::from(class == Class::Narrow);
-        self.wide += u64::from(class == Class::Wide);
-        self.undefined += u64::from(class == Class::Undefined);
+    /// How many got a range, if not all did.
+    pub fn sampled(&self) -> Option<u64> {
+        self.ranged.filter(|&ranged| ranged < self.total)
+    }
+
+    /// Adds one value, whose class stands for `weight` of them.
+    pub(crate) fn count(&mut self, class: Class, weight: u64, is_ranged: bool, is_outside: bool) {
+        let of = |wanted: Class| if class == wanted { weight } else { 0 };
+        self.total += weight - of(Class::Untouched);
+        self.narrow += of(Class::Narrow);
+        self.wide += of(Class::Wide);
+        self.undefined += of(Class::Undefined);
         self.outside += u64::from(is_outside);
+        *self.ranged.get_or_insert(0) += u64::from(is_ranged && class != Class::Untouched);
     }
 }
 
@@ -49,6 +61,7 @@ impl Add for ValueCounts {
             wide: self.wide + other.wide,
             undefined: self.undefined + other.undefined,
             outside: self.outside + other.outside,
+            ranged: Some(self.ranged.unwrap_or(self.total) + other.ranged.unwrap_or(other.total)),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use lantern_core::Pixel;
+use lantern_interp::{At, Demand};
 use lantern_verdict::{Bound, Bounded, Class, Error};
 
 use crate::case::endless;
@@ -25,9 +26,6 @@ pub enum Spot {
     Named(String),
 }
 
-/// An output, and an index in it.
-type Position = (usize, usize);
-
 /// Every value on the way to `spot`. Unless `is_whole`, the middle turns of loops are left out.
 pub fn explain(
     case: &ShaderCase,
@@ -37,14 +35,16 @@ pub fn explain(
 ) -> Result<String, Error> {
     let launch =
         case.launch.with_subgroup_size(case.launch.subgroup_size_on(launcher.as_deref_mut())?);
-    let prediction = case.predict(launch)?;
+    let mut prediction = case.predict(launch)?;
     if !prediction.is_finished() {
         return Err(endless());
     }
+    let places = locate(&prediction.views(), spot, case.launch.size())?;
+    let wanted = places.iter().copied().collect();
+    prediction.derive(if prediction.is_provisional() { Demand::All } else { Demand::Each(&wanted) });
     let views = prediction.views();
-    let places = locate(&views, spot, case.launch.size())?;
-    let bound = |&(output, index): &Position| prediction.gate(output).bounds.bound(index);
-    let vagueness = |place: &Position| match bound(place) {
+    let bound = |&(output, index): &At| prediction.gate(output).bounds.bound(index);
+    let vagueness = |place: &At| match bound(place) {
         Bound { class: Class::Untouched, .. } => -1.0,
         Bound { low, high, .. } => high - low,
     };
@@ -80,7 +80,7 @@ pub fn explain(
 }
 
 /// A pixel is in every picture that is large enough. A function is called once for each pixel.
-fn locate(views: &[View], spot: &Spot, size: [u32; 2]) -> Result<Vec<Position>, Error> {
+fn locate(views: &[View], spot: &Spot, size: [u32; 2]) -> Result<Vec<At>, Error> {
     let places = |output, indices: Range<usize>| indices.map(move |index| (output, index));
     let &Pixel { x, y } = match spot {
         Spot::Pixel(pixel) => pixel,
@@ -125,7 +125,7 @@ fn locate(views: &[View], spot: &Spot, size: [u32; 2]) -> Result<Vec<Position>, 
 fn table(
     case: &ShaderCase,
     prediction: &Prediction,
-    places: &[Position],
+    places: &[At],
     launcher: Option<&mut dyn Launcher>,
 ) -> Result<String, Error> {
     let views = prediction.views();

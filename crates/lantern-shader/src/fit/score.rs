@@ -40,10 +40,11 @@ impl Score {
             let stride = output.format.map_or(1, lantern_sampling::Format::channels);
             let mut firsts = vec![None; stride];
             for (index, &value) in output.values.iter().enumerate() {
+                let weight = ranges.weight(index) as u32;
                 match ranges.bound(index).class {
                     Class::Untouched => continue,
-                    Class::Narrow => narrow += 1,
-                    Class::Wide | Class::Undefined => others += 1,
+                    Class::Narrow => narrow += weight,
+                    Class::Wide | Class::Undefined => others += weight,
                 }
                 varies |= *firsts[index % stride].get_or_insert(value) != value;
             }

@@ -13,6 +13,7 @@ use super::show::Given;
 use super::subject::outside_words;
 use super::{Findings, ShaderSubject};
 use crate::arrays::{Container, DataFile, Filed, output_for};
+use crate::hold::left_words;
 use crate::view::View;
 use crate::{
     Actual, Claim, Comparison, File, Launch, Oracle, Policy, Prediction, ShaderCase, Testimony,
@@ -48,7 +49,7 @@ pub fn check(
     let mut given: Vec<_> = views.iter().map(|_| None).collect();
     if !prediction.is_finished() {
         trial.hear(&mut ShaderSubject::new(&findings, None, result));
-        return findings.show(case, &given, result, out);
+        return findings.show(case, (prediction, &given), result, out);
     }
     let (parts, objections) = Parts::read(submission, &views, scope)?;
     objections.into_iter().for_each(|it| trial.object(it));
@@ -76,6 +77,7 @@ pub fn check(
     let outside = given.iter().flatten().map(|it: &Given| it.outside.len()).sum();
     outside_words(outside, " and these inputs")
         .into_iter()
+        .chain(left_words(comparison.left))
         .chain(remarks)
         .for_each(|it| trial.object(it));
     let compared = findings.comparisons.iter().map(|it| it.evidence.clone());
@@ -88,15 +90,16 @@ pub fn check(
             &mutant.values(&case.policy.options()).map_err(|it| Halt::Refused(it.message))?,
         );
         let is_seen = |part: &Part| {
-            let outside = findings.prediction.gate(part.output).outside(&actual.0[part.output]);
-            outside.into_iter().any(|at| part.judges(at))
+            let (gate, values) = (findings.prediction.gate(part.output), &actual.0[part.output]);
+            gate.bounds.ranged().any(|(at, _)| part.judges(at) && !gate.allows(at, values[at]))
         };
         parts.0.iter().any(is_seen).then_some(actual).ok_or(Halt::Refused("it is not seen".into()))
     };
     let mut subject = ShaderSubject::new(&findings, None, result);
     subject.stand_in = Some(&stand_in);
     trial.hear_given(&mut subject, Actual::plain(&findings.prediction.bounds.values));
-    findings.show(case, &given, result, out)
+    let own = comparison.more_ranges.as_ref().unwrap_or(&findings.prediction);
+    findings.show(case, (own, &given), result, out)
 }
 
 /// Those at the lowest precision, if `submission` lies within their ranges and not within the `desktop`'s.

@@ -1,7 +1,7 @@
 //! Counts what each component of a shader's outputs is worth as evidence, and finds the line that
 //! keeps one from being judged.
 
-use lantern_interp::{Component, Options};
+use lantern_interp::{Component, Options, Ranges};
 use lantern_source::Shader;
 use lantern_verdict::{Bounded, Class, Evidence, GROSS, Standing, Tally};
 use rayon::prelude::*;
@@ -50,19 +50,22 @@ pub(crate) fn gather(
 ) -> Evidence {
     let (views, mut evidence) =
         (own.views(), Evidence { reference, share: case.policy.narrow, ..Evidence::default() });
+    let counted = |output: usize| {
+        own.gate(output).indices().filter(move |&index| own.bounds.ranges[output].weight(index) > 0)
+    };
     let mut places = Vec::new();
     for &output in outputs {
-        let components = &own.bounds.ranges[output].components;
+        let ranges @ Ranges { components, .. } = &own.bounds.ranges[output];
         let (all, blank) = (components.all(), || vec![Tally::default(); components.all().len()]);
         let note = |mut tallies: Vec<Tally>, index| {
             for at in components.of(index) {
                 let found = standing(Value { output, index, component: &all[at] });
-                found.into_iter().for_each(|standing| tallies[at].note(standing));
+                found.into_iter().for_each(|standing| tallies[at].note(standing, ranges.weight(index)));
             }
             tallies
         };
         let add = |some: Vec<Tally>, more| some.into_iter().zip(more).map(|(a, b)| a + b).collect();
-        let tallies = own.gate(output).indices().fold(blank, note).reduce(blank, add);
+        let tallies = counted(output).fold(blank, note).reduce(blank, add);
         evidence
             .components
             .extend(all.iter().map(|it| views[output].component_name(it)).zip(tallies));
@@ -70,8 +73,7 @@ pub(crate) fn gather(
     }
     if let Some((output, at)) = evidence.weakest().map(|weakest| places[weakest]) {
         let components = &own.bounds.ranges[output].components;
-        let members =
-            own.gate(output).indices().filter(|&index| components.of(index).contains(&at));
+        let members = counted(output).filter(|&index| components.of(index).contains(&at));
         let values = members.map(|index| Value { output, index, component: &components.all()[at] });
         let wide: Vec<_> = values.filter(|&it| standing(it) == Some(Standing::Wide)).collect();
         evidence.cause = blame(wide[wide.len() / 2]);

@@ -7,7 +7,8 @@ use lantern_interp::{HazardKind, Values};
 use lantern_report::{CaseResult, Hazard, Mutation, Place, Timing};
 use lantern_verdict::{Error, Evidence, Margin};
 
-use super::score::{self, NegativeMutant};
+use super::negatives::Negatives;
+use super::score;
 use super::show::store_sources;
 use super::sizes::Survey;
 use super::{evidence, hazards};
@@ -27,7 +28,7 @@ pub struct Findings {
     pub(super) phone: Option<Values>,
     /// For each reference, and for the outputs that have none.
     pub(super) evidence: Vec<Evidence>,
-    pub(super) negatives: Vec<NegativeMutant>,
+    pub(super) negatives: Negatives,
     /// Why no run of it could prove anything. What was found is still shown.
     pub(super) futility: Option<Error>,
     /// Why it must not run at the adapter's size of subgroup. The findings are then for another.
@@ -75,7 +76,7 @@ impl Findings {
             elapsed: start.elapsed(),
             comparisons: Vec::new(),
             evidence: Vec::new(),
-            negatives: Vec::new(),
+            negatives: Negatives::default(),
             futility: None,
             mutation: None,
             prediction,
@@ -155,16 +156,20 @@ impl Findings {
         oracles: &[&dyn Oracle],
         listed: Option<&Prediction>,
     ) -> Result<(), Error> {
-        let (policy, prediction) = (&case.policy, &self.prediction);
-        let is_wrong = !self.objections().is_empty();
-        if !is_wrong && prediction.writes_nothing() {
+        let (policy, is_wrong) = (&case.policy, !self.objections().is_empty());
+        if !is_wrong && self.prediction.writes_nothing() {
             self.futility =
                 Some(Error::proves_nothing("the shader writes nothing with these inputs"));
             return Ok(());
         }
         for &oracle in oracles {
-            self.comparisons.push(Comparison::new(oracle, case, listed.unwrap_or(prediction))?);
+            let mut comparison = Comparison::new(oracle, case, listed.unwrap_or(&self.prediction))?;
+            if let Some(more) = comparison.more_ranges.take().filter(|_| listed.is_none()) {
+                self.prediction = more;
+            }
+            self.comparisons.push(comparison);
         }
+        let prediction = &self.prediction;
         self.warnings.extend(self.comparisons.iter().flat_map(|it| it.warnings.clone()));
         let is_claimed = |&output: &usize| {
             let comparisons = self.comparisons.iter().filter(|it| it.holds_ranges);

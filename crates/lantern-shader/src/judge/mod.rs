@@ -7,6 +7,7 @@ mod check;
 pub(crate) mod evidence;
 mod findings;
 pub(crate) mod hazards;
+mod negatives;
 mod score;
 mod show;
 mod sizes;

@@ -8,8 +8,9 @@ use lantern_source::Shader;
 use lantern_verdict::{Bound, Bounded, Class, Error};
 
 use super::{Findings, ShaderSubject};
-use crate::ShaderCase;
+use crate::hold::Held;
 use crate::view::View;
+use crate::{Prediction, ShaderCase};
 
 /// The values that were given for an output.
 pub(super) struct Given {
@@ -41,24 +42,22 @@ impl ShaderSubject<'_> {
         let prediction = &self.findings.prediction;
         self.result.gpu_sha256 =
             self.actual.as_ref().map(|it| it.sha256(&prediction.launch, &prediction.bounds.values));
+        let Held { own, outside, .. } = self.held.unwrap_or(Held::nothing(prediction));
         let given = |(output, values): (usize, Vec<f64>)| {
-            Some(Given {
-                outside: prediction.gate(output).outside(&values),
-                values,
-                scope: Scope::default(),
-            })
+            Some(Given { outside: outside.of(output).collect(), values, scope: Scope::default() })
         };
         let given: Vec<_> =
             self.actual.into_iter().flat_map(|it| it.0).enumerate().map(given).collect();
-        self.findings.show(case, &given, self.result, out)
+        self.findings.show(case, (&own, &given), self.result, out)
     }
 }
 
 impl Findings {
+    /// `own` is its prediction, with the ranges that it took to hold what was `given`.
     pub(super) fn show(
         &self,
         case: &ShaderCase,
-        given: &[Option<Given>],
+        (own, given): (&Prediction, &[Option<Given>]),
         result: &mut CaseResult,
         out: Option<&Path>,
     ) -> Result<(), Error> {
@@ -69,7 +68,7 @@ impl Findings {
             self.prediction.views().iter().enumerate().filter(|_| self.prediction.is_finished())
         {
             self.show_output(
-                (index, view),
+                (own, index, view),
                 given.get(index).and_then(Option::as_ref),
                 result,
                 out,
@@ -82,12 +81,12 @@ impl Findings {
     /// its own ranges.
     fn show_output(
         &self,
-        (index, view): (usize, &View),
+        (own, index, view): (&Prediction, usize, &View),
         given: Option<&Given>,
         result: &mut CaseResult,
         out: Option<&Path>,
     ) -> Result<(), Error> {
-        let gate = self.prediction.gate(index);
+        let gate = own.gate(index);
         let mut meetings = self.comparisons.iter().flat_map(|it| &it.meetings);
         let theirs =
             meetings.find(|it| it.claim.output == index && it.outside.len() + it.lost.len() > 0);
@@ -100,7 +99,7 @@ impl Findings {
                 })
                 .widened(gate.margin)
         };
-        let expected: Vec<_> = (0..gate.bounds.count()).map(|at| bound(at).expected).collect();
+        let expected = theirs.map(|it| Vec::from_iter(it.claim.bounds.iter().map(|it| it.expected)));
         let lists =
             [given.map(|it| &it.outside), theirs.map(|it| &it.outside), theirs.map(|it| &it.lost)];
         let mut outside: Vec<_> = lists.into_iter().flatten().flatten().copied().collect();
@@ -112,7 +111,7 @@ impl Findings {
         let values = OutputValues {
             name: &view.name,
             shape: view.picture().map_or(list, Arrangement::Picture),
-            reference: &expected,
+            reference: expected.as_ref().unwrap_or(&view.output.values),
             actual: given.map(|it| &it.values[..]).or(theirs.map(|_| &view.output.values[..])),
             phone: self
                 .phone
@@ -120,6 +119,8 @@ impl Findings {
                 .filter(|it| it.finished)
                 .map(|it| &it.outputs[index].values[..]),
             allowed: &bound,
+            is_ranged: &|at| !gate.bounds.awaits_range(at),
+            weight: &|at| gate.bounds.weight(at),
             outside: &outside,
             scope: &given.map(|it| it.scope.clone()).unwrap_or_default(),
         };

@@ -1,13 +1,15 @@
 //! A kernel at each size of subgroup that its case lists. All must give one result.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use lantern_interp::{Hazard, HazardKind, Values};
+use lantern_interp::{At, Demand, Hazard, HazardKind, Selection, Values};
 use lantern_verdict::{Bound, Bounded, Error, Range};
 
 use super::hazards::allowance;
+use crate::hold::{Claims, Held};
 use crate::subgroups::listed;
 use crate::view::number;
 use crate::{Actual, Comparison, Oracle, Prediction, ShaderCase};
@@ -215,6 +217,12 @@ impl Sizes<'_> {
             usual.is_finished() && other.is_finished() && !usual.launch.is_told_size();
         let arranged =
             is_comparable.then(|| usual.arranged(Actual::plain(&other.bounds.values)))?;
+        let mut rival = Rival(Cow::Borrowed(other));
+        let held = match usual.bounds.is_partial() || other.bounds.is_partial() {
+            true => usual.hold(&mut rival),
+            false => Held::nothing(usual),
+        };
+        let (usual, other) = (&*held.own, &*rival.0);
         let reordered = LazyCell::new(|| [usual, other].map(|it| (it, self.reordered(it))));
         arranged.0.iter().enumerate().find_map(|(output, values)| {
             let (gate, ranges) = (usual.gate(output), &other.bounds.ranges[output]);
@@ -237,7 +245,10 @@ impl Sizes<'_> {
                 Some(ours) => !ours.overlaps(ranges.bound_in_order(at)) && is_steady(at),
                 None => !gate.meets(at, &theirs),
             };
-            let apart: Vec<_> = (0..values.len()).filter(is_apart).collect();
+            let apart: Vec<_> = match usual.bounds.is_partial() || other.bounds.is_partial() {
+                true => held.outside.of(output).collect(),
+                false => (0..values.len()).filter(is_apart).collect(),
+            };
             let (&index, view) = (apart.first()?, &usual.views()[output]);
             let [found, wanted] = [values[index], view.output.values[index]].map(number);
             let words = format!("`{}` is {found} and not {wanted}", view.label(index));
@@ -248,5 +259,25 @@ impl Sizes<'_> {
     /// The inputs have been run once, so they cannot be refused now.
     fn reordered(&self, Prediction { launch, bounds, .. }: &Prediction) -> Vec<Values> {
         launch.reordered(&self.case.impatient_options(&bounds.values)).unwrap_or_default()
+    }
+}
+
+/// The kernel at another size, as what it says of the values.
+struct Rival<'a>(Cow<'a, Prediction>);
+
+impl Claims for Rival<'_> {
+    fn outputs(&self) -> Vec<usize> {
+        (0..self.0.bounds.ranges.len()).collect()
+    }
+
+    fn bound(&self, (output, index): At) -> Bound {
+        self.0.bounds.ranges[output].bound(index)
+    }
+
+    fn examine(&mut self, values: &Selection) {
+        if self.0.bounds.is_partial() {
+            let demand = if self.0.is_provisional() { Demand::All } else { Demand::Each(values) };
+            self.0.to_mut().derive(demand);
+        }
     }
 }

@@ -5,6 +5,8 @@ use lantern_report::{CaseResult, Negative, Timing};
 use lantern_verdict::{Error, Evidence, Halt, Subject};
 
 use super::Findings;
+use super::negatives::Negatives;
+use crate::hold::{Held, left_words};
 use crate::{Actual, Comparison, Launch, Launcher};
 
 /// Mesa's software drivers leave a loop after so many turns, counted over all of an invocation's.
@@ -16,11 +18,14 @@ type StandIn<'a> = &'a dyn Fn(&Launch) -> Result<Actual, Halt>;
 pub struct ShaderSubject<'a> {
     /// What the adapter gave, once that has been held.
     pub actual: Option<Actual>,
+    pub(super) held: Option<Held<'a>>,
     pub(super) findings: &'a Findings,
     pub(super) result: &'a mut CaseResult,
     /// Runs a mutant in the place of an adapter.
     pub(super) stand_in: Option<StandIn<'a>>,
     launcher: Option<&'a mut dyn Launcher>,
+    /// How many negative cases have counted.
+    negatives: usize,
 }
 
 impl<'a> ShaderSubject<'a> {
@@ -30,7 +35,7 @@ impl<'a> ShaderSubject<'a> {
         launcher: Option<&'a mut dyn Launcher>,
         result: &'a mut CaseResult,
     ) -> Self {
-        Self { actual: None, findings, result, stand_in: None, launcher }
+        Self { actual: None, held: None, findings, result, stand_in: None, launcher, negatives: 0 }
     }
 
     fn launch(&mut self, mutant: Option<usize>) -> Result<Actual, Halt> {
@@ -77,11 +82,11 @@ impl Subject for ShaderSubject<'_> {
 
     fn hold(&mut self, actual: &Actual) -> Result<Vec<String>, Error> {
         let prediction = &self.findings.prediction;
-        let outside =
-            actual.0.iter().enumerate().map(|(at, it)| prediction.gate(at).outside(it).len());
+        let held = prediction.hold(&mut &*actual);
         let objection =
-            outside_words(outside.sum(), ", which points to the driver or its compiler");
-        let objections: Vec<_> = objection.into_iter().chain(self.strays(actual)).collect();
+            outside_words(held.outside.count(), ", which points to the driver or its compiler");
+        let objections = objection.into_iter().chain(left_words(held.left));
+        let objections: Vec<_> = objections.chain(self.strays(actual)).collect();
         let long_loop = match prediction.bounds.values.loop_turns {
             turns if turns > MESA_LOOP_LIMIT => Some("an invocation's loops take"),
             _ => prediction.launch.program().waits().then_some("a wait may take"),
@@ -89,21 +94,31 @@ impl Subject for ShaderSubject<'_> {
         self.result.warnings.extend(long_loop.filter(|_| !objections.is_empty()).map(|what| {
             format!("{what} more than 65,535 turns, after which lavapipe and llvmpipe leave them")
         }));
-        self.actual = Some(actual.clone());
+        (self.actual, self.held) = (Some(actual.clone()), Some(held));
         Ok(objections)
     }
 
     fn negatives(&self) -> Vec<String> {
-        self.findings.negatives.iter().map(|it| format!("with the mutant at {}", it.edit)).collect()
+        let Negatives { candidates, wanted } = &self.findings.negatives;
+        let names = candidates.iter().map(|it| format!("with the mutant at {}", it.edit));
+        names.take_while(|_| *wanted > 0).collect()
     }
 
     fn rejects_negative(&mut self, index: usize, _: &Actual) -> Result<bool, Halt> {
-        let mutant = &self.findings.negatives[index];
+        let Findings { negatives, prediction, .. } = self.findings;
+        let (mutant, passed_over) = (&negatives.candidates[index], || Halt::Refused("it shows nothing".into()));
+        if self.negatives == negatives.wanted || !mutant.is_safe(prediction) {
+            return Err(passed_over());
+        }
         let actual = match self.stand_in {
             Some(run) => run(&mutant.launch)?,
             None => self.launch(Some(mutant.index))?,
         };
-        let (rejected, views) = (self.rejects(&actual), self.findings.prediction.views());
+        let (rejected, views) = (self.rejects(&actual), prediction.views());
+        if !rejected && !mutant.must_fail(prediction) {
+            return Err(passed_over());
+        }
+        self.negatives += 1;
         let measured =
             views.iter().zip(&actual.0).map(|(view, it)| view.metrics(&view.output.values, it));
         let furthest = measured.max_by(|a, b| a.mae.total_cmp(&b.mae));

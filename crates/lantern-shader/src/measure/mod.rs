@@ -50,7 +50,7 @@ impl Readings {
     /// The ideal values are the CPU's.
     fn of(launch: &Launch, device: &mut Device) -> Result<Self, Error> {
         let bounds = |profile| {
-            launch.bounds(&Options { profile, ..Options::default() }).map_err(Error::could_not_run)
+            launch.bounds(&Options { profile, is_exhaustive: true, ..Options::default() }).map_err(Error::could_not_run)
         };
         let both = [bounds(Profile::Typical)?, bounds(Profile::Conformant)?];
         let ranges = |bounds: &lantern_interp::Bounds| {

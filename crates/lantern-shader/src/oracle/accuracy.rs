@@ -17,7 +17,9 @@ use crate::{Prediction, ShaderCase};
 /// Of all the values that one reference has.
 pub(crate) struct Accuracy {
     /// Infinite if a value may be anything.
-    pub(crate) error: f64,
+    error: f64,
+    /// How many values it is of, unless that is all of them.
+    sampled: Option<usize>,
     /// How it goes past the case's `max_error`, if it does.
     pub(crate) excess: Option<String>,
     /// It is a phone's, which may use less precision than the adapters do.
@@ -74,11 +76,22 @@ impl Accuracy {
             words
         });
         let rests_on_orders = order::matters(meetings, own);
-        Ok(Some(Self { error: worst.error, excess, is_of_a_phone, rests_on_orders }))
+        let sampled = own.bounds.is_partial().then(|| reaches().count());
+        Ok(Some(Self { error: worst.error, sampled, excess, is_of_a_phone, rests_on_orders }))
+    }
+
+    pub(super) fn of_all_values(&self) -> Option<f64> {
+        self.sampled.is_none().then_some(self.error)
     }
 
     /// Rounded up to three digits, so that it is still guaranteed.
     pub(super) fn words(&self) -> String {
+        let sample = self.sampled.filter(|_| self.error.is_finite());
+        let sample = sample.map(|count| format!("in the {} values that have a range, ", grouped(count as u64)));
+        sample.unwrap_or_default() + &self.guarantee()
+    }
+
+    fn guarantee(&self) -> String {
         let orders =
             if self.rests_on_orders { ", in each order of the atomics that was tried" } else { "" };
         match self.error {
@@ -100,7 +113,7 @@ fn reaches(
     Meeting { claim, .. }: &Meeting,
 ) -> impl ParallelIterator<Item = Reach> {
     let (output, ranges) = (claim.output, &own.bounds.ranges[claim.output]);
-    own.gate(output).indices().filter_map(move |index| {
+    own.gate(output).indices().filter(|&index| ranges.is_ranged(index)).filter_map(move |index| {
         let (ours, theirs) = (ranges.bound_in_order(index), claim.bounds[index]);
         let says_something = theirs.low.is_finite() || theirs.high.is_finite();
         if theirs.class == Class::Untouched || !says_something {

@@ -4,14 +4,17 @@
 //! rounding. It differs where it alone is undefined. Only a value that is narrow on both sides
 //! counts as evidence.
 
+use std::borrow::Cow;
+
 use lantern_image::grouped;
 use lantern_interp::HazardKind;
 use lantern_report::{CaseResult, Hazard, Number};
 use lantern_source::Shader;
 use lantern_verdict::{Bound, Bounded, Class, Error, Evidence, Range, Standing};
-use rayon::prelude::*;
 
+use super::hearing::Hearing;
 use super::{Accuracy, Claim, Oracle, Testimony};
+use crate::hold::{Held, left_words};
 use crate::judge::evidence::{self, Value};
 use crate::judge::hazards;
 use crate::view::number;
@@ -40,6 +43,10 @@ pub struct Comparison {
     pub(crate) warnings: Vec<String>,
     /// Whether its evidence speaks for the adapter's values too, and not only for the plain ones.
     pub(crate) holds_ranges: bool,
+    /// How many values were in dispute, and were not looked at once others had been found to differ.
+    pub(crate) left: usize,
+    /// The shader's prediction with the ranges that the comparison took, if it took any.
+    pub(crate) more_ranges: Option<Prediction>,
     /// How near they came, if they do not differ.
     nearness: String,
 }
@@ -60,8 +67,9 @@ impl Comparison {
         case: &ShaderCase,
         own: &Prediction,
     ) -> Result<Self, Error> {
-        let (name, Testimony { claims, source }) =
-            (oracle.name(), oracle.testify(own, &case.policy)?);
+        let (name, mut testimony) = (oracle.name(), oracle.testify(own, &case.policy)?);
+        let held = hold(oracle, own, &mut testimony);
+        let (own, Testimony { claims, source }) = (&*held.own, testimony);
         let evidence = weigh(oracle, case, own, &claims, source.as_ref());
         let warnings =
             source.iter().flat_map(|(_, theirs)| theirs.launch.warnings()).cloned().collect();
@@ -71,7 +79,7 @@ impl Comparison {
                 (theirs.bounds.hazards.iter().map(report).collect(), shader.clone())
             },
         );
-        let meetings = meet(oracle, case, own, claims);
+        let meetings = meet(case, &held, claims);
         let worst = search(oracle, case, own, Difference::greatest(own, &meetings))?;
         let count = |list: fn(&Meeting) -> usize| meetings.iter().map(list).sum::<usize>() as u64;
         let (outside, lost) = (count(|it| it.outside.len()), count(|it| it.lost.len()));
@@ -91,6 +99,7 @@ impl Comparison {
             oracle.on_near_miss().filter(|_| differs.is_some() && is_near_miss(own, &meetings));
         let objection = differs
             .into_iter()
+            .chain(left_words(held.left))
             .chain(advice)
             .chain(undefined)
             .reduce(|one, other| format!("{one}\n{other}"));
@@ -114,8 +123,15 @@ impl Comparison {
             warnings,
             holds_ranges,
             nearness,
+            left: held.left,
+            more_ranges: None,
         };
-        Ok(Self { disorder: comparison.stray_on_cpu(case, own)?, ..comparison })
+        let disorder = comparison.stray_on_cpu(case, own)?;
+        let more_ranges = match held.own {
+            Cow::Owned(own) => Some(own),
+            Cow::Borrowed(_) => None,
+        };
+        Ok(Self { disorder, more_ranges, ..comparison })
     }
 
     pub(super) fn name(&self) -> &str {
@@ -130,7 +146,7 @@ impl Comparison {
     /// Puts into `result` how closely they agree, if they do, and the error that is guaranteed.
     pub(crate) fn record(&self, result: &mut CaseResult) {
         result.agrees_with.extend(self.agreement());
-        if let Some(Accuracy { error, .. }) = self.accuracy {
+        if let Some(error) = self.accuracy.as_ref().and_then(Accuracy::of_all_values) {
             let known = result.guaranteed_error.map_or(0.0, |it| it.0);
             result.guaranteed_error = Some(Number(known.max(error)));
         }
@@ -189,35 +205,41 @@ fn weigh(
     evidence::gather(case, own, (Some(oracle.name()), &outputs), standing, blame)
 }
 
-fn meet(
-    oracle: &dyn Oracle,
-    case: &ShaderCase,
-    own: &Prediction,
-    claims: Vec<Claim>,
-) -> Vec<Meeting> {
+fn hold<'a>(oracle: &dyn Oracle, own: &'a Prediction, testimony: &mut Testimony) -> Held<'a> {
+    let mut held = match oracle.allows_for_rounding() {
+        true => Held::nothing(own),
+        false => own.hold(&mut Hearing::new(own, testimony)),
+    };
+    for Claim { output, bounds: theirs } in &testimony.claims {
+        let gate = own.gate(*output);
+        // A reference says that the order of atomics does not matter.
+        let in_order = gate.bounds.in_order.iter();
+        let strays = in_order.filter(|&(&at, ours)| !ours.widened(gate.margin).overlaps(theirs[at]));
+        let misses = (0..theirs.len()).take_while(|_| oracle.allows_for_rounding()).filter(|&at| {
+            let ours = gate.bounds.bound(at);
+            ours.class != Class::Undefined
+                && !gate.bounds.in_order.contains_key(&at)
+                && theirs[at].widened(gate.margin).distance(ours.expected) > 0.0
+        });
+        held.outside.extend(strays.map(|(&at, _)| at).chain(misses).map(|at| (*output, at)));
+    }
+    held
+}
+
+fn meet(case: &ShaderCase, Held { own, outside, .. }: &Held, claims: Vec<Claim>) -> Vec<Meeting> {
     // No value is lost if the case allows every hazard that could be its cause.
     let can_lose = own.bounds.hazards.iter().any(|hazard| {
         !hazard.advisory
             && hazard.kind != HazardKind::Unstable
             && hazards::allowance(case, hazard).is_none()
     });
-    let holds_plain_values = oracle.allows_for_rounding();
     let meet = |claim: Claim| {
-        let (gate, theirs) = (own.gate(claim.output), &claim.bounds);
-        let is_undefined = |at: usize| gate.bounds.bound(at).class == Class::Undefined;
-        let differs = |&at: &usize| match gate.bounds.in_order.get(&at) {
-            Some(ours) => !ours.widened(gate.margin).overlaps(theirs[at]),
-            None if holds_plain_values && !is_undefined(at) => {
-                theirs[at].widened(gate.margin).distance(gate.bounds.bound(at).expected) > 0.0
-            }
-            None => !gate.meets(at, theirs),
+        let is_lost = |&(at, ours): &(usize, Bound)| {
+            ours.class == Class::Undefined && (claim.bounds[at].high - claim.bounds[at].low).is_finite()
         };
-        let is_lost = |&at: &usize| {
-            can_lose && is_undefined(at) && (theirs[at].high - theirs[at].low).is_finite()
-        };
-        let (outside, lost) =
-            (gate.indices().filter(differs).collect(), gate.indices().filter(is_lost).collect());
-        Meeting { claim, outside, lost }
+        let ranged = own.bounds.ranges[claim.output].ranged().take_while(|_| can_lose);
+        let lost = ranged.filter(is_lost).map(|(at, _)| at).collect();
+        Meeting { outside: outside.of(claim.output).collect(), lost, claim }
     };
     claims.into_iter().map(meet).collect()
 }
@@ -247,8 +269,9 @@ fn search(
         if !near.is_finished() {
             break;
         }
-        let claims = oracle.testify(&near, &case.policy)?.claims;
-        let found = Difference::greatest(&near, &meet(oracle, case, &near, claims));
+        let mut testimony = oracle.testify(&near, &case.policy)?;
+        let held = hold(oracle, &near, &mut testimony);
+        let found = Difference::greatest(&held.own, &meet(case, &held, testimony.claims));
         if found.as_ref().map(Difference::rank) > worst.as_ref().map(Difference::rank) {
             (worst, holder) = (found, near.launch);
         }
@@ -282,7 +305,7 @@ impl Difference {
                 let size = if is_outside { Some(gap) } else { counts.then_some(gap / room) };
                 Some((size?, claim, at))
             };
-            let all = 0..if is_outside { 0 } else { claim.bounds.len() };
+            let all = gate.bounds.ranged().map(|(at, _)| at).take_while(move |_| !is_outside);
             outside.iter().copied().rev().chain(all).filter_map(size)
         });
         let (size, claim, index) = sizes.max_by(|a, b| a.0.total_cmp(&b.0))?;

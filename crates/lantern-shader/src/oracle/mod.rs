@@ -2,10 +2,13 @@
 
 mod accuracy;
 mod compare;
+mod hearing;
 mod order;
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
-use lantern_interp::Ranges;
+use lantern_interp::{Components, Demand, Ranges};
 use lantern_source::Shader;
 use lantern_verdict::{Bound, Class, Error};
 use rayon::prelude::*;
@@ -93,12 +96,16 @@ impl Oracle for Against {
 
     fn testify(&self, own: &Prediction, policy: &Policy) -> Result<Testimony<'_>, Error> {
         let progress = |_| policy.observer.announce("running the reference", 0.6);
-        let theirs = Prediction::new(
+        let mut theirs = Prediction::new(
             &self.shader,
             self.launch.with_calls_of(&own.launch),
             policy,
             &progress,
         )?;
+        // Its ranges must be final where they are looked at, and before its values are put in our order.
+        if theirs.is_provisional() || (0..own.bounds.ranges.len()).any(|it| own.bounds.is_unordered(it)) {
+            theirs.derive(Demand::All);
+        }
         let fault = |why: String| Error::bad_input(format!("{}: {why}", self.name));
         if !theirs.is_finished() {
             return Err(fault(endless().message));
@@ -114,13 +121,11 @@ impl Oracle for Against {
         let claim = |((output, view), ranges): ((usize, &View), &Ranges)| {
             let (values, arranged) = (&view.output.values, &arranged[output]);
             // What was appended in another order leaves its range behind.
-            let moved = bounds_of(view, arranged, None);
+            let moved = LazyLock::new(|| bounds_of(view, arranged, None));
             let bound = |index: usize| {
                 let stays = arranged[index].to_bits() == values[index].to_bits();
                 let bound = if stays { ranges.bound_in_order(index) } else { moved[index] };
-                let is_narrow = own.bounds.ranges[output].components.width(index, bound) <= 1.0;
-                let class = if is_narrow { Class::Narrow } else { bound.class.max(Class::Wide) };
-                Bound { class, ..bound }
+                by_our_scale(&own.bounds.ranges[output].components, index, bound)
             };
             Claim { output, bounds: (0..values.len()).into_par_iter().map(bound).collect() }
         };
@@ -132,6 +137,11 @@ impl Oracle for Against {
     fn answers_any_call(&self) -> bool {
         true
     }
+}
+
+fn by_our_scale(components: &Components, index: usize, bound: Bound) -> Bound {
+    let is_narrow = components.width(index, bound) <= 1.0;
+    Bound { class: if is_narrow { Class::Narrow } else { bound.class.max(Class::Wide) }, ..bound }
 }
 
 /// For each of `theirs`, its place among `ours`: by name or, failing that, by their order.

@@ -63,7 +63,7 @@ impl Subject for Coin {
 fn evidence(reference: Option<&str>, components: &[&[(Standing, u32)]]) -> Evidence {
     let tally = |counts: &[(Standing, u32)]| {
         let mut tally = Tally::default();
-        counts.iter().for_each(|&(standing, count)| (0..count).for_each(|_| tally.note(standing)));
+        counts.iter().for_each(|&(standing, count)| tally.note(standing, count));
         tally
     };
     let components =

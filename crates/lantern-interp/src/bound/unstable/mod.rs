@@ -6,14 +6,14 @@ use lantern_sampling::Interval;
 use lantern_verdict::{GROSS, Reading};
 
 use super::cause::{Cause, Growth, Lever, is_read, name};
-use super::hazards::{count_owners, hazard};
+use super::hazards::{hazard, weigh_owners};
 use super::rounding::Rounding;
 use super::survey::Survey;
-use super::trace::{Account, At, Retracer, witnesses, writer};
+use super::trace::{Account, Retracer, witnesses, writer};
 use crate::ops::{FloatOp, Op};
 use crate::ranged::{Flaw, Setting};
 use crate::run::Run;
-use crate::{Blame, Bound, Class, Hazard, HazardKind, Ranges};
+use crate::{At, Blame, Bound, Class, Hazard, HazardKind, Ranges};
 
 /// A shader is unstable if this share of its pixels is wide. Edges and ties make a few wide in any.
 const MANY_WIDE: f64 = 0.25;
@@ -41,32 +41,54 @@ enum Extent {
     Gross,
 }
 
-pub(super) fn find(setting: Setting, found: &Survey, ranges: &[Ranges]) -> Option<Finding> {
-    let run = setting.run;
-    let all = ranges.iter().enumerate();
-    let all = all.flat_map(|(output, it)| (0..it.bounds.len()).map(move |at| (output, at)));
-    let bound = |&(output, index): &At| ranges[output].bounds[index];
-    let is_wide = |at @ &(output, index): &At| {
-        bound(at).class == Class::Wide
-            && found.outcomes[output][index].flaw != Flaw::ORDER
-            && !ranges[output].in_order.contains_key(&index)
-    };
-    let wide: Vec<_> = all.clone().filter(is_wide).collect();
+/// The wide values that have a range.
+pub(super) struct Widths {
+    wide: Vec<At>,
+    gross: Vec<At>,
+    /// Of all pixels, calls or values: how many are wide, how many gross, and how many written.
+    counts: [usize; 3],
+}
+
+impl Widths {
+    pub(super) fn new(run: &Run, found: &Survey, ranges: &[Ranges]) -> Self {
+        let all = || ranges.iter().enumerate().flat_map(|(output, it)| it.ranged().map(move |(at, it)| ((output, at), it)));
+        let is_wide = |&((output, index), bound): &(At, Bound)| {
+            bound.class == Class::Wide
+                && found.outcomes[output][index].flaw != Flaw::ORDER
+                && !ranges[output].in_order.contains_key(&index)
+        };
+        let wide: Vec<_> = all().filter(is_wide).map(|it| it.0).collect();
+        let is_gross = |&(output, at): &At| ranges[output].components.width(at, ranges[output].bounds[at]) > GROSS;
+        let gross: Vec<_> = wide.iter().copied().filter(is_gross).collect();
+        let weight = |(output, index): At| ranges[output].weight(index);
+        let written = all().take_while(|_| !wide.is_empty()).filter(|it| it.1.class != Class::Untouched);
+        let total = weigh_owners(run, written.map(|it| it.0), weight);
+        let [count, gross_count] = [&wide, &gross].map(|it| weigh_owners(run, it.iter().copied(), weight));
+        Self { wide, gross, counts: [count, gross_count, total] }
+    }
+
+    /// Of the wide and of the gross, each with the share past which there are many.
+    pub(super) fn shares(&self) -> [(f64, f64); 2] {
+        let [wide, gross, total] = self.counts.map(|count| count as f64);
+        [(wide / total, MANY_WIDE), (gross / total, MANY_GROSS)]
+    }
+}
+
+pub(super) fn find(setting: Setting, found: &Survey, ranges: &[Ranges], widths: &Widths) -> Option<Finding> {
+    let (run, &Widths { ref wide, ref gross, counts: [count, ..] }) = (setting.run, widths);
     if wide.is_empty() {
         return None;
     }
-    let is_gross = |at: &At| ranges[at.0].components.width(at.1, bound(at)) > GROSS;
-    let gross: Vec<_> = wide.iter().copied().filter(is_gross).collect();
-    let total = count_owners(run, all.filter(|at| bound(at).class != Class::Untouched)) as f64;
-    let count = count_owners(run, wide.iter().copied());
-    let (extent, heard) = if count_owners(run, gross.iter().copied()) as f64 > MANY_GROSS * total {
-        (Extent::Gross, witnesses(&gross, WITNESSES))
-    } else if count as f64 > MANY_WIDE * total {
-        (Extent::Many, witnesses(&wide, WITNESSES))
+    let bound = |&(output, index): &At| ranges[output].bounds[index];
+    let [are_many, are_gross] = widths.shares().map(|(share, many)| share > many);
+    let (extent, heard) = if are_gross {
+        (Extent::Gross, witnesses(gross, WITNESSES))
+    } else if are_many {
+        (Extent::Many, witnesses(wide, WITNESSES))
     } else if setting.options.is_rough {
         return None;
     } else {
-        (Extent::Few, witnesses(&wide, FEW_WITNESSES))
+        (Extent::Few, witnesses(wide, FEW_WITNESSES))
     };
 
     let mut retracer = Retracer::new(setting, found);
@@ -78,7 +100,7 @@ pub(super) fn find(setting: Setting, found: &Survey, ranges: &[Ranges]) -> Optio
                 Rounding::on(run, &account.trail)
                     .is_some_and(|rounding| miscounts(run, ranges, **at, &rounding))
             };
-            let is_much = |output: usize| 1.0 > MANY_GROSS * ranges[output].bounds.len() as f64;
+            let is_much = |output: usize| 1.0 > MANY_GROSS * ranges[output].bounds.length() as f64;
             (count > 1 || is_much(wide[0].0)) && heard.iter().zip(&accounts).all(is_tied)
         }
         // Where atomics' results are used, their order is the likely cause, and that is no hazard.
@@ -105,7 +127,7 @@ pub(super) fn find(setting: Setting, found: &Survey, ranges: &[Ranges]) -> Optio
         count,
         advisory: is_advisory(run, &cause, extent),
         is_of_a_rounding: matches!(cause, Cause::Rounding(_)),
-        spoilt: wide,
+        spoilt: wide.clone(),
         ..hazard(run, HazardKind::Unstable, operation, words)
     })))
 }

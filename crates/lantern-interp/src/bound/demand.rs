@@ -1,0 +1,135 @@
+//! What is asked of partial bounds, once other values are held to them.
+
+use std::sync::Arc;
+
+use lantern_sampling::Interval;
+use lantern_verdict::sample;
+use rayon::prelude::*;
+
+use super::survey::{Scope, with_survey};
+use super::{classified, refine};
+use crate::plain::{self, Glance, Lean, Schedule, Wanted};
+use crate::run::Run;
+use crate::{At, Bounded, Bounds, Class, Options, Selection};
+
+/// What one helping of ranges may cost, in simple instructions of one invocation.
+const HELPING: u64 = 1 << 23;
+const FEWEST_PARTIES: usize = 16;
+/// The most pairs of runs that lean.
+const PAIRS: u32 = 5;
+/// No more are tried after a pair that has left this share of the values in dispute.
+const FRUITLESS: f64 = 0.85;
+/// The invocations that a thread takes at a time.
+const TASK: usize = 4096;
+
+/// Which values are to get a range.
+#[derive(Clone, Copy)]
+pub enum Demand<'a> {
+    /// These.
+    Each(&'a Selection),
+    /// A spread of these, as far as a fixed number of steps goes.
+    Some(&'a Selection),
+    /// Every one, from a run of all invocations together.
+    All,
+}
+
+pub(crate) fn derive(run: &Run, options: &Options, bounds: &mut Bounds, demand: Demand) {
+    let Some(screening) = bounds.screening.clone() else { return };
+    let options = &options.paced_by(&bounds.values);
+    let (Demand::Each(wanted) | Demand::Some(wanted)) = demand else {
+        bounds.screening = None;
+        return add_ranges(run, options, bounds, Scope::All(Some(&screening)));
+    };
+    let missing = wanted.iter().filter(|&(output, index)| bounds.ranges[output].awaits_range(index));
+    let mut parties = fixedbitset::FixedBitSet::with_capacity(screening.suspects.len());
+    parties.extend(missing.filter_map(|at| screening.party(run, at)).map(|it| it as usize));
+    let mut parties: Vec<_> = parties.ones().map(|it| it as u32).collect();
+    let helping = FEWEST_PARTIES.max((HELPING / screening.effort) as usize);
+    if matches!(demand, Demand::Some(_)) {
+        parties = sample(&parties, helping);
+    }
+    for parties in parties.chunks(helping) {
+        add_ranges(run, options, bounds, Scope::Parties(&screening, parties));
+    }
+}
+
+fn add_ranges(run: &Run, options: &Options, bounds: &mut Bounds, scope: Scope) {
+    let components: Vec<_> = bounds.ranges.iter().map(|it| it.components.clone()).collect();
+    with_survey(run, options, scope, |setting, mut found| {
+        let pieces = refine::refine(setting, scope, &components, &mut found.outcomes);
+        for (output, (ranges, pieces)) in bounds.ranges.iter_mut().zip(pieces).enumerate() {
+            let more = classified(&bounds.values.outputs[output], &components[output], &found.outcomes[output]);
+            ranges.pieces.retain(|&index, _| more.get(index).is_none());
+            ranges.pieces.extend(pieces);
+            ranges.bounds = Arc::new(ranges.bounds.with(&more));
+        }
+    });
+}
+
+pub(crate) fn vouch(
+    run: &Run,
+    options: &Options,
+    (bounds, disputed): (&Bounds, &Selection),
+    enough: impl Fn(At, Interval) -> bool + Sync,
+) -> Selection {
+    let Some(screening) = &bounds.screening else { return disputed.clone() };
+    let (wanted, options) = (Wanted::all(run, screening, disputed.iter()), &options.paced_by(&bounds.values));
+    let tasks: Vec<_> = Wanted::stretches(&wanted, TASK / run.party_size as usize).collect();
+    let progress = plain::Progress::new(options, tasks.len());
+    let left = tasks.into_par_iter().map(|task| {
+        let left = unvouched(run, options, task, &enough);
+        progress.add(1);
+        left
+    });
+    let ownerless = disputed.iter().filter(|&at| screening.party(run, at).is_none());
+    left.collect::<Vec<_>>().into_iter().flatten().map(Wanted::at).chain(ownerless).collect()
+}
+
+fn unvouched(run: &Run, options: &Options, task: &[Wanted], enough: impl Fn(At, Interval) -> bool) -> Vec<Wanted> {
+    // Each with the last path that it has been seen on, and all that runs on that path have given.
+    let mut open: Vec<_> = task.iter().map(|&it| (it, None::<(u32, Interval)>)).collect();
+    for pair in 0..PAIRS {
+        let before = open.len();
+        for lean in Lean::pair(options.profile, pair) {
+            let wanted: Vec<_> = open.iter().map(|it| it.0).collect();
+            let mut found = Glance::new(run, options, Some(lean)).values(&wanted).into_iter().flatten();
+            open.retain_mut(|(wanted, known)| {
+                let Some((value, path)) = found.next().filter(|it| it.0.is_finite()) else { return true };
+                let at @ (output, index) = wanted.at();
+                let own = run.sinks[output].legal(options.profile, index, value);
+                let range = known.filter(|it| it.0 == path).map_or(own, |it| it.1.hull(own));
+                *known = Some((path, range));
+                !enough(at, range)
+            });
+        }
+        if open.len() as f64 >= FRUITLESS * before as f64 {
+            break;
+        }
+    }
+    open.into_iter().map(|it| it.0).collect()
+}
+
+pub(crate) fn values_beside(mut run: Run, options: &Options, bounds: &Bounds) -> Option<Vec<(At, f64)>> {
+    let counts = bounds.values.outputs.iter().map(|output| output.values.len());
+    counts.eq(run.sinks.iter().map(|sink| sink.layout.count())).then_some(())?;
+    let Some(screening) = &bounds.screening else {
+        let (all, _) = plain::values(&run, options, Schedule::InOrder);
+        let outputs = all.outputs.iter().enumerate();
+        let values = outputs.flat_map(|(output, it)| (0..).map(move |at| (output, at)).zip(it.values.iter().copied()));
+        return all.finished.then(|| values.collect());
+    };
+    let ranged = bounds.ranged();
+    let sampled = ranged.iter().filter(|&(output, index)| {
+        let ranges = &bounds.ranges[output];
+        ranges.weight(index) > 0 && ranges.bound(index).class != Class::Undefined
+    });
+    // An edit may have left it with no use for its neighbours.
+    run.party_size = (run.grid.count() / screening.suspects.len()) as u32;
+    let (run, wanted) = (&run, Wanted::all(&run, screening, sampled));
+    let found = Glance::new(run, options, None).values(&wanted)?;
+    let kept = |(wanted, (value, _)): (&Wanted, _)| {
+        let at @ (output, index) = wanted.at();
+        (at, run.sinks[output].kept(index, value))
+    };
+    Some(wanted.iter().zip(found).map(kept).collect())
+}
