@@ -38,6 +38,29 @@ pub(crate) fn run(command: &mut Command, expected_code: i32) -> Result<Duration>
     Ok(start.elapsed())
 }
 
+/// The mean processor time of the programs that `work` runs, with that of their workers.
+///
+/// Linux counts it in hundredths of a second, so short work is done again and again.
+pub(crate) fn processor_time(mut work: impl FnMut() -> Result<Duration>) -> Result<Duration> {
+    const ENOUGH: Duration = Duration::from_millis(500);
+    let (start, mut spent, mut times) = (time_of_children()?, Duration::ZERO, 0);
+    while spent < ENOUGH {
+        work()?;
+        (spent, times) = (time_of_children()? - start, times + 1);
+    }
+    Ok(spent / times)
+}
+
+/// The user and system time of the children that were waited for, and of those that they waited for.
+fn time_of_children() -> Result<Duration> {
+    // `cutime` and `cstime` in proc(5), counted from the field after the program's name.
+    const FIELDS: std::ops::Range<usize> = 13..15;
+    let stat = fs::read_to_string("/proc/self/stat").context("times come from Linux's /proc")?;
+    let fields: Vec<_> = stat.rsplit(')').next().unwrap_or_default().split_whitespace().collect();
+    let ticks = fields[FIELDS].iter().map(|field| field.parse::<u64>());
+    Ok(Duration::from_millis(10 * ticks.sum::<Result<u64, _>>()?))
+}
+
 /// The peak resident memory of a process plus that of its largest child, as Linux reports them.
 pub(crate) fn peak_megabytes(command: &mut Command, expected_code: i32) -> Result<f64> {
     let peak_of = |pid: &str| {

@@ -15,6 +15,10 @@ impl Goal {
     pub(crate) const fn new(must: f64, aim: f64) -> Self {
         Self { must: Some(must), aim }
     }
+
+    pub(crate) const fn at_most(ratio: f64) -> Self {
+        Self::new(ratio, ratio)
+    }
 }
 
 pub(crate) fn header() {

@@ -1,8 +1,10 @@
-//! Shaders as a subject: the interpreter against its peers, and whole verdicts.
+//! Shaders as a subject: the interpreter against its peers, whole verdicts, and the other ways in.
 
+mod case;
 mod kernel;
-mod values;
-mod verdicts;
-
-pub(crate) use values::{against_peer, against_swiftshader};
-pub(crate) use verdicts::{dispatch, draw, memory};
+pub(crate) mod library;
+pub(crate) mod memory;
+pub(crate) mod values;
+pub(crate) mod verdicts;
+mod watch;
+pub(crate) mod ways;
