@@ -12,12 +12,11 @@ use lantern_verdict::Observer;
 use crate::case::Reading;
 use crate::judge::CaseJudge;
 use crate::kind::open_with;
-use crate::runner::Station;
 use crate::threads::on_own_threads;
 use crate::{CaseFile, Device, Error, Settings, find_cases};
 
 /// One device for each adapter, shared by all tests: GL cannot create two at once.
-static DEVICES: LazyLock<Result<Mutex<Vec<Station>>, Error>> = LazyLock::new(|| {
+static DEVICES: LazyLock<Result<Mutex<Vec<Device>>, Error>> = LazyLock::new(|| {
     let selectors: Vec<_> = std::env::var("LANTERN_ADAPTER")
         .iter()
         .flat_map(|list| list.split(','))
@@ -37,7 +36,7 @@ static DEVICES: LazyLock<Result<Mutex<Vec<Station>>, Error>> = LazyLock::new(|| 
     let chosen = lantern_drivers::select(&found, &selectors)?;
     chosen
         .iter()
-        .map(|adapter| Device::open(adapter, |_| {}).map(Station::from))
+        .map(|adapter| Device::open(adapter, |_| {}))
         .collect::<Result<_, _>>()
         .map(Mutex::new)
 });

@@ -47,8 +47,10 @@ use internal::{CaseFile, Device, Error, Settings, find_cases};
 #[doc(hidden)]
 pub mod internal {
     pub use lantern_gpu::Device;
-    pub use lantern_shader::{Measurement, MutantCount, Spot, Submission, measure};
-    pub use lantern_verdict::{Error, Observer, Profile, Progress};
+    pub use lantern_shader::{
+        Launch, Launcher, Measurement, MutantCount, Run, Spot, Submission, measure,
+    };
+    pub use lantern_verdict::{Error, Halt, Observer, Profile, Progress};
 
     pub use crate::case::files_read;
     pub use crate::command::{flags, line as command_line, path as path_argument, quote};
@@ -56,7 +58,7 @@ pub mod internal {
     pub use crate::init::init;
     pub use crate::judge::{CaseJudge, FOREIGN};
     pub use crate::kind::{Case, open};
-    pub use crate::runner::{Errand, Runner, Station};
+    pub use crate::runner::{Errand, Runner};
     pub use crate::settings::Settings;
     pub use crate::suite::{CaseFile, find_cases};
 }

@@ -18,4 +18,4 @@ mod source;
 pub use adapter::{Adapter, Kind};
 pub use fetch::fetch;
 pub use select::select;
-pub use source::{LoadError, Source, skipped_sources, sources};
+pub use source::{LoadError, Opened, Source, likely_sources, skipped_sources, sources};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use wgpu::{Backends, DownlevelFlags, InstanceFlags};
 
 use crate::software::{SOFTWARE_DRIVERS, SoftwareDriver};
-use crate::{Adapter, icd, manifest};
+use crate::{Adapter, Kind, icd, manifest};
 
 /// No validation and no debugging. A driver that is not certified is all the more worth testing.
 const FLAGS: InstanceFlags = InstanceFlags::ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER;
@@ -29,6 +29,9 @@ enum Place {
     /// The library of a Vulkan driver in the cache.
     Fetched(PathBuf),
 }
+
+/// The adapters of a source that has been loaded.
+pub type Opened = Vec<(Adapter, wgpu::Adapter)>;
 
 /// A driver is there, but does not load.
 #[derive(Debug, thiserror::Error)]
@@ -57,6 +60,28 @@ pub fn sources() -> Vec<Source> {
         vec![Place::Vulkan, Place::Gl]
     };
     places.into_iter().map(Source).collect()
+}
+
+/// Those of [`sources`] in which to look first for the adapters that `selectors` name. Loading a
+/// driver takes longer than judging a small shader.
+pub fn likely_sources(selectors: &[String]) -> Vec<Source> {
+    let homes: Option<Vec<_>> = selectors.iter().map(|selector| homes(selector)).collect();
+    let homes = homes.filter(|homes| !homes.is_empty()).map(|homes| homes.concat());
+    let is_likely = |source: &Source| homes.as_ref().is_none_or(|it| it.contains(&source.0));
+    sources().into_iter().filter(is_likely).collect()
+}
+
+/// Where the software adapter lives that `selector` names by its kind, family or id.
+fn homes(selector: &str) -> Option<Vec<Place>> {
+    let names = |kind: Kind| selector.split('-').any(|word| word.eq_ignore_ascii_case(kind.name()));
+    if names(Kind::Llvmpipe) {
+        return Some(vec![Place::Gl]);
+    }
+    let driver = SOFTWARE_DRIVERS.iter().find(|driver| names(driver.kind))?;
+    match chosen_manifests() {
+        Some((manifests, _)) => Some(manifests.into_iter().map(Place::Manifest).collect()),
+        None => locate(driver).map(|place| vec![place]),
+    }
 }
 
 /// A note on each driver that the user has listed and [`sources`] leaves out.
@@ -90,7 +115,7 @@ impl Source {
     /// # Errors
     ///
     /// If a single driver does not load.
-    pub fn open(&self) -> Result<Vec<(Adapter, wgpu::Adapter)>, LoadError> {
+    pub fn open(&self) -> Result<Opened, LoadError> {
         let instance = self
             .instance()
             .map_err(|cause| LoadError { driver: self.clone(), cause: cause.to_string() })?;

@@ -6,6 +6,7 @@ use wgpu::{BindingResource, BindingType, BufferBindingType, BufferUsages, Storag
 
 use crate::formats::sampler_descriptor;
 use crate::layout::Layout;
+use crate::pieces::PIECE;
 use crate::readback::Readback;
 use crate::{Bindings, Error, Gpu, Resource};
 
@@ -23,12 +24,12 @@ pub(crate) struct Elements {
 }
 
 impl Gpu {
-    /// Uploads those of `bindings` that `layout` has.
-    pub(crate) fn bind(&mut self, bindings: &Bindings, layout: &Layout) -> Result<Bound, Error> {
+    /// Uploads those of `bindings` that `layout` has, and lets go of each before the next.
+    pub(crate) fn bind(&mut self, bindings: Bindings, layout: &Layout) -> Result<Bound, Error> {
         let mut bound = Bound::new();
         for (slot, resource) in bindings {
-            if let Some(entry) = layout.entries.get(slot) {
-                self.add(bound.entry(*slot).or_default(), resource, entry.ty)?;
+            if let Some(entry) = layout.entries.get(&slot) {
+                self.add(bound.entry(slot).or_default(), &resource, entry.ty)?;
             }
         }
         Ok(bound)
@@ -44,13 +45,13 @@ impl Gpu {
             Resource::Buffer(bytes) => {
                 let buffer = self.binding_buffer(bytes, ty)?;
                 if is_written(ty) {
-                    to.readback = Some(Readback::of_buffer(self, &buffer, bytes.len())?);
+                    to.readback = Some(Readback::Buffer(buffer.clone(), bytes.len()));
                 }
                 to.buffers.push(buffer);
             }
             Resource::Texture(texture) if is_written(ty) => {
                 let view = self.upload_texture(&(&**texture).into(), ty)?;
-                to.readback = Some(Readback::of_texture(self, view.texture(), None)?);
+                to.readback = Some(Readback::Texture(view.texture().clone(), None));
                 to.views.push(view);
             }
             Resource::Texture(texture) => {
@@ -96,7 +97,12 @@ impl Gpu {
         let buffer = self.new_buffer("a buffer's size in bytes", usage, size)?;
         // Only whole words can be written.
         let (words, rest) = bytes.split_at(bytes.len() / 4 * 4);
-        self.queue.write_buffer(&buffer, 0, words);
+        for (start, piece) in (0..).step_by(PIECE).zip(words.chunks(PIECE)) {
+            self.queue.write_buffer(&buffer, start, piece);
+            if words.len() >= PIECE {
+                self.flush()?;
+            }
+        }
         if !rest.is_empty() {
             self.queue.write_buffer(&buffer, words.len() as u64, &[rest, &[0; 3]].concat()[..4]);
         }

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use lantern_drivers::Adapter;
+use lantern_drivers::{Adapter, Opened};
 use lantern_verdict::{Error, Halt, Progress};
 
-use crate::{Gpu, Job, Outputs};
+use crate::{Gpu, Job, Outputs, Piece};
 
 /// An open device on one adapter.
 pub struct Device {
@@ -22,12 +22,22 @@ impl Device {
         adapter: &Adapter,
         observer: impl Fn(Progress) + Send + 'static,
     ) -> Result<Self, Error> {
+        Self::open_among(None, adapter, observer)
+    }
+
+    /// The same, without loading the driver again if its adapters are already `listed`.
+    pub fn open_among(
+        listed: Option<Opened>,
+        adapter: &Adapter,
+        observer: impl Fn(Progress) + Send + 'static,
+    ) -> Result<Self, Error> {
         observer(Progress {
             doing: "opening the adapter".to_owned(),
             in_adapter: true,
             share: 0.0,
         });
-        let opened = adapter.source.open().map_err(Error::could_not_run)?;
+        let opened =
+            listed.map_or_else(|| adapter.source.open(), Ok).map_err(Error::could_not_run)?;
         let (_, handle) = opened
             .into_iter()
             .find(|(found, _)| found.id == adapter.id)
@@ -69,10 +79,25 @@ impl Device {
     }
 
     /// Runs a job, unless the adapter refuses it.
-    pub fn run_job(&mut self, doing: &str, job: &Job) -> Result<Outputs, Halt> {
-        self.run(doing, |gpu| match gpu.run(job) {
-            Err(error @ crate::Error::Driver(_)) => Err(error),
-            answer => Ok(answer.map_err(|refusal| Halt::Refused(refusal.to_string()))),
+    pub fn run_job(&mut self, doing: &str, job: Job) -> Result<Outputs, Halt> {
+        Outputs::gather(|receive| self.stream_job(doing, job, receive))
+    }
+
+    /// The same, but `receive` gets the outputs piece by piece. The answer is [`Outputs::elapsed`].
+    /// The device then frees the job's memory, which the CPU needs for what it does next.
+    pub fn stream_job(
+        &mut self,
+        doing: &str,
+        job: Job,
+        receive: &mut dyn FnMut(Piece),
+    ) -> Result<Duration, Halt> {
+        self.run(doing, |gpu| {
+            let answer = gpu.stream(job, receive);
+            gpu.release();
+            match answer {
+                Err(error @ crate::Error::Driver(_)) => Err(error),
+                answer => Ok(answer.map_err(|refusal| Halt::Refused(refusal.to_string()))),
+            }
         })?
     }
 

@@ -19,7 +19,7 @@ impl Gpu {
                 let source = source(format, [size.width * samples, size.height, 1], bytes);
                 let layout = self.layout(&[&fragment], Supplied(&[&source]))?;
                 let pipeline = self.fill_pipeline(&fragment, &layout, texels.shape)?;
-                let bound = self.bind(&source, &layout)?;
+                let bound = self.bind(source, &layout)?;
                 let groups =
                     self.bind_groups(&layout, |it| pipeline.get_bind_group_layout(it), &[&bound])?;
                 let view = texture.create_view(&wgpu::TextureViewDescriptor {

@@ -1,19 +1,17 @@
-//! What an adapter is asked to do, and what comes back.
+//! What an adapter is asked to do.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
 
+use bytes::Bytes;
 use lantern_core::Mesh;
 use lantern_sampling::{Format, Sampler, Texture};
 use serde::{Deserialize, Serialize};
-use serde_with::base64::Base64;
-use serde_with::serde_as;
 
 use crate::Entry;
 
-/// A draw or a dispatch, with all that it reads.
+/// A draw or a dispatch, with all that it reads. Its clones share their buffers and textures.
 #[derive(Clone)]
 pub struct Job {
     /// What is run.
@@ -31,7 +29,7 @@ pub type Bindings = BTreeMap<(u32, u32), Resource>;
 #[derive(Clone)]
 pub enum Resource {
     /// A uniform or storage buffer.
-    Buffer(Vec<u8>),
+    Buffer(Bytes),
     /// A sampled or storage texture. One that is only read stays on the device while jobs use it.
     Texture(Arc<Texture>),
     /// A scene's texture, read in this format. It may be too large to copy into a [`Texture`].
@@ -43,7 +41,7 @@ pub enum Resource {
 }
 
 /// What is run.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Work {
     /// A compute shader.
     Dispatch {
@@ -57,7 +55,7 @@ pub enum Work {
 }
 
 /// Triangles, drawn without culling or blending into targets that are cleared to 0.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Draw {
     /// The vertex shader.
     pub vertex: Entry,
@@ -67,22 +65,33 @@ pub struct Draw {
     pub size: [u32; 2],
     /// What clip space is stretched over, from the targets' top-left corner.
     pub viewport: [u32; 2],
-    /// The one pixel to draw and read, or else all.
-    pub only: Option<[u32; 2]>,
+    /// The pixels to read, or else all. Only the quads that hold them are drawn.
+    pub only: Option<Window>,
     /// By location.
     pub targets: Vec<Option<Format>>,
     /// A depth target, cleared to 1.
     pub depth: Option<Depth>,
     /// Indexed vertices, as `shape.wgsl` reads them. Without it, a vertex has only its index.
+    #[serde(skip)]
     pub mesh: Option<Arc<Mesh>>,
     /// What differs from batch to batch.
+    #[serde(skip, default = "one_variant")]
     pub variants: Vec<Variant>,
     /// In the order in which they are drawn.
     pub batches: Vec<Batch>,
 }
 
+/// A rectangle of pixels that is not empty, and lies within its target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Window {
+    /// Its top-left pixel.
+    pub origin: [u32; 2],
+    /// Its width and height.
+    pub size: [u32; 2],
+}
+
 /// What a depth target is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Depth {
     /// The nearest fragment is kept and, of two as near, the later.
     Test,
@@ -100,30 +109,12 @@ pub struct Variant {
 }
 
 /// Triangles that are drawn alike.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Batch {
     /// Three for each triangle.
     pub vertices: Range<u32>,
     /// An index into [`Draw::variants`].
     pub variant: usize,
-}
-
-/// What a job wrote, as tightly packed bytes.
-#[serde_as]
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Outputs {
-    /// By location; empty where there is no target.
-    #[serde_as(as = "Vec<Base64>")]
-    pub targets: Vec<Vec<u8>>,
-    /// An `f32` for each pixel, for [`Depth::Output`].
-    #[serde_as(as = "Option<Base64>")]
-    pub depth: Option<Vec<u8>>,
-    /// Each writable buffer and storage texture that an entry point uses.
-    #[serde_as(as = "Vec<(_, Base64)>")]
-    pub written: BTreeMap<(u32, u32), Vec<u8>>,
-    /// From recording the work to the end of readback. A software adapter compiles on the first
-    /// run of each pipeline, so only a second run is free of that.
-    pub elapsed: Duration,
 }
 
 impl Job {
@@ -150,8 +141,30 @@ impl Draw {
             targets,
             depth: None,
             mesh: None,
-            variants: vec![Variant::default()],
+            variants: one_variant(),
             batches: vec![Batch { vertices: 0..3, variant: 0 }],
         }
     }
+
+    /// The same draw, of one window only. The targets end where it does, so there is less to clear.
+    #[must_use]
+    pub fn within(self, window: Window) -> Self {
+        let Window { origin, size } = window.in_quads(self.size);
+        Self { only: Some(window), size: [0, 1].map(|axis| origin[axis] + size[axis]), ..self }
+    }
+}
+
+impl Window {
+    /// Widened to whole quads, as far as the target goes. Mesa reads no buffer for a pixel that
+    /// only helps with derivatives.
+    pub(crate) fn in_quads(self, target: [u32; 2]) -> Self {
+        let origin = self.origin.map(|start| start & !1);
+        let end = |axis: usize| (self.origin[axis] + self.size[axis]).next_multiple_of(2);
+        let size = [0, 1].map(|axis| end(axis).min(target[axis]).saturating_sub(origin[axis]));
+        Self { origin, size }
+    }
+}
+
+fn one_variant() -> Vec<Variant> {
+    vec![Variant::default()]
 }

@@ -1,14 +1,17 @@
 //! Running a job.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use lantern_sampling::Format;
 
 use crate::bindings::Bound;
 use crate::layout::{Layout, Supplied};
 use crate::pipeline::RenderKey;
+use crate::readback::Readback;
 use crate::target::{Target, Targets, begin_pass};
-use crate::{Bindings, Draw, Entry, Error, Gpu, Job, Outputs, Resource, Shader, Work};
+use crate::{
+    Bindings, Draw, Entry, Error, Gpu, Job, Outputs, Part, Piece, Resource, Shader, Window, Work,
+};
 
 impl Gpu {
     /// Runs `job`, and reads back all that it can have written.
@@ -18,12 +21,24 @@ impl Gpu {
     /// If the adapter lacks a feature that the job needs, the job passes one of its limits, the
     /// bindings or targets do not fit the shader, or the driver fails.
     pub fn run(&mut self, job: &Job) -> Result<Outputs, Error> {
-        let variants = if let Work::Draw(draw) = &job.work { &draw.variants[..] } else { &[] };
-        self.uploads.trim(variants.iter().map(|it| &it.bindings).chain([&job.bindings]));
+        Outputs::gather(|receive| self.stream(job.clone(), receive))
+    }
+
+    /// As [`Self::run`], but holds no input once it is uploaded, and no output once `receive` has
+    /// seen it. Gives [`Outputs::elapsed`].
+    pub(crate) fn stream(
+        &mut self,
+        Job { work, bindings, immediates }: Job,
+        receive: &mut dyn FnMut(Piece),
+    ) -> Result<Duration, Error> {
+        let variants = if let Work::Draw(draw) = &work { &draw.variants[..] } else { &[] };
+        self.uploads.trim(variants.iter().map(|it| &it.bindings).chain([&bindings]));
         self.pipelines.trim();
-        self.guarded(|gpu| match &job.work {
-            Work::Dispatch { entry, workgroups } => gpu.run_dispatch(job, entry, *workgroups),
-            Work::Draw(draw) => gpu.run_draw(job, draw),
+        self.guarded(|gpu| match &work {
+            Work::Dispatch { entry, workgroups } => {
+                gpu.run_dispatch(entry, *workgroups, bindings, &immediates, receive)
+            }
+            Work::Draw(draw) => gpu.run_draw(draw, bindings, &immediates, receive),
         })
     }
 
@@ -34,7 +49,7 @@ impl Gpu {
     /// If the adapter has no subgroups, or the driver fails.
     pub fn subgroup_size(&mut self) -> Result<u32, Error> {
         let entry = Shader::from_wgsl(lantern_shaders::SUBGROUP_SIZE)?.entry("subgroup_size");
-        let bindings = Bindings::from([((0, 0), Resource::Buffer(vec![0; 4]))]);
+        let bindings = Bindings::from([((0, 0), Resource::Buffer(vec![0; 4].into()))]);
         let outputs =
             self.run(&Job::new(Work::Dispatch { entry, workgroups: [1; 3] }, bindings))?;
         Ok(bytemuck::pod_read_unaligned(&outputs.written[&(0, 0)]))
@@ -42,38 +57,48 @@ impl Gpu {
 
     fn run_dispatch(
         &mut self,
-        job: &Job,
         entry: &Entry,
         [x, y, z]: [u32; 3],
-    ) -> Result<Outputs, Error> {
+        bindings: Bindings,
+        immediates: &[u8],
+        receive: &mut dyn FnMut(Piece),
+    ) -> Result<Duration, Error> {
         Error::check_limit(
             "the number of workgroups along one axis",
             x.max(y).max(z).into(),
             "max_compute_workgroups_per_dimension",
             self.device.limits().max_compute_workgroups_per_dimension.into(),
         )?;
-        let layout = self.layout(&[entry], Supplied(&[&job.bindings]))?;
+        let layout = self.layout(&[entry], Supplied(&[&bindings]))?;
         let pipeline = self.compute_pipeline(entry, &layout)?;
-        let bound = self.bind(&job.bindings, &layout)?;
+        let bound = self.bind(bindings, &layout)?;
         let groups =
             self.bind_groups(&layout, |it| pipeline.get_bind_group_layout(it), &[&bound])?;
-        self.submit(&bound, &Targets { colors: Vec::new(), depth: None }, |encoder| {
+        self.submit(written(&bound).collect(), receive, |encoder| {
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(&pipeline);
             (0..).zip(&groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
-            if let Some(bytes) = immediates(job, &layout) {
+            if let Some(bytes) = declared(immediates, &layout) {
                 pass.set_immediates(0, &bytes);
             }
             pass.dispatch_workgroups(x, y, z);
         })
     }
 
-    fn run_draw(&mut self, job: &Job, draw: &Draw) -> Result<Outputs, Error> {
+    fn run_draw(
+        &mut self,
+        draw: &Draw,
+        bindings: Bindings,
+        immediates: &[u8],
+        receive: &mut dyn FnMut(Piece),
+    ) -> Result<Duration, Error> {
         let targets = self.targets(draw)?;
-        let (mut shared, mut variants) = (None, Vec::new());
-        for variant in &draw.variants {
-            let supplied = Supplied(&[&variant.bindings, &job.bindings]);
-            let layout = self.layout(&[&draw.vertex, &draw.fragment], supplied)?;
+        let entries = [&draw.vertex, &draw.fragment];
+        let layouts = (draw.variants.iter())
+            .map(|variant| self.layout(&entries, Supplied(&[&variant.bindings, &bindings])))
+            .collect::<Result<Vec<_>, _>>()?;
+        let (mut bindings, mut shared, mut variants) = (Some(bindings), Bound::new(), Vec::new());
+        for (variant, layout) in draw.variants.iter().zip(layouts) {
             let pipeline = self.render_pipeline(RenderKey {
                 entries: [draw.vertex.clone(), draw.fragment.clone()],
                 layout: layout.clone(),
@@ -83,71 +108,84 @@ impl Gpu {
                 samples: 1,
                 has_mesh: draw.mesh.is_some(),
             })?;
-            let shared = match shared {
-                Some(ref shared) => shared,
-                None => shared.insert(self.bind(&job.bindings, &layout)?),
-            };
-            let bound = [&self.bind(&variant.bindings, &layout)?, shared];
+            if let Some(bindings) = bindings.take() {
+                shared = self.bind(bindings, &layout)?;
+            }
+            let bound = [&self.bind(variant.bindings.clone(), &layout)?, &shared];
             let groups =
                 self.bind_groups(&layout, |it| pipeline.get_bind_group_layout(it), &bound)?;
-            variants.push((pipeline, groups, immediates(job, &layout)));
+            variants.push((pipeline, groups, declared(immediates, &layout)));
         }
         let mesh = draw.mesh.as_ref().map(|mesh| self.kept_mesh(mesh)).transpose()?;
 
-        self.submit(&shared.unwrap_or_default(), &targets, |encoder| {
-            let colors: Vec<_> = targets.colors.iter().map(view).collect();
-            let mut pass = begin_pass(encoder, &colors, view(&targets.depth));
-            pass.set_viewport(0.0, 0.0, draw.viewport[0] as f32, draw.viewport[1] as f32, 0.0, 1.0);
-            if let Some([x, y]) = draw.only {
-                pass.set_scissor_rect(x, y, 1, 1);
-            }
-            if let Some(mesh) = &mesh {
-                pass.set_vertex_buffer(0, mesh.vertices.slice(..));
-                pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-            }
-            for batch in &draw.batches {
-                let (pipeline, groups, immediates) = &variants[batch.variant];
-                pass.set_pipeline(pipeline);
-                (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
-                if let Some(bytes) = immediates {
-                    pass.set_immediates(0, bytes);
+        self.submit(
+            drawn(&targets, draw.only).chain(written(&shared)).collect(),
+            receive,
+            |encoder| {
+                let colors: Vec<_> = targets.colors.iter().map(view).collect();
+                let mut pass = begin_pass(encoder, &colors, view(&targets.depth));
+                pass.set_viewport(
+                    0.0,
+                    0.0,
+                    draw.viewport[0] as f32,
+                    draw.viewport[1] as f32,
+                    0.0,
+                    1.0,
+                );
+                if let Some(window) = draw.only {
+                    let Window { origin: [x, y], size: [width, height] } =
+                        window.in_quads(draw.size);
+                    pass.set_scissor_rect(x, y, width, height);
                 }
-                match mesh {
-                    Some(_) => pass.draw_indexed(batch.vertices.clone(), 0, 0..1),
-                    None => pass.draw(batch.vertices.clone(), 0..1),
+                if let Some(mesh) = &mesh {
+                    pass.set_vertex_buffer(0, mesh.vertices.slice(..));
+                    pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
                 }
-            }
-        })
+                for batch in &draw.batches {
+                    let (pipeline, groups, immediates) = &variants[batch.variant];
+                    pass.set_pipeline(pipeline);
+                    (0..)
+                        .zip(groups)
+                        .for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+                    if let Some(bytes) = immediates {
+                        pass.set_immediates(0, bytes);
+                    }
+                    match mesh {
+                        Some(_) => pass.draw_indexed(batch.vertices.clone(), 0, 0..1),
+                        None => pass.draw(batch.vertices.clone(), 0..1),
+                    }
+                }
+            },
+        )
     }
 
-    /// Runs what `record` records, and reads back the targets and the written resources.
+    /// Runs what `record` records, and reads back `outputs`.
     fn submit(
         &self,
-        bound: &Bound,
-        Targets { colors, depth }: &Targets,
+        outputs: Vec<(Part, Readback)>,
+        receive: &mut dyn FnMut(Piece),
         record: impl FnOnce(&mut wgpu::CommandEncoder),
-    ) -> Result<Outputs, Error> {
+    ) -> Result<Duration, Error> {
         let start = Instant::now();
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
-        let written = bound.iter().filter_map(|(&slot, it)| Some((slot, it.readback.as_ref()?)));
-        let drawn = colors.iter().chain([depth]).flatten().flat_map(|target| &target.readback);
-        drawn.chain(written.clone().map(|(_, it)| it)).for_each(|it| it.copy(&mut encoder));
         self.queue.submit([self.create(Error::Shader, |_| encoder.finish())?]);
-
-        let read = |target: &Option<Target>| {
-            target.iter().flat_map(|it| &it.readback).map(|it| it.read(self)).next().transpose()
-        };
-        let color = |target| read(target).map(Option::unwrap_or_default);
-        Ok(Outputs {
-            targets: colors.iter().map(color).collect::<Result<_, _>>()?,
-            depth: read(depth)?,
-            written: written
-                .map(|(slot, it)| Ok((slot, it.read(self)?)))
-                .collect::<Result<_, _>>()?,
-            elapsed: self.wait().map(|()| start.elapsed())?,
-        })
+        for (part, source) in outputs {
+            self.read_back(part, &source, receive)?;
+        }
+        self.wait().map(|()| start.elapsed())
     }
+}
+
+fn drawn(targets: &Targets, only: Option<Window>) -> impl Iterator<Item = (Part, Readback)> {
+    let colors = (0..).map(Part::Target).zip(&targets.colors);
+    colors.chain([(Part::Depth, &targets.depth)]).filter_map(move |(part, target)| {
+        Some((part, Readback::Texture(target.as_ref()?.read()?.clone(), only)))
+    })
+}
+
+fn written(bound: &Bound) -> impl Iterator<Item = (Part, Readback)> {
+    bound.iter().filter_map(|(&slot, it)| Some((Part::Written(slot), it.readback.clone()?)))
 }
 
 fn view(target: &Option<Target>) -> Option<&wgpu::TextureView> {
@@ -155,7 +193,7 @@ fn view(target: &Option<Target>) -> Option<&wgpu::TextureView> {
 }
 
 /// As many bytes as the shaders declare, if they declare any.
-fn immediates(job: &Job, layout: &Layout) -> Option<Vec<u8>> {
-    let padded = job.immediates.iter().copied().chain(std::iter::repeat(0));
+fn declared(immediates: &[u8], layout: &Layout) -> Option<Vec<u8>> {
+    let padded = immediates.iter().copied().chain(std::iter::repeat(0));
     (layout.immediate_size > 0).then(|| padded.take(layout.immediate_size as usize).collect())
 }

@@ -11,7 +11,8 @@ use lantern_sampling::{self as sampling, Format, Sampler};
 
 use crate::uniforms::Words;
 use crate::{
-    Batch, Bindings, Depth, Draw, Error, Gpu, Job, Program, Resource, Shader, Term, Variant, Work,
+    Batch, Bindings, Depth, Draw, Error, Gpu, Job, Program, Resource, Shader, Term, Variant,
+    Window, Work,
 };
 
 /// Past this many, the kept passes are dropped, so that memory does not grow with the suite.
@@ -69,7 +70,7 @@ impl Gpu {
             bindings: material_bindings(scene, material, program),
         };
         let draw = Draw {
-            only: probe.map(|(pixel, _)| [pixel.x, pixel.y]),
+            only: probe.map(|(pixel, _)| Window { origin: [pixel.x, pixel.y], size: [1, 1] }),
             depth: matches!(scene.geometry, Geometry::Model(_)).then_some(Depth::Test),
             mesh: mesh.cloned(),
             variants: scene.materials.iter().map(variant).collect(),
@@ -127,7 +128,7 @@ fn material_bindings(scene: &Scene, material: &Material, program: &Program) -> B
     let texels = program.is_integer().then(|| {
         let maps = material.maps.iter().flatten().chain([&*NO_MAP]);
         let levels = maps.flat_map(|map| map.texture.levels());
-        Resource::Buffer(levels.map(|level| level.bytes()).collect::<Vec<_>>().concat())
+        Resource::Buffer(levels.map(|level| level.bytes()).collect::<Vec<_>>().concat().into())
     });
     group(1, [uniform].into_iter().chain(maps).chain(texels))
 }
@@ -137,7 +138,7 @@ fn group(group: u32, resources: impl Iterator<Item = Resource>) -> Bindings {
 }
 
 fn buffer(words: &[u32]) -> Resource {
-    Resource::Buffer(bytemuck::cast_slice(words).to_vec())
+    Resource::Buffer(bytes::Bytes::copy_from_slice(bytemuck::cast_slice(words)))
 }
 
 /// The sampler through which the float passes read `map`.

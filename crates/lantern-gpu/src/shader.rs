@@ -3,18 +3,27 @@
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
+use lantern_ir::inner_blocks_mut;
 use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator};
-use naga::{EntryPoint, Module};
+use naga::{Block, EntryPoint, Module, Statement};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::Error;
 use crate::error::with_causes;
 
-/// A valid module. Its clones share their pipelines, so keep it for as long as it is run.
+/// A valid module. Equal modules share their pipelines.
 #[derive(Clone)]
-pub struct Shader(Arc<(Module, ModuleInfo)>);
+pub struct Shader(Arc<Valid>);
+
+struct Valid {
+    module: Module,
+    info: ModuleInfo,
+    /// What tells modules apart, and what is sent to another process.
+    encoded: Vec<u8>,
+}
 
 /// An entry point.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Entry {
     /// Its module.
     pub shader: Shader,
@@ -30,7 +39,8 @@ impl Shader {
     /// If the module is not valid.
     pub fn new(module: Module) -> Result<Self, Error> {
         let info = validate(&module).map_err(Error::Shader)?;
-        Ok(Self(Arc::new((module, info))))
+        let encoded = postcard::to_allocvec(&module).map_err(|it| Error::Shader(it.to_string()))?;
+        Ok(Self(Arc::new(Valid { module, info, encoded })))
     }
 
     /// The same, from text.
@@ -50,13 +60,13 @@ impl Shader {
 
     /// Its IR.
     pub fn module(&self) -> &Module {
-        &self.0.0
+        &self.0.module
     }
 }
 
 impl PartialEq for Shader {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.0, &other.0) || self.0.encoded == other.0.encoded
     }
 }
 
@@ -64,13 +74,36 @@ impl Eq for Shader {}
 
 impl Hash for Shader {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        Arc::as_ptr(&self.0).hash(state);
+        self.0.encoded.hash(state);
     }
+}
+
+impl Serialize for Shader {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.0.encoded)
+    }
+}
+
+impl<'de> Deserialize<'de> for Shader {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let encoded = <&[u8]>::deserialize(deserializer)?;
+        let mut module: Module = postcard::from_bytes(encoded).map_err(de::Error::custom)?;
+        module.functions.iter_mut().for_each(|(_, function)| give_spans(&mut function.body));
+        module.entry_points.iter_mut().for_each(|point| give_spans(&mut point.function.body));
+        Self::new(module).map_err(de::Error::custom)
+    }
+}
+
+/// naga reads a block back without spans, and then compiles no statement that lacks one.
+fn give_spans(block: &mut Block) {
+    let statements = block.iter_mut().map(|it| std::mem::replace(it, Statement::Kill)).collect();
+    *block = Block::from_vec(statements);
+    block.iter_mut().flat_map(inner_blocks_mut).for_each(give_spans);
 }
 
 impl Entry {
     pub(crate) fn find(&self) -> Result<(&EntryPoint, &FunctionInfo), Error> {
-        let (module, info) = &*self.shader.0;
+        let Valid { module, info, .. } = &*self.shader.0;
         let index = module.entry_points.iter().position(|point| point.name == self.name);
         let index =
             index.ok_or_else(|| Error::Shader(format!("it has no entry point `{}`", self.name)))?;

@@ -3,16 +3,21 @@
 use lantern_sampling::Format;
 use wgpu::{DownlevelFlags, LoadOp, Operations, StoreOp, TextureUsages, TextureView};
 
-use crate::readback::Readback;
 use crate::texture::TextureKind;
 use crate::{Depth, Draw, Error, Gpu};
 
-/// A texture that is drawn into, and its way back to the CPU if it has one.
+/// A texture that is drawn into.
 #[derive(Clone)]
 pub(crate) struct Target {
     spec: Spec,
     pub(crate) view: TextureView,
-    pub(crate) readback: Option<Readback>,
+}
+
+impl Target {
+    /// Its texture, if that is read back.
+    pub(crate) fn read(&self) -> Option<&wgpu::Texture> {
+        self.spec.is_read.then(|| self.view.texture())
+    }
 }
 
 /// What tells targets apart.
@@ -20,7 +25,6 @@ pub(crate) struct Target {
 struct Spec {
     shape: TextureKind,
     is_read: bool,
-    only: Option<[u32; 2]>,
 }
 
 /// The targets of one draw.
@@ -39,11 +43,7 @@ impl Gpu {
         {
             return Err(Error::Unsupported("a way to read depths back".to_owned()));
         }
-        let spec = |format, is_read| Spec {
-            shape: TextureKind::flat(format, draw.size),
-            is_read,
-            only: draw.only,
-        };
+        let spec = |format, is_read| Spec { shape: TextureKind::flat(format, draw.size), is_read };
         let colors: Vec<_> = draw.targets.iter().map(|it| Some(spec((*it)?, true))).collect();
         let depth = draw.depth.map(|depth| spec(Format::Depth32Float, depth == Depth::Output));
 
@@ -67,9 +67,7 @@ impl Gpu {
         usage.set(TextureUsages::COPY_SRC, spec.is_read);
         let texture =
             self.new_texture("the picture's side", spec.shape, Default::default(), usage)?;
-        let readback = spec.is_read.then(|| Readback::of_texture(self, &texture, spec.only));
-        let view = texture.create_view(&Default::default());
-        Ok(Target { spec, view, readback: readback.transpose()? })
+        Ok(Target { spec, view: texture.create_view(&Default::default()) })
     }
 }
 

@@ -4,7 +4,7 @@ use lantern_sampling::{Format, Texture};
 use wgpu::{BindingType, StorageTextureAccess, TextureUsages, TextureViewDimension};
 
 use crate::formats::texture_format;
-use crate::upload::PIECE;
+use crate::pieces::{PIECE, bands, volume};
 use crate::{Error, Gpu};
 
 /// All of a texture but its texels.
@@ -83,17 +83,23 @@ impl Gpu {
     }
 
     fn write(&self, texture: &wgpu::Texture, texels: &Texels) -> Result<(), Error> {
-        for (mip_level, bytes) in (0..).zip(&texels.levels) {
-            let size = texture.size().mip_level_size(mip_level, texture.dimension());
-            let layout = wgpu::TexelCopyBufferLayout {
-                offset: 0,
-                bytes_per_row: Some(size.width * texels.shape.format.bytes() as u32),
-                rows_per_image: Some(size.height),
-            };
-            let destination = wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
-            self.queue.write_texture(destination, bytes, layout, size);
-            if bytes.len() >= PIECE {
-                self.flush()?;
+        let texel = texels.shape.format.bytes();
+        for (mip_level, &bytes) in (0..).zip(&texels.levels) {
+            let level = texture.size().mip_level_size(mip_level, texture.dimension());
+            let mut rest = bytes;
+            for (origin, size) in bands(wgpu::Origin3d::ZERO, level, texel as u32) {
+                let layout = wgpu::TexelCopyBufferLayout {
+                    offset: 0,
+                    bytes_per_row: Some(size.width * texel as u32),
+                    rows_per_image: Some(size.height),
+                };
+                let to =
+                    wgpu::TexelCopyTextureInfo { mip_level, origin, ..texture.as_image_copy() };
+                let band = rest.split_off(..volume(size) * texel).unwrap_or_default();
+                self.queue.write_texture(to, band, layout, size);
+                if bytes.len() >= PIECE {
+                    self.flush()?;
+                }
             }
         }
         Ok(())

@@ -8,6 +8,7 @@ use lantern_core::{Mesh, Vertex};
 use lantern_sampling::{Format, Sampler};
 use wgpu::{BindingType, BufferUsages};
 
+use crate::pieces::PIECE;
 use crate::texture::Texels;
 use crate::{Bindings, Error, Gpu, Resource};
 
@@ -21,9 +22,6 @@ pub(crate) const VERTEX_LAYOUT: wgpu::VertexBufferLayout = wgpu::VertexBufferLay
 };
 
 type PackedVertex = [i32; 22];
-
-/// Uploads are sent in pieces of about this many bytes, so that their staging copies stay small.
-pub(crate) const PIECE: usize = 16 << 20;
 
 /// A mesh on the device.
 #[derive(Clone)]
@@ -62,6 +60,12 @@ impl Uploads {
 }
 
 impl Gpu {
+    /// Frees the targets, and the textures that no later job can bind.
+    pub(crate) fn release(&mut self) {
+        self.targets.clear();
+        self.uploads.textures.retain(|_, (source, _)| source.strong_count() > 0);
+    }
+
     /// The texture that holds the `texels` of `source`, which are uploaded only once.
     pub(crate) fn kept_texture<T: Any + Send + Sync>(
         &mut self,
@@ -83,14 +87,14 @@ impl Gpu {
             return Ok(buffers.clone());
         }
         let buffers = MeshBuffers {
-            vertices: self.stream(BufferUsages::VERTEX, &mesh.vertices, pack)?,
-            indices: self.stream(BufferUsages::INDEX, &mesh.triangles, |it| it.corners)?,
+            vertices: self.packed(BufferUsages::VERTEX, &mesh.vertices, pack)?,
+            indices: self.packed(BufferUsages::INDEX, &mesh.triangles, |it| it.corners)?,
         };
         self.uploads.meshes.insert(address(mesh), (Arc::downgrade(mesh), buffers.clone()));
         Ok(buffers)
     }
 
-    fn stream<T, P: bytemuck::Pod>(
+    fn packed<T, P: bytemuck::Pod>(
         &self,
         usage: BufferUsages,
         items: &[T],

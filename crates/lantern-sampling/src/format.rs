@@ -1,5 +1,7 @@
 //! Texel formats. A texel is a little-endian word, with its channels from the lowest bits up.
 
+use serde::{Deserialize, Serialize};
+
 use crate::channel::{Channel, Encoding, SRGB8, UNORM8};
 use crate::interval::{floor, power_of_two};
 use crate::{Interval, SamplerModel};
@@ -18,7 +20,7 @@ pub enum Kind {
 macro_rules! formats {
     ($($variant:ident = $name:literal, $encoding:ident, $bits:expr;)*) => {
         /// An uncompressed format of WebGPU.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum Format {
             $(#[doc = concat!("`", $name, "`.")] $variant,)*
         }

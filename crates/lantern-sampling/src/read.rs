@@ -2,8 +2,10 @@
 
 use std::cmp::Ordering;
 
+use serde::{Deserialize, Serialize};
+
 /// How texels, or mip levels, are combined.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Filter {
     /// The nearest one is taken.
     #[default]
@@ -20,7 +22,7 @@ impl Filter {
 }
 
 /// What lies beyond a texture's edge. Lantern's own shaders know each mode by its number.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Wrap {
     /// The texture again.
     Repeat,
@@ -54,7 +56,7 @@ impl Wrap {
 }
 
 /// The test of a comparison sampler: the reference on the left, the texel on the right.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the names are WebGPU's, and say it all")]
 pub enum Compare {
     Never,
@@ -83,7 +85,7 @@ impl Compare {
 }
 
 /// A sampler. The default is WebGPU's.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sampler {
     /// Within a level, where the lod is 0 or less.
     pub magnify: Filter,

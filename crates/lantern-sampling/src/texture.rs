@@ -2,12 +2,14 @@
 
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
+
 use crate::channel::{Encoding, SRGB8};
 use crate::interval::power_of_two;
 use crate::{Format, Interval, SamplerModel, srgb};
 
 /// How a texture is addressed. A 2D texture or a cube may have several layers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Dimension {
     /// By u.
     D1,

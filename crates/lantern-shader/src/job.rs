@@ -1,33 +1,51 @@
 //! A launch as an adapter's job.
 
+use std::sync::Arc;
+
+use bytes::Bytes;
 use itertools::iproduct;
 use lantern_gpu::{Bindings, Depth, Draw, Job, Resource, Shader};
-use lantern_interp::{self as interp, Argument, Work};
+use lantern_interp::{self as interp, Argument, Inputs, Work};
 use naga::compact::{KeepUnused, compact};
+use naga::valid::ModuleInfo;
 use naga::{
     AddressSpace, Binding, BuiltIn, GlobalVariable, Handle, Module, ResourceBinding, TypeInner,
 };
 
-use crate::Launch;
 use crate::harness::{calls, elements, precise, targets, varyings};
+use crate::{Launch, Run};
 
 impl Launch {
     /// What an adapter runs: the same code on the same inputs as the CPU.
     pub fn job(&self) -> Job {
+        self.job_for(Run::default())
+    }
+
+    /// The same, for a mutant or a window.
+    pub fn job_for(&self, Run { mutant, window }: Run) -> Job {
         let (mut bindings, mut immediates) = (Bindings::new(), Vec::new());
         for (&global, resource) in &self.inputs.resources {
             match (self.code.module.global_variables[global].space, resource) {
                 (AddressSpace::Immediate, interp::Resource::Buffer(bytes)) => {
                     immediates.clone_from(bytes);
                 }
+                (_, interp::Resource::Buffer(_)) => {
+                    let bytes = Bytes::from_owner(InputBuffer(self.inputs.clone(), global));
+                    bindings.insert(self.slot(global), Resource::Buffer(bytes));
+                }
                 _ => _ = bindings.insert(self.slot(global), bound(resource)),
             }
         }
-        let entry = self.entry(&mut bindings);
+        let own = &self.code;
+        let entry = match mutant.and_then(|index| self.mutants().get(index)?.apply(&own.module)) {
+            Some((module, info)) => self.entry(module, &info, &mut bindings),
+            None => self.entry(own.module.clone(), &own.info, &mut bindings),
+        };
         let work = match &self.inputs.work {
             &Work::Dispatch { workgroups, .. } => lantern_gpu::Work::Dispatch { entry, workgroups },
             Work::Draw { size, arguments, .. } => {
-                lantern_gpu::Work::Draw(self.draw(entry, *size, arguments))
+                let draw = self.draw(entry, *size, arguments);
+                lantern_gpu::Work::Draw(window.into_iter().fold(draw, Draw::within))
             }
             Work::Calls { count, arguments } => {
                 bindings.extend(self.call_buffers(*count as usize, arguments));
@@ -46,14 +64,19 @@ impl Launch {
         slot(&self.code.module, global)
     }
 
-    fn entry(&self, bindings: &mut Bindings) -> lantern_gpu::Entry {
-        let mut module = self.code.module.clone();
+    fn entry(
+        &self,
+        mut module: Module,
+        info: &ModuleInfo,
+        bindings: &mut Bindings,
+    ) -> lantern_gpu::Entry {
         let resource = |global| self.inputs.resources.get(&global);
-        let separated = elements::separate(&mut module, &self.code.info, resource);
+        let separated = elements::separate(&mut module, info, resource);
         bindings
             .extend(separated.into_iter().map(|(global, it)| (slot(&module, global), bound(it))));
         let zero = precise::protect(&mut module);
-        bindings.extend(zero.map(|zero| (slot(&module, zero), Resource::Buffer(vec![0; 4]))));
+        bindings
+            .extend(zero.map(|zero| (slot(&module, zero), Resource::Buffer(vec![0; 4].into()))));
         let slots: Vec<_> =
             module.global_variables.iter().map(|(it, _)| slot(&module, it)).collect();
         for ((_, global), (group, binding)) in module.global_variables.iter_mut().zip(slots) {
@@ -111,9 +134,21 @@ impl Launch {
         let results = vec![0; 4 * count * calls::result_words(module)];
         let buffers = [(calls::ARGUMENTS, given), (calls::RESULTS, results)].into_iter();
         let bind = |(name, bytes)| {
-            Some((self.slot(calls::buffer(module, name)?), Resource::Buffer(bytes)))
+            Some((self.slot(calls::buffer(module, name)?), Resource::Buffer(Bytes::from(bytes))))
         };
         buffers.filter_map(bind).collect()
+    }
+}
+
+/// The very bytes that the CPU reads for a variable, so that a job needs no copy of them.
+struct InputBuffer(Arc<Inputs>, Handle<GlobalVariable>);
+
+impl AsRef<[u8]> for InputBuffer {
+    fn as_ref(&self) -> &[u8] {
+        match &self.0.resources[&self.1] {
+            interp::Resource::Buffer(bytes) => bytes,
+            _ => &[],
+        }
     }
 }
 
@@ -126,7 +161,7 @@ fn slot(module: &Module, global: Handle<GlobalVariable>) -> (u32, u32) {
 
 fn bound(resource: &interp::Resource) -> Resource {
     match resource {
-        interp::Resource::Buffer(bytes) => Resource::Buffer(bytes.clone()),
+        interp::Resource::Buffer(bytes) => Resource::Buffer(Bytes::copy_from_slice(bytes)),
         interp::Resource::Texture(texture) => Resource::Texture(texture.clone()),
         interp::Resource::Sampler(sampler) => Resource::Sampler(*sampler),
         interp::Resource::Array(elements) => Resource::Array(elements.iter().map(bound).collect()),

@@ -1,11 +1,31 @@
 //! Running a launch on an adapter.
 
-use lantern_gpu::{Device, Outputs};
+use lantern_gpu::{Device, Outputs, Window};
 use lantern_interp::Values;
 use lantern_verdict::{Error, Halt};
 
 use crate::Launch;
 use crate::prediction::Actual;
+
+/// What is run of a launch. The default is the shader itself, everywhere.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Run {
+    /// An index into [`Launch::mutants`], of one that [`Launch::mutated`] accepts.
+    pub mutant: Option<usize>,
+    /// Some of a fragment shader's pixels, within [`Launch::size`]. Other stages ignore it.
+    ///
+    /// The targets and the depths that come back hold only these pixels, row by row and tightly
+    /// packed, with the values that a whole run gives them. Buffers and storage textures come back
+    /// whole, but only the quads that the window touches have written to them.
+    pub window: Option<Window>,
+}
+
+impl Run {
+    /// The step's name, in progress and in the message of a time-out.
+    pub fn doing(self) -> &'static str {
+        if self.mutant.is_some() { "running a mutant" } else { "running the shader" }
+    }
+}
 
 /// An adapter, in this process or in another.
 pub trait Launcher {
@@ -15,8 +35,8 @@ pub trait Launcher {
     /// The size of its subgroups, if it has any.
     fn subgroup_size(&mut self) -> Result<Option<u32>, Error>;
 
-    /// Runs `launch`, or its mutant of that index. The CPU has shown that the run ends.
-    fn launch(&mut self, launch: &Launch, mutant: Option<usize>) -> Result<Outputs, Halt>;
+    /// Runs `launch`, or what `run` picks of it. The CPU has shown that the run ends.
+    fn launch(&mut self, launch: &Launch, run: Run) -> Result<Outputs, Halt>;
 }
 
 impl Launcher for Device {
@@ -31,11 +51,8 @@ impl Launcher for Device {
         })
     }
 
-    fn launch(&mut self, launch: &Launch, mutant: Option<usize>) -> Result<Outputs, Halt> {
-        match mutant.and_then(|index| launch.mutated(launch.mutants().get(index)?)) {
-            Some(mutated) => self.run_job("running a mutant", &mutated.job()),
-            None => self.run_job("running the shader", &launch.job()),
-        }
+    fn launch(&mut self, launch: &Launch, run: Run) -> Result<Outputs, Halt> {
+        self.run_job(run.doing(), launch.job_for(run))
     }
 }
 
@@ -68,7 +85,7 @@ impl Launch {
         plain: &Values,
         launcher: &mut dyn Launcher,
     ) -> Result<Actual, Error> {
-        match launcher.launch(self, None) {
+        match launcher.launch(self, Run::default()) {
             Ok(returned) => self.actual(plain, &returned),
             Err(Halt::Failed(error)) => Err(error),
             Err(Halt::Refused(why)) => {

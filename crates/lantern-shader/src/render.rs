@@ -36,7 +36,11 @@ impl ShaderCase {
         warnings.extend(chosen.filter(|_| views.len() > 1).map(|chosen| {
             format!("only `{}` is written. A folder gets every output", views[chosen].name)
         }));
-        let actual = launcher.map(|launcher| self.launch.run_once(&plain, launcher)).transpose()?;
+        let run = |launcher: &mut dyn Launcher| {
+            let size = self.launch.subgroup_size_on(Some(&mut *launcher))?;
+            self.launch.with_subgroup_size(size).run_once(&plain, launcher)
+        };
+        let actual = launcher.map(run).transpose()?;
         let file = |(index, view): (usize, &View)| {
             let container = container.unwrap_or(Container::best_for(view));
             let path = if is_folder { out.join(view.file_name(container)) } else { out.to_owned() };

@@ -15,13 +15,12 @@ use super::{Case, conclude, write_rendered};
 use crate::Error;
 use crate::case::{Loaded, Reading};
 use crate::golden::{Entry, Guard, Record};
-use crate::runner::{Order, Runner};
+use crate::runner::Runner;
 
 pub(super) struct ShaderKind<'a> {
     reading: Reading<'a>,
     loaded: Loaded<ShaderCase>,
     closure: Option<Closure<'a>>,
-    order: Order,
     /// By the subgroup size, if the shader depends on it.
     findings: BTreeMap<Option<u32>, Result<Findings, Error>>,
 }
@@ -33,13 +32,7 @@ impl<'a> ShaderKind<'a> {
         if reading.settings.is_at_lowest_precision {
             loaded.case.lower_precision()?;
         }
-        Ok(Self {
-            order: Order::new(&loaded.case.shader),
-            reading,
-            loaded,
-            closure,
-            findings: BTreeMap::new(),
-        })
+        Ok(Self { reading, loaded, closure, findings: BTreeMap::new() })
     }
 
     /// `known` are its plain values, if they are at hand.
@@ -74,8 +67,7 @@ impl Case for ShaderKind<'_> {
         if self.closure.is_none() {
             case.require_reference()?;
         }
-        let mut client = runner.map(|runner| self.order.client(&self.reading, runner));
-        let mut launcher = client.as_mut().map(|it| it as &mut dyn Launcher);
+        let mut launcher = runner.map(|it| it as &mut dyn Launcher);
         let size = case.launch.subgroup_size_on(launcher.as_deref_mut())?;
         let closure = self.closure.as_ref().map(|it| it as &dyn Oracle);
         self.findings
@@ -104,10 +96,8 @@ impl Case for ShaderKind<'_> {
     }
 
     fn render(&self, runner: Option<&mut dyn Runner>, out: &Path) -> Result<Vec<String>, Error> {
-        let (mut client, mut warnings) =
-            (runner.map(|it| self.order.client(&self.reading, it)), Vec::new());
-        let files =
-            self.loaded.case.render(client.as_mut().map(|it| it as _), out, &mut warnings)?;
+        let mut warnings = Vec::new();
+        let files = self.loaded.case.render(runner.map(|it| it as _), out, &mut warnings)?;
         write_rendered(&files, &self.loaded.files).map(|()| warnings)
     }
 
@@ -117,13 +107,7 @@ impl Case for ShaderKind<'_> {
         is_whole: bool,
         runner: Option<&mut dyn Runner>,
     ) -> Result<String, Error> {
-        let mut client = runner.map(|it| self.order.client(&self.reading, it));
-        lantern_shader::explain(
-            &self.loaded.case,
-            spot,
-            is_whole,
-            client.as_mut().map(|it| it as _),
-        )
+        lantern_shader::explain(&self.loaded.case, spot, is_whole, runner.map(|it| it as _))
     }
 
     fn bless(&self) -> Result<Option<String>, Error> {

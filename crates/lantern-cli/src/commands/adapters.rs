@@ -10,7 +10,7 @@ use crate::terminal::{note, say, say_json};
 use crate::worker::{Request, Worker};
 
 pub(crate) fn list(json: bool) -> Result<Status, Error> {
-    let adapters = Survey::take(Patience::USUAL).select_aloud("all");
+    let adapters = Survey::take(&[], Patience::USUAL).select_aloud("all");
     if json {
         say_json(&adapters.as_deref().unwrap_or_default())?;
     }
@@ -24,7 +24,8 @@ pub(crate) fn list(json: bool) -> Result<Status, Error> {
 
 pub(crate) fn measure(json: bool) -> Result<Status, Error> {
     let mut listed = Vec::new();
-    for adapter in Survey::take(Patience::USUAL).select_aloud("all")? {
+    let adapters = Survey::take(&[], Patience::USUAL).select_aloud("all")?;
+    for adapter in adapters {
         let request = Request::Measure(adapter.clone().into());
         let measurements: Vec<Measurement> =
             Worker::new(&adapter.source, Patience::USUAL).ask(&request, |_| {})?;

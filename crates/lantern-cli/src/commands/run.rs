@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use lantern_drivers::Adapter;
-use lantern_parity::internal::{CaseFile, CaseJudge, Error, find_cases};
+use lantern_parity::internal::{CaseFile, CaseJudge, Error, Runner, find_cases};
 use lantern_report::{CaseResult, Change, Report, Selection, Status, Table, Verdict, details};
 use lantern_scene::fault_names;
 
@@ -33,9 +33,9 @@ fn run_once(arguments: &Run) -> Result<Status, Error> {
     };
     let _turn = terminal::take_folder(&arguments.out)?;
 
-    let survey = Survey::take(arguments.patience);
+    let mut survey = Survey::take(&arguments.adapters, arguments.patience);
     let (adapters, missing) = choose_adapters(&survey, &arguments.adapters);
-    let mut results = judge_all(arguments, &files, &adapters);
+    let mut results = judge_all(arguments, &files, survey.remotes(&adapters));
     for (source, error) in &survey.broken {
         // A broken driver may be the very one that was asked for.
         if selection.every_adapter || !missing.is_empty() {
@@ -103,18 +103,16 @@ fn choose_adapters(survey: &Survey, selectors: &[String]) -> (Vec<Adapter>, Vec<
     (adapters, missing)
 }
 
-fn judge_all(arguments: &Run, files: &[CaseFile], adapters: &[Adapter]) -> Vec<CaseResult> {
+fn judge_all(arguments: &Run, files: &[CaseFile], mut remotes: Vec<Remote>) -> Vec<CaseResult> {
     let table = terminal::table(
         files.iter().map(|file| &file.name),
-        adapters.iter().map(|adapter| &adapter.id),
+        remotes.iter().map(|remote| &remote.adapter().id),
     );
-    if !adapters.is_empty() || files.iter().any(CaseFile::is_shader) {
+    if !remotes.is_empty() || files.iter().any(CaseFile::is_shader) {
         say(table.header());
     }
     let (settings, out) = (arguments.judging.settings(), &arguments.out);
-    let mut remotes: Vec<_> =
-        adapters.iter().map(|adapter| Remote::new(adapter.clone(), arguments.patience)).collect();
-    let meter = Meter::new(files.len() * adapters.len().max(1));
+    let meter = Meter::new(files.len() * remotes.len().max(1));
     let mut results = Vec::new();
     for file in files {
         let (observer, first) = (meter.observer(&file.name), results.len());

@@ -1,16 +1,17 @@
 //! The parent's side: it starts a worker, times it, and replaces it when it fails.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use lantern_drivers::Source;
+use lantern_gpu::{Job, Outputs};
 use lantern_parity::internal::{Error, Progress};
 use serde::de::DeserializeOwned;
 
-use super::{Reply, Request, group};
+use super::{Reply, Request, group, replies};
 use crate::arguments::Patience;
 
 /// How many of a dead worker's last lines are shown.
@@ -33,15 +34,30 @@ impl Worker {
         request: &Request,
         observe: impl FnMut(&Progress),
     ) -> Result<T, Error> {
+        self.ask_with(request, None, observe).map(|(answer, _)| answer)
+    }
+
+    /// The same, with the job that follows the request, and the outputs that precede the answer.
+    pub(crate) fn ask_with<T: DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        job: Option<Job>,
+        observe: impl FnMut(&Progress),
+    ) -> Result<(T, Outputs), Error> {
         let request = serde_json::to_string(request).map_err(Error::bad_input)?;
         let mut process = match self.process.take() {
             Some(process) => process,
             None => Process::start(&self.source)
                 .map_err(|cause| Error::could_not_run(format!("cannot start a worker: {cause}")))?,
         };
-        let answer = process.exchange(&request, self.timeout, observe)?;
+        process.send(&request, job)?;
+        let (answer, outputs) = process.await_answer(self.timeout, observe)?;
         self.process = Some(process);
-        serde_json::from_value(answer).map_err(Error::could_not_run)
+        Ok((serde_json::from_value(answer).map_err(Error::could_not_run)?, outputs))
+    }
+
+    pub(crate) fn source(&self) -> &Source {
+        &self.source
     }
 
     /// Ends the process, so that the next request gets a fresh device.
@@ -52,7 +68,7 @@ impl Worker {
 
 struct Process {
     child: Child,
-    replies: Receiver<Reply>,
+    replies: Receiver<(Reply, Outputs)>,
     /// The last lines of its standard error, sent when that closes.
     last_words: Receiver<VecDeque<String>>,
 }
@@ -69,11 +85,7 @@ impl Process {
             .spawn()?;
         let ((reply_sender, replies), (words_sender, last_words)) =
             (mpsc::channel(), mpsc::channel());
-        std::thread::spawn(move || {
-            lines(output)
-                .filter_map(|line| serde_json::from_str(&line).ok())
-                .try_for_each(|reply| reply_sender.send(reply).ok())
-        });
+        std::thread::spawn(move || replies::forward(output, &reply_sender));
         std::thread::spawn(move || {
             let mut last = VecDeque::new();
             for line in lines(errors) {
@@ -85,20 +97,32 @@ impl Process {
         Ok(Self { child, replies, last_words })
     }
 
+    fn send(&mut self, request: &str, job: Option<Job>) -> Result<(), Error> {
+        let Some(mut input) = self.child.stdin.as_mut().map(BufWriter::new) else { return Ok(()) };
+        let sent = writeln!(input, "{request}")
+            .and_then(|()| job.map_or(Ok(()), |job| job.write_to(&mut input)))
+            .and_then(|()| input.flush());
+        match sent {
+            // A broken pipe is a dead worker, which waiting for its answer finds and explains.
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::could_not_run(format!("cannot write to the worker: {cause}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Only a step in the adapter is timed: the rest is Lantern's own work, which ends.
-    fn exchange(
+    fn await_answer(
         &mut self,
-        request: &str,
         timeout: Duration,
         mut observe: impl FnMut(&Progress),
-    ) -> Result<serde_json::Value, Error> {
-        // If this fails the worker is dead, which the loop finds and explains.
-        let _ = self.child.stdin.as_mut().map(|input| writeln!(input, "{request}"));
+    ) -> Result<(serde_json::Value, Outputs), Error> {
         let mut step = Progress { doing: "starting".to_owned(), in_adapter: false, share: 0.0 };
         loop {
             match self.replies.recv_timeout(if step.in_adapter { timeout } else { Duration::MAX }) {
-                Ok(Reply::Done(answer)) => return answer,
-                Ok(Reply::Progress(progress)) => {
+                Ok((Reply::Done(answer), outputs)) => return Ok((answer?, outputs)),
+                Ok((Reply::Piece { .. }, _)) => {}
+                Ok((Reply::Progress(progress), _)) => {
                     observe(&progress);
                     step = progress;
                 }

@@ -1,12 +1,15 @@
 //! An adapter whose device lives in a worker.
 
+use std::time::Duration;
+
 use lantern_drivers::Adapter;
-use lantern_parity::internal::{Errand, Error, Observer, Runner};
+use lantern_gpu::{Job, Outputs};
+use lantern_parity::internal::{Errand, Error, Halt, Launch, Launcher, Observer, Run, Runner};
 use lantern_report::Cause;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Request, Worker};
-use crate::arguments::Patience;
+use super::{Request, Task, Worker};
 
 pub(crate) struct Remote {
     adapter: Adapter,
@@ -16,9 +19,23 @@ pub(crate) struct Remote {
 }
 
 impl Remote {
-    pub(crate) fn new(adapter: Adapter, patience: Patience) -> Self {
-        let worker = Worker::new(&adapter.source, patience);
+    /// `worker` is one for the adapter's source, and has no device yet.
+    pub(crate) fn new(adapter: Adapter, worker: Worker) -> Self {
         Self { adapter, worker, observer: Observer::default() }
+    }
+
+    fn ask<T: DeserializeOwned>(
+        &mut self,
+        task: Task,
+        job: Option<Job>,
+    ) -> Result<(T, Outputs), Error> {
+        let request = Request::On(self.adapter.clone().into(), task);
+        let answer = self.worker.ask_with(&request, job, |progress| self.observer.tell(progress));
+        if answer.as_ref().is_err_and(|error| error.cause == Cause::CouldNotRun) {
+            // The next request gets a fresh device.
+            self.worker.retire();
+        }
+        answer
     }
 }
 
@@ -28,13 +45,22 @@ impl Runner for Remote {
     }
 
     fn perform(&mut self, errand: Errand) -> Result<Value, Error> {
-        let (adapter, errand) = (self.adapter.clone().into(), errand.into());
-        let request = Request::Case { adapter, errand };
-        let answer = self.worker.ask(&request, |progress| self.observer.tell(progress));
-        if answer.as_ref().is_err_and(|error| error.cause == Cause::CouldNotRun) {
-            // The next request gets a fresh device.
-            self.worker.retire();
-        }
-        answer
+        self.ask(Task::Errand(errand.into()), None).map(|(answer, _)| answer)
+    }
+}
+
+impl Launcher for Remote {
+    fn id(&self) -> &str {
+        &self.adapter.id
+    }
+
+    fn subgroup_size(&mut self) -> Result<Option<u32>, Error> {
+        self.ask(Task::SubgroupSize, None).map(|(size, _)| size)
+    }
+
+    fn launch(&mut self, launch: &Launch, run: Run) -> Result<Outputs, Halt> {
+        let (task, job) = (Task::Job { doing: run.doing().into() }, launch.job_for(run));
+        let (elapsed, outputs) = self.ask::<Result<Duration, Halt>>(task, Some(job))?;
+        Ok(Outputs { elapsed: elapsed?, ..outputs })
     }
 }

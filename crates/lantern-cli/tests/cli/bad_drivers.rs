@@ -48,16 +48,42 @@ fn with_driver(project: &Project, source: &str) -> impl Fn(&str) -> Outcome {
     }
 }
 
-/// Runs the project on a SwiftShader that does `fault`, a C statement, while it runs `b`.
+/// A SwiftShader that does `fault`, a C statement, once the file `trigger` is there.
+fn faulty(fault: &str) -> String {
+    let (real, driver) = (swiftshader(), include_str!("faulty_driver.c"));
+    format!("#define REAL {real:?}\n#define TRIGGER \"trigger\"\n#define FAULT {fault}\n{driver}")
+}
+
+/// Runs the project on a driver that does `fault` while it runs `b`.
 #[track_caller]
 fn assert_survives(fault: &str, words: &str) {
     let project = project(&own_ball_from("command = ['sh', '-c', 'touch trigger; cat ggx.wgsl']"));
-    let (real, driver) = (swiftshader(), include_str!("faulty_driver.c"));
-    let source = format!(
-        "#define REAL {real:?}\n#define TRIGGER \"trigger\"\n#define FAULT {fault}\n{driver}"
-    );
-    let outcome = with_driver(&project, &source)("run . --adapter swiftshader --timeout 10");
+    let outcome = with_driver(&project, &faulty(fault))("run . --adapter swiftshader --timeout 10");
     assert_survived(&project, outcome, words);
+}
+
+const RAMP: &str = "@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
+    return vec4f(0.5 * uv + 0.1, 0.2, 1.0);
+}";
+
+#[test]
+fn a_shader_after_a_crash_gets_a_new_worker() {
+    let project = Project::new(&[("a.wgsl", RAMP), ("b.wgsl", RAMP), ("trigger", "")]);
+    let driver = faulty("abort()");
+    let outcome =
+        with_driver(&project, &driver)("run a.wgsl b.wgsl --adapter swiftshader --size 16x16");
+    outcome.exits(3).says("died while running the shader");
+    assert_eq!(project.each("verdict"), ["a error", "b pass"]);
+}
+
+#[test]
+fn what_a_driver_prints_stays_out_of_the_outputs() {
+    let project = Project::new(&[("a.wgsl", RAMP), ("trigger", "")]);
+    let chatter =
+        r#"void *chatter(void *unused) { for (;;) { write(1, "busy\n", 5); usleep(20); } }"#;
+    let fault = "pthread_t thread; pthread_create(&thread, 0, chatter, 0)";
+    let source = format!("#include <pthread.h>\n#include <unistd.h>\n{chatter}\n{}", faulty(fault));
+    with_driver(&project, &source)("run a.wgsl --adapter swiftshader --size 256x256").exits(0);
 }
 
 #[test]

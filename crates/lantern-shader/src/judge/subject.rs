@@ -7,7 +7,7 @@ use lantern_verdict::{Error, Evidence, Halt, Subject};
 use super::Findings;
 use super::negatives::Negatives;
 use crate::hold::{Held, left_words};
-use crate::{Actual, Comparison, Launch, Launcher};
+use crate::{Actual, Comparison, Launch, Launcher, Run};
 
 /// Mesa's software drivers leave a loop after so many turns, counted over all of an invocation's.
 const MESA_LOOP_LIMIT: u64 = 65_535;
@@ -43,7 +43,7 @@ impl<'a> ShaderSubject<'a> {
             return Err(Halt::Refused("there is no adapter to run it on".into()));
         };
         let (prediction, timing) = (&self.findings.prediction, &mut self.result.timing);
-        let returned = launcher.launch(&prediction.launch, mutant)?;
+        let returned = launcher.launch(&prediction.launch, Run { mutant, window: None })?;
         let elapsed = Timing::of(returned.elapsed);
         *timing.adapter_ms.get_or_insert(0.0) += elapsed.unwrap_or(0.0);
         timing.gpu_ms = elapsed.filter(|_| mutant.is_none()).or(timing.gpu_ms);

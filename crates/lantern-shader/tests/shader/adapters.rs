@@ -2,7 +2,7 @@
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use lantern_gpu::Gpu;
+use lantern_gpu::{Gpu, Job};
 use lantern_interp::{Bounded, Bounds};
 use lantern_shader::Launch;
 
@@ -16,9 +16,19 @@ pub(crate) static GPUS: LazyLock<Mutex<Vec<(String, Gpu)>>> = LazyLock::new(|| {
 /// The values of each output.
 pub(crate) type Outputs = Vec<Vec<f64>>;
 
+/// The job as a worker gets it.
+pub(crate) fn as_sent(job: &Job) -> Job {
+    let mut sent = Vec::new();
+    job.write_to(&mut sent).unwrap();
+    let mut unread = &sent[..];
+    let received = Job::read_from(&mut unread).unwrap();
+    assert!(unread.is_empty());
+    received
+}
+
 /// What each adapter that has the features gives, in the order of `bounds`.
 pub(crate) fn run(launch: &Launch, bounds: &Bounds) -> Result<Vec<(String, Outputs)>, String> {
-    let (job, mut all) = (launch.job(), Vec::new());
+    let (job, mut all) = (as_sent(&launch.job()), Vec::new());
     for (id, gpu) in GPUS.lock().unwrap_or_else(PoisonError::into_inner).iter_mut() {
         let returned = match gpu.run(&job) {
             Err(lantern_gpu::Error::Unsupported(_)) => continue,

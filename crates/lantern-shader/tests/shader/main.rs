@@ -7,6 +7,7 @@ mod agreement;
 mod glsl;
 mod handover;
 mod inputs;
+mod jobs;
 mod kernels;
 mod languages;
 mod mutants;

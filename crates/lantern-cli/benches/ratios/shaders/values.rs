@@ -48,7 +48,7 @@ pub(crate) fn against_swiftshader() -> Result<()> {
         [("a ray march", Kernel::ray_march(512, 48)), ("a matrix product", Kernel::product(256))]
     {
         let buffer = |(binding, (_, values)): (u32, &(_, Vec<f32>))| {
-            ((0, binding), lantern_gpu::Resource::Buffer(bytes(values)))
+            ((0, binding), lantern_gpu::Resource::Buffer(bytes(values).into()))
         };
         let entry = Shader::from_wgsl(&kernel.wgsl)?.entry("main");
         let work = lantern_gpu::Work::Dispatch { entry, workgroups: kernel.workgroups };
