@@ -93,6 +93,11 @@ impl<'a> Grid<'a> {
         self.extent.iter().product::<u32>() as usize * self.unit_size as usize
     }
 
+    /// Where a unit of a dispatch lies.
+    pub(crate) fn workgroup(&self, unit: u32) -> [u32; 3] {
+        [0, 1, 2].map(|axis| along(self.extent, unit, axis))
+    }
+
     /// The invocations that share workgroup memory and barriers.
     pub(crate) fn group_size(&self) -> u32 {
         self.workgroup.iter().product()

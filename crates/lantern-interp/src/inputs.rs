@@ -126,7 +126,7 @@ impl Default for Options<'_> {
             profile: Profile::Typical,
             every: 1,
             is_exhaustive: false,
-            critical_shares: Evidence::USUAL_SHARES,
+            critical_shares: [false, true].map(Evidence::usual_share),
             is_rough: false,
             max_error: None,
             step_limit: 1 << 27,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use half::f16;
+use lantern_verdict::Numbers;
 use naga::{ArraySize, Module, ScalarKind, TypeInner};
 
 /// The type of one value.
@@ -224,9 +225,11 @@ impl Layout {
             Self::Vector(scalar, length) => {
                 (0..*length).for_each(|index| visit(*scalar, start + index * scalar.bytes()));
             }
-            Self::Array { element, length, stride } => {
-                (0..*length).for_each(|index| element.scalars_from(start + index * stride, visit));
-            }
+            Self::Array { element, length, stride } => match **element {
+                // The commonest and the longest arrays are spared a call for each element.
+                Self::Scalar(scalar) => (0..*length).for_each(|index| visit(scalar, start + index * stride)),
+                _ => (0..*length).for_each(|index| element.scalars_from(start + index * stride, visit)),
+            },
             Self::Struct(members) => {
                 for member in members {
                     member.layout.scalars_from(start + member.offset, visit);
@@ -240,6 +243,18 @@ impl Layout {
         let mut types = Vec::with_capacity(self.count());
         self.scalars(&mut |scalar, _| types.push(scalar));
         types
+    }
+
+    /// The type of all its scalars, if they have one.
+    pub fn only_type(&self) -> Option<Scalar> {
+        match self {
+            Self::Scalar(scalar) | Self::Vector(scalar, _) => Some(*scalar),
+            Self::Array { element, .. } => element.only_type(),
+            Self::Struct(members) => {
+                let mut types = members.iter().map(|member| member.layout.only_type());
+                types.next()?.filter(|&first| types.all(|it| it == Some(first)))
+            }
+        }
     }
 
     /// The type and the byte offset of the scalar at `index`.
@@ -323,20 +338,21 @@ impl Layout {
     }
 
     /// The value of every scalar. One that `bytes` are too short for is NaN.
-    pub fn decode(&self, bytes: &[u8]) -> Vec<f64> {
-        let mut values = Vec::with_capacity(self.count());
+    pub fn decode(&self, bytes: &[u8]) -> Numbers {
+        let (mut values, mut index) = (Numbers::zeros(self.count()), 0);
         self.scalars(&mut |scalar, offset| {
             let bytes = bytes.get(offset..offset + scalar.bytes());
-            values.push(bytes.map_or(f64::NAN, |bytes| scalar.number(scalar.read(bytes))));
+            values.set(index, bytes.map_or(f64::NAN, |bytes| scalar.number(scalar.read(bytes))));
+            index += 1;
         });
         values
     }
 
     /// The bytes that hold `values`, up to [`Self::end`], with zeros for padding.
-    pub fn encode(&self, values: &[f64]) -> Vec<u8> {
-        let (mut bytes, mut values) = (vec![0; self.end()], values.iter());
+    pub fn encode(&self, values: impl IntoIterator<Item = f64>) -> Vec<u8> {
+        let (mut bytes, mut values) = (vec![0; self.end()], values.into_iter());
         self.scalars(&mut |scalar, offset| {
-            scalar.write(values.next().copied().unwrap_or(0.0), &mut bytes[offset..]);
+            scalar.write(values.next().unwrap_or(0.0), &mut bytes[offset..]);
         });
         bytes
     }

@@ -7,7 +7,7 @@ use naga::{GlobalVariable, Handle, Span};
 
 use crate::plain::Screening;
 use crate::sets::Set;
-use crate::{Blame, Hazard, Layout, Ranges, Scalar, Selection};
+use crate::{Blame, Hazard, Layout, Numbers, Ranges, Scalar, Selection};
 
 /// The result of a run without errors, which is the same on every machine.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,26 +59,38 @@ pub struct Output {
     /// Of a picture. Each texel has as many values as the format has channels.
     pub format: Option<Format>,
     /// In the layout's order. Those of a picture are what its format keeps.
-    pub values: Vec<f64>,
+    pub values: Numbers,
     /// Which of them this run wrote, if it left out invocations.
     pub computed: Option<Vec<bool>>,
 }
 
 impl Output {
     /// The values in what an adapter returned for this target: a buffer, or tightly packed texels.
-    pub fn decode(&self, bytes: &[u8]) -> Vec<f64> {
-        let Some(format) = self.format else { return self.layout.decode(bytes) };
-        let texels = bytes.chunks_exact(format.bytes());
-        texels.flat_map(|texel| format.decode(texel).into_iter().take(format.channels())).collect()
+    pub fn decode(&self, bytes: &[u8]) -> Numbers {
+        match self.format {
+            Some(Format::Rgba8Unorm) => Numbers::Levels(bytes.to_vec()),
+            Some(format) => {
+                let (mut values, channels) = (Numbers::zeros(bytes.len() / format.bytes() * format.channels()), format.channels());
+                for (first, texel) in (0..).step_by(channels).zip(bytes.chunks_exact(format.bytes())) {
+                    (first..).zip(&format.decode(texel)[..channels]).for_each(|(index, &it)| values.set(index, it));
+                }
+                values
+            }
+            None => self.layout.decode(bytes),
+        }
     }
 
     /// The reverse of [`Self::decode`].
-    pub fn encode(&self, values: &[f64]) -> Vec<u8> {
-        let Some(format) = self.format else { return self.layout.encode(values) };
-        let texels = values.chunks_exact(format.channels());
-        let mut bytes = vec![0; texels.len() * format.bytes()];
-        for (texel, into) in texels.zip(bytes.chunks_exact_mut(format.bytes())) {
-            format.encode(std::array::from_fn(|at| texel.get(at).copied().unwrap_or(0.0)), into);
+    pub fn encode(&self, values: &Numbers) -> Vec<u8> {
+        let format = match (self.format, values) {
+            (Some(Format::Rgba8Unorm), Numbers::Levels(levels)) => return levels.clone(),
+            (Some(format), _) => format,
+            (None, _) => return self.layout.encode(values.iter()),
+        };
+        let channels = format.channels();
+        let mut bytes = vec![0; values.len() / channels * format.bytes()];
+        for (first, into) in (0..).step_by(channels).zip(bytes.chunks_exact_mut(format.bytes())) {
+            format.encode(std::array::from_fn(|at| if at < channels { values.at(first + at) } else { 0.0 }), into);
         }
         bytes
     }
@@ -142,7 +154,7 @@ impl Bounds {
 
     /// Puts those into the reference's order. Call it on actual values before they are held to the
     /// bounds. There is a list for each output, which is empty if that is not given.
-    pub fn arrange(&self, outputs: &mut [Vec<f64>]) {
+    pub fn arrange(&self, outputs: &mut [Numbers]) {
         self.sets.iter().for_each(|set| set.arrange(&self.ranges, outputs));
     }
 }

@@ -43,7 +43,7 @@ impl Sampling {
     #[inline]
     fn plain(&self, index: usize) -> Bound {
         let class = if self.is_written(index) { Class::Narrow } else { Class::Untouched };
-        Bound { class, ..Bound::exactly(self.plain.outputs[self.output].values[index]) }
+        Bound { class, ..Bound::exactly(self.plain.outputs[self.output].values.at(index)) }
     }
 }
 

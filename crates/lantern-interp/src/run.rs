@@ -9,7 +9,8 @@ use crate::columns::Columns;
 use crate::grid::Grid;
 use crate::image::ImageKind;
 use crate::mask::WORD;
-use crate::{Error, Inputs, Layout, Output, Profile, Program, Resource, Scalar, Target, Work};
+use crate::plain::Screening;
+use crate::{Error, Inputs, Layout, Numbers, Output, Profile, Program, Resource, Scalar, Target, Work};
 
 /// The most scalars of one buffer, storage texture or target.
 const MOST_VALUES: usize = 1 << 26;
@@ -79,7 +80,7 @@ impl Sink {
         }
     }
 
-    pub(crate) fn output(&self, values: Vec<f64>, computed: Option<Vec<bool>>) -> Output {
+    pub(crate) fn output(&self, values: Numbers, computed: Option<Vec<bool>>) -> Output {
         let Self { target, format, .. } = *self;
         Output { target, layout: self.layout.clone(), format, values, computed }
     }
@@ -97,6 +98,11 @@ impl<'a> Run<'a> {
         let mut run = Self { program, symbols, inputs, grid, party_size, memory, sinks: Vec::new() };
         run.sinks = run.plan_sinks()?;
         Ok(run)
+    }
+
+    /// As the program that was screened has them. An edit may have left this one with smaller ones.
+    pub(crate) fn with_parties_of(self, screening: &Screening) -> Self {
+        Self { party_size: screening.party_size, ..self }
     }
 
     pub(crate) fn space(&self, variable: VariableId) -> Space {

@@ -73,11 +73,16 @@ const MEANINGS = {
   undefined: "a correct GPU may give anything",
 };
 
-/** @param {Scale} scale */
-export function classLegend({ classes }) {
+/**
+ * @param {Scale} scale
+ * @param {boolean} isSampled
+ */
+export function classLegend({ classes, unranged }, isSampled) {
   const rows = CLASSES.map((name, at) => {
     const meaning = element("span", { class: "muted" }, MEANINGS[name]);
     return element("li", {}, swatch(classes[at]), element("b", {}, name), meaning);
   });
-  return [element("ul", { class: "classes" }, ...rows.slice(1), rows[0])];
+  const why = element("span", { class: "muted" }, "not of the sample; --exhaustive derives all");
+  const rest = isSampled && element("li", {}, swatch(unranged), element("b", {}, "no range"), why);
+  return [element("ul", { class: "classes" }, ...rows.slice(1), rows[0], rest)];
 }

@@ -47,6 +47,7 @@ export function inspect(layers, point) {
   const worstClass = CLASSES.findLast((name) => classes?.includes(name));
   const isHidden = state !== "equal" && differences.every((it) => it === 0);
   const remark =
+    (pixel.isUnranged && "No range was derived for this pixel. `lantern explain` derives one.") ||
     (values.isRounded && "So large a picture keeps only three digits of each value here.") ||
     (isHidden && "The difference is too small for these values to show.");
   return [

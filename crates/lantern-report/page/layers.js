@@ -107,7 +107,7 @@ export class Layers {
    * @param {Look} look
    */
   paint(layer, values, look) {
-    const { equal, accepted, significant, masked, classes } = this.scale;
+    const { equal, accepted, significant, masked, classes, unranged } = this.scale;
     if (layer === "heat_map") {
       // If the mean is at fault, so is every pixel that differs.
       const small = this.exhibit.failsOnAverage ? significant : accepted;
@@ -115,7 +115,8 @@ export class Layers {
       return paintMap(values, palette, (at) => values.colors[at]);
     }
     if (layer === "class_map") {
-      return paintMap(values, classes, (at) => {
+      return paintMap(values, [...classes, unranged], (at) => {
+        if (values.unranged?.[at]) return classes.length;
         const bits = values.classes?.[at] ?? 0;
         return Math.max(bits & 3, (bits >> 2) & 3, (bits >> 4) & 3, bits >> 6);
       });

@@ -10,6 +10,7 @@ export interface Run {
 }
 
 export type Scale = Record<"equal" | "accepted" | "significant" | "classes", number[][]> & {
+  unranged: number[];
   masked: number[];
 };
 
@@ -128,6 +129,7 @@ export interface PackedValues {
   encoding?: Encoding;
   channels?: number;
   classified?: boolean;
+  sampled?: boolean;
   dense?: boolean;
   rounded?: boolean;
 }
@@ -155,6 +157,7 @@ export interface Pixel {
   low?: number[];
   high?: number[];
   classes?: Class[];
+  isUnranged?: boolean;
 }
 
 /** How values become colours on the screen. */

@@ -55,11 +55,14 @@ export class Values {
     this.shades = this.colors.map((color) => (color === this.maskedColor ? 0 : color));
     /** For each pixel, two bits for each channel's class. */
     this.classes = classified ? take(area) : undefined;
+    /** For each pixel, 1 if it has needed no range. */
+    this.unranged = packed.sampled ? take(area) : undefined;
 
     const layers = Array.from({ length: packed.layers }, () => reference.slice());
+    const withoutBounds = layers.slice(0, 1);
     for (let index = 0; index < area; index++) {
       if (!dense && this.shades[index] < this.firstAccepted) continue;
-      for (const layer of layers) {
+      for (const layer of this.unranged?.[index] ? withoutBounds : layers) {
         const end = (index + 1) * pixelBytes;
         for (let at = end - pixelBytes; at < end; at++) layer[at] += bytes[position++];
       }
@@ -81,10 +84,14 @@ export class Values {
     const [reference, actual, low, high] = [this.reference, this.actual, ...this.bounds].map(
       (layer) => Array.from({ length: this.channels }, (_, at) => layer[4 * index + at] * unit),
     );
-    const bits = this.classes?.[index];
+    const [bits, shade] = [this.classes?.[index], this.shades[index]];
+    if (this.unranged?.[index]) {
+      const judged = shade < this.firstAccepted ? "equal" : "accepted";
+      const isLeftOut = this.colors[index] === this.maskedColor;
+      return { state: isLeftOut ? "unjudged" : judged, reference, actual, isUnranged: true };
+    }
     const classes =
       bits === undefined ? undefined : reference.map((_, at) => CLASSES[(bits >> (2 * at)) & 3]);
-    const shade = this.shades[index];
     if (shade >= this.firstAccepted) {
       const state = shade < this.firstSignificant ? "accepted" : "significant";
       return { state, reference, actual, low, high, classes };

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::path::Path;
 
 use lantern_image::Scope;
-use lantern_verdict::Bound;
+use lantern_verdict::{Bound, Numbers};
 
 use crate::pictures::{store_data, store_output_pictures};
 use crate::{CaseResult, Class, Entry, Error, Number, Output, ValueCounts};
@@ -21,11 +21,11 @@ pub struct OutputValues<'a> {
     /// How its values are arranged.
     pub shape: Arrangement<'a>,
     /// What the CPU gives.
-    pub reference: &'a [f64],
+    pub reference: &'a Numbers,
     /// As many values from the adapter, if one ran.
-    pub actual: Option<&'a [f64]>,
+    pub actual: Option<&'a Numbers>,
     /// As many at a phone's precision, if the difference can be seen.
-    pub phone: Option<&'a [f64]>,
+    pub phone: Option<&'a Numbers>,
     /// The range of the value at an index.
     pub allowed: &'a dyn Fn(usize) -> Bound,
     /// Whether that was derived. If not, it is only the reference's value.
@@ -170,8 +170,8 @@ impl OutputValues<'_> {
 
     fn pick(&self, index: usize) -> Pick {
         let Bound { low, high, class, .. } = (self.allowed)(index);
-        let reference = self.reference[index];
-        let actual = self.actual.map_or(reference, |actual| actual[index]);
+        let reference = self.reference.at(index);
+        let actual = self.actual.map_or(reference, |actual| actual.at(index));
         if self.is_outside(index) {
             // A NaN is as far off as can be. Between two pieces of a range, the excess is negative.
             let excess =
@@ -205,8 +205,8 @@ impl OutputValues<'_> {
             index,
             name,
             pixel,
-            reference: Number(self.reference[index]),
-            actual: self.actual.map(|actual| Number(actual[index])),
+            reference: Number(self.reference.at(index)),
+            actual: self.actual.map(|actual| Number(actual.at(index))),
             low: Number(low),
             high: Number(high),
             unorm8: matches!(self.shape, Arrangement::Picture(Grid { is_unorm8: true, .. })),

@@ -210,6 +210,9 @@ impl Format {
         if channel >= self.channels() {
             return MISSING[channel];
         }
+        if self == Self::Rgba8Unorm {
+            return UNORM8[(value.clamp(0.0, 1.0) * 255.0 + 0.5) as u8 as usize];
+        }
         if self == Self::Rgb9e5Ufloat {
             let mut texel = [0; 4];
             self.encode([value, 0.0, 0.0, 0.0], &mut texel);

@@ -6,7 +6,7 @@ use lantern_core::{Picture, Size};
 use lantern_image::{Depth, Texels, decode_texels, encode_exr, encode_png};
 use lantern_interp::Scalar;
 use lantern_report::{MAX_ASSET_BYTES, read_whole};
-use lantern_verdict::{Bound, Class, Error};
+use lantern_verdict::{Bound, Class, Error, Numbers};
 
 use crate::view::View;
 use crate::{Array, Claim, File, Prediction, Testimony, npy};
@@ -99,7 +99,7 @@ impl DataFile {
         files: &[Filed],
     ) -> Result<Testimony<'static>, Error> {
         let views = own.views();
-        let (mut values, mut ranges) = (vec![Vec::new(); views.len()], Vec::new());
+        let (mut values, mut ranges) = (vec![Numbers::default(); views.len()], Vec::new());
         for &Filed { output, member, file } in files {
             let view = &views[output];
             let (range, given) = view
@@ -108,26 +108,23 @@ impl DataFile {
             if values[output].is_empty() {
                 values[output].clone_from(&view.output.values);
             }
-            values[output][range.clone()].copy_from_slice(&given);
+            range.clone().zip(given).for_each(|(index, value)| values[output].set(index, value));
             ranges.push(range);
         }
         own.bounds.arrange(&mut values);
         let mut claims: Vec<Claim> = Vec::new();
         for (&Filed { output, file, .. }, range) in files.iter().zip(ranges) {
-            if claims.iter().all(|claim| claim.output != output) {
-                let open = |&value| Bound { class: Class::Untouched, ..Bound::undefined(value) };
-                claims.push(Claim { output, bounds: values[output].iter().map(open).collect() });
-            }
             let bounds = file.bounds(own, output, &values[output]);
-            for claim in claims.iter_mut().filter(|claim| claim.output == output) {
-                claim.bounds[range.clone()].copy_from_slice(&bounds[range.clone()]);
+            match claims.iter_mut().find(|claim| claim.output == output) {
+                Some(claim) => claim.bounds[range.clone()].copy_from_slice(&bounds[range]),
+                None => claims.push(Claim { output, bounds }.only(|index| range.contains(&index))),
             }
         }
         Ok(Testimony { claims, source: None })
     }
 
     /// For each of its `values`, all that a file of this kind would store so.
-    fn bounds(&self, own: &Prediction, output: usize, values: &[f64]) -> Vec<Bound> {
+    fn bounds(&self, own: &Prediction, output: usize, values: &Numbers) -> Vec<Bound> {
         let view = &own.views()[output];
         let mut bounds = bounds_of(view, values, self.precision());
         if let File::Image(Texels { depth: depth @ (Depth::Eight | Depth::Sixteen), .. }) =
@@ -135,13 +132,13 @@ impl DataFile {
             && !view.is_8_bit()
         {
             let step = 1.0 / if depth == Depth::Eight { 255.0 } else { 65_535.0 };
-            for (index, (bound, &value)) in bounds.iter_mut().zip(values).enumerate() {
+            for (index, (bound, value)) in bounds.iter_mut().zip(values.iter()).enumerate() {
                 // The picture is clamped, and holds `f32`s that are a little off their fractions.
                 let room = step / 2.0 + f64::from(f32::EPSILON);
                 bound.low = if value > 0.0 { value - room } else { f64::NEG_INFINITY };
                 bound.high = if value < 1.0 { value + room } else { f64::INFINITY };
                 // Its black says little of a value far below a level, and its white of one above 1.
-                let ours = view.output.values[index];
+                let ours = view.output.values.at(index);
                 let span = Bound { low: ours.min(value), high: ours.max(value), ..*bound };
                 let is_cut = !(bound.high - bound.low).is_finite();
                 if is_cut && own.bounds.ranges[output].components.width(index, span) > 1.0 {
@@ -156,9 +153,9 @@ impl DataFile {
 /// Values from elsewhere, which may have been worked out more finely than `view` can hold them.
 /// A float may be one step of its type off, since the shader's constants are rounded to that type,
 /// and a few steps of the `precision` that it was worked out in.
-pub(crate) fn bounds_of(view: &View, values: &[f64], precision: Option<Scalar>) -> Vec<Bound> {
+pub(crate) fn bounds_of(view: &View, values: &Numbers, precision: Option<Scalar>) -> Vec<Bound> {
     let format = view.output.format;
-    let bound = |(index, (&value, scalar)): (usize, (&f64, Scalar))| {
+    let bound = |(index, (value, scalar)): (usize, (f64, Scalar))| {
         let value = format.map_or(value, |format| format.stored(index % format.channels(), value));
         let step = |scalar| match scalar {
             Scalar::F16 => (2f64.powi(-10) * value.abs()).max(2f64.powi(-24)),
@@ -214,7 +211,7 @@ impl Container {
     }
 
     /// None if it holds only pictures, and `view` is not one.
-    pub(crate) fn encode(self, view: &View, values: &[f64]) -> Option<Vec<u8>> {
+    pub(crate) fn encode(self, view: &View, values: &Numbers) -> Option<Vec<u8>> {
         match (self, view.picture()) {
             (Self::Npy, _) => Some(view.launch.to_npy(view.output, values)),
             (Self::Png, Some(grid)) => {

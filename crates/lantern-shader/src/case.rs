@@ -2,7 +2,7 @@
 
 use lantern_interp::{HazardKind, Options, Values};
 use lantern_source::Shader;
-use lantern_verdict::{Error, Margin, Observer, Profile};
+use lantern_verdict::{Error, Evidence, Margin, Observer, Profile};
 
 use crate::{Launch, MutantCount, Oracle, Prediction, work_limit};
 
@@ -30,6 +30,8 @@ pub struct Policy {
     pub margin: Margin,
     /// The share of each component that must be narrow, if not the usual one.
     pub narrow: Option<f64>,
+    /// Whether no reference will be heard, so that no sample has to show the share that one asks for.
+    pub is_alone: bool,
     /// The furthest that a correct GPU may be from a reference.
     pub max_error: Option<f64>,
     /// Whether the subject is a sampler, whose legal error is seldom narrow. Then any range that
@@ -78,7 +80,7 @@ impl Policy {
             step_limit,
             max_error: self.max_error,
             is_exhaustive,
-            critical_shares: self.narrow.map_or(usual.critical_shares, |share| [share; 2]),
+            critical_shares: [false, !self.is_alone].map(|it| self.narrow.unwrap_or(Evidence::usual_share(it))),
             ..usual
         }
     }

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use lantern_interp::{At, Demand, Selection};
+use lantern_interp::{At, Demand, Numbers, Selection};
 use lantern_verdict::{Bound, Range, grouped};
 
 use crate::{Actual, Prediction};
@@ -14,6 +14,11 @@ use crate::{Actual, Prediction};
 pub(crate) trait Claims: Sync {
     /// The outputs that they speak of.
     fn outputs(&self) -> Vec<usize>;
+
+    /// The indices in an output at which the `plain` value may not be allowed, rising.
+    fn doubtful<'a>(&'a self, _output: usize, plain: &'a Numbers) -> impl Iterator<Item = usize> + 'a {
+        0..plain.len()
+    }
 
     /// What is surely allowed. It may grow when it is [examined](Self::examine).
     fn bound(&self, at: At) -> Bound;
@@ -32,9 +37,13 @@ impl Claims for &Actual {
         (0..self.0.len()).collect()
     }
 
+    fn doubtful<'a>(&'a self, output: usize, plain: &'a Numbers) -> impl Iterator<Item = usize> + 'a {
+        plain.differences(&self.0[output])
+    }
+
     #[inline]
     fn bound(&self, (output, index): At) -> Bound {
-        Bound::exactly(self.0[output][index])
+        Bound::exactly(self.0[output].at(index))
     }
 }
 
@@ -71,7 +80,7 @@ impl Prediction {
     #[inline]
     fn meets(&self, claims: &impl Claims, at @ (output, index): At) -> bool {
         let claim = claims.bound(at);
-        let (gate, plain) = (self.gate(output), self.bounds.values.outputs[output].values[index]);
+        let (gate, plain) = (self.gate(output), self.bounds.values.outputs[output].values.at(index));
         let is_one_value = claim.low == claim.high || claim.low.is_nan();
         !gate.bounds.is_ranged(index) && (claim.low..=claim.high).contains(&plain)
             || if is_one_value { gate.allows(index, claim.low) } else { gate.overlaps(index, claim) }
@@ -83,7 +92,7 @@ impl Prediction {
         let (mut outside, mut disputed) = (Selection::default(), Selection::default());
         for output in claims.outputs() {
             let (ranges, plain) = (&self.bounds.ranges[output], &self.bounds.values.outputs[output]);
-            for index in (0..plain.values.len()).filter(|&index| !self.meets(claims, (output, index))) {
+            for index in claims.doubtful(output, &plain.values).filter(|&index| !self.meets(claims, (output, index))) {
                 if ranges.awaits_range(index) { &mut disputed } else { &mut outside }.insert((output, index));
             }
         }

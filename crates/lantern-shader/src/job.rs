@@ -22,7 +22,7 @@ impl Launch {
     }
 
     /// The same, for a mutant or a window.
-    pub fn job_for(&self, Run { mutant, window }: Run) -> Job {
+    pub fn job_for(&self, Run { mutant, window, workgroups: fewer }: Run) -> Job {
         let (mut bindings, mut immediates) = (Bindings::new(), Vec::new());
         for (&global, resource) in &self.inputs.resources {
             match (self.code.module.global_variables[global].space, resource) {
@@ -42,7 +42,7 @@ impl Launch {
             None => self.entry(own.module.clone(), &own.info, &mut bindings),
         };
         let work = match &self.inputs.work {
-            &Work::Dispatch { workgroups, .. } => lantern_gpu::Work::Dispatch { entry, workgroups },
+            &Work::Dispatch { workgroups, .. } => lantern_gpu::Work::Dispatch { entry, workgroups: fewer.unwrap_or(workgroups) },
             Work::Draw { size, arguments, .. } => {
                 let draw = self.draw(entry, *size, arguments);
                 lantern_gpu::Work::Draw(window.into_iter().fold(draw, Draw::within))

@@ -1,7 +1,7 @@
 //! Running a launch on an adapter.
 
 use lantern_gpu::{Device, Outputs, Window};
-use lantern_interp::Values;
+use lantern_interp::{Output, Values};
 use lantern_verdict::{Error, Halt};
 
 use crate::Launch;
@@ -18,6 +18,8 @@ pub struct Run {
     /// packed, with the values that a whole run gives them. Buffers and storage textures come back
     /// whole, but only the quads that the window touches have written to them.
     pub window: Option<Window>,
+    /// Fewer workgroups than a compute shader's launch has.
+    pub workgroups: Option<[u32; 3]>,
 }
 
 impl Run {
@@ -69,14 +71,15 @@ impl Launch {
 
     /// What an adapter returned, as values in the order of the CPU's.
     pub(crate) fn actual(&self, plain: &Values, returned: &Outputs) -> Result<Actual, Error> {
-        let decode = |output: &lantern_interp::Output| {
+        let decode = |output: &Output| {
             let values = self.decode(output, returned);
-            values.filter(|values| values.len() == output.values.len()).ok_or_else(|| {
-                let name = self.output_name(output);
-                Error::could_not_run(format!("the adapter did not return all of `{name}`"))
-            })
+            values.filter(|values| values.len() == output.values.len()).ok_or_else(|| self.cut_short(output))
         };
         plain.outputs.iter().map(decode).collect::<Result<_, _>>().map(Actual)
+    }
+
+    pub(crate) fn cut_short(&self, output: &Output) -> Error {
+        Error::could_not_run(format!("the adapter did not return all of `{}`", self.output_name(output)))
     }
 
     /// One run, for a command that cannot go on without it.

@@ -123,7 +123,7 @@ fn transposed(mut index: usize, dimensions: &[usize]) -> usize {
 }
 
 /// Writes `values` as `scalar`s or, with none, as f64, which holds each of them exactly.
-pub(crate) fn write(dimensions: &[usize], scalar: Option<Scalar>, values: &[f64]) -> Vec<u8> {
+pub(crate) fn write(dimensions: &[usize], scalar: Option<Scalar>, values: impl Iterator<Item = f64>) -> Vec<u8> {
     let written = match scalar {
         Some(Scalar::Bool) => narrowed(dimensions, values, |value| value != 0.0),
         Some(Scalar::F16) => narrowed(dimensions, values, f16::from_f64),
@@ -137,14 +137,14 @@ pub(crate) fn write(dimensions: &[usize], scalar: Option<Scalar>, values: &[f64]
 
 fn narrowed<T: AutoSerialize>(
     dimensions: &[usize],
-    values: &[f64],
+    values: impl Iterator<Item = f64>,
     narrow: fn(f64) -> T,
 ) -> std::io::Result<Vec<u8>> {
     let shape: Vec<_> = dimensions.iter().map(|&side| side as u64).collect();
     let mut bytes = Vec::new();
     let options = npyz::WriteOptions::new().default_dtype().shape(&shape);
     let mut writer = options.writer(&mut bytes).begin_nd()?;
-    writer.extend(values.iter().copied().map(narrow))?;
+    writer.extend(values.map(narrow))?;
     writer.finish()?;
     Ok(bytes)
 }

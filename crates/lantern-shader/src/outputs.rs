@@ -5,7 +5,7 @@ use std::ops::Range;
 use lantern_core::Size;
 use lantern_gpu::Outputs;
 use lantern_image::Texels;
-use lantern_interp::{Layout, Output, Target};
+use lantern_interp::{Layout, Numbers, Output, Target};
 use lantern_report::Grid;
 use lantern_sampling::{Format, Kind};
 
@@ -41,12 +41,28 @@ impl Launch {
     }
 
     /// The bytes in which a host has an output's values.
-    pub(crate) fn raw_bytes(&self, output: &Output, values: &[f64]) -> Vec<u8> {
+    pub(crate) fn raw_bytes(&self, output: &Output, values: &Numbers) -> Vec<u8> {
         raw_bytes(self.port_of(output).and_then(Port::shape), output, values)
     }
 
     /// An adapter's values for one of the CPU's outputs, if it returned them.
-    pub fn decode(&self, output: &Output, returned: &Outputs) -> Option<Vec<f64>> {
+    pub fn decode(&self, output: &Output, returned: &Outputs) -> Option<Numbers> {
+        let values = self.decode_drawn(output, returned)?;
+        let (Target::Color(_) | Target::Depth, Some(format)) = (output.target, output.format)
+        else {
+            return Some(values);
+        };
+        let [drawn, kept] =
+            [self.drawn_size(), self.size()].map(|[width, _]| width as usize * format.channels());
+        if self.drawn_size() == self.size() {
+            return Some(values);
+        }
+        let rows = (0..values.len() / drawn).take(self.size()[1] as usize);
+        Some(rows.flat_map(|row| values.part(row * drawn..row * drawn + kept)).collect())
+    }
+
+    /// The same with all the pixels that were drawn, which may be a window or fill up the last quads.
+    pub(crate) fn decode_drawn(&self, output: &Output, returned: &Outputs) -> Option<Numbers> {
         let bytes = match output.target {
             Target::Color(location) => returned.targets.get(location as usize)?,
             Target::Depth => returned.depth.as_ref()?,
@@ -60,23 +76,13 @@ impl Launch {
                 );
             }
         };
-        let values = output.decode(bytes);
-        let (Target::Color(_) | Target::Depth, Some(format)) = (output.target, output.format)
-        else {
-            return Some(values);
-        };
-        let [drawn, kept] =
-            [self.drawn_size(), self.size()].map(|[width, _]| width as usize * format.channels());
-        let rows = values.chunks_exact(drawn).take(self.size()[1] as usize);
-        Some(rows.flat_map(|row| &row[..kept]).copied().collect())
+        Some(output.decode(bytes))
     }
 
     /// A `.npy` file of an output's values. Its axes are those of the arrays and vectors, and a
     /// struct's scalars make one more. Scalars of mixed types are written as `float64`.
-    pub fn to_npy(&self, output: &Output, values: &[f64]) -> Vec<u8> {
-        let types = output.layout.types();
-        let scalar = types.first().copied().filter(|first| types.iter().all(|ty| ty == first));
-        npy::write(&axes(&output.layout), scalar, values)
+    pub fn to_npy(&self, output: &Output, values: &Numbers) -> Vec<u8> {
+        npy::write(&axes(&output.layout), output.layout.only_type(), values.iter())
     }
 }
 
@@ -100,7 +106,7 @@ impl View<'_> {
         };
         let range = self.locate(name)?;
         let (layout, values) =
-            (parts[at].layout.clone(), self.output.values[range.clone()].to_vec());
+            (parts[at].layout.clone(), self.output.values.part(range.clone()).collect());
         let output = Output { layout, values, computed: None, ..*self.output };
         let member = View { name: name.into(), output: &output, launch: self.launch };
         Ok((range, member.values_as(Some(&members[at].shape), file)?))
@@ -140,7 +146,7 @@ impl View<'_> {
                 }
                 match shape {
                     Some(shape) => raw::decode(&shape.stored, &bytes[..least]),
-                    None => output.decode(&bytes[..least]),
+                    None => output.decode(&bytes[..least]).to_vec(),
                 }
             }
         };
@@ -155,10 +161,10 @@ impl View<'_> {
     }
 }
 
-fn raw_bytes(shape: Option<&Shape>, output: &Output, values: &[f64]) -> Vec<u8> {
+fn raw_bytes(shape: Option<&Shape>, output: &Output, values: &Numbers) -> Vec<u8> {
     match shape {
         Some(shape) => {
-            raw::encode(&shape.stored, shape.length_for(values.len()).unwrap_or(0), values)
+            raw::encode(&shape.stored, shape.length_for(values.len()).unwrap_or(0), values.iter())
         }
         None => output.encode(values),
     }

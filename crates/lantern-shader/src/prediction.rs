@@ -1,10 +1,10 @@
 //! What the CPU makes of a shader, in the verdict's terms.
 
 use lantern_image::sha256_hex;
-use lantern_interp::{At, Bounds, Demand, Options, Ranges, Selection, Values};
+use lantern_interp::{At, Bounds, Demand, Numbers, Options, Ranges, Selection, Values};
 use lantern_sampling::Interval;
 use lantern_source::Shader;
-use lantern_verdict::{Bound, Bounded, Class, Error, Margin, Observer, ValueGate};
+use lantern_verdict::{Bound, Class, Error, Margin, Observer, ValueGate};
 
 use crate::spelling::respell;
 use crate::view::View;
@@ -13,29 +13,23 @@ use crate::{Launch, Policy, work_limit};
 const HAS_RUN: &str = "these inputs have been run once";
 
 /// A value for each scalar of each output.
-#[derive(Clone)]
-pub struct Actual(pub Vec<Vec<f64>>);
+#[derive(Clone, PartialEq)]
+pub struct Actual(pub Vec<Numbers>);
 
 impl Actual {
     /// Those of a run on the CPU.
     pub fn plain(values: &Values) -> Self {
         Self(values.outputs.iter().map(|output| output.values.clone()).collect())
     }
-
-    /// The hash of the bytes that would hold them in a host, in the outputs of `plain`.
-    pub fn sha256(&self, launch: &Launch, plain: &Values) -> String {
-        let outputs = plain.outputs.iter().zip(&self.0);
-        sha256_hex(
-            &outputs
-                .flat_map(|(output, values)| launch.raw_bytes(output, values))
-                .collect::<Vec<_>>(),
-        )
-    }
 }
 
-impl PartialEq for Actual {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.iter().flatten().zip(other.0.iter().flatten()).all(|(&a, &b)| is_same(a, b))
+impl Launch {
+    /// The hash of the bytes in which a host would have the `plain` values, or others in their place.
+    pub(crate) fn sha256(&self, plain: &Values, others: Option<&Actual>) -> String {
+        let bytes = plain.outputs.iter().enumerate().map(|(at, output)| {
+            self.raw_bytes(output, others.map_or(&output.values, |it| &it.0[at]))
+        });
+        sha256_hex(&bytes.reduce(|all, more| [all, more].concat()).unwrap_or_default())
     }
 }
 
@@ -101,7 +95,7 @@ impl Prediction {
         let progress = |share| self.announce("trying cheap ranges", share / 2.0);
         let (Launch { code, inputs, .. }, options) = (&self.launch, Options { progress: Some(&progress), ..self.options });
         let enough = |at @ (output, index): At, Interval { low, high }| {
-            enough(at, Bound { low, high, ..Bound::exactly(self.bounds.values.outputs[output].values[index]) })
+            enough(at, Bound { low, high, ..Bound::exactly(self.bounds.values.outputs[output].values.at(index)) })
         };
         code.program.vouch(inputs, &options, (&self.bounds, disputed), enough).expect(HAS_RUN)
     }
@@ -117,8 +111,7 @@ impl Prediction {
     }
 
     pub(crate) fn writes_nothing(&self) -> bool {
-        let is_untouched =
-            |it: &Ranges| (0..it.count()).all(|at| it.bound(at).class == Class::Untouched);
+        let is_untouched = |it: &Ranges| it.ranged().all(|(_, bound)| bound.class == Class::Untouched);
         self.bounds.ranges.iter().all(is_untouched)
     }
 }

@@ -10,7 +10,7 @@ use crate::arrays::Container;
 use crate::case::endless;
 use crate::prediction::is_same;
 use crate::view::{View, number};
-use crate::{Actual, DataFile, Description, Keepsake, Launch, Open, ShaderCase, work_limit};
+use crate::{DataFile, Description, Keepsake, Launch, Open, ShaderCase, work_limit};
 
 /// The outputs of one run on the CPU.
 pub struct Snapshot<'a> {
@@ -51,7 +51,7 @@ impl Snapshot<'_> {
 
     /// Of all its outputs.
     pub fn sha256(&self) -> String {
-        Actual::plain(&self.values).sha256(&self.launch, &self.values)
+        self.launch.sha256(&self.values, None)
     }
 
     /// For each output, how the name of its file ends.
@@ -87,7 +87,7 @@ impl Snapshot<'_> {
         let is_picture = view.picture().is_some();
         let is_kept =
             |now: f64, then: f64| is_same(now, then) || is_picture && now as f32 == then as f32;
-        let pairs = view.output.values.iter().copied().zip(golden).enumerate();
+        let pairs = view.output.values.iter().zip(golden).enumerate();
         let gaps: Vec<_> = pairs.filter(|&(_, (now, then))| !is_kept(now, then)).collect();
         let gap = |(_, (now, then)): &(usize, (f64, f64))| (now - then).abs();
         Ok(gaps.iter().max_by(|a, b| gap(a).total_cmp(&gap(b))).map(|&(at, (now, then))| {

@@ -1,5 +1,6 @@
 //! One output of a shader, as users name it and see it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -7,7 +8,7 @@ use lantern_image::Metrics;
 use lantern_interp::{Component, Layout, Output, Values};
 use lantern_report::Grid;
 use lantern_sampling::{Format, Kind};
-use lantern_verdict::{Error, Field, Reading};
+use lantern_verdict::{Error, Field, Numbers, Reading};
 
 use crate::shape::Shape;
 use crate::{Launch, unknown_name};
@@ -74,22 +75,29 @@ impl<'a> View<'a> {
     }
 
     /// A picture's `values`, a texel at a time. A lone channel is grey.
-    pub(crate) fn rgba<'v>(&self, values: &'v [f64]) -> impl Iterator<Item = [f64; 4]> + use<'v> {
-        values.chunks(self.output.format.map_or(1, Format::channels)).map(|texel| match *texel {
-            [grey] => [grey, grey, grey, 1.0],
-            _ => std::array::from_fn(|at| *texel.get(at).unwrap_or(&f64::from(at == 3))),
+    pub(crate) fn rgba<'v>(&self, values: &'v Numbers) -> impl Iterator<Item = [f64; 4]> + use<'v> {
+        let channels = self.output.format.map_or(1, Format::channels);
+        (0..values.len()).step_by(channels).map(move |first| {
+            std::array::from_fn(|at| match channels {
+                1 if at < 3 => values.at(first),
+                _ if at < channels => values.at(first + at),
+                _ => f64::from(at == 3),
+            })
         })
     }
 
     /// The same, clamped and rounded to bytes. Only an sRGB format's are encoded as sRGB.
-    pub(crate) fn rgba8(&self, values: &[f64]) -> Vec<[u8; 4]> {
+    pub(crate) fn rgba8<'v>(&self, values: &'v Numbers) -> Cow<'v, [[u8; 4]]> {
         let format = if self.is_srgb() { Format::Rgba8UnormSrgb } else { Format::Rgba8Unorm };
         let encode = |texel| {
             let mut bytes = [0; 4];
             format.encode(texel, &mut bytes);
             bytes
         };
-        self.rgba(values).map(encode).collect()
+        match values {
+            Numbers::Levels(levels) if self.output.format == Some(Format::Rgba8Unorm) => levels.as_chunks().0.into(),
+            _ => self.rgba(values).map(encode).collect(),
+        }
     }
 
     /// Such as `color.r at 20,40` or `particles[3].position.x`.
@@ -172,7 +180,7 @@ impl<'a> View<'a> {
     }
 
     /// In levels. A list of values counts as a grey picture, on which its largest is white.
-    pub(crate) fn metrics(&self, reference: &[f64], actual: &[f64]) -> Metrics {
+    pub(crate) fn metrics(&self, reference: &Numbers, actual: &Numbers) -> Metrics {
         if self.is_8_bit() {
             return Metrics::of_rgba8(&self.rgba8(reference), &self.rgba8(actual));
         }
@@ -180,10 +188,10 @@ impl<'a> View<'a> {
             let floats = |all| self.rgba(all).map(|it| it.map(|it| it as f32)).collect::<Vec<_>>();
             return Metrics::of_floats(&floats(reference), &floats(actual));
         }
-        let sizes = reference.iter().map(|value| value.abs()).filter(|size| size.is_finite());
+        let sizes = reference.iter().map(f64::abs).filter(|size| size.is_finite());
         let scale = 255.0 / sizes.fold(f64::MIN_POSITIVE * 256.0, f64::max);
-        let grey = |(a, b): (&f64, &f64)| [((a - b).abs() * scale).round() as u8; 4];
-        let differences: Vec<_> = reference.iter().zip(actual).map(grey).collect();
+        let grey = |(a, b): (f64, f64)| [((a - b).abs() * scale).round() as u8; 4];
+        let differences: Vec<_> = reference.iter().zip(actual.iter()).map(grey).collect();
         Metrics::of_rgba8(&vec![[0; 4]; differences.len()], &differences)
     }
 

@@ -67,8 +67,10 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// The shares that a pass needs, without a reference and with one.
-    pub const USUAL_SHARES: [f64; 2] = [ALONE, COMPARED];
+    /// The share that a pass needs, unless the case asks for another.
+    pub fn usual_share(has_reference: bool) -> f64 {
+        if has_reference { COMPARED } else { ALONE }
+    }
 
     /// Of all components together.
     pub fn tally(&self) -> Tally {
@@ -119,7 +121,7 @@ impl Evidence {
     }
 
     fn needed(&self) -> f64 {
-        self.share.unwrap_or(if self.reference.is_some() { COMPARED } else { ALONE })
+        self.share.unwrap_or(Self::usual_share(self.reference.is_some()))
     }
 
     /// None if no value counts. Against a reference, nothing is left out.

@@ -32,6 +32,7 @@ impl Reader<'_> {
             },
             narrow: tolerance.optional("narrow", |value| value.real(0.0..=1.0))?,
             max_error: size("max_error")?,
+            is_alone: false,
             judges_sampler: false,
             allowances: allowances(root)?,
             strict: settings.strict,

@@ -109,13 +109,13 @@ fn unvouched(run: &Run, options: &Options, task: &[Wanted], enough: impl Fn(At, 
     open.into_iter().map(|it| it.0).collect()
 }
 
-pub(crate) fn values_beside(mut run: Run, options: &Options, bounds: &Bounds) -> Option<Vec<(At, f64)>> {
+pub(crate) fn values_beside(run: Run, options: &Options, bounds: &Bounds) -> Option<Vec<(At, f64)>> {
     let counts = bounds.values.outputs.iter().map(|output| output.values.len());
     counts.eq(run.sinks.iter().map(|sink| sink.layout.count())).then_some(())?;
     let Some(screening) = &bounds.screening else {
         let (all, _) = plain::values(&run, options, Schedule::InOrder);
         let outputs = all.outputs.iter().enumerate();
-        let values = outputs.flat_map(|(output, it)| (0..).map(move |at| (output, at)).zip(it.values.iter().copied()));
+        let values = outputs.flat_map(|(output, it)| (0..).map(move |at| (output, at)).zip(it.values.iter()));
         return all.finished.then(|| values.collect());
     };
     let ranged = bounds.ranged();
@@ -123,13 +123,6 @@ pub(crate) fn values_beside(mut run: Run, options: &Options, bounds: &Bounds) ->
         let ranges = &bounds.ranges[output];
         ranges.weight(index) > 0 && ranges.bound(index).class != Class::Undefined
     });
-    // An edit may have left it with no use for its neighbours.
-    run.party_size = (run.grid.count() / screening.suspects.len()) as u32;
-    let (run, wanted) = (&run, Wanted::all(&run, screening, sampled));
-    let found = Glance::new(run, options, None).values(&wanted)?;
-    let kept = |(wanted, (value, _)): (&Wanted, _)| {
-        let at @ (output, index) = wanted.at();
-        (at, run.sinks[output].kept(index, value))
-    };
-    Some(wanted.iter().zip(found).map(kept).collect())
+    let run = &run.with_parties_of(screening);
+    Glance::new(run, options, None).kept(&Wanted::all(run, screening, sampled))
 }

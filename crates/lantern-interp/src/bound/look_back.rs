@@ -20,7 +20,7 @@ pub(super) fn race(
         plain::values(run, &Options { progress: None, ..*options }, Schedule::Lagging);
     let states: Vec<_> = look_backs.values().copied().collect();
     let sides =
-        |(output, at): (usize, usize)| [usual, &lagging].map(|it| it.outputs[output].values[at]);
+        |(output, at): (usize, usize)| [usual, &lagging].map(|it| it.outputs[output].values.at(at));
     // A sum of floats is rounded otherwise if it is made of other parts.
     let differs = |&(output, at): &(usize, usize)| {
         let [one, other] = sides((output, at));

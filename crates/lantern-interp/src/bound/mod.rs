@@ -106,7 +106,7 @@ fn ranges(setting: Setting, scope: Scope, values: &Values, found: &mut Survey) -
     let Setting { run, options, .. } = setting;
     let packings = (!options.is_rough).then(|| fields::packings(run, &run.program.whole));
     let components = |((sink, output), outcomes): ((_, &Output), &Partial<Outcome>)| {
-        let bound = |index: usize| outcomes[index].bound(output.values[index]);
+        let bound = |index: usize| outcomes[index].bound(output.values.at(index));
         match &packings {
             Some(packings) => Components::new(sink, packings, outcomes.present(), bound),
             None => Components::rough(sink, outcomes.present(), bound),
@@ -154,7 +154,7 @@ fn concluded(setting: Setting, values: &Arc<Values>, found: &Survey, ranges: Vec
 }
 
 fn classified(output: &Output, components: &Components, outcomes: &Partial<Outcome>) -> Partial<Bound> {
-    outcomes.map(|index, outcome| match outcome.bound(output.values[index]) {
+    outcomes.map(|index, outcome| match outcome.bound(output.values.at(index)) {
         bound if outcome.flaw == Flaw::ORDER => Bound::open(bound.expected),
         bound if bound.class == Class::Narrow && components.width(index, bound) > 1.0 => {
             Bound { class: Class::Wide, ..bound }
@@ -174,7 +174,7 @@ fn in_order(
     index: usize,
     outcome: Outcome,
 ) -> Option<Bound> {
-    let expected = output.values[index];
+    let expected = output.values.at(index);
     let bound = match outcome.flaw {
         Flaw::NONE => return None,
         Flaw::ORDER if components.width(index, outcome.bound(expected)) <= 1.0 => {

@@ -72,6 +72,18 @@ impl<'a> Glance<'a> {
         Some(found)
     }
 
+    /// The same values as they are read back.
+    pub(crate) fn kept(&mut self, wanted: &[Wanted]) -> Option<Vec<(At, f64)>> {
+        let found = wanted.iter().map(|it| it.at()).zip(self.values(wanted)?);
+        Some(found.map(|(at, (value, _))| (at, self.run.sinks[at.0].kept(at.1, value))).collect())
+    }
+
+    /// Whether an adapter would end these units.
+    pub(crate) fn ends(&mut self, units: &[u32]) -> bool {
+        let mut batches = units.chunks(self.run.batch_units()).map(|it| self.run.grid.invocations(it));
+        batches.all(|batch| self.machine.run_batch(batch).is_ok()) && !self.machine.has_split
+    }
+
     /// `first` is the first lane of its party.
     fn value(&self, first: usize, (output, index): At) -> f64 {
         let (run, batch, sink) = (self.run, &self.machine.batch, &self.run.sinks[output]);

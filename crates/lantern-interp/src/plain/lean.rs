@@ -10,7 +10,7 @@ use super::batch::Batch;
 use crate::code::{Action, Node};
 use crate::mask::{Mask, WORD};
 use crate::ops::{FloatOp, Op};
-use crate::ranged::points::extreme;
+use crate::ranged::points::{extreme, nudged};
 use crate::{Profile, Scalar};
 
 /// To which side each operation errs.
@@ -49,11 +49,11 @@ impl Lean {
         macro_rules! words {
             ($op:ident, $is_up:expr) => {
                 dispatch!(level, _ => for (first, _) in active.words() {
-                    let [a, b, c] = [&a[first..][..WORD], &b[first..][..WORD], &c[first..][..WORD]];
+                    let [a, b] = [&a[first..][..WORD], &b[first..][..WORD]];
                     let salt = batch.invocations[first];
                     for (at, result) in results[first..][..WORD].iter_mut().enumerate() {
-                        let (task, is_up) = ((FloatOp::$op, Scalar::F32, profile), $is_up(salt + at as u32));
-                        *result = extreme(task, [a[at], b[at], c[at]], is_up).unwrap_or(*result);
+                        let (operands, is_up) = ([f32::from_bits(a[at]), f32::from_bits(b[at])], $is_up(salt.wrapping_add(at as u32)));
+                        *result = nudged(FloatOp::$op, operands, f32::from_bits(*result), is_up).to_bits();
                     }
                 })
             };
@@ -68,7 +68,13 @@ impl Lean {
             (Op::Float(Div), Scalar::F32) => words!(Div, erring),
             (Op::Float(Sqrt), Scalar::F32) => words!(Sqrt, erring),
             (Op::Float(InverseSqrt), Scalar::F32) => words!(InverseSqrt, erring),
-            (Op::Float(Mix), Scalar::F32) => words!(Mix, erring),
+            (Op::Float(Mix), Scalar::F32) => dispatch!(level, _ => for (first, _) in active.words() {
+                let [a, b, c] = [&a[first..][..WORD], &b[first..][..WORD], &c[first..][..WORD]];
+                for (at, result) in results[first..][..WORD].iter_mut().enumerate() {
+                    let moved = extreme((Mix, Scalar::F32, profile), [a[at], b[at], c[at]], erring(at as u32));
+                    *result = moved.unwrap_or(*result);
+                }
+            }),
             (Op::Float(op), _) => {
                 let is_rounding = matches!(op, Add | Sub | Mul | Square);
                 let errs = op.is_transcendental() || matches!(op, Div | Sqrt | InverseSqrt | Mix);
@@ -103,13 +109,18 @@ pub(super) fn end_of(range: Interval, is_up: bool, plain: f64) -> f64 {
     inside.filter(|_| range.is_finite()).unwrap_or(plain)
 }
 
-/// Whether a slight error can make a node's result jump.
-pub(super) fn decides(node: &Node) -> bool {
-    match node.action {
+/// Adds the `results` of a node to the hash of each lane's path, if a slight error can make them jump.
+pub(super) fn note_decisions(level: Level, node: &Node, active: &Mask, results: &[u32], paths: &mut [u32]) {
+    let decides = match node.action {
         Action::Compute(Op::Compare(_) | Op::Bitcast(_), scalar) => scalar.is_float(),
         Action::Compute(Op::Float(op), _) => op.is_stepped(),
         _ => false,
-    }
+    };
+    dispatch!(level, _ => for (first, bits) in active.words().take_while(|_| decides) {
+        for (at, (path, &result)) in paths[first..][..WORD].iter_mut().zip(&results[first..][..WORD]).enumerate() {
+            *path = if bits >> at & 1 == 1 { mixed(*path, result) } else { *path };
+        }
+    });
 }
 
 /// Tells the nodes of one operation apart too.

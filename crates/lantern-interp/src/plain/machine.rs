@@ -92,7 +92,7 @@ impl<'a> Machine<'a> {
         match &mut self.duty {
             Duty::None => {}
             Duty::Look(lookout) => lookout.start(),
-            Duty::Lean(_, paths) => *paths = vec![0; invocations.len()],
+            Duty::Lean(_, paths) => *paths = vec![0; self.batch.lanes],
         }
         let mut active = Mask::first(invocations.len());
         (self.batch.invocations, self.steps, self.turns) = (invocations, 0, 0);
@@ -220,9 +220,7 @@ impl<'a> Machine<'a> {
                 self.evaluate(node, active, &mut result);
                 if let Duty::Lean(lean, paths) = &mut self.duty {
                     lean.apply(self.level, node, active, &self.batch, &mut result);
-                    for lane in active.lanes().take_while(|_| lean::decides(node)) {
-                        paths[lane] = lean::mixed(paths[lane], result[lane]);
-                    }
+                    lean::note_decisions(self.level, node, active, &result, paths);
                 }
                 self.batch.registers[node.results[0].index()] = result;
             }

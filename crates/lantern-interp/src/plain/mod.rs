@@ -30,7 +30,7 @@ use self::machine::{Duty, Machine, Writes};
 pub(crate) use self::screen::{Screening, screen};
 use crate::code::OperationId;
 use crate::run::{Run, Sink};
-use crate::{Options, Output, Overrun, Program, Values};
+use crate::{Numbers, Options, Output, Overrun, Program, Values};
 
 /// The order in which invocations meet an atomic.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -115,7 +115,7 @@ fn run_all<'a>(
     let is_partial = options.every > 1;
     let blank = |sink: &Sink| {
         let count = sink.layout.count();
-        sink.output(vec![0.0; count], is_partial.then(|| vec![false; count]))
+        sink.output(Numbers::zeros(count), is_partial.then(|| vec![false; count]))
     };
     let outputs = Mutex::new(run.sinks.iter().map(blank).collect::<Vec<_>>());
     let ([turns, steps], progress) =
@@ -158,14 +158,12 @@ fn run_all<'a>(
     let mut outputs = outputs.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
     for (sink, output) in run.sinks.iter().zip(&mut outputs).filter(|(it, _)| it.per_site.is_none())
     {
-        let (initial, mut index) = (&run.memory[sink.variable.index()].initial, 0);
-        sink.layout.scalars(&mut |scalar, _| {
-            let written = writes.get(sink.variable.index()).and_then(|writes| writes.get(index));
-            output.values[index] =
-                sink.kept(index, scalar.number(written.unwrap_or(initial[index])));
+        let (initial, writes) = (&run.memory[sink.variable.index()].initial, writes.get(sink.variable.index()));
+        for (index, &initial) in initial.iter().enumerate() {
+            let written = writes.and_then(|writes| writes.get(index));
+            output.values.set(index, sink.kept(index, sink.scalar(index).number(written.unwrap_or(initial))));
             output.computed.iter_mut().for_each(|computed| computed[index] = written.is_some());
-            index += 1;
-        });
+        }
     }
     let (endless, overrun) = match stop {
         Some(Stop::Endless(endless)) => (Some(endless), None),
@@ -197,7 +195,7 @@ fn collect(run: &Run, batch: &Batch, outputs: &Mutex<Vec<Output>>) {
         let Ok(mut outputs) = outputs.lock() else { return };
         let Output { values: all, computed, .. } = &mut outputs[index];
         for (&(_, site), values) in sites.iter().zip(values.chunks_exact(width)) {
-            all[site * width..][..width].copy_from_slice(values);
+            (site * width..).zip(values).for_each(|(index, &value)| all.set(index, value));
             computed.iter_mut().for_each(|computed| computed[site * width..][..width].fill(true));
         }
     }

@@ -12,6 +12,7 @@ use crate::{At, Options, Selection, Values, Work};
 /// What is known of a run whose parties can each be bounded without the others.
 #[derive(Debug)]
 pub(crate) struct Screening {
+    pub(crate) party_size: u32,
     /// The parties that may meet a hazard. No other does.
     pub(crate) suspects: FixedBitSet,
     pub(crate) written: Selection,
@@ -69,6 +70,6 @@ pub(crate) fn screen(run: &Run, options: &Options) -> (Values, Option<Endless>, 
         touches.push(cells);
     }
     let (reached, effort) = (sightings.reached, (sightings.effort / parties.max(1) as u64).max(1));
-    let screening = Screening { suspects, written: Selection(written), touches, reached, effort };
+    let screening = Screening { party_size: run.party_size, suspects, written: Selection(written), touches, reached, effort };
     (values, endless, (!is_entangled).then_some(screening))
 }

@@ -18,7 +18,7 @@ use crate::code::Indexed;
 use crate::plain::{self, Schedule};
 use crate::ranged::{Flaw, Shared, Smear};
 use crate::run::Run;
-use crate::{Options, Ranges, Values};
+use crate::{Numbers, Options, Ranges, Values};
 
 /// An output, and an index in it.
 type Cell = (usize, usize);
@@ -55,7 +55,7 @@ pub(crate) fn find(
     let stays = |&(output, at): &Cell| {
         others
             .iter()
-            .all(|it| reference[output][at].total_cmp(&it.outputs[output].values[at]).is_eq())
+            .all(|it| reference[output].at(at).total_cmp(&it.outputs[output].values.at(at)).is_eq())
     };
     let is_borne_out = |sets: &Vec<Set>| {
         let moving: HashSet<_> = sets.iter().flat_map(Set::cells).collect();
@@ -74,18 +74,18 @@ pub(crate) fn find(
     (sets, settled)
 }
 
-fn lists(values: &Values) -> Vec<&[f64]> {
-    values.outputs.iter().map(|output| &output.values[..]).collect()
+fn lists(values: &Values) -> Vec<&Numbers> {
+    values.outputs.iter().map(|output| &output.values).collect()
 }
 
 impl Set {
-    fn new(places: Vec<Vec<Cell>>, reference: &[&[f64]]) -> Self {
+    fn new(places: Vec<Vec<Cell>>, reference: &[&Numbers]) -> Self {
         let unsorted = Self { places };
         Self { places: unsorted.sorted(reference).into_iter().map(<[_]>::to_vec).collect() }
     }
 
     /// Every element of the array, with the members that are written at such an index.
-    fn of_array(run: &Run, output: usize, reference: &[&[f64]], smears: &[Smear]) -> Option<Self> {
+    fn of_array(run: &Run, output: usize, reference: &[&Numbers], smears: &[Smear]) -> Option<Self> {
         let variable = run.sinks[output].variable;
         let smears = smears.iter().filter(|it| it.variable == variable && it.flaw == Flaw::ORDER);
         let places: Vec<_> =
@@ -105,7 +105,7 @@ impl Set {
     fn of_tickets(
         run: &Run,
         settled: &[Cell],
-        reference: &[&[f64]],
+        reference: &[&Numbers],
         shared: &Shared,
     ) -> Option<Vec<Self>> {
         let mut free: HashSet<_> = settled.iter().copied().collect();
@@ -147,26 +147,26 @@ impl Set {
     }
 
     /// The places, by the records that `values` have there.
-    fn sorted(&self, values: &[&[f64]]) -> Vec<&[Cell]> {
+    fn sorted(&self, values: &[&Numbers]) -> Vec<&[Cell]> {
         let mut places: Vec<_> = self.places.iter().map(Vec::as_slice).collect();
         places.sort_by(|a, b| compare((values, a), (values, b)));
         places
     }
 
-    fn is_alike(&self, reference: &[&[f64]], other: &[&[f64]]) -> bool {
+    fn is_alike(&self, reference: &[&Numbers], other: &[&Numbers]) -> bool {
         let mut pairs = self.places.iter().zip(self.sorted(other));
         pairs.all(|(ours, theirs)| compare((reference, ours), (other, theirs)).is_eq())
     }
 
     /// Moves each record to a place of the reference whose ranges allow it, as far as any do.
-    pub(crate) fn arrange(&self, ranges: &[Ranges], outputs: &mut [Vec<f64>]) {
+    pub(crate) fn arrange(&self, ranges: &[Ranges], outputs: &mut [Numbers]) {
         let is_given = |&(output, _): &Cell| outputs[output].len() == ranges[output].bounds.length();
         let given = |place: &Vec<Cell>| place.iter().copied().filter(is_given).collect();
         let part = Self { places: self.places.iter().map(given).collect() };
-        let actual: Vec<_> = outputs.iter().map(Vec::as_slice).collect();
+        let actual: Vec<_> = outputs.iter().collect();
         let records = part.sorted(&actual);
         let moves = |record: usize, place: usize| {
-            let values = records[record].iter().map(|&(output, at)| actual[output][at]);
+            let values = records[record].iter().map(|&(output, at)| actual[output].at(at));
             part.places[place].iter().copied().zip(values)
         };
         let fits = |record, place| {
@@ -174,11 +174,11 @@ impl Set {
         };
         let holders = pair_up(records.len(), fits).into_iter().enumerate();
         let moves: Vec<_> = holders.flat_map(|(place, record)| moves(record, place)).collect();
-        moves.into_iter().for_each(|((output, at), value)| outputs[output][at] = value);
+        moves.into_iter().for_each(|((output, at), value)| outputs[output].set(at, value));
     }
 }
 
-fn compare((ours, a): (&[&[f64]], &[Cell]), (theirs, b): (&[&[f64]], &[Cell])) -> Ordering {
-    let mut orders = a.iter().zip(b).map(|(a, b)| ours[a.0][a.1].total_cmp(&theirs[b.0][b.1]));
+fn compare((ours, a): (&[&Numbers], &[Cell]), (theirs, b): (&[&Numbers], &[Cell])) -> Ordering {
+    let mut orders = a.iter().zip(b).map(|(a, b)| ours[a.0].at(a.1).total_cmp(&theirs[b.0].at(b.1)));
     orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }

@@ -23,6 +23,8 @@ pub(crate) struct Scale {
     masked: Rgb,
     /// In the order of [`Class`](crate::Class), and each lighter than the one before.
     classes: [Rgb; 4],
+    /// A pixel that has needed no range.
+    unranged: Rgb,
 }
 
 #[rustfmt::skip]
@@ -38,6 +40,7 @@ pub(crate) const SCALE: Scale = Scale {
     ],
     masked: [92, 88, 82],
     classes: [[10, 11, 15], [22, 84, 74], [222, 148, 28], [255, 176, 244]],
+    unranged: [44, 48, 58],
 };
 
 const FIRST_ACCEPTED: u8 = 2;
@@ -94,9 +97,11 @@ impl HeatMap {
     }
 }
 
-/// Each pixel is coloured by the greatest of its channels' `classes`, which take two bits each.
-pub(super) fn class_map(width: u32, height: u32, classes: &[u8]) -> Vec<u8> {
+/// Each pixel is coloured by the greatest of its channels' `classes`, which take two bits each, unless it
+/// is `unranged`.
+pub(super) fn class_map(width: u32, height: u32, classes: &[u8], unranged: &[u8]) -> Vec<u8> {
     let greatest = |bits: &u8| (0..4).map(|channel| (bits >> (2 * channel)) & 3).fold(0, u8::max);
-    let indices: Vec<_> = classes.iter().map(greatest).collect();
-    encode_indexed_png(width, height, &SCALE.classes, &indices)
+    let index = |(bits, &is_unranged)| if is_unranged == 1 { SCALE.classes.len() as u8 } else { greatest(bits) };
+    let indices: Vec<_> = classes.iter().zip(unranged).map(index).collect();
+    encode_indexed_png(width, height, &[&SCALE.classes[..], &[SCALE.unranged]].concat(), &indices)
 }

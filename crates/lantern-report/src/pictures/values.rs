@@ -6,8 +6,9 @@
 //! 1. the reference, each byte less the one above it;
 //! 2. the heat map's shade of each pixel;
 //! 3. for a shader, the classes of each pixel's channels, two bits each;
-//! 4. for each marked pixel, or for every pixel if the stream is `dense`, its actual value and,
-//!    if there are bounds, its low and high bound, each byte less the reference's.
+//! 4. if it is `sampled`, a 1 for each pixel that has no range and a 0 for each other;
+//! 5. for each marked pixel, or for every pixel if the stream is `dense`, its actual value and,
+//!    if it has bounds, its low and high bound, each byte less the reference's.
 //!
 //! Differences wrap. They are mostly near zero, which is what the fast compressor is tuned for.
 
@@ -39,6 +40,7 @@ pub(super) struct Packed {
     channels: usize,
     layers: usize,
     classified: bool,
+    sampled: bool,
     dense: bool,
     rounded: bool,
     data: String,
@@ -52,13 +54,15 @@ pub(super) struct Layers<'a> {
     pub(super) rounded: bool,
     pub(super) reference: &'a [u8],
     pub(super) actual: &'a [u8],
+    /// Of the pixels that have a range.
     pub(super) bounds: Option<[&'a [u8]; 2]>,
     pub(super) classes: Option<&'a [u8]>,
+    pub(super) unranged: Option<&'a [u8]>,
 }
 
 impl Layers<'_> {
     pub(super) fn pack(&self, heat: &HeatMap) -> Packed {
-        let Self { encoding, channels, rounded, reference, actual, bounds, classes } = *self;
+        let Self { encoding, channels, rounded, reference, actual, bounds, classes, unranged } = *self;
         let pixel_bytes = if encoding == Encoding::Bytes { 4 } else { 16 };
         let stride = heat.width as usize * pixel_bytes;
         let mut stream = Vec::with_capacity(reference.len() + 2 * heat.shades.len());
@@ -66,25 +70,32 @@ impl Layers<'_> {
         stream.extend(less(&reference[stride..], reference));
         stream.extend(&heat.shades);
         stream.extend(classes.unwrap_or_default());
+        stream.extend(unranged.unwrap_or_default());
 
-        let layers: Vec<_> = iter::once(actual).chain(bounds.into_iter().flatten()).collect();
         let bytes_of = |index: usize| index * pixel_bytes..(index + 1) * pixel_bytes;
         // What a mask leaves out may differ, and yet is not marked.
         let is_hidden = |it| !heat.is_marked(it) && actual[bytes_of(it)] != reference[bytes_of(it)];
         let dense = classes.is_some() || (0..heat.shades.len()).any(is_hidden);
-        for index in (0..heat.shades.len()).filter(|&it| dense || heat.is_marked(it)) {
-            let pixel = bytes_of(index);
-            for layer in &layers {
-                stream.extend(less(&layer[pixel.clone()], &reference[pixel.clone()]));
+        let mut ranged = 0;
+        for index in 0..heat.shades.len() {
+            let has_range = unranged.is_none_or(|all| all[index] == 0);
+            if dense || heat.is_marked(index) {
+                let own = &reference[bytes_of(index)];
+                stream.extend(less(&actual[bytes_of(index)], own));
+                for layer in bounds.iter().filter(|_| has_range).flatten() {
+                    stream.extend(less(&layer[bytes_of(ranged)], own));
+                }
             }
+            ranged += usize::from(has_range);
         }
         Packed {
             width: heat.width,
             height: heat.height,
             encoding,
             channels,
-            layers: layers.len(),
+            layers: if bounds.is_some() { 3 } else { 1 },
             classified: classes.is_some(),
+            sampled: unranged.is_some(),
             dense,
             rounded,
             data: BASE64_STANDARD.encode(fdeflate::compress_to_vec(&stream)),

@@ -156,7 +156,7 @@ fn table(
         let actual =
             prediction.arranged(prediction.launch.run_once(&prediction.bounds.values, launcher)?);
         columns.push(column(launcher.id(), &|output, index| {
-            let value = actual.0[output][index];
+            let value = actual.0[output].at(index);
             let mark = if prediction.gate(output).allows(index, value) { "" } else { "  OUTSIDE" };
             format!("{}{mark}", shown(output, value))
         }));

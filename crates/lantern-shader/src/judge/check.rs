@@ -7,7 +7,7 @@ use lantern_core::{Picture, Size};
 use lantern_image::{Alpha, ONLY_ALPHA, Scope, describe, diagnose_picture};
 use lantern_interp::HazardKind;
 use lantern_report::{CaseResult, Docket, Hazard};
-use lantern_verdict::{Bound, Class, Error, Halt};
+use lantern_verdict::Error;
 
 use super::show::Given;
 use super::subject::outside_words;
@@ -16,7 +16,7 @@ use crate::arrays::{Container, DataFile, Filed, output_for};
 use crate::hold::left_words;
 use crate::view::View;
 use crate::{
-    Actual, Claim, Comparison, File, Launch, Oracle, Policy, Prediction, ShaderCase, Testimony,
+    Actual, Comparison, File, Oracle, Policy, Prediction, ShaderCase, Testimony,
 };
 
 /// What an engine made.
@@ -63,7 +63,7 @@ pub fn check(
         for (at, bound) in
             meeting.claim.bounds.iter().enumerate().filter(|(at, _)| part.judges(*at))
         {
-            values[at] = bound.expected;
+            values.set(at, bound.expected);
         }
         let found = Given { values, outside: meeting.outside, scope: part.scope.clone() };
         remarks.extend(part.explain(view, &found, result));
@@ -85,18 +85,9 @@ pub fn check(
         compared.chain((!parts.0.is_empty()).then_some(comparison.evidence)).collect();
 
     // The CPU stands in for the engine, with the mutants that show in what was given.
-    let stand_in = |mutant: &Launch| {
-        let actual = Actual::plain(
-            &mutant.values(&case.policy.options()).map_err(|it| Halt::Refused(it.message))?,
-        );
-        let is_seen = |part: &Part| {
-            let (gate, values) = (findings.prediction.gate(part.output), &actual.0[part.output]);
-            gate.bounds.ranged().any(|(at, _)| part.judges(at) && !gate.allows(at, values[at]))
-        };
-        parts.0.iter().any(is_seen).then_some(actual).ok_or(Halt::Refused("it is not seen".into()))
-    };
+    let is_given = |(output, index)| parts.0.iter().any(|it| it.output == output && it.judges(index));
     let mut subject = ShaderSubject::new(&findings, None, result);
-    subject.stand_in = Some(&stand_in);
+    subject.stand_in = Some(&is_given);
     trial.hear_given(&mut subject, Actual::plain(&findings.prediction.bounds.values));
     let own = comparison.more_ranges.as_ref().unwrap_or(&findings.prediction);
     findings.show(case, (own, &given), result, out)
@@ -181,13 +172,9 @@ impl Oracle for Parts {
             .iter()
             .map(|part| Filed { output: part.output, member: "", file: &part.file })
             .collect();
-        let mut testimony = DataFile::testimony(own, &files)?;
-        for (part, Claim { bounds, .. }) in self.0.iter().zip(&mut testimony.claims) {
-            for (_, bound) in bounds.iter_mut().enumerate().filter(|&(at, _)| !part.judges(at)) {
-                *bound = Bound { class: Class::Untouched, ..Bound::undefined(bound.expected) };
-            }
-        }
-        Ok(testimony)
+        let claims = self.0.iter().zip(DataFile::testimony(own, &files)?.claims);
+        let claims = claims.map(|(part, claim)| claim.only(|at| part.judges(at))).collect();
+        Ok(Testimony { claims, source: None })
     }
 }
 
@@ -226,7 +213,7 @@ impl Part {
             return Some(ONLY_ALPHA.into());
         }
         let size = view.is_8_bit().then(|| Size::new(grid.width, grid.height))?;
-        let picture = |values| Picture::from_bytes(size, view.rgba8(values).into_flattened());
+        let picture = |values| Picture::from_bytes(size, view.rgba8(values).into_owned().into_flattened());
         let (right, actual) = picture(&view.output.values).zip(picture(values))?;
         let diagnosis = diagnose_picture(&right, &actual, &self.scope);
         let is_diagnosed = !diagnosis.is_empty();

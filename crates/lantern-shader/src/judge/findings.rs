@@ -14,7 +14,7 @@ use super::sizes::Survey;
 use super::{evidence, hazards};
 use crate::spelling::culprit;
 use crate::view::number;
-use crate::{Actual, Comparison, Launch, Oracle, Policy, Prediction, ShaderCase, precision};
+use crate::{Comparison, Launch, Oracle, Policy, Prediction, ShaderCase, precision};
 
 /// A shader's ranges, its hazards, its mutants, and how it compares with its references.
 pub struct Findings {
@@ -121,7 +121,7 @@ impl Findings {
             .map(|blame| hazards::remark(&case.shader, blame.span, &culprit(&case.shader, blame)));
         result.reference_sha256 = prediction
             .is_finished()
-            .then(|| Actual::plain(&bounds.values).sha256(&prediction.launch, &bounds.values));
+            .then(|| prediction.launch.sha256(&bounds.values, None));
         result.timing.reference_ms = Timing::of(self.elapsed);
     }
 

@@ -6,7 +6,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use lantern_interp::Options;
+use lantern_interp::{At, Options};
 use lantern_report::Mutation;
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +53,8 @@ enum Fate {
     /// It gives the same values, or none at all.
     Uncounted,
     Survived,
-    Caught,
+    /// At this value.
+    Caught(At),
 }
 
 /// The score, and the negative cases.
@@ -77,10 +78,10 @@ pub(super) fn try_all(case: &ShaderCase, prediction: &Prediction) -> (Mutation, 
         match fate(prediction, &launch, &options) {
             Fate::Uncounted => continue,
             Fate::Survived => score.survivors.push(edit),
-            Fate::Caught => {
+            Fate::Caught(at) => {
                 score.caught += 1;
                 let edit = format!("{}: {}", edit.place, edit.message);
-                candidates.push(Candidate::new(index, edit, launch, options));
+                candidates.push(Candidate::new((index, edit), launch, at, options));
             }
         }
         score.tried += 1;
@@ -93,9 +94,9 @@ fn fate(right: &Prediction, mutant: &Launch, options: &Options) -> Fate {
     let values = mutant.program().values_beside(&mutant.inputs, options, &right.bounds);
     let mut fate = Fate::Uncounted;
     for ((output, index), value) in values.unwrap_or_default() {
-        if !is_same(right.bounds.values.outputs[output].values[index], value) {
+        if !is_same(right.bounds.values.outputs[output].values.at(index), value) {
             if !right.gate(output).allows(index, value) {
-                return Fate::Caught;
+                return Fate::Caught((output, index));
             }
             fate = Fate::Survived;
         }

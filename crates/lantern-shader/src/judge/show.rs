@@ -5,7 +5,7 @@ use std::path::Path;
 use lantern_image::{Metrics, Scope};
 use lantern_report::{Arrangement, CaseResult, Centre, OutputValues, WorstPixel, store_source};
 use lantern_source::Shader;
-use lantern_verdict::{Bound, Bounded, Class, Error};
+use lantern_verdict::{Bound, Bounded, Class, Error, Numbers};
 
 use super::{Findings, ShaderSubject};
 use crate::hold::Held;
@@ -14,7 +14,7 @@ use crate::{Prediction, ShaderCase};
 
 /// The values that were given for an output.
 pub(super) struct Given {
-    pub(super) values: Vec<f64>,
+    pub(super) values: Numbers,
     /// The indices of those outside their ranges, rising.
     pub(super) outside: Vec<usize>,
     /// What was judged, if it is a picture.
@@ -41,9 +41,9 @@ impl ShaderSubject<'_> {
     pub fn show(self, case: &ShaderCase, out: Option<&Path>) -> Result<(), Error> {
         let prediction = &self.findings.prediction;
         self.result.gpu_sha256 =
-            self.actual.as_ref().map(|it| it.sha256(&prediction.launch, &prediction.bounds.values));
+            self.actual.as_ref().map(|it| prediction.launch.sha256(&prediction.bounds.values, Some(it)));
         let Held { own, outside, .. } = self.held.unwrap_or(Held::nothing(prediction));
-        let given = |(output, values): (usize, Vec<f64>)| {
+        let given = |(output, values): (usize, Numbers)| {
             Some(Given { outside: outside.of(output).collect(), values, scope: Scope::default() })
         };
         let given: Vec<_> =
@@ -99,7 +99,7 @@ impl Findings {
                 })
                 .widened(gate.margin)
         };
-        let expected = theirs.map(|it| Vec::from_iter(it.claim.bounds.iter().map(|it| it.expected)));
+        let expected = theirs.map(|it| Numbers::from_iter(it.claim.bounds.iter().map(|it| it.expected)));
         let lists =
             [given.map(|it| &it.outside), theirs.map(|it| &it.outside), theirs.map(|it| &it.lost)];
         let mut outside: Vec<_> = lists.into_iter().flatten().flatten().copied().collect();
@@ -112,12 +112,12 @@ impl Findings {
             name: &view.name,
             shape: view.picture().map_or(list, Arrangement::Picture),
             reference: expected.as_ref().unwrap_or(&view.output.values),
-            actual: given.map(|it| &it.values[..]).or(theirs.map(|_| &view.output.values[..])),
+            actual: given.map(|it| &it.values).or(theirs.map(|_| &view.output.values)),
             phone: self
                 .phone
                 .as_ref()
                 .filter(|it| it.finished)
-                .map(|it| &it.outputs[index].values[..]),
+                .map(|it| &it.outputs[index].values),
             allowed: &bound,
             is_ranged: &|at| !gate.bounds.awaits_range(at),
             weight: &|at| gate.bounds.weight(at),
@@ -145,9 +145,9 @@ fn measure_picture(result: &mut CaseResult, view: &View, values: OutputValues) {
 
     let pixel = |[x, y]: [u32; 2], value: &dyn Fn(usize) -> f64| {
         let first = (y * grid.width + x) as usize * grid.channels;
-        view.rgba8(&(first..first + grid.channels).map(value).collect::<Vec<_>>())[0]
+        view.rgba8(&(first..first + grid.channels).map(value).collect())[0]
     };
-    let sides = |at| [values.reference, actual].map(|side| pixel(at, &|index| side[index]));
+    let sides = |at| [values.reference, actual].map(|side| pixel(at, &|index| side.at(index)));
     let [reference, middle] = sides([grid.width / 2, grid.height / 2]);
     result.centre = Some(Centre { reference, actual: middle });
     let worst = result.outputs.last().and_then(|it| it.worst.first()).filter(|it| it.outside);

@@ -230,7 +230,7 @@ impl Sizes<'_> {
                 let (ours, theirs) = (gate.bounds.bound(index), ranges.bound(index));
                 // What was appended in another order leaves its range behind.
                 let stays =
-                    value.to_bits() == other.bounds.values.outputs[output].values[index].to_bits();
+                    value.to_bits() == other.bounds.values.outputs[output].values.at(index).to_bits();
                 if stays { theirs } else { Bound::around(value, ours.high - ours.low) }
             };
             let theirs: Vec<_> = values.iter().enumerate().map(theirs).collect();
@@ -238,7 +238,7 @@ impl Sizes<'_> {
             let is_steady = |at: usize| {
                 reordered.iter().all(|(own, runs)| {
                     let bound = own.bounds.ranges[output].bound_in_order(at);
-                    runs.iter().all(|run| bound.distance(run.outputs[output].values[at]) == 0.0)
+                    runs.iter().all(|run| bound.distance(run.outputs[output].values.at(at)) == 0.0)
                 })
             };
             let is_apart = |&at: &usize| match gate.bounds.in_order.get(&at) {
@@ -250,7 +250,7 @@ impl Sizes<'_> {
                 false => (0..values.len()).filter(is_apart).collect(),
             };
             let (&index, view) = (apart.first()?, &usual.views()[output]);
-            let [found, wanted] = [values[index], view.output.values[index]].map(number);
+            let [found, wanted] = [values[index], view.output.values.at(index)].map(number);
             let words = format!("`{}` is {found} and not {wanted}", view.label(index));
             Some(Difference { output, count: apart.len(), words })
         })

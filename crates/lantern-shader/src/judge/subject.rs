@@ -1,18 +1,18 @@
 //! A shader on one adapter.
 
+use lantern_gpu::Outputs;
 use lantern_image::grouped;
-use lantern_report::{CaseResult, Negative, Timing};
+use lantern_interp::At;
+use lantern_report::{CaseResult, Timing};
 use lantern_verdict::{Error, Evidence, Halt, Subject};
 
 use super::Findings;
 use super::negatives::Negatives;
 use crate::hold::{Held, left_words};
-use crate::{Actual, Comparison, Launch, Launcher, Run};
+use crate::{Actual, Comparison, Launcher, Run};
 
 /// Mesa's software drivers leave a loop after so many turns, counted over all of an invocation's.
 const MESA_LOOP_LIMIT: u64 = 65_535;
-
-type StandIn<'a> = &'a dyn Fn(&Launch) -> Result<Actual, Halt>;
 
 /// A shader's findings, and an adapter that is held to them.
 pub struct ShaderSubject<'a> {
@@ -21,8 +21,8 @@ pub struct ShaderSubject<'a> {
     pub(super) held: Option<Held<'a>>,
     pub(super) findings: &'a Findings,
     pub(super) result: &'a mut CaseResult,
-    /// Runs a mutant in the place of an adapter.
-    pub(super) stand_in: Option<StandIn<'a>>,
+    /// If the CPU runs the mutants in the place of an adapter: the values that are looked at.
+    pub(super) stand_in: Option<&'a dyn Fn(At) -> bool>,
     launcher: Option<&'a mut dyn Launcher>,
     /// How many negative cases have counted.
     negatives: usize,
@@ -38,15 +38,19 @@ impl<'a> ShaderSubject<'a> {
         Self { actual: None, held: None, findings, result, stand_in: None, launcher, negatives: 0 }
     }
 
-    fn launch(&mut self, mutant: Option<usize>) -> Result<Actual, Halt> {
+    pub(super) fn launch(&mut self, run: Run) -> Result<Outputs, Halt> {
         let Some(launcher) = &mut self.launcher else {
             return Err(Halt::Refused("there is no adapter to run it on".into()));
         };
-        let (prediction, timing) = (&self.findings.prediction, &mut self.result.timing);
-        let returned = launcher.launch(&prediction.launch, Run { mutant, window: None })?;
-        let elapsed = Timing::of(returned.elapsed);
+        let returned = launcher.launch(&self.findings.prediction.launch, run)?;
+        let (elapsed, timing) = (Timing::of(returned.elapsed), &mut self.result.timing);
         *timing.adapter_ms.get_or_insert(0.0) += elapsed.unwrap_or(0.0);
-        timing.gpu_ms = elapsed.filter(|_| mutant.is_none()).or(timing.gpu_ms);
+        timing.gpu_ms = elapsed.filter(|_| run.mutant.is_none()).or(timing.gpu_ms);
+        Ok(returned)
+    }
+
+    pub(super) fn launch_whole(&mut self, mutant: Option<usize>) -> Result<Actual, Halt> {
+        let (prediction, returned) = (&self.findings.prediction, self.launch(Run { mutant, ..Run::default() })?);
         Ok(prediction.arranged(prediction.launch.actual(&prediction.bounds.values, &returned)?))
     }
 
@@ -73,7 +77,7 @@ impl Subject for ShaderSubject<'_> {
 
     fn run(&mut self) -> Result<Actual, Halt> {
         self.findings.refusal.clone().map_or(Ok(()), |why| Err(Halt::Refused(why)))?;
-        self.findings.futility.clone().map_or_else(|| self.launch(None), |error| Err(error.into()))
+        self.findings.futility.clone().map_or_else(|| self.launch_whole(None), |error| Err(error.into()))
     }
 
     fn rejects(&self, actual: &Actual) -> bool {
@@ -105,27 +109,17 @@ impl Subject for ShaderSubject<'_> {
     }
 
     fn rejects_negative(&mut self, index: usize, _: &Actual) -> Result<bool, Halt> {
-        let Findings { negatives, prediction, .. } = self.findings;
-        let (mutant, passed_over) = (&negatives.candidates[index], || Halt::Refused("it shows nothing".into()));
-        if self.negatives == negatives.wanted || !mutant.is_safe(prediction) {
-            return Err(passed_over());
-        }
-        let actual = match self.stand_in {
-            Some(run) => run(&mutant.launch)?,
-            None => self.launch(Some(mutant.index))?,
+        let Negatives { candidates, wanted } = &self.findings.negatives;
+        let negative = match self.negatives < *wanted {
+            false => None,
+            true => match self.rejected_in_part(&candidates[index])? {
+                None => self.tried_whole(&candidates[index])?,
+                found => found,
+            },
         };
-        let (rejected, views) = (self.rejects(&actual), prediction.views());
-        if !rejected && !mutant.must_fail(prediction) {
-            return Err(passed_over());
-        }
+        let negative = negative.ok_or_else(|| Halt::Refused("it shows nothing more".into()))?;
         self.negatives += 1;
-        let measured =
-            views.iter().zip(&actual.0).map(|(view, it)| view.metrics(&view.output.values, it));
-        let furthest = measured.max_by(|a, b| a.mae.total_cmp(&b.mae));
-        let (mae, psnr) = furthest.map_or((0.0, None), |it| (it.mae, it.psnr));
-        let (fault, detail) = ("mutant".to_owned(), Some(mutant.edit.clone()));
-        self.result.negatives.push(Negative { fault, detail, rejected, mae, psnr, window: None });
-        Ok(rejected)
+        Ok(self.result.negatives.push_mut(negative).rejected)
     }
 
     fn disagreements(&self) -> Vec<String> {

@@ -311,7 +311,7 @@ impl Difference {
         let (size, claim, index) = sizes.max_by(|a, b| a.0.total_cmp(&b.0))?;
 
         let view = &own.views()[claim.output];
-        let (ours, theirs) = (view.output.values[index], claim.bounds[index].expected);
+        let (ours, theirs) = (view.output.values.at(index), claim.bounds[index].expected);
         let ratio = match ours / theirs {
             ratio if is_outside && ratio.is_finite() && ratio != 0.0 => {
                 format!(" ({} times it)", number((ratio * 1e4).round() / 1e4))

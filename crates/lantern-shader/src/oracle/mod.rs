@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use lantern_interp::{Components, Demand, Ranges};
 use lantern_source::Shader;
-use lantern_verdict::{Bound, Class, Error};
+use lantern_verdict::{Bound, Class, Error, Numbers};
 use rayon::prelude::*;
 
 pub(crate) use self::accuracy::Accuracy;
@@ -59,6 +59,16 @@ pub struct Claim {
     pub output: usize,
     /// In the output's order.
     pub bounds: Vec<Bound>,
+}
+
+impl Claim {
+    /// It says nothing of the values that are not `kept`.
+    pub(crate) fn only(mut self, is_kept: impl Fn(usize) -> bool) -> Self {
+        for (_, bound) in self.bounds.iter_mut().enumerate().filter(|&(index, _)| !is_kept(index)) {
+            *bound = Bound { class: Class::Untouched, ..Bound::undefined(bound.expected) };
+        }
+        self
+    }
 }
 
 impl From<Claim> for Testimony<'_> {
@@ -112,7 +122,7 @@ impl Oracle for Against {
         }
         let (our_views, their_views) = (own.views(), theirs.views());
         let outputs = partners(&our_views, &their_views).map_err(fault)?;
-        let mut arranged = vec![Vec::new(); our_views.len()];
+        let mut arranged = vec![Numbers::default(); our_views.len()];
         for (&output, view) in outputs.iter().zip(&their_views) {
             arranged[output].clone_from(&view.output.values);
         }
@@ -123,7 +133,7 @@ impl Oracle for Against {
             // What was appended in another order leaves its range behind.
             let moved = LazyLock::new(|| bounds_of(view, arranged, None));
             let bound = |index: usize| {
-                let stays = arranged[index].to_bits() == values[index].to_bits();
+                let stays = arranged.at(index).to_bits() == values.at(index).to_bits();
                 let bound = if stays { ranges.bound_in_order(index) } else { moved[index] };
                 by_our_scale(&own.bounds.ranges[output].components, index, bound)
             };
@@ -207,7 +217,7 @@ impl Oracle for Closure<'_> {
             )));
         }
         let values = (0..calls).flat_map(|call| (self.call)(&launch.argument_values(call)));
-        Ok(Claim { output: 0, bounds: bounds_of(&views[0], &values.collect::<Vec<_>>(), None) }
+        Ok(Claim { output: 0, bounds: bounds_of(&views[0], &values.collect(), None) }
             .into())
     }
 

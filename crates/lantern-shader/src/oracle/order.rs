@@ -20,7 +20,7 @@ impl Comparison {
             let strays = |&(&index, ours): &(&usize, &Bound)| {
                 let absolute = margin.absolute + (ours.high - ours.low) / 2.0;
                 let due = meeting.claim.bounds[index].widened(Margin { absolute, ..margin });
-                due.distance(actual.0[output][index]) > 0.0
+                due.distance(actual.0[output].at(index)) > 0.0
             };
             // A shader that differs in its own order has been told so already.
             let held =
@@ -29,7 +29,7 @@ impl Comparison {
             Some((output, index, meeting.claim.bounds[index].expected))
         })?;
         let (place, [gave, due]) =
-            (own.views()[output].label(index), [actual.0[output][index], due].map(number));
+            (own.views()[output].label(index), [actual.0[output].at(index), due].map(number));
         Some(format!(
             "{place} depends on the order of atomics: {run} gives {gave}, where {} has {due}",
             self.name()

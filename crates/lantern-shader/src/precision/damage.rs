@@ -69,7 +69,7 @@ impl<'a> Sight<'a> {
         for (output, (view, theirs)) in self.views.iter().zip(&phone.outputs).enumerate() {
             let (desktop, grid) = (&view.output.values, view.picture());
             let is_computed = |&at: &usize| theirs.computed.as_ref().is_none_or(|it| it[at]);
-            let phone = |at: usize| if is_computed(&at) { theirs.values[at] } else { desktop[at] };
+            let phone = |at: usize| if is_computed(&at) { theirs.values.at(at) } else { desktop[at] };
             let is_seen =
                 |&at: &usize| self.is_seen((output, at), grid, [&|at| desktop[at], &phone]);
             let differing = (0..desktop.len()).filter(|&at| phone(at) != desktop[at]);
@@ -122,8 +122,8 @@ impl<'a> Sight<'a> {
         let run = |by| nudged(self.launch, by)?.values(&self.options).ok().filter(|it| it.finished);
         let both_ways = |by: [f64; 2]| Some([run(by)?, run(by.map(|it| -it))?]);
         let pairs = self.nudged.get_or_init(|| NUDGES.into_iter().filter_map(both_ways).collect());
-        let room = UNEXPLAINED * (phone - self.views[output].output.values[at]).abs();
-        let has_it = |it: &&Values| (phone - it.outputs[output].values[at]).abs() <= room;
+        let room = UNEXPLAINED * (phone - self.views[output].output.values.at(at)).abs();
+        let has_it = |it: &&Values| (phone - it.outputs[output].values.at(at)).abs() <= room;
         let most_sides = pairs.iter().map(|pair| pair.iter().filter(has_it).count()).max();
         room.is_finite() && most_sides == Some(1)
     }

@@ -65,7 +65,7 @@ fn message(Culprit { loss, qualifier, .. }: &Culprit) -> String {
 fn effect(trials: &Trials, phone: &Values, damage: &Damage) -> String {
     let views = &trials.sight.views;
     let sides = |&(output, at): &(usize, usize)| {
-        [phone.outputs[output].values[at], views[output].output.values[at]]
+        [phone.outputs[output].values.at(at), views[output].output.values.at(at)]
     };
     let change = |place: &&(usize, usize)| (sides(place)[0] - sides(place)[1]).abs();
     let worst = damage.values.iter().rev().max_by(|a, b| change(a).total_cmp(&change(b)));

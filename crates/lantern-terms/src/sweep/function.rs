@@ -105,7 +105,7 @@ impl Function {
         let options = Options { step_limit: 1 << 18, ..Options::default() };
         let run = self.called(arguments).values(&options).ok().filter(|it| it.finished)?;
         let sites = 0..arguments.len() * self.width;
-        Some(sites.map(|site| run.outputs[0].values[self.index_of(site)]).collect())
+        Some(sites.map(|site| run.outputs[0].values.at(self.index_of(site))).collect())
     }
 
     /// Every number that it gives a name to on the way, for one input.

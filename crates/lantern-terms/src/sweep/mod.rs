@@ -100,7 +100,7 @@ impl Sweep {
                     })
                     .collect(),
                 expected: numbers(&|site| swept.gate.bounds[site].expected),
-                actual: numbers(&|site| actual.0[0][self.function.index_of(site)]),
+                actual: numbers(&|site| actual.0[0].at(self.function.index_of(site))),
             }
         };
         lantern_report::Sweep {
@@ -146,7 +146,7 @@ impl Bench<'_> {
             for (site, bound) in swept.gate.bounds.iter_mut().enumerate() {
                 let at = function.index_of(site);
                 let is_defined = own.ranges[0].bound(at).class != Class::Undefined;
-                let value = if is_defined { own.values.outputs[0].values[at] } else { f64::NAN };
+                let value = if is_defined { own.values.outputs[0].values.at(at) } else { f64::NAN };
                 (*bound, swept.values[site]) = (meeting.claim.bounds[at], value);
                 let is_listed = |list: &[usize]| list.binary_search(&at).is_ok();
                 if is_listed(&meeting.outside) || is_listed(&meeting.lost) {
