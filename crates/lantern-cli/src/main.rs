@@ -5,6 +5,7 @@ mod commands;
 mod meter;
 mod survey;
 mod terminal;
+mod time_left;
 mod watch;
 mod worker;
 
