@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use naga::Span;
 
+use super::held::Held;
 use super::term::Term;
 use crate::code::{
     Action, Code, Label, Node, Operation, OperationId, Place, Register, Space, Symbols, Variable,
-    VariableId, walk,
+    VariableId,
 };
 use crate::ops::{FloatOp, IntOp, Op};
 use crate::{Error, Layout, Scalar};
@@ -38,7 +39,7 @@ struct State {
     computed: HashMap<Computation, Register>,
     /// The entries of `computed`, oldest first.
     computations: Vec<(Computation, Register)>,
-    held: HashMap<(VariableId, u32), Register>,
+    held: Held,
     /// For each variable, whether `held` may speak for it.
     tracked: Vec<bool>,
 }
@@ -204,12 +205,13 @@ impl Builder {
     pub(super) fn load<'b>(&'b self, place: Place, offset: Term<'b>) -> Term<'b> {
         let key = (place.variable, place.base);
         let tracked = place.within.is_none() && self.0.borrow().tracked[place.variable.index()];
-        if tracked && let Some(&register) = self.0.borrow().held.get(&key) {
+        let is_own = self.0.borrow().symbols[place.variable].space == Space::Invocation;
+        if tracked && let Some(register) = self.0.borrow().held.get(key, is_own) {
             return self.term(register);
         }
         let value = self.value(Action::Load(place), &[offset], place.scalar);
         if tracked {
-            self.0.borrow_mut().held.insert(key, value.register);
+            self.0.borrow_mut().held.keep(key, value.register);
         }
         value
     }
@@ -217,22 +219,24 @@ impl Builder {
     pub(super) fn store(&self, place: Place, offset: Term, value: Term) {
         self.effect(Action::Store(place), &[offset, value]);
         let state = &mut *self.0.borrow_mut();
+        state.held.note_write(place.variable);
         if place.within.is_some() {
-            state.held.retain(|&(variable, _), _| variable != place.variable);
+            state.held.forget(place.variable);
         } else if state.tracked[place.variable.index()] {
-            state.held.insert((place.variable, place.base), value.register);
+            state.held.keep((place.variable, place.base), value.register);
         }
     }
 
     pub(super) fn declare(&self, variable: VariableId, zeroed: bool) {
         self.effect(Action::Declare { variable, zeroed }, &[]);
-        self.0.borrow_mut().held.retain(|&(held, _), _| held != variable);
+        let held = &mut self.0.borrow_mut().held;
+        held.note_write(variable);
+        held.forget(variable);
     }
 
     /// At the top of a loop, where the turn before may have changed any variable.
     pub(super) fn forget_variables(&self) {
-        let State { held, symbols, .. } = &mut *self.0.borrow_mut();
-        held.retain(|&(variable, _), _| symbols[variable].space != Space::Invocation);
+        self.0.borrow_mut().held.begin_turn();
     }
 
     /// The nodes that `build` makes, for a body that some invocations skip.
@@ -240,11 +244,11 @@ impl Builder {
         &self,
         build: impl FnOnce() -> Result<(), Error>,
     ) -> Result<Vec<Node>, Error> {
-        let (outer, mut held, computations, operation) = {
+        let (outer, held, computations, operation) = {
             let state = &mut *self.0.borrow_mut();
             (
                 mem::take(&mut state.body),
-                state.held.clone(),
+                state.held.mark(),
                 state.computations.len(),
                 state.operation,
             )
@@ -255,15 +259,8 @@ impl Builder {
         for (key, _) in state.computations.drain(computations..) {
             state.computed.remove(&key);
         }
-        let mut written = vec![false; state.tracked.len()];
-        walk(&inner, &mut |node| match node.action {
-            Action::Store(Place { variable, .. }) | Action::Declare { variable, .. } => {
-                written[variable.index()] = true;
-            }
-            _ => {}
-        });
-        held.retain(|(variable, _), _| !written[variable.index()]);
-        (state.held, state.operation) = (held, operation);
+        state.held.leave(held);
+        state.operation = operation;
         Ok(inner)
     }
 

@@ -8,7 +8,7 @@ use naga::{
 
 use super::pointer::Pointer;
 use super::term::Term;
-use super::{Compiler, Value};
+use super::{Compiler, Value, size};
 use crate::code::{Action, Input, Port};
 use crate::{Entry, Error, Layout, Member, Rules, Scalar, Target};
 
@@ -27,6 +27,7 @@ impl<'b> Compiler<'b> {
                 (None, &point.function, self.info.get_entry_point(index), Some(point.stage))
             }
         };
+        size::check(size::written_out(self.module, function))?;
         let name = function.name.as_deref().unwrap_or_default().into();
         self.builder.at(Span::UNDEFINED, &name, "constant");
         self.declare_private_globals(info)?;

@@ -10,6 +10,7 @@ mod builder;
 mod entry;
 mod expression;
 mod finish;
+mod held;
 mod image;
 mod intrinsic;
 mod math;
@@ -17,6 +18,7 @@ mod matrix;
 mod overwrites;
 mod pointer;
 mod relaxed;
+mod size;
 mod squares;
 mod statement;
 mod subgroup;
@@ -46,9 +48,6 @@ use self::term::Term;
 use crate::code::{Action, Code, Label, Register, Space, Symbols, Variable, VariableId, verify};
 use crate::{Entry, Error, Layout, Rules};
 
-/// The most nodes of a shader with its calls inlined.
-const MOST_NODES: usize = 1 << 21;
-
 pub(crate) fn compile(
     module: &Module,
     info: &ModuleInfo,
@@ -66,6 +65,7 @@ pub(crate) fn compile(
         narrowed: RefCell::default(),
         globals: RefCell::default(),
         locals: RefCell::default(),
+        results: RefCell::default(),
         alive: Cell::default(),
         end: Cell::default(),
     };
@@ -89,6 +89,8 @@ struct Compiler<'b> {
     globals: RefCell<HashMap<Handle<GlobalVariable>, VariableId>>,
     /// No function runs twice at once, so its calls share its variables.
     locals: RefCell<HashMap<Option<Handle<Function>>, Vec<VariableId>>>,
+    /// They also share the variable in which an early `return` leaves its value.
+    results: RefCell<HashMap<Option<Handle<Function>>, VariableId>>,
     /// Of a fragment shader: whether the pixel has not been discarded.
     alive: Cell<Option<VariableId>>,
     /// Where GLSL's `discard` goes.
@@ -188,11 +190,6 @@ impl<'b> Compiler<'b> {
         info: &'b FunctionInfo,
         arguments: Vec<Value<'b>>,
     ) -> Result<Vec<Term<'b>>, Error> {
-        if self.builder.nodes() > MOST_NODES {
-            return Err(Error::new(format!(
-                "with its calls written out, the shader passes the limit of {MOST_NODES} operations"
-            )));
-        }
         let mut frame = Frame {
             skippable: HashSet::new(),
             compiler: self,
@@ -216,7 +213,10 @@ impl<'b> Compiler<'b> {
         }
         let result =
             function.result.as_ref().map(|result| self.layout_of(result.ty)).transpose()?;
-        let result = result.map(|layout| self.builder.private("result", layout));
+        let result = result.map(|layout| {
+            let mut results = self.results.borrow_mut();
+            *results.entry(handle).or_insert_with(|| self.builder.private("result", layout))
+        });
         result.inspect(|&variable| self.builder.declare(variable, false));
         let result = result.map(|variable| Pointer::to(self.builder, variable));
         self.builder.block(|label| {

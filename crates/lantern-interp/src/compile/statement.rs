@@ -7,7 +7,7 @@ use naga::{
 
 use super::pointer::Pointer;
 use super::term::Term;
-use super::{Frame, Value};
+use super::{Frame, Value, size};
 use crate::code::{Action, Atomic, Label, Space};
 use crate::ops::IntOp;
 use crate::{Error, Scalar};
@@ -33,7 +33,9 @@ impl<'b> Frame<'_, 'b> {
                 Statement::Break => {}
                 _ => self.builder.symbols(|symbols| symbols.stretches[index].push(span)),
             }
-            self.statement(statement, span).map_err(|error| error.at(span))?;
+            // An operation on many scalars makes as many nodes.
+            let made = self.statement(statement, span);
+            made.and_then(|()| size::check(self.builder.nodes())).map_err(|it| it.at(span))?;
         }
         Ok(())
     }
