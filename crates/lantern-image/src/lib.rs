@@ -26,6 +26,9 @@ use lantern_verdict::Error;
 pub use lantern_verdict::grouped;
 pub use metrics::Metrics;
 use read::MAX_SIDE;
-pub use read::{Screenshot, Texels, decode_rgba8, decode_screenshot, decode_texels, decoded_size};
+pub use read::{
+    PictureHeader, Screenshot, Texels, decode_rgba8, decode_screenshot, decode_texels,
+    decoded_size, read_header,
+};
 pub use scope::{Alpha, Mask, Scope};
 pub use write::{encode_exr, encode_indexed_png, encode_png, encode_png_small, sha256_hex};

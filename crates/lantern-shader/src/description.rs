@@ -6,7 +6,7 @@ use lantern_image::Texels;
 use lantern_sampling::Format;
 use serde::{Deserialize, Serialize};
 
-use crate::Array;
+use crate::{Array, Header};
 
 /// What a case says of a shader. Whatever it leaves out is chosen to fit.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -26,6 +26,8 @@ pub struct Description {
     pub subgroup_sizes: Option<BTreeSet<u32>>,
     /// Bindings, overrides, immediates and parameters, by the shader's own names.
     pub inputs: Table,
+    /// The sizes of the files that those name, so that too much is refused before any is opened.
+    pub headers: BTreeMap<String, Header>,
     /// Whether a plain function may take derivatives, across each four calls in a row.
     pub calls_make_quads: bool,
 }

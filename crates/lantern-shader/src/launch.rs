@@ -71,7 +71,12 @@ impl Launch {
             description.inputs.entry(name.into()).or_insert_with(spelled);
         }
         let files = Files::new(open);
+        // Making up the rest opens the files that are given.
+        let (given, headers) =
+            (make_up::given(&interface, &description.inputs), &description.headers);
+        read::check_sizes(&interface, given.iter().map(Option::as_ref), headers)?;
         let mut draft = make_up::complete(&code, &interface, &description, &files)?;
+        read::check_sizes(&interface, draft.choices.inputs.iter().map(Some), headers)?;
         let first = read::inputs(&interface, &draft.choices, &files, None)?;
         let Fit { choices, inputs, is_futile } = fit::fit(&code, &interface, &draft, first, &files);
         for (index, port) in interface.ports.iter().enumerate() {

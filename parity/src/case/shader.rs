@@ -1,11 +1,12 @@
 //! A shader that is judged as it is: given alone, or by a case with `pass = "shader"`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use lantern_sampling::Format;
 use lantern_shader::{
-    Against, DataFile, Description, Expected, Launch, Oracle, SUBGROUP_SIZES, ShaderCase, Stage,
+    Against, DataFile, Description, Expected, Header, Input, Launch, Oracle, SUBGROUP_SIZES,
+    ShaderCase, Stage,
 };
 use lantern_source::{File, Request, Shader};
 use toml::de::DeTable;
@@ -39,6 +40,23 @@ impl Reading<'_> {
     pub(crate) fn input_file(&self, name: &str) -> Result<lantern_shader::File, String> {
         let file = self.data_file(name.replace('\\', "/").as_ref());
         file.map(|file| file.content).map_err(|error| error.message)
+    }
+
+    /// Of each file that a string within `inputs` names.
+    fn headers<'a>(&self, inputs: impl Iterator<Item = &'a Input>) -> BTreeMap<String, Header> {
+        let (mut waiting, mut headers) = (Vec::from_iter(inputs), BTreeMap::new());
+        while let Some(input) = waiting.pop().filter(|_| !self.file.is_built_in) {
+            match input {
+                Input::Text(name) if !headers.contains_key(name) => {
+                    let path = self.file.beside(name.replace('\\', "/").as_ref());
+                    headers.extend(Header::read(&path).map(|header| (name.clone(), header)));
+                }
+                Input::List(items) => waiting.extend(items),
+                Input::Table(table) => waiting.extend(table.values()),
+                _ => {}
+            }
+        }
+        headers
     }
 
     fn data_file(&self, name: &Path) -> Result<DataFile, Error> {
@@ -107,6 +125,8 @@ impl Reader<'_> {
     ) -> Result<Description> {
         let formats: Vec<_> = Format::ALL.iter().map(|&format| (format.name(), format)).collect();
         let size = root.optional("size", |value| value.array(|side| side.whole(1..=MAX_SIDE)))?;
+        let inputs: lantern_shader::Table =
+            root.optional("inputs", Value::deserialize)?.unwrap_or_default();
         Ok(Description {
             entry,
             size,
@@ -115,7 +135,8 @@ impl Reader<'_> {
             dispatch: shader
                 .optional("dispatch", |value| value.array(|count| count.whole(1..=u32::MAX)))?,
             subgroup_sizes: shader.optional("subgroup_sizes", subgroup_sizes)?,
-            inputs: root.optional("inputs", Value::deserialize)?.unwrap_or_default(),
+            headers: self.reading.headers(inputs.values()),
+            inputs,
             calls_make_quads: false,
         })
     }

@@ -29,6 +29,10 @@ struct Route {
     values: Option<Buffer<f64>>,
 }
 
+pub(super) fn size(file: impl Read + Seek) -> Result<Size, Error> {
+    canvas(exr::block::read(file, false).map_err(refused)?.headers()).map(|(_, size)| size)
+}
+
 pub(super) fn read(file: impl Read + Seek) -> Result<Image, Error> {
     let reader = exr::block::read(file, false).map_err(refused)?;
     let headers = reader.headers().to_vec();

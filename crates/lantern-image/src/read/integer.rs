@@ -5,7 +5,7 @@ use std::io::{BufRead, Seek};
 use ::image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 use lantern_core::Size;
 
-use super::container;
+use super::{PictureHeader, container};
 use crate::channel::Channel;
 use crate::error::{damaged, unsupported};
 use crate::image::{Buffer, Depth, Image, Pixels, checked_size};
@@ -14,6 +14,17 @@ use crate::{Error, sha256_hex};
 pub(super) fn size(file: impl BufRead + Seek, format: ImageFormat) -> Result<[u32; 2], Error> {
     let size = ImageReader::with_format(file, format).into_dimensions();
     size.map(Into::into).map_err(|cause| refused(format, cause))
+}
+
+pub(super) fn header(
+    file: impl BufRead + Seek,
+    format: ImageFormat,
+) -> Result<PictureHeader, Error> {
+    let decoder = ImageReader::with_format(file, format).into_decoder();
+    let decoder = decoder.map_err(|cause| refused(format, cause))?;
+    let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+    let is_deep = color.bytes_per_pixel() != color.channel_count();
+    Ok(PictureHeader { size: checked_size(width.into(), height.into())?, is_deep })
 }
 
 pub(super) fn read(mut file: impl BufRead + Seek, format: ImageFormat) -> Result<Image, Error> {

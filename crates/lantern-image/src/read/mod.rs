@@ -44,6 +44,23 @@ pub struct Texels {
     pub has_alpha: bool,
 }
 
+/// What is known of [`Texels`] before they are decoded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PictureHeader {
+    /// In pixels.
+    pub size: Size,
+    /// Whether a channel has more than eight bits.
+    pub is_deep: bool,
+}
+
+/// Reads the header of what [`decode_texels`] takes.
+pub fn read_header(mut file: impl BufRead + Seek) -> Result<PictureHeader, Error> {
+    match any_format(&mut file)? {
+        Some(format) => integer::header(file, format),
+        None => Ok(PictureHeader { size: exr::size(file)?, is_deep: true }),
+    }
+}
+
 /// Decodes a PNG, JPEG, WebP or EXR, whichever the content is. No colour is converted.
 pub fn decode_texels(bytes: &[u8]) -> Result<Texels, Error> {
     let Image { size, pixels, depth, has_alpha, .. } = read_any(Cursor::new(bytes))?;
@@ -72,12 +89,17 @@ pub(crate) fn read_file(path: &Path) -> Result<Image, Error> {
 }
 
 fn read_any(mut file: impl BufRead + Seek) -> Result<Image, Error> {
-    let start = file.fill_buf().map_err(Error::bad_input)?;
-    if start.starts_with(&::exr::meta::magic_number::BYTES) {
-        return exr::read(file);
+    match any_format(&mut file)? {
+        Some(format) => integer::read(file, format),
+        None => exr::read(file),
     }
-    let format = integer_format(start, "PNG, JPEG, WebP or EXR")?;
-    integer::read(file, format)
+}
+
+/// None for EXR.
+fn any_format(file: &mut impl BufRead) -> Result<Option<ImageFormat>, Error> {
+    let start = file.fill_buf().map_err(Error::bad_input)?;
+    let is_exr = start.starts_with(&::exr::meta::magic_number::BYTES);
+    (!is_exr).then(|| integer_format(start, "PNG, JPEG, WebP or EXR")).transpose()
 }
 
 /// The format that a file's first bytes announce, if it is one that [`integer`] reads.

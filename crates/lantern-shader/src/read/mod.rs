@@ -5,25 +5,28 @@ mod data;
 mod patterns;
 mod range;
 mod sampler;
+mod sizes;
 mod texture;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use lantern_interp::{Inputs, Resource};
+use lantern_sampling::Texture;
 
 pub(crate) use arguments::SUBGROUP_SIZE;
 pub(crate) use data::given_length;
 pub(crate) use range::normalize;
 pub(crate) use sampler::SAMPLER_KEYS;
+pub(crate) use sizes::check_sizes;
 pub(crate) use texture::{format_for, given_size, texel_kind};
 
 use crate::error::{Key, choose};
 use crate::make_up::Choices;
 use crate::reflect::{Interface, Kind, Port};
-use crate::{Error, File, Input, Open, limits};
+use crate::{Error, File, Input, Open};
 
 /// The files of a case, each opened once.
 pub(crate) struct Files<'a> {
@@ -60,15 +63,23 @@ pub(crate) fn inputs(
             Some((_, known)) => known.resources[&global].clone(),
             None => resource(port, input, files).map_err(|error| error.at_span(port.span))?,
         };
-        total += match &resource {
-            Resource::Buffer(bytes) => bytes.len() * port.count.unwrap_or(1),
-            Resource::Texture(texture) => texture.levels.iter().map(Vec::len).sum(),
-            Resource::Sampler(_) | Resource::Array(_) => 0,
-        };
-        limits::check(total as u64, "bytes of inputs", limits::TOTAL_BYTES).map_err(Error::new)?;
+        total += bytes(&resource, &mut HashSet::new());
+        sizes::check_total(total)?;
         resources.insert(global, resource);
     }
     Ok(Inputs { resources, work: arguments::work(interface, choices, files)? })
+}
+
+/// The elements of an array may be one texture, which is `counted` once.
+fn bytes(resource: &Resource, counted: &mut HashSet<*const Texture>) -> usize {
+    match resource {
+        Resource::Buffer(bytes) => bytes.len(),
+        Resource::Texture(texture) if counted.insert(Arc::as_ptr(texture)) => {
+            texture.levels.iter().map(Vec::len).sum()
+        }
+        Resource::Array(elements) => elements.iter().map(|it| bytes(it, counted)).sum(),
+        Resource::Texture(_) | Resource::Sampler(_) => 0,
+    }
 }
 
 /// The input of each element of an array of textures, if it lists them.

@@ -9,11 +9,12 @@ use naga::common::wgsl::ToWgsl;
 use naga::{ImageClass, ImageDimension, ScalarKind};
 
 use super::patterns::Fill;
+use super::sizes::Headers;
 use super::{Files, SAMPLER_KEYS, choice, range, whole};
 use crate::error::Key;
 use crate::reflect::TextureType;
 use crate::shape::Numbers;
-use crate::{Array, Error, File, Input, limits};
+use crate::{Error, File, Header, Input, limits};
 
 const KEYS: [&str; 10] = [
     "file",
@@ -29,7 +30,7 @@ const KEYS: [&str; 10] = [
 ];
 
 /// The one count above 1 that WebGPU has.
-const SAMPLES: usize = 4;
+const SAMPLES: u32 = 4;
 
 /// The first level, before it has a format.
 struct Texels {
@@ -78,29 +79,92 @@ pub(super) fn read(
     files: &Files,
 ) -> Result<Texture, Error> {
     key.check_keys(input, &[&KEYS[..], &SAMPLER_KEYS].concat())?;
-    let formats: Vec<_> = Format::ALL.iter().map(|&format| (format.name(), format)).collect();
-    let declared = match ty.class {
-        ImageClass::Storage { format, .. } => {
-            let unsupported =
-                || key.error(format!("the format {} is not supported", format.to_wgsl()));
-            Some(Format::from_name(format.to_wgsl()).ok_or_else(unsupported)?)
-        }
-        ImageClass::External => return Err(key.error("external textures are not supported")),
-        _ => None,
-    };
-    let given = choice(input, "format", key, &formats)?;
+    let stated = stated_format(ty, input, key)?;
     let texels = match (input.file(), input.get("pattern")) {
         (Some(_), Some(_)) => return Err(key.error("it takes either `file` or `pattern`")),
         (Some(name), None) => {
             let file = files.get(name).map_err(|cause| key.error(cause))?;
             let size = size(ty, input, key)?;
-            from_file(ty, &file, size, declared.or(given))
+            from_file(ty, &file, size, stated)
                 .map_err(|cause| key.error(format!("{name}: {cause}")))?
         }
         (None, _) => from_pattern(ty, input, key)?,
     };
+    let (mut texture, levels) = plan(ty, input, key, texels.size, texels.format)?;
+    texture.levels.push(first_level(&texture, &texels));
+    (1..levels).for_each(|_| add_level(&mut texture));
+    Ok(texture)
+}
+
+/// The bytes that [`read`] would give, or 0 if that is not known. A file with too many texels is refused.
+pub(super) fn bytes(ty: TextureType, input: &Input, headers: &Headers) -> Result<usize, String> {
+    let key = &Key::of("");
+    let Some((size, format)) = unread_level(ty, input, key, headers) else { return Ok(0) };
+    let texels = |size: [u32; 3]| size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+    let refuse = |cause| format!("{}: {cause}", input.file().unwrap_or_default());
+    limits::check(texels(size), "texels", limits::TEXELS).map_err(refuse)?;
+    let Ok((texture, levels)) = plan(ty, input, key, size, format) else { return Ok(0) };
+    let texels: u64 = (0..levels).map(|level| texels(texture.level_size(level))).sum();
+    Ok(texels as usize * texture.samples as usize * texture.format.bytes())
+}
+
+/// The `size` and the `format` that its [`Texels`] will have.
+fn unread_level(
+    ty: TextureType,
+    input: &Input,
+    key: &Key,
+    headers: &Headers,
+) -> Option<([u32; 3], Format)> {
+    let given = size(ty, input, key).ok()?;
+    let Some(name) = input.file() else {
+        return Some((given?, pattern_format(&pattern_ends(ty, input, key).ok()?)));
+    };
+    let (found, format) = match headers.get(name)? {
+        Header::Image(picture) => (image_size(ty, picture.size), image_format(picture.is_deep)),
+        Header::Array(dimensions) => (array_size(ty, dimensions).ok()?.0, Format::Rgba32Float),
+        Header::Raw(bytes) => {
+            let format = stated_format(ty, input, key).ok()??;
+            ([u32::try_from(bytes / format.bytes()).ok()?, 1, 1], format)
+        }
+    };
+    let count = |size: [u32; 3]| size.into_iter().fold(1, u32::saturating_mul);
+    let size = given.filter(|&given| count(given) == count(found)).unwrap_or(found);
+    (count(size) > 0).then_some((size, format))
+}
+
+/// That of a storage texture's type.
+fn declared_format(ty: TextureType, key: &Key) -> Result<Option<Format>, Error> {
+    match ty.class {
+        ImageClass::Storage { format, .. } => {
+            let unsupported =
+                || key.error(format!("the format {} is not supported", format.to_wgsl()));
+            Format::from_name(format.to_wgsl()).ok_or_else(unsupported).map(Some)
+        }
+        ImageClass::External => Err(key.error("external textures are not supported")),
+        _ => Ok(None),
+    }
+}
+
+fn given_format(input: &Input, key: &Key) -> Result<Option<Format>, Error> {
+    let formats: Vec<_> = Format::ALL.iter().map(|&format| (format.name(), format)).collect();
+    choice(input, "format", key, &formats)
+}
+
+fn stated_format(ty: TextureType, input: &Input, key: &Key) -> Result<Option<Format>, Error> {
+    Ok(declared_format(ty, key)?.or(given_format(input, key)?))
+}
+
+/// The texture without its levels, and how many it gets. `of_floats` is the format of its [`Texels`].
+fn plan(
+    ty: TextureType,
+    input: &Input,
+    key: &Key,
+    size: [u32; 3],
+    of_floats: Format,
+) -> Result<(Texture, u32), Error> {
+    let (declared, given) = (declared_format(ty, key)?, given_format(input, key)?);
     let (is_depth, kind) = (matches!(ty.class, ImageClass::Depth { .. }), texel_kind(ty));
-    let usual = format_for(kind, if is_depth { Format::Depth16Unorm } else { texels.format });
+    let usual = format_for(kind, if is_depth { Format::Depth16Unorm } else { of_floats });
     let format = given.or(declared).unwrap_or(usual);
     let suits = format.kind() == usual.kind() && format.is_depth() == is_depth;
     if !suits || declared.is_some_and(|it| it != format) {
@@ -113,7 +177,7 @@ pub(super) fn read(
         return Err(key.with("color_space").error("only a sampled texture of floats can be sRGB"));
     }
     let format = if is_srgb { Format::Rgba8UnormSrgb } else { format };
-    let mut texture = first_level(ty, &texels, format);
+    let texture = without_levels(ty, size, format);
 
     let [width, height, depth] = texture.size;
     let longest = width.max(height).max(if texture.dimension == Dimension::D3 { depth } else { 1 });
@@ -123,11 +187,10 @@ pub(super) fn read(
     if !(1..=most).contains(&levels) {
         return Err(key.with("levels").error(format!("this texture can have from 1 to {most}")));
     }
-    (1..levels).for_each(|_| add_level(&mut texture));
-    Ok(texture)
+    Ok((texture, levels as u32))
 }
 
-fn first_level(ty: TextureType, texels: &Texels, format: Format) -> Texture {
+fn without_levels(ty: TextureType, size: [u32; 3], format: Format) -> Texture {
     let dimension = match ty.dimension {
         ImageDimension::D1 => Dimension::D1,
         ImageDimension::D2 => Dimension::D2,
@@ -139,13 +202,18 @@ fn first_level(ty: TextureType, texels: &Texels, format: Format) -> Texture {
         ImageClass::Sampled { multi: true, .. } | ImageClass::Depth { multi: true }
     );
     let samples = if is_multisampled { SAMPLES } else { 1 };
+    Texture { dimension, format, size, samples, levels: Vec::new() }
+}
+
+fn first_level(texture: &Texture, texels: &Texels) -> Vec<u8> {
+    let (format, samples) = (texture.format, texture.samples as usize);
     let count = texels.size.iter().product::<u32>() as usize;
     let mut bytes = vec![0; count * samples * format.bytes()];
     for (index, into) in bytes.chunks_exact_mut(format.bytes()).enumerate() {
         // A texel's samples are those of the texels that follow it, so that they differ at edges.
         codes(format).encode((texels.texel)((index / samples + index % samples) % count), into);
     }
-    Texture { dimension, format, size: texels.size, samples: samples as u32, levels: vec![bytes] }
+    bytes
 }
 
 /// An sRGB file's samples are the codes themselves.
@@ -222,21 +290,60 @@ fn from_pattern(ty: TextureType, input: &Input, key: &Key) -> Result<Texels, Err
     let size = size(ty, input, key)?.unwrap_or(usual);
     let (seed, cell) =
         (whole(input, "seed", key)?.unwrap_or(0), whole(input, "cell", key)?.unwrap_or(8));
-    let is_float = texel_kind(ty) == ScalarKind::Float;
-    let rgba = Numbers { scalar: Scalar::F32, rows: 4, columns: 1, atomic: false, limits: None };
-    let ends = match input.get("range") {
-        Some(_) => range::ends(rgba, input, key)?,
-        None => vec![[0.0, if is_float { 1.0 } else { 255.0 }]; 4],
-    };
-    let is_unit = ends.iter().flatten().all(|end| (0.0..=1.0).contains(end));
+    let ends = pattern_ends(ty, input, key)?;
+    let format = pattern_format(&ends);
     let shares = fill.texels(size, seed as u32, cell.clamp(1, limits::SIDE) as u32);
     let texel = move |index: usize| {
         std::array::from_fn(|at| {
             ends[at][0] + (ends[at][1] - ends[at][0]) * f64::from(shares[index][at])
         })
     };
-    let format = if is_unit { Format::Rgba8Unorm } else { Format::Rgba16Float };
     Ok(Texels { size, texel: Box::new(texel), format })
+}
+
+/// What a pattern's 0 and 1 become in each channel.
+fn pattern_ends(ty: TextureType, input: &Input, key: &Key) -> Result<Vec<[f64; 2]>, Error> {
+    let is_float = texel_kind(ty) == ScalarKind::Float;
+    let rgba = Numbers { scalar: Scalar::F32, rows: 4, columns: 1, atomic: false, limits: None };
+    match input.get("range") {
+        Some(_) => range::ends(rgba, input, key),
+        None => Ok(vec![[0.0, if is_float { 1.0 } else { 255.0 }]; 4]),
+    }
+}
+
+fn pattern_format(ends: &[[f64; 2]]) -> Format {
+    let is_unit = ends.iter().flatten().all(|end| (0.0..=1.0).contains(end));
+    if is_unit { Format::Rgba8Unorm } else { Format::Rgba16Float }
+}
+
+fn image_format(is_deep: bool) -> Format {
+    if is_deep { Format::Rgba16Float } else { Format::Rgba8Unorm }
+}
+
+/// Slices and faces lie one below another.
+fn image_size(ty: TextureType, Size { width, height }: Size) -> [u32; 3] {
+    match ty.dimension {
+        ImageDimension::Cube if height.is_multiple_of(6 * width.max(1)) => {
+            [width, width, height / width]
+        }
+        _ => [width, height, 1],
+    }
+}
+
+/// With the channels of a texel.
+fn array_size(ty: TextureType, dimensions: &[usize]) -> Result<([u32; 3], usize), String> {
+    let mut dimensions = dimensions.to_vec();
+    let axes = match ty.dimension {
+        ImageDimension::D1 => 1,
+        ImageDimension::D2 if !ty.arrayed => 2,
+        _ => 3,
+    };
+    let channels = if dimensions.len() > axes { dimensions.pop().unwrap_or(1) } else { 1 };
+    if dimensions.len() != axes || !(1..=4).contains(&channels) {
+        return Err(format!("its shape must have {axes} axes, and may end with 1 to 4 channels"));
+    }
+    let side = |_| dimensions.pop().map_or(1, |side| side.min(u32::MAX as usize) as u32);
+    Ok((std::array::from_fn(side), channels))
 }
 
 fn from_file(
@@ -247,35 +354,14 @@ fn from_file(
 ) -> Result<Texels, String> {
     let (found, format, channels, values): (_, _, _, Vec<f64>) = match file {
         File::Image(image) => {
-            // Slices and faces lie one below another.
-            let Size { width, height } = image.size;
-            let found = match ty.dimension {
-                ImageDimension::Cube if height.is_multiple_of(6 * width.max(1)) => {
-                    [width, width, height / width]
-                }
-                _ => [width, height, 1],
-            };
             let scale = if texel_kind(ty) == ScalarKind::Float { 1.0 } else { 255.0 };
             let values =
                 image.values.iter().flatten().map(|&value| f64::from(value) * scale).collect();
-            let is_deep = image.depth > Depth::Eight;
-            (found, if is_deep { Format::Rgba16Float } else { Format::Rgba8Unorm }, 4, values)
+            (image_size(ty, image.size), image_format(image.depth > Depth::Eight), 4, values)
         }
         File::Array(array) => {
-            let Array { mut dimensions, values, .. } = array.clone();
-            let axes = match ty.dimension {
-                ImageDimension::D1 => 1,
-                ImageDimension::D2 if !ty.arrayed => 2,
-                _ => 3,
-            };
-            let channels = if dimensions.len() > axes { dimensions.pop().unwrap_or(1) } else { 1 };
-            if dimensions.len() != axes || !(1..=4).contains(&channels) {
-                return Err(format!(
-                    "its shape must have {axes} axes, and may end with 1 to 4 channels"
-                ));
-            }
-            let side = |_| dimensions.pop().map_or(1, |side| side.min(u32::MAX as usize) as u32);
-            (std::array::from_fn(side), Format::Rgba32Float, channels, values)
+            let (found, channels) = array_size(ty, &array.dimensions)?;
+            (found, Format::Rgba32Float, channels, array.values.clone())
         }
         File::Raw(bytes) => {
             let (size, format) =
