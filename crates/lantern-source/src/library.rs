@@ -5,8 +5,10 @@
 //! among the request's `include`.
 
 use std::collections::{HashMap, VecDeque};
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use crate::error::Problem;
 use crate::map::{Place, SourceMap};
@@ -18,6 +20,8 @@ const SOURCE_FOLDERS: [&str; 2] = ["shaders", "src"];
 const SKIPPED_FOLDERS: [&str; 2] = ["target", "node_modules"];
 /// A shader may lie in a home folder, which is not worth walking to its end.
 const MAX_WALKED: usize = 20_000;
+/// The most files of one shader: its own, and all that are read for an import.
+pub const MAX_FILES: usize = 1024;
 
 #[derive(Clone)]
 pub(crate) struct Library<'a> {
@@ -27,7 +31,34 @@ pub(crate) struct Library<'a> {
     include: &'a [PathBuf],
     by_path: HashMap<PathBuf, usize>,
     /// The shaders under each folder that was walked.
-    walked: HashMap<PathBuf, Vec<PathBuf>>,
+    walked: HashMap<PathBuf, Arc<Shaders>>,
+    /// The first import that would have read one file too many.
+    past_limit: Option<Place>,
+}
+
+/// The shaders under a folder, the shallowest first.
+pub(crate) struct Shaders {
+    pub all: Vec<PathBuf>,
+    by_stem: HashMap<OsString, Vec<PathBuf>>,
+}
+
+impl Shaders {
+    fn under(folder: &Path) -> Self {
+        let (all, mut by_stem) = (walk(folder), HashMap::<_, Vec<_>>::new());
+        for path in &all {
+            by_stem
+                .entry(path.file_stem().unwrap_or_default().into())
+                .or_default()
+                .push(path.clone());
+        }
+        Self { all, by_stem }
+    }
+
+    /// The first that ends with one of some paths, which differ only in their extensions.
+    pub(crate) fn ending_with(&self, ends: &[PathBuf]) -> Option<PathBuf> {
+        let named = self.by_stem.get(ends.first()?.file_stem()?)?;
+        named.iter().find(|path| ends.iter().any(|end| path.ends_with(end))).cloned()
+    }
 }
 
 impl<'a> Library<'a> {
@@ -41,7 +72,8 @@ impl<'a> Library<'a> {
             .filter_map(|(index, file)| Some((file.path()?.canonicalize().ok()?, index)))
             .collect();
         let (own, map) = (files.len(), SourceMap { files, ..SourceMap::default() });
-        Ok(Self { map, own, include: &request.include, by_path, walked: HashMap::new() })
+        let (walked, past_limit) = Default::default();
+        Ok(Self { map, own, include: &request.include, by_path, walked, past_limit })
     }
 
     /// What messages call the shader as a whole.
@@ -59,12 +91,23 @@ impl<'a> Library<'a> {
         if let Some(&index) = self.by_path.get(&key) {
             return Ok(index);
         }
+        if self.by_path.len() >= MAX_FILES {
+            self.past_limit.get_or_insert(import);
+            self.check_count()?;
+        }
         // `a/../b` is not `b` if `a` is a link.
         let tidy = Some(tidy(path)).filter(|tidy| tidy.canonicalize().is_ok_and(|it| it == key));
         let file = File::read(tidy.as_deref().unwrap_or(path));
         self.map.files.push(file.map_err(|error| Problem::at(import, error.message))?);
         self.by_path.insert(key, self.map.files.len() - 1);
         Ok(self.map.files.len() - 1)
+    }
+
+    /// For a caller that goes on when an import fails: the file that was left out may have mattered.
+    pub(crate) fn check_count(&self) -> Result<(), Problem> {
+        self.past_limit.map_or(Ok(()), |import| {
+            Err(Problem::at(import, format!("the shader passes the limit of {MAX_FILES} files")))
+        })
     }
 
     /// The folder of a file. Text in memory has that of the request's files.
@@ -105,7 +148,10 @@ impl<'a> Library<'a> {
         let candidates = self.starts(at.file).into_iter().map(|start| start.join(relative));
         let found = (self.first_file(candidates))
             .or_else(|| Some(PathBuf::from(path)).filter(|it| it.is_absolute() && it.is_file()))
-            .or_else(|| self.nearby(at.file).into_iter().find(|it| it.ends_with(relative)));
+            .or_else(|| {
+                let mut folders = self.nearby_folders(at.file).into_iter();
+                folders.find_map(|it| self.shaders_under(it).ending_with(&[relative.into()]))
+            });
         let missing = || Problem::at(at, format!("cannot find `{path}`")).note(INCLUDE_ADVICE);
         self.open(&found.ok_or_else(missing)?, at)
     }
@@ -145,15 +191,19 @@ impl<'a> Library<'a> {
         folders.first().map_or_else(Vec::new, |folder| roots(folder))
     }
 
-    /// Every shader under `include`, the file's folder and its project, in that order.
-    pub(crate) fn nearby(&mut self, file: usize) -> Vec<PathBuf> {
-        let folders =
-            self.include.iter().cloned().chain(self.folder(file)).chain(self.project(file));
-        folders.flat_map(|folder| self.shaders_under(folder)).collect()
+    /// `include`, the file's folder and its project, in that order.
+    pub(crate) fn nearby_folders(&self, file: usize) -> Vec<PathBuf> {
+        self.include.iter().cloned().chain(self.folder(file)).chain(self.project(file)).collect()
     }
 
-    pub(crate) fn shaders_under(&mut self, folder: PathBuf) -> Vec<PathBuf> {
-        self.walked.entry(folder).or_insert_with_key(|folder| walk(folder)).clone()
+    /// Every shader under those.
+    pub(crate) fn nearby(&mut self, file: usize) -> Vec<PathBuf> {
+        let folders = self.nearby_folders(file).into_iter();
+        folders.flat_map(|folder| self.shaders_under(folder).all.clone()).collect()
+    }
+
+    pub(crate) fn shaders_under(&mut self, folder: PathBuf) -> Arc<Shaders> {
+        self.walked.entry(folder).or_insert_with_key(|it| Arc::new(Shaders::under(it))).clone()
     }
 }
 

@@ -15,7 +15,7 @@ use naga::{
 use crate::error::Problem;
 use crate::map::SourceMap;
 use crate::spirv::{Binary, Buffer, Given, INITIAL};
-use crate::{Error, File, Language, Location, Portability, Severity};
+use crate::{Error, File, Language, Location, Portability, Severity, nesting};
 
 /// A valid module under the user's own names, in which every resource has a group and a binding.
 #[derive(Clone, Debug)]
@@ -44,7 +44,7 @@ impl Shader {
     ) -> Result<Self, Error> {
         bind_unbound(&mut module);
         locate_attributes(&mut module);
-        match validate(&module) {
+        match nesting::check(&module, language).and_then(|()| validate(&module)) {
             Ok(info) => Ok(Self {
                 module,
                 info,

@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use lantern_source::{File, Request, Shader};
+use lantern_source::{File, MAX_FILES, Request, Shader};
 
 use super::toml_value::{Remark, Result, Table, Value};
 use super::{MAX_CASE_BYTES, Reader};
 use crate::Error;
-
-const MAX_FILES: usize = 1024;
 
 /// The keys of a table that has a source, and these.
 pub(super) fn keys(more: &[&'static str]) -> Vec<&'static str> {

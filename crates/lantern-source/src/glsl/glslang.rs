@@ -11,6 +11,7 @@ use super::uniforms::OWN_SET;
 use super::version::Version;
 use crate::Error;
 use crate::command::{self, Output};
+use crate::nesting::too_deep_blocks;
 
 const PROGRAM: &str = "glslangValidator";
 const PACKAGE: &str = "glslang-tools";
@@ -149,6 +150,8 @@ impl Complaint {
             Some((token, rest)) => format!("`{token}`: {}", rest.trim()),
             None => message.to_owned(),
         };
+        // So its parser says that its stack is full.
+        let message = if message == "memory exhausted" { too_deep_blocks() } else { message };
         // A list, such as that of the extensions that would serve, has a line for each entry.
         let list = lines.map(str::trim).take_while(|it| !it.is_empty() && !it.contains(": "));
         let message = list.fold(message, |message, entry| message + " " + entry);

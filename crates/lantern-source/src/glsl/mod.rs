@@ -11,6 +11,7 @@
 mod advice;
 mod api;
 mod blocks;
+mod call_graph;
 mod claims;
 mod colors;
 mod dialect;
@@ -70,6 +71,7 @@ pub(crate) fn load(request: &Request) -> Result<Shader, Error> {
     let error = |problem| advice::error(problem, &library.map, &request.defines);
     let entry =
         Entry::find(request.entry.as_deref(), &units, &name, &library.map).map_err(error)?;
+    call_graph::check(&units, entry.root()).map_err(error)?;
     let stage = Stage::of(&library, &units, entry.root())?;
     let portability = Portability::of(&units, (entry, stage), &request.defines, &library.map)?;
     let names = precision::take(&mut units, stage);

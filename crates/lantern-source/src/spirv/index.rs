@@ -20,6 +20,8 @@ pub(super) struct Index<'a> {
     decorations: HashMap<Target, Vec<&'a [Word]>>,
     /// In the order of the binary, each from its `OpFunction` to its last branch.
     pub functions: Vec<&'a [Instruction]>,
+    /// The same by their ids.
+    functions_by_id: HashMap<Word, &'a [Instruction]>,
     /// Those outside all functions.
     pub header: Vec<&'a Instruction>,
 }
@@ -31,6 +33,9 @@ impl<'a> Index<'a> {
             let start = part.iter().position(|it| it.op == Op::Function).unwrap_or(part.len());
             index.header.extend(&part[..start]);
             index.functions.extend(part.get(start..).filter(|function| !function.is_empty()));
+        }
+        for &function in &index.functions {
+            index.functions_by_id.entry(function[0].at(1)).or_insert(function);
         }
         for it in instructions {
             index.add(it);
@@ -93,7 +98,7 @@ impl<'a> Index<'a> {
     }
 
     pub(super) fn function(&self, id: Word) -> Result<&'a [Instruction]> {
-        let found = self.functions.iter().find(|function| function[0].at(1) == id);
+        let found = self.functions_by_id.get(&id).copied();
         let found = found.ok_or_else(|| invalid(format!("%{id} is no function")))?;
         match found.iter().any(|it| it.op == Op::Label) {
             true => Ok(found),

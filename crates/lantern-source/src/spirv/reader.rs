@@ -16,10 +16,11 @@ use super::constants::{Constant, Content, is_left_to_the_host, settable};
 use super::index::Index;
 use super::layout::Placement;
 use super::lower::{Body, Signature};
-use super::refusal::{Result, at, invalid};
+use super::refusal::{Refusal, Result, at, invalid};
 use super::types::Declarations;
 use super::variables::Variable;
 use super::{Given, INITIAL, SUFFIX};
+use crate::nesting::{MAX_CALL_DEPTH, too_deep_calls};
 use crate::shader::no_such_entry;
 
 /// What the code does, as far as it has been read. It only grows.
@@ -84,6 +85,8 @@ pub(super) struct Reader<'a> {
     pub is_plain_function: bool,
     /// Its functions. One that is being read has no handle yet.
     pub functions: HashMap<Signature, Option<Handle<Function>>>,
+    /// How many of those are being read.
+    pub open_functions: usize,
     /// The builtins that its functions need, whether it declares them or not.
     pub builtins: Vec<(spirv::BuiltIn, Handle<GlobalVariable>)>,
     pub instructions_read: usize,
@@ -114,6 +117,7 @@ pub(super) fn read(
             stage: ShaderStage::Compute,
             is_plain_function: true,
             functions: HashMap::new(),
+            open_functions: 0,
             builtins: Vec::new(),
             instructions_read: 0,
         };
@@ -189,8 +193,13 @@ impl Reader<'_> {
         if let Some(known) = self.functions.get(signature) {
             return known.ok_or_else(|| invalid("a function calls itself"));
         }
+        if self.open_functions > MAX_CALL_DEPTH {
+            return Err(Refusal::new(too_deep_calls()));
+        }
         self.functions.insert(signature.clone(), None);
+        self.open_functions += 1;
         let read = Body::function(self, signature);
+        self.open_functions -= 1;
         self.functions.remove(signature);
         let (function, span) = read?;
         let handle = self.module.functions.append(function, span);

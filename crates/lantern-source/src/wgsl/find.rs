@@ -16,10 +16,10 @@ const FOLDER_MODULES: [&str; 3] = ["package", "lib", "mod"];
 
 #[derive(Default)]
 pub(super) struct Finder {
-    /// By the importing file and the path.
-    found: HashMap<(usize, Vec<String>), Option<PathBuf>>,
-    /// What `#define_import_path` says in each file that was looked at.
-    import_paths: HashMap<PathBuf, Option<String>>,
+    /// The index of each file that was looked for, by the importing file and the path.
+    found: HashMap<(usize, Vec<String>), Option<usize>>,
+    /// For each folder that was looked at, the first file under it with each `#define_import_path`.
+    declaring: HashMap<PathBuf, HashMap<String, PathBuf>>,
 }
 
 impl Finder {
@@ -30,18 +30,20 @@ impl Finder {
         path: &[String],
         place: Place,
     ) -> Result<Option<usize>, Problem> {
-        if let [quoted] = path
-            && quoted.starts_with('"')
-        {
-            return library.include(quoted.trim_matches('"'), place).map(Some);
-        }
         let key = (place.file, path.to_vec());
-        let found = match self.found.get(&key) {
-            Some(found) => found.clone(),
-            None => self.search(library, path, place.file),
+        if let Some(&known) = self.found.get(&key) {
+            return Ok(known);
+        }
+        let found = match path {
+            [quoted] if quoted.starts_with('"') => {
+                Some(library.include(quoted.trim_matches('"'), place)?)
+            }
+            _ => (self.search(library, path, place.file))
+                .map(|file| library.open(&file, place))
+                .transpose()?,
         };
-        self.found.insert(key, found.clone());
-        found.map(|file| library.open(&file, place)).transpose()
+        self.found.insert(key, found);
+        Ok(found)
     }
 
     fn search(&mut self, library: &mut Library, path: &[String], from: usize) -> Option<PathBuf> {
@@ -55,38 +57,43 @@ impl Finder {
             }
             _ => {
                 let package = library.package(first, from);
-                let mut nearby = library.nearby(from);
-                nearby.extend(
-                    package.last().into_iter().flat_map(|it| library.shaders_under(it.clone())),
-                );
-                nearby.retain(|path| is_wgsl(path));
+                let mut nearby = library.nearby_folders(from);
+                nearby.extend(package.last().cloned());
                 let (spelled, relative) = (path.join("::"), path.iter().collect::<PathBuf>());
-                let is_named = |file: &&PathBuf| {
-                    EXTENSIONS.iter().any(|it| file.ends_with(relative.with_extension(it)))
-                };
-                (nearby.iter().find(|file| self.import_path(file) == Some(&spelled)).cloned())
+                let names = EXTENSIONS.map(|it| relative.with_extension(it));
+                (nearby.iter().find_map(|folder| self.declaring(library, folder, &spelled)))
                     .or_else(|| library.first_file(under(&library.starts(from), path)))
                     .or_else(|| library.first_file(under(&package, rest)))
-                    .or_else(|| nearby.iter().find(is_named).cloned())
+                    .or_else(|| {
+                        let mut folders = nearby.into_iter();
+                        folders.find_map(|it| library.shaders_under(it).ending_with(&names))
+                    })
             }
         }
     }
 
-    fn import_path(&mut self, file: &Path) -> Option<&String> {
-        let declared = || {
-            let file = File::read(file).ok()?;
-            // The last one counts, unless it is in a comment.
-            let (text, start) = (file.text(), file.text().rfind("define_import_path")?);
-            let end = text[start..].find('\n').map_or(text.len(), |length| start + length);
-            let tokens = crate::tokens(&text[..end]);
-            let named = tokens
-                .lines()
-                .filter(|line| line.text(0) == "#" && line.text(1) == "define_import_path");
-            let path = spelled(&named.last()?[2..]);
-            Some(path.split_whitespace().next()?.trim_end_matches(';').to_owned())
-        };
-        self.import_paths.entry(file.to_owned()).or_insert_with(declared).as_ref()
+    fn declaring(&mut self, library: &mut Library, folder: &Path, path: &str) -> Option<PathBuf> {
+        let files = self.declaring.entry(folder.to_owned()).or_insert_with(|| {
+            let shaders = library.shaders_under(folder.to_owned());
+            // Of two with one path, the map keeps the one that it gets last.
+            let files = shaders.all.iter().rev().filter(|file| is_wgsl(file));
+            files.filter_map(|file| Some((import_path(file)?, file.clone()))).collect()
+        });
+        files.get(path).cloned()
     }
+}
+
+/// What `#define_import_path` says in a file.
+fn import_path(file: &Path) -> Option<String> {
+    let file = File::read(file).ok()?;
+    // The last one counts, unless it is in a comment.
+    let (text, start) = (file.text(), file.text().rfind("define_import_path")?);
+    let end = text[start..].find('\n').map_or(text.len(), |length| start + length);
+    let tokens = crate::tokens(&text[..end]);
+    let named =
+        tokens.lines().filter(|line| line.text(0) == "#" && line.text(1) == "define_import_path");
+    let path = spelled(&named.last()?[2..]);
+    Some(path.split_whitespace().next()?.trim_end_matches(';').to_owned())
 }
 
 /// The folder that is `count` levels up. The path ends in its name, since its own module may be a

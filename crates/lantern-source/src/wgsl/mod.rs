@@ -48,9 +48,12 @@ use crate::{Error, File, Language, Request, Shader, with_deep_stack};
 
 pub(crate) fn load(request: &Request) -> Result<Shader, Error> {
     let mut modules = open(request)?;
-    let linked = linked(&mut modules, request).map_err(|it| modules.library.map.error(&it))?;
+    let linked = linked(&mut modules, request);
+    let linked = modules.library.check_count().and(linked);
+    let linked = linked.map_err(|it| modules.library.map.error(&it))?;
     let directives = directives(&modules);
     check_assertions(&mut modules, &directives)?;
+    modules.library.check_count().map_err(|it| modules.library.map.error(&it))?;
     let text = write(&linked, directives, &mut modules.library.map);
     with_deep_stack(text.len(), move || match parse_str(&text) {
         Ok(mut module) => {

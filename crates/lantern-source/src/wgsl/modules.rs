@@ -1,6 +1,6 @@
 //! Modules, each read when a name first leads into it, and the meaning of a name in one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 
@@ -30,7 +30,6 @@ pub(super) struct Module {
     pub imports: Vec<Import>,
     pub overrides: Vec<Override>,
     import_paths: Vec<String>,
-    files: Vec<usize>,
     /// Whether it was imported as if pasted in, so that it sees the root's names.
     is_pasted: bool,
 }
@@ -80,6 +79,19 @@ pub(super) struct Modules<'a> {
     pub defines: Defines,
     pub modules: Vec<Module>,
     finder: Finder,
+    /// The first module that has each `#define_import_path`, and the first that holds each file.
+    by_import_path: HashMap<String, usize>,
+    by_file: HashMap<usize, usize>,
+    /// What each module imports whole. A module that is read may mend an import, and so clears this.
+    wholes: HashMap<usize, Vec<Whole>>,
+}
+
+/// A module that is imported whole.
+#[derive(Clone, Copy)]
+struct Whole {
+    module: usize,
+    /// As `a::*`.
+    has_star: bool,
 }
 
 impl<'a> Modules<'a> {
@@ -89,6 +101,9 @@ impl<'a> Modules<'a> {
             defines: Defines::new(&request.defines),
             modules: Vec::new(),
             finder: Finder::default(),
+            by_import_path: HashMap::new(),
+            by_file: HashMap::new(),
+            wholes: HashMap::new(),
         }
     }
 
@@ -119,6 +134,14 @@ impl<'a> Modules<'a> {
                 by_name.entry(name.text.clone()).or_default().push(index);
             }
         }
+        let module = self.modules.len();
+        for path in &import_paths {
+            self.by_import_path.entry(path.clone()).or_insert(module);
+        }
+        for file in files {
+            self.by_file.entry(file).or_insert(module);
+        }
+        self.wholes.clear();
         self.modules.push(Module {
             declarations: declared,
             by_name,
@@ -126,10 +149,9 @@ impl<'a> Modules<'a> {
             imports: all,
             overrides,
             import_paths,
-            files,
             is_pasted: false,
         });
-        Ok(self.modules.len() - 1)
+        Ok(module)
     }
 
     /// The declarations of an item. One in the prelude stands in for a binding or an override.
@@ -234,28 +256,44 @@ impl<'a> Modules<'a> {
     fn unqualified(&mut self, module: usize, name: &str) -> Option<Item> {
         let mut visible = vec![module];
         visible.extend(self.modules[module].is_pasted.then_some(ROOT));
-        let mut next = 0;
+        let mut seen: HashSet<_> = visible.iter().copied().collect();
+        let (is_builtin, mut next) = (BUILTIN_IDENTIFIERS.contains(&name), 0);
         while let Some(&module) = visible.get(next) {
             if let Some(item) = self.declared(module, name) {
                 return Some(item);
             }
-            let wholes: Vec<_> =
-                self.modules[module].imports.iter().filter(|it| it.is_whole).cloned().collect();
-            for import in wholes {
-                if let Ok(imported) = self.module(&import.path, import.place)
-                    && !visible.contains(&imported)
-                {
+            for Whole { module: imported, has_star } in self.wholes(module) {
+                if !seen.contains(&imported) {
                     let target = &mut self.modules[imported];
                     let is_oil = !target.import_paths.is_empty();
-                    target.is_pasted |= !is_oil && import.name != "*";
-                    if !is_oil || import.name == "*" || !BUILTIN_IDENTIFIERS.contains(&name) {
+                    target.is_pasted |= !is_oil && !has_star;
+                    if !is_oil || has_star || !is_builtin {
                         visible.push(imported);
+                        seen.insert(imported);
                     }
                 }
             }
             next += 1;
         }
         self.in_prelude(name)
+    }
+
+    /// Reads the modules that one imports whole, as far as they are found.
+    fn wholes(&mut self, module: usize) -> Vec<Whole> {
+        if let Some(known) = self.wholes.get(&module) {
+            return known.clone();
+        }
+        let imports = self.modules[module].imports.iter();
+        let imports: Vec<_> = imports.filter(|import| import.is_whole).cloned().collect();
+        let read_before = self.modules.len();
+        let whole = |Import { name, path, place, .. }| {
+            Some(Whole { module: self.module(&path, place).ok()?, has_star: name == "*" })
+        };
+        let wholes: Vec<_> = imports.into_iter().filter_map(whole).collect();
+        if self.modules.len() == read_before {
+            self.wholes.insert(module, wholes.clone());
+        }
+        wholes
     }
 
     /// Why the modules that are imported whole may have failed to give a name.
@@ -271,8 +309,9 @@ impl<'a> Modules<'a> {
     }
 
     pub(super) fn module(&mut self, path: &[String], place: Place) -> Result<usize, Problem> {
+        self.library.check_count()?;
         let spelled = path.join("::");
-        if let Some(known) = self.modules.iter().position(|it| it.import_paths.contains(&spelled)) {
+        if let Some(&known) = self.by_import_path.get(&spelled) {
             return Ok(known);
         }
         let Some(file) = self.finder.find(&mut self.library, path, place)? else {
@@ -284,8 +323,8 @@ impl<'a> Modules<'a> {
                     .note(INCLUDE_ADVICE)),
             };
         };
-        match self.modules.iter().position(|module| module.files.contains(&file)) {
-            Some(known) => Ok(known),
+        match self.by_file.get(&file) {
+            Some(&known) => Ok(known),
             None => self.read([file]),
         }
     }

@@ -13,9 +13,10 @@ use naga::{
 
 use super::Body;
 use super::values::{Data, Num};
+use crate::nesting::{MAX_BLOCK_DEPTH, too_deep_blocks};
 use crate::spirv::constants::Constant;
 use crate::spirv::layout::vector_size;
-use crate::spirv::refusal::{Result, invalid};
+use crate::spirv::refusal::{Refusal, Result, invalid};
 use crate::spirv::types::{Numbers, Ty};
 
 impl Body<'_, '_> {
@@ -57,6 +58,9 @@ impl Body<'_, '_> {
 
     /// The statements that `write` makes, as a block of their own.
     pub(super) fn nested(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<Block> {
+        if self.scopes.len() > MAX_BLOCK_DEPTH {
+            return Err(Refusal::new(too_deep_blocks()));
+        }
         let (outer, span) = (mem::take(&mut self.function.body), self.span);
         self.scopes_opened += 1;
         self.scopes.push(self.scopes_opened);
