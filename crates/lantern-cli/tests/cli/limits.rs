@@ -2,17 +2,42 @@
 
 #![cfg(target_os = "linux")]
 
+mod files;
+mod inputs;
+mod nesting;
+mod spirv;
+
 use std::fs::File;
 
 use serde_json::json;
 
 use crate::models::triangle;
-use crate::support::Project;
 use crate::support::cases::{BALL, CHECKER, GGX, own_ball, showing};
 use crate::support::image::{Image, png_header, speckle};
+use crate::support::{Outcome, Project};
 
 /// 512 MiB, which is too little for most of what these cases ask.
 const CAP: &[&str] = &["-d 524288"];
+
+/// The same, and many times the processor time that any of these needs.
+const BOUNDED: &[&str] = &["-d 524288", "-t 20"];
+
+fn render(project: &Project, case: &str) -> Outcome {
+    project.limited(BOUNDED, &format!("render {case} --size 8x8 --out a.png"))
+}
+
+/// A fragment shader that shows what `top` makes of a float.
+fn wgsl(functions: &str) -> String {
+    let entry = "@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f";
+    format!("{functions}\n{entry} {{ return vec4f(top(uv.x), 0.0, 0.0, 1.0); }}")
+}
+
+/// The same in GLSL.
+fn glsl(functions: &str) -> String {
+    let ports = "layout(location = 0) in vec2 uv; layout(location = 0) out vec4 color;";
+    let entry = "void main() { color = vec4(top(uv.x), 0.0, 0.0, 1.0); }";
+    format!("#version 450\n{ports}\n{functions}\n{entry}")
+}
 
 #[track_caller]
 fn assert_refused(project: &Project, case: &str, words: &str) {
