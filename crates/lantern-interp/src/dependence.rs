@@ -107,9 +107,11 @@ impl<'a> Dependence<'a> {
             let before = found.len();
             found = self.behind(found, self.all(), |_| true);
             let is_effect = |at: &&usize| self.node(**at).writes().is_some();
-            let mut steered: Vec<_> = found.iter().filter(is_effect).chain(accesses).copied().collect();
+            let mut steered: Vec<_> =
+                found.iter().filter(is_effect).chain(accesses).copied().collect();
             steered.sort_unstable();
-            let repeats = self.loops().filter(|&it| steered.iter().any(|at| self.inside(it).contains(at)));
+            let repeats =
+                self.loops().filter(|&it| steered.iter().any(|at| self.inside(it).contains(at)));
             found.extend(repeats.flat_map(|it| self.ending(it)).chain(self.guarding(&steered)));
             if found.len() == before {
                 return found;

@@ -125,7 +125,7 @@ impl Default for Options<'_> {
         Self {
             profile: Profile::Typical,
             every: 1,
-            is_exhaustive: false,
+            is_exhaustive: true,
             critical_shares: [false, true].map(Evidence::usual_share),
             is_rough: false,
             max_error: None,

@@ -204,7 +204,9 @@ impl Layout {
     pub(crate) fn is_words(&self) -> bool {
         match self {
             Self::Scalar(scalar) | Self::Vector(scalar, _) => scalar.bytes() == 4,
-            Self::Array { element, stride, .. } => element.is_words() && *stride == 4 * element.count(),
+            Self::Array { element, stride, .. } => {
+                element.is_words() && *stride == 4 * element.count()
+            }
             Self::Struct(members) => {
                 let follows = |end, it: &Member| {
                     (it.offset == end && it.layout.is_words()).then(|| end + 4 * it.layout.count())
@@ -227,8 +229,11 @@ impl Layout {
             }
             Self::Array { element, length, stride } => match **element {
                 // The commonest and the longest arrays are spared a call for each element.
-                Self::Scalar(scalar) => (0..*length).for_each(|index| visit(scalar, start + index * stride)),
-                _ => (0..*length).for_each(|index| element.scalars_from(start + index * stride, visit)),
+                Self::Scalar(scalar) => {
+                    (0..*length).for_each(|index| visit(scalar, start + index * stride))
+                }
+                _ => (0..*length)
+                    .for_each(|index| element.scalars_from(start + index * stride, visit)),
             },
             Self::Struct(members) => {
                 for member in members {

@@ -70,9 +70,16 @@ impl Output {
         match self.format {
             Some(Format::Rgba8Unorm) => Numbers::Levels(bytes.to_vec()),
             Some(format) => {
-                let (mut values, channels) = (Numbers::zeros(bytes.len() / format.bytes() * format.channels()), format.channels());
-                for (first, texel) in (0..).step_by(channels).zip(bytes.chunks_exact(format.bytes())) {
-                    (first..).zip(&format.decode(texel)[..channels]).for_each(|(index, &it)| values.set(index, it));
+                let (mut values, channels) = (
+                    Numbers::zeros(bytes.len() / format.bytes() * format.channels()),
+                    format.channels(),
+                );
+                for (first, texel) in
+                    (0..).step_by(channels).zip(bytes.chunks_exact(format.bytes()))
+                {
+                    (first..)
+                        .zip(&format.decode(texel)[..channels])
+                        .for_each(|(index, &it)| values.set(index, it));
                 }
                 values
             }
@@ -90,7 +97,10 @@ impl Output {
         let channels = format.channels();
         let mut bytes = vec![0; values.len() / channels * format.bytes()];
         for (first, into) in (0..).step_by(channels).zip(bytes.chunks_exact_mut(format.bytes())) {
-            format.encode(std::array::from_fn(|at| if at < channels { values.at(first + at) } else { 0.0 }), into);
+            format.encode(
+                std::array::from_fn(|at| if at < channels { values.at(first + at) } else { 0.0 }),
+                into,
+            );
         }
         bytes
     }
@@ -158,4 +168,3 @@ impl Bounds {
         self.sets.iter().for_each(|set| set.arrange(&self.ranges, outputs));
     }
 }
-

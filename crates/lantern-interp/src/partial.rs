@@ -147,7 +147,8 @@ mod tests {
             present.extend(indices.iter().copied());
             present
         };
-        let squares = Partial::from_fn(at(&Vec::from_iter((0..32).map(|it| it * it))), usize::isqrt);
+        let squares =
+            Partial::from_fn(at(&Vec::from_iter((0..32).map(|it| it * it))), usize::isqrt);
         let both = squares.with(&Partial::from_fn(at(&[2, 64]), |index| index + 500));
         for index in 0..1000_usize {
             let root = Some(index.isqrt()).filter(|root| root * root == index);

@@ -17,7 +17,8 @@ use crate::image::ImageKind;
 use crate::protocol::Protocol;
 use crate::run::Run;
 use crate::{
-    At, Bounds, Demand, Error, Explanation, Inputs, Loss, Options, Relaxation, Scalar, Selection, Values, bound, plain,
+    At, Bounds, Demand, Error, Explanation, Inputs, Loss, Options, Relaxation, Scalar, Selection,
+    Values, bound, plain,
 };
 
 /// The most scalars in the variables of one invocation, and in those of one workgroup.
@@ -103,11 +104,16 @@ impl Program {
         });
         let protocol = Protocol::new(module, &whole, &symbols, rules);
         let has_atomics = plain.any(|node| matches!(node.action, Action::Atomic(..)));
-        let is_sociable = has_atomics || plain.any(|node| match node.action {
-            Action::Load(place) | Action::Store(place) => symbols[place.variable].space == Space::Workgroup,
-            Action::Quad { .. } | Action::Shuffle | Action::Fold(..) | Action::Barrier(_) => true,
-            _ => false,
-        });
+        let is_sociable = has_atomics
+            || plain.any(|node| match node.action {
+                Action::Load(place) | Action::Store(place) => {
+                    symbols[place.variable].space == Space::Workgroup
+                }
+                Action::Quad { .. } | Action::Shuffle | Action::Fold(..) | Action::Barrier(_) => {
+                    true
+                }
+                _ => false,
+            });
         let (screened, ranged, has_firm_places) = Default::default();
         Ok(Self {
             symbols,
@@ -184,7 +190,12 @@ impl Program {
 
     /// Its plain values in the sample that the `bounds` of a program like it have. None if it does not end, or
     /// has other outputs.
-    pub fn values_beside(&self, inputs: &Inputs, options: &Options, bounds: &Bounds) -> Option<Vec<(At, f64)>> {
+    pub fn values_beside(
+        &self,
+        inputs: &Inputs,
+        options: &Options,
+        bounds: &Bounds,
+    ) -> Option<Vec<(At, f64)>> {
         bound::values_beside(Run::new(self, inputs).ok()?, options, bounds)
     }
 
@@ -194,10 +205,15 @@ impl Program {
         *self.has_firm_places.get_or_init(|| {
             let is_bound = |place: Place| {
                 self.written.contains(&place.variable)
-                    && matches!(self.symbols[place.variable].space, Space::Buffer(_) | Space::Texture(..))
+                    && matches!(
+                        self.symbols[place.variable].space,
+                        Space::Buffer(_) | Space::Texture(..)
+                    )
             };
             let code = Dependence::new(&self.whole);
-            let is_access = |&at: &usize| code.node(at).reads().or(code.node(at).writes()).is_some_and(is_bound);
+            let is_access = |&at: &usize| {
+                code.node(at).reads().or(code.node(at).writes()).is_some_and(is_bound)
+            };
             !code.placing(&code.all().filter(is_access).collect::<Vec<_>>()).into_iter().any(|at| {
                 match &code.node(at).action {
                     Action::Compute(_, scalar) | Action::Fold(_, scalar, _) => scalar.is_float(),

@@ -78,7 +78,8 @@ impl Ranges {
     #[inline]
     pub fn awaits_range(&self, index: usize) -> bool {
         self.sampling.as_ref().is_some_and(|sampling| {
-            let is_memory = matches!(sampling.plain.outputs[sampling.output].target, Target::Variable(_));
+            let is_memory =
+                matches!(sampling.plain.outputs[sampling.output].target, Target::Variable(_));
             !self.is_ranged(index) && (!is_memory || sampling.is_written(index))
         })
     }
@@ -87,7 +88,10 @@ impl Ranges {
     #[inline]
     pub fn weight(&self, index: usize) -> u64 {
         let Some(sampling) = &self.sampling else { return 1 };
-        sampling.weights.get(index).map_or_else(|| (!sampling.is_written(index)).into(), |&it| it.into())
+        sampling
+            .weights
+            .get(index)
+            .map_or_else(|| (!sampling.is_written(index)).into(), |&it| it.into())
     }
 
     /// The values that have a range, rising.

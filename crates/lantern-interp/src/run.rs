@@ -10,7 +10,9 @@ use crate::grid::Grid;
 use crate::image::ImageKind;
 use crate::mask::WORD;
 use crate::plain::Screening;
-use crate::{Error, Inputs, Layout, Numbers, Output, Profile, Program, Resource, Scalar, Target, Work};
+use crate::{
+    Error, Inputs, Layout, Numbers, Output, Profile, Program, Resource, Scalar, Target, Work,
+};
 
 /// The most scalars of one buffer, storage texture or target.
 const MOST_VALUES: usize = 1 << 26;
@@ -75,7 +77,11 @@ impl Sink {
     /// All that a correct GPU may make of it. A storage texture's values have been rounded already.
     pub(crate) fn legal(&self, profile: Profile, index: usize, value: f64) -> Interval {
         match self.format.filter(|_| self.per_site.is_some()) {
-            Some(format) => format.stored_range(profile.sampler(), index % format.channels(), Interval::point(value)),
+            Some(format) => format.stored_range(
+                profile.sampler(),
+                index % format.channels(),
+                Interval::point(value),
+            ),
             None => Interval::point(self.kept(index, value)),
         }
     }
@@ -95,7 +101,8 @@ impl<'a> Run<'a> {
         let memory = variables.map(|(id, it)| bind(it, inputs, program.written.contains(&id)));
         let memory = memory.collect::<Result<Vec<_>, _>>()?;
         let party_size = if program.is_sociable { grid.unit_size } else { 1 };
-        let mut run = Self { program, symbols, inputs, grid, party_size, memory, sinks: Vec::new() };
+        let mut run =
+            Self { program, symbols, inputs, grid, party_size, memory, sinks: Vec::new() };
         run.sinks = run.plan_sinks()?;
         Ok(run)
     }
@@ -198,7 +205,11 @@ fn within_limit(name: &str, values: usize) -> Result<(), Error> {
     Ok(())
 }
 
-fn bind<'a>(variable: &Variable, inputs: &'a Inputs, is_written: bool) -> Result<Memory<'a>, Error> {
+fn bind<'a>(
+    variable: &Variable,
+    inputs: &'a Inputs,
+    is_written: bool,
+) -> Result<Memory<'a>, Error> {
     let Variable { name, space, layout } = variable;
     let unbound = || Error::new(format!("nothing of the right kind is bound to `{name}`"));
     let mut initial = Cow::default();
@@ -224,7 +235,9 @@ fn bind<'a>(variable: &Variable, inputs: &'a Inputs, is_written: bool) -> Result
             within_limit(&format!("`{name}`"), layout.count())?;
             let (scalar, _) = layout.scalar(0);
             for texel in levels[0].chunks_exact(format.bytes()).map(|texel| format.decode(texel)) {
-                initial.to_mut().extend(texel[..format.channels()].iter().map(|&it| scalar.bits(it)));
+                initial
+                    .to_mut()
+                    .extend(texel[..format.channels()].iter().map(|&it| scalar.bits(it)));
             }
             layout
         }

@@ -156,7 +156,7 @@ export class Viewer {
     const map = mode === "heat_map" || mode === "class_map" ? mode : this.map;
     const legend =
       map === "class_map"
-        ? classLegend(this.scale)
+        ? classLegend(this.scale, this.layers.values?.unranged !== undefined)
         : heatLegend(this.scale, this.layers.exhibit.failsOnAverage);
     this.legend.replaceChildren(...(this.layers.has(map) ? legend : []));
     this.draw();

@@ -80,7 +80,8 @@ impl Policy {
             step_limit,
             max_error: self.max_error,
             is_exhaustive,
-            critical_shares: [false, !self.is_alone].map(|it| self.narrow.unwrap_or(Evidence::usual_share(it))),
+            critical_shares: [false, !self.is_alone]
+                .map(|it| self.narrow.unwrap_or(Evidence::usual_share(it))),
             ..usual
         }
     }

@@ -16,7 +16,11 @@ pub(crate) trait Claims: Sync {
     fn outputs(&self) -> Vec<usize>;
 
     /// The indices in an output at which the `plain` value may not be allowed, rising.
-    fn doubtful<'a>(&'a self, _output: usize, plain: &'a Numbers) -> impl Iterator<Item = usize> + 'a {
+    fn doubtful<'a>(
+        &'a self,
+        _output: usize,
+        plain: &'a Numbers,
+    ) -> impl Iterator<Item = usize> + 'a {
         0..plain.len()
     }
 
@@ -37,7 +41,11 @@ impl Claims for &Actual {
         (0..self.0.len()).collect()
     }
 
-    fn doubtful<'a>(&'a self, output: usize, plain: &'a Numbers) -> impl Iterator<Item = usize> + 'a {
+    fn doubtful<'a>(
+        &'a self,
+        output: usize,
+        plain: &'a Numbers,
+    ) -> impl Iterator<Item = usize> + 'a {
         plain.differences(&self.0[output])
     }
 
@@ -71,7 +79,9 @@ impl Prediction {
     /// Whether a value lies outside its range.
     pub(crate) fn rejects(&self, mut claims: impl Claims) -> bool {
         let is_outside = |output: usize| {
-            self.bounds.ranges[output].ranged().any(|(index, _)| !self.meets(&claims, (output, index)))
+            self.bounds.ranges[output]
+                .ranged()
+                .any(|(index, _)| !self.meets(&claims, (output, index)))
         };
         !self.is_provisional() && claims.outputs().into_iter().any(is_outside)
             || !self.hold(&mut claims).outside.is_empty()
@@ -80,10 +90,15 @@ impl Prediction {
     #[inline]
     fn meets(&self, claims: &impl Claims, at @ (output, index): At) -> bool {
         let claim = claims.bound(at);
-        let (gate, plain) = (self.gate(output), self.bounds.values.outputs[output].values.at(index));
+        let (gate, plain) =
+            (self.gate(output), self.bounds.values.outputs[output].values.at(index));
         let is_one_value = claim.low == claim.high || claim.low.is_nan();
         !gate.bounds.is_ranged(index) && (claim.low..=claim.high).contains(&plain)
-            || if is_one_value { gate.allows(index, claim.low) } else { gate.overlaps(index, claim) }
+            || if is_one_value {
+                gate.allows(index, claim.low)
+            } else {
+                gate.overlaps(index, claim)
+            }
     }
 
     /// The values that are outside their ranges, and those that are in dispute and have none.
@@ -91,9 +106,14 @@ impl Prediction {
         claims.examine(&self.bounds.ranged());
         let (mut outside, mut disputed) = (Selection::default(), Selection::default());
         for output in claims.outputs() {
-            let (ranges, plain) = (&self.bounds.ranges[output], &self.bounds.values.outputs[output]);
-            for index in claims.doubtful(output, &plain.values).filter(|&index| !self.meets(claims, (output, index))) {
-                if ranges.awaits_range(index) { &mut disputed } else { &mut outside }.insert((output, index));
+            let (ranges, plain) =
+                (&self.bounds.ranges[output], &self.bounds.values.outputs[output]);
+            for index in claims
+                .doubtful(output, &plain.values)
+                .filter(|&index| !self.meets(claims, (output, index)))
+            {
+                if ranges.awaits_range(index) { &mut disputed } else { &mut outside }
+                    .insert((output, index));
             }
         }
         // Where nothing is written on this side, the other may not have been looked at.
@@ -101,20 +121,32 @@ impl Prediction {
         (outside.iter().filter(|&at| !self.meets(claims, at)).collect(), disputed)
     }
 
-    fn settle(&self, claims: &mut impl Claims, mut outside: Selection, mut disputed: Selection) -> Held<'_> {
+    fn settle(
+        &self,
+        claims: &mut impl Claims,
+        mut outside: Selection,
+        mut disputed: Selection,
+    ) -> Held<'_> {
         let mut own = Cow::Borrowed(self);
         if !disputed.is_empty() {
-            let enough = |at: At, range: Bound| range.widened(self.gate(at.0).margin).overlaps(claims.bound(at));
+            let enough = |at: At, range: Bound| {
+                range.widened(self.gate(at.0).margin).overlaps(claims.bound(at))
+            };
             disputed = claims.unvouched(self, self.unvouched(&disputed, enough));
         }
         // Once the verdict is known, one more helping of ranges shows enough of what is wrong.
         let (total, mut is_last) = (disputed.count(), false);
         while !disputed.is_empty() && !is_last {
             is_last = !outside.is_empty();
-            self.announce("deriving more ranges", 1.0 - disputed.count() as f64 / total as f64 / 2.0);
+            self.announce(
+                "deriving more ranges",
+                1.0 - disputed.count() as f64 / total as f64 / 2.0,
+            );
             own.to_mut().derive(Demand::Some(&disputed));
             let ranged: Selection;
-            (ranged, disputed) = disputed.iter().partition(|&(output, index)| own.bounds.ranges[output].is_ranged(index));
+            (ranged, disputed) = disputed
+                .iter()
+                .partition(|&(output, index)| own.bounds.ranges[output].is_ranged(index));
             claims.examine(&ranged);
             outside.extend(ranged.iter().filter(|&at| !own.meets(claims, at)));
             // A party that now writes elsewhere leaves its value without a range.

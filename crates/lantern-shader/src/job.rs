@@ -42,7 +42,9 @@ impl Launch {
             None => self.entry(own.module.clone(), &own.info, &mut bindings),
         };
         let work = match &self.inputs.work {
-            &Work::Dispatch { workgroups, .. } => lantern_gpu::Work::Dispatch { entry, workgroups: fewer.unwrap_or(workgroups) },
+            &Work::Dispatch { workgroups, .. } => {
+                lantern_gpu::Work::Dispatch { entry, workgroups: fewer.unwrap_or(workgroups) }
+            }
             Work::Draw { size, arguments, .. } => {
                 let draw = self.draw(entry, *size, arguments);
                 lantern_gpu::Work::Draw(window.into_iter().fold(draw, Draw::within))

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use lantern_interp::{Bounds, Explanation, Inputs, Options, Program, Values};
+use lantern_interp::{At, Bounds, Explanation, Inputs, Options, Program, Selection, Values};
+use lantern_sampling::Interval;
 use lantern_source::{Language, Shader};
 
 use crate::arrays::is_raw;
@@ -168,6 +169,17 @@ impl Launch {
         let mut bounds = self.program().bounds(&self.inputs, options)?;
         unwritten::reword(&mut bounds, &self.code.module);
         Ok(bounds)
+    }
+
+    /// Those of the `disputed` values of its own `bounds` for which no cheap range is `enough`.
+    pub fn unvouched(
+        &self,
+        options: &Options,
+        (bounds, disputed): (&Bounds, &Selection),
+        enough: impl Fn(At, Interval) -> bool + Sync,
+    ) -> Selection {
+        let left = self.program().vouch(&self.inputs, options, (bounds, disputed), enough);
+        left.unwrap_or_else(|_| disputed.clone())
     }
 
     /// How the value at `index` of an output came about.

@@ -73,13 +73,18 @@ impl Launch {
     pub(crate) fn actual(&self, plain: &Values, returned: &Outputs) -> Result<Actual, Error> {
         let decode = |output: &Output| {
             let values = self.decode(output, returned);
-            values.filter(|values| values.len() == output.values.len()).ok_or_else(|| self.cut_short(output))
+            values
+                .filter(|values| values.len() == output.values.len())
+                .ok_or_else(|| self.cut_short(output))
         };
         plain.outputs.iter().map(decode).collect::<Result<_, _>>().map(Actual)
     }
 
     pub(crate) fn cut_short(&self, output: &Output) -> Error {
-        Error::could_not_run(format!("the adapter did not return all of `{}`", self.output_name(output)))
+        Error::could_not_run(format!(
+            "the adapter did not return all of `{}`",
+            self.output_name(output)
+        ))
     }
 
     /// One run, for a command that cannot go on without it.

@@ -123,7 +123,11 @@ fn transposed(mut index: usize, dimensions: &[usize]) -> usize {
 }
 
 /// Writes `values` as `scalar`s or, with none, as f64, which holds each of them exactly.
-pub(crate) fn write(dimensions: &[usize], scalar: Option<Scalar>, values: impl Iterator<Item = f64>) -> Vec<u8> {
+pub(crate) fn write(
+    dimensions: &[usize],
+    scalar: Option<Scalar>,
+    values: impl Iterator<Item = f64>,
+) -> Vec<u8> {
     let written = match scalar {
         Some(Scalar::Bool) => narrowed(dimensions, values, |value| value != 0.0),
         Some(Scalar::F16) => narrowed(dimensions, values, f16::from_f64),

@@ -10,8 +10,6 @@ use crate::spelling::respell;
 use crate::view::View;
 use crate::{Launch, Policy, work_limit};
 
-const HAS_RUN: &str = "these inputs have been run once";
-
 /// A value for each scalar of each output.
 #[derive(Clone, PartialEq)]
 pub struct Actual(pub Vec<Numbers>);
@@ -61,7 +59,8 @@ impl Prediction {
         let mut bounds = launch.bounds(&options).map_err(|error| error.in_shader(shader))?;
         bounds.hazards.iter_mut().for_each(|hazard| respell(shader, hazard));
         work_limit::check(shader, &bounds.values, &options)?;
-        let (margin, options, observer) = (policy.margin, policy.options(), policy.observer.clone());
+        let (margin, options, observer) =
+            (policy.margin, policy.options(), policy.observer.clone());
         Ok(Self { launch, bounds, margin, options, observer })
     }
 
@@ -87,17 +86,30 @@ impl Prediction {
     /// Gives more values a range.
     pub(crate) fn derive(&mut self, demand: Demand) {
         let Launch { code, inputs, .. } = &self.launch;
-        code.program.derive(inputs, &self.options, &mut self.bounds, demand).expect(HAS_RUN);
+        code.program
+            .derive(inputs, &self.options, &mut self.bounds, demand)
+            .expect("these inputs have been run once");
     }
 
     /// Those of the `disputed` values for which no cheap range is `enough`.
-    pub(crate) fn unvouched(&self, disputed: &Selection, enough: impl Fn(At, Bound) -> bool + Sync) -> Selection {
+    pub(crate) fn unvouched(
+        &self,
+        disputed: &Selection,
+        enough: impl Fn(At, Bound) -> bool + Sync,
+    ) -> Selection {
         let progress = |share| self.announce("trying cheap ranges", share / 2.0);
-        let (Launch { code, inputs, .. }, options) = (&self.launch, Options { progress: Some(&progress), ..self.options });
+        let options = Options { progress: Some(&progress), ..self.options };
         let enough = |at @ (output, index): At, Interval { low, high }| {
-            enough(at, Bound { low, high, ..Bound::exactly(self.bounds.values.outputs[output].values.at(index)) })
+            enough(
+                at,
+                Bound {
+                    low,
+                    high,
+                    ..Bound::exactly(self.bounds.values.outputs[output].values.at(index))
+                },
+            )
         };
-        code.program.vouch(inputs, &options, (&self.bounds, disputed), enough).expect(HAS_RUN)
+        self.launch.unvouched(&options, (&self.bounds, disputed), enough)
     }
 
     /// Tells how far the holding of some values has come.
@@ -111,7 +123,8 @@ impl Prediction {
     }
 
     pub(crate) fn writes_nothing(&self) -> bool {
-        let is_untouched = |it: &Ranges| it.ranged().all(|(_, bound)| bound.class == Class::Untouched);
+        let is_untouched =
+            |it: &Ranges| it.ranged().all(|(_, bound)| bound.class == Class::Untouched);
         self.bounds.ranges.iter().all(is_untouched)
     }
 }

@@ -25,7 +25,11 @@ pub(crate) fn decode(stored: &Stored, bytes: &[u8]) -> Vec<f64> {
 }
 
 /// The reverse, up to the last scalar, with `tail` elements in a runtime-sized array. Padding is zero.
-pub(crate) fn encode(stored: &Stored, tail: usize, values: impl IntoIterator<Item = f64>) -> Vec<u8> {
+pub(crate) fn encode(
+    stored: &Stored,
+    tail: usize,
+    values: impl IntoIterator<Item = f64>,
+) -> Vec<u8> {
     let (mut bytes, mut values) = (vec![0; stored.end(tail)], values.into_iter());
     stored.scalars(tail, &mut |Scalar { kind, width }, offset| {
         let (value, width) = (values.next().unwrap_or(0.0), usize::from(width));

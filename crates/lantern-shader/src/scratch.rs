@@ -40,11 +40,11 @@ fn write_alike(buffer: Handle<GlobalVariable>, runs: [(&Values, &[u8]); 2]) -> b
     runs[0].0.outputs.iter().zip(&runs[1].0.outputs).all(|(one, other)| {
         let starts = (one.target == Target::Variable(buffer))
             .then(|| runs.map(|(_, bytes)| one.decode(bytes)));
-        one.values.iter().zip(&other.values).enumerate().all(|(at, (&one, &other))| {
+        one.values.iter().zip(other.values.iter()).enumerate().all(|(at, (one, other))| {
             is_same(one, other)
                 || starts
                     .as_ref()
-                    .is_some_and(|it| is_same(it[0][at], one) && is_same(it[1][at], other))
+                    .is_some_and(|it| is_same(it[0].at(at), one) && is_same(it[1].at(at), other))
         })
     })
 }

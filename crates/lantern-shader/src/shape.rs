@@ -216,14 +216,14 @@ impl Shape {
             _ => 0,
         };
         let needed = self.bytes(self.length_for(values.len()).unwrap_or(0));
-        let mut bytes = self.layout_for(values.len()).encode(values);
+        let mut bytes = self.layout_for(values.len()).encode(values.iter().copied());
         bytes.resize(needed.max(least).next_multiple_of(4), 0);
         bytes
     }
 
     /// The value in a buffer.
     pub(crate) fn unpack(&self, bytes: &[u8]) -> Vec<f64> {
-        self.layout.clone().fitted(bytes.len()).decode(bytes)
+        self.layout.clone().fitted(bytes.len()).decode(bytes).to_vec()
     }
 }
 

@@ -45,5 +45,5 @@ fn spoils_only_culled_vertices(bounds: &Bounds, module: &Module) -> Option<bool>
         let is_outside = values[start..start + 3].iter().any(|it| it.abs() > values[start + 3]);
         is_outside && !(start..start + 4).any(is_undefined) || !(0..values.len()).any(is_undefined)
     };
-    Some(output.values.chunks(element.count()).enumerate().all(is_harmless))
+    Some(output.values.to_vec().chunks(element.count()).enumerate().all(is_harmless))
 }

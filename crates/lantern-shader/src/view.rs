@@ -95,7 +95,9 @@ impl<'a> View<'a> {
             bytes
         };
         match values {
-            Numbers::Levels(levels) if self.output.format == Some(Format::Rgba8Unorm) => levels.as_chunks().0.into(),
+            Numbers::Levels(levels) if self.output.format == Some(Format::Rgba8Unorm) => {
+                levels.as_chunks().0.into()
+            }
             _ => self.rgba(values).map(encode).collect(),
         }
     }

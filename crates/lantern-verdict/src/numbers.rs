@@ -114,9 +114,12 @@ impl Numbers {
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
         const STRETCH: usize = 64;
         let count = self.len().min(other.len());
-        let stretches = (0..count).step_by(STRETCH).map(move |start| start..count.min(start + STRETCH));
+        let stretches =
+            (0..count).step_by(STRETCH).map(move |start| start..count.min(start + STRETCH));
         let may_differ = move |stretch: &Range<usize>| match (self, other) {
-            (Self::Levels(ours), Self::Levels(theirs)) => ours[stretch.clone()] != theirs[stretch.clone()],
+            (Self::Levels(ours), Self::Levels(theirs)) => {
+                ours[stretch.clone()] != theirs[stretch.clone()]
+            }
             _ => true,
         };
         stretches.filter(may_differ).flatten().filter(|&index| {
@@ -136,6 +139,12 @@ impl Default for Numbers {
 impl PartialEq for Numbers {
     fn eq(&self, other: &Self) -> bool {
         self.len() == other.len() && self.differences(other).next().is_none()
+    }
+}
+
+impl<const COUNT: usize> PartialEq<[f64; COUNT]> for Numbers {
+    fn eq(&self, other: &[f64; COUNT]) -> bool {
+        self.iter().eq(*other)
     }
 }
 

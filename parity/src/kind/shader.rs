@@ -62,7 +62,8 @@ impl Case for ShaderKind<'_> {
         runner: Option<&mut dyn Runner>,
         mut docket: Docket,
     ) -> Result<Option<CaseResult>, Error> {
-        self.loaded.case.policy.is_alone = self.closure.is_none() && self.loaded.case.oracles.is_empty();
+        self.loaded.case.policy.is_alone =
+            self.closure.is_none() && self.loaded.case.oracles.is_empty();
         let (Loaded { case, known_failures, .. }, adapter) =
             (&self.loaded, runner.as_ref().map(|it| it.adapter().clone()));
         if self.closure.is_none() {

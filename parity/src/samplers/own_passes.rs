@@ -68,7 +68,7 @@ fn they_have_no_hazard_and_lavapipe_stays_in_their_ranges() {
         let interp::Bounds { values, ranges, hazards, .. } = bounds(&job);
         assert_eq!(hazards, [], "{kind:?}");
         let actual = values.outputs[0].decode(&gpu.run(&job).unwrap().targets[0]);
-        let outside = actual.iter().enumerate().find(|&(at, &value)| !ranges[0].allows(at, value));
+        let outside = actual.iter().enumerate().find(|&(at, value)| !ranges[0].allows(at, value));
         assert_eq!(outside, None, "{kind:?}");
         let narrow = (0..actual.len()).filter(|&at| ranges[0].bound(at).class == Class::Narrow);
         assert!(narrow.count() > actual.len() / 2, "{kind:?}");

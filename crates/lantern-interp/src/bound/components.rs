@@ -45,7 +45,8 @@ impl Components {
         known: &FixedBitSet,
         bound: impl Fn(usize) -> Bound,
     ) -> Self {
-        let (columns, mut members) = (sink.columns.clone(), vec![Vec::new(); sink.layout.columns()]);
+        let (columns, mut members) =
+            (sink.columns.clone(), vec![Vec::new(); sink.layout.columns()]);
         known.ones().for_each(|index| members[columns.of(index)].push(index as u32));
 
         let (mut all, mut by_column) = (Vec::new(), Vec::new());

@@ -40,7 +40,8 @@ pub(crate) fn derive(run: &Run, options: &Options, bounds: &mut Bounds, demand: 
         bounds.screening = None;
         return add_ranges(run, options, bounds, Scope::All(Some(&screening)));
     };
-    let missing = wanted.iter().filter(|&(output, index)| bounds.ranges[output].awaits_range(index));
+    let missing =
+        wanted.iter().filter(|&(output, index)| bounds.ranges[output].awaits_range(index));
     let mut parties = fixedbitset::FixedBitSet::with_capacity(screening.suspects.len());
     parties.extend(missing.filter_map(|at| screening.party(run, at)).map(|it| it as usize));
     let mut parties: Vec<_> = parties.ones().map(|it| it as u32).collect();
@@ -58,7 +59,11 @@ fn add_ranges(run: &Run, options: &Options, bounds: &mut Bounds, scope: Scope) {
     with_survey(run, options, scope, |setting, mut found| {
         let pieces = refine::refine(setting, scope, &components, &mut found.outcomes);
         for (output, (ranges, pieces)) in bounds.ranges.iter_mut().zip(pieces).enumerate() {
-            let more = classified(&bounds.values.outputs[output], &components[output], &found.outcomes[output]);
+            let more = classified(
+                &bounds.values.outputs[output],
+                &components[output],
+                &found.outcomes[output],
+            );
             ranges.pieces.retain(|&index, _| more.get(index).is_none());
             ranges.pieces.extend(pieces);
             ranges.bounds = Arc::new(ranges.bounds.with(&more));
@@ -73,7 +78,8 @@ pub(crate) fn vouch(
     enough: impl Fn(At, Interval) -> bool + Sync,
 ) -> Selection {
     let Some(screening) = &bounds.screening else { return disputed.clone() };
-    let (wanted, options) = (Wanted::all(run, screening, disputed.iter()), &options.paced_by(&bounds.values));
+    let (wanted, options) =
+        (Wanted::all(run, screening, disputed.iter()), &options.paced_by(&bounds.values));
     let tasks: Vec<_> = Wanted::stretches(&wanted, TASK / run.party_size as usize).collect();
     let progress = plain::Progress::new(options, tasks.len());
     let left = tasks.into_par_iter().map(|task| {
@@ -85,16 +91,24 @@ pub(crate) fn vouch(
     left.collect::<Vec<_>>().into_iter().flatten().map(Wanted::at).chain(ownerless).collect()
 }
 
-fn unvouched(run: &Run, options: &Options, task: &[Wanted], enough: impl Fn(At, Interval) -> bool) -> Vec<Wanted> {
+fn unvouched(
+    run: &Run,
+    options: &Options,
+    task: &[Wanted],
+    enough: impl Fn(At, Interval) -> bool,
+) -> Vec<Wanted> {
     // Each with the last path that it has been seen on, and all that runs on that path have given.
     let mut open: Vec<_> = task.iter().map(|&it| (it, None::<(u32, Interval)>)).collect();
     for pair in 0..PAIRS {
         let before = open.len();
         for lean in Lean::pair(options.profile, pair) {
             let wanted: Vec<_> = open.iter().map(|it| it.0).collect();
-            let mut found = Glance::new(run, options, Some(lean)).values(&wanted).into_iter().flatten();
+            let mut found =
+                Glance::new(run, options, Some(lean)).values(&wanted).into_iter().flatten();
             open.retain_mut(|(wanted, known)| {
-                let Some((value, path)) = found.next().filter(|it| it.0.is_finite()) else { return true };
+                let Some((value, path)) = found.next().filter(|it| it.0.is_finite()) else {
+                    return true;
+                };
                 let at @ (output, index) = wanted.at();
                 let own = run.sinks[output].legal(options.profile, index, value);
                 let range = known.filter(|it| it.0 == path).map_or(own, |it| it.1.hull(own));
@@ -109,13 +123,18 @@ fn unvouched(run: &Run, options: &Options, task: &[Wanted], enough: impl Fn(At, 
     open.into_iter().map(|it| it.0).collect()
 }
 
-pub(crate) fn values_beside(run: Run, options: &Options, bounds: &Bounds) -> Option<Vec<(At, f64)>> {
+pub(crate) fn values_beside(
+    run: Run,
+    options: &Options,
+    bounds: &Bounds,
+) -> Option<Vec<(At, f64)>> {
     let counts = bounds.values.outputs.iter().map(|output| output.values.len());
     counts.eq(run.sinks.iter().map(|sink| sink.layout.count())).then_some(())?;
     let Some(screening) = &bounds.screening else {
         let (all, _) = plain::values(&run, options, Schedule::InOrder);
         let outputs = all.outputs.iter().enumerate();
-        let values = outputs.flat_map(|(output, it)| (0..).map(move |at| (output, at)).zip(it.values.iter()));
+        let values = outputs
+            .flat_map(|(output, it)| (0..).map(move |at| (output, at)).zip(it.values.iter()));
         return all.finished.then(|| values.collect());
     };
     let ranged = bounds.ranged();

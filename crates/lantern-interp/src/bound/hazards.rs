@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::survey::Survey;
 use super::wording::{self, Words};
 use crate::code::{OperationId, Space};
-use crate::plain::Endless;
-use crate::ranged::{Act, Detail, Event, Log, Race};
+use crate::plain::{Endless, Screening};
+use crate::ranged::{Act, Detail, Event, Log, Race, Setting};
 use crate::run::Run;
 use crate::{At, Hazard, HazardKind};
 
@@ -31,7 +31,11 @@ pub(super) fn count_owners(run: &Run, values: impl Iterator<Item = At>) -> usize
 }
 
 /// Each owner counts as many times as its first value does.
-pub(super) fn weigh_owners(run: &Run, values: impl Iterator<Item = At>, weight: impl Fn(At) -> u64) -> usize {
+pub(super) fn weigh_owners(
+    run: &Run,
+    values: impl Iterator<Item = At>,
+    weight: impl Fn(At) -> u64,
+) -> usize {
     let mut owners: Vec<_> = values.map(|at| (owner(run, at.0, at.1), weight(at))).collect();
     owners.sort_by_key(|&(owner, _)| owner);
     owners.dedup_by_key(|&mut (owner, _)| owner);
@@ -100,6 +104,19 @@ pub(super) fn witnessed(run: &Run, log: &Log, found: &Survey) -> Vec<Hazard> {
     let shows_an_index = spoilt.keys().any(|&(_, kind)| kind == HazardKind::OutOfBounds);
     let strays = if shows_an_index { Vec::new() } else { strays(run, &events, found) };
     spoilt.into_values().map(report).chain(strays).collect()
+}
+
+/// Whether the plain run has flagged the party of each event that counts. A sample relies on that.
+pub(super) fn are_all_suspected(
+    Setting { run, log, .. }: Setting,
+    found: &Survey,
+    screening: &Screening,
+) -> bool {
+    let (events, outcomes) = (log.events(), found.outcomes.iter().flat_map(|all| all.iter()));
+    let shown =
+        outcomes.filter_map(|(_, it)| it.flaw.event()).chain(found.shared.strays.iter().copied());
+    let mut all = shown.map(|event| &events[event]).chain(&found.shared.harmless);
+    all.all(|event| screening.suspects.contains((event.invocation / run.party_size) as usize))
 }
 
 /// The accesses out of bounds. A GPU makes them even if their values are thrown away.

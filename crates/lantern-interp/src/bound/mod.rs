@@ -45,7 +45,8 @@ const SCREENING_SHARE: f64 = 0.5;
 pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
     let tell = |share: f64| _ = options.progress.inspect(|tell| tell(share));
     let of_screening = |share| tell(SCREENING_SHARE * share);
-    let (values, endless, screening) = plain::screen(run, &Options { progress: Some(&of_screening), ..*options });
+    let (values, endless, screening) =
+        plain::screen(run, &Options { progress: Some(&of_screening), ..*options });
     if !values.finished {
         return Bounds::of_unfinished(values, endless.map(|it| hazards::endless(run, it)));
     }
@@ -54,8 +55,11 @@ pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
     let (values, screening) = (&Arc::new(values), screening.map(Arc::new));
 
     if let Some(screening) = screening.as_ref().filter(|_| !options.is_exhaustive) {
-        let mut samples = Sample::sizes(run, screening).map_while(|size| Sample::new(run, screening, size));
-        if let ControlFlow::Break(Some(bounds)) = samples.try_for_each(|it| of_sample(run, options, values, screening, &it)) {
+        let mut samples =
+            Sample::sizes(run, screening).map_while(|size| Sample::new(run, screening, size));
+        if let ControlFlow::Break(Some(bounds)) =
+            samples.try_for_each(|it| of_sample(run, options, values, screening, &it))
+        {
             return bounds;
         }
     }
@@ -64,6 +68,9 @@ pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
         if let Some(waits) = hazards::waiting(run, setting.log) {
             return Bounds::of_unfinished(Values::clone(values), Some(waits));
         }
+        debug_assert!(
+            screening.as_ref().is_none_or(|it| hazards::are_all_suspected(setting, &found, it))
+        );
         let (ranges, sets) = ranges(setting, scope, values, &mut found);
         let widths = Widths::new(run, &found, &ranges);
         Bounds { sets, ..concluded(setting, values, &found, ranges, &widths) }
@@ -91,8 +98,9 @@ fn of_sample(
             ranges.sampling = Some(Arc::new(Sampling { output, plain, screening, weights }));
         }
         let widths = Widths::new(run, &found, &ranges);
-        let is_in_doubt = widths.shares().into_iter().any(|(share, threshold)| sample.is_near(share, threshold))
-            || ranges.iter().any(|it| sample.leaves_a_pass_in_doubt(it, options));
+        let is_in_doubt =
+            widths.shares().into_iter().any(|(share, threshold)| sample.is_near(share, threshold))
+                || ranges.iter().any(|it| sample.leaves_a_pass_in_doubt(it, options));
         if is_in_doubt && !options.is_rough {
             return ControlFlow::Continue(());
         }
@@ -102,7 +110,12 @@ fn of_sample(
 }
 
 /// Tightens what has been `found`, and gives each component its scale.
-fn ranges(setting: Setting, scope: Scope, values: &Values, found: &mut Survey) -> (Vec<Ranges>, Vec<Set>) {
+fn ranges(
+    setting: Setting,
+    scope: Scope,
+    values: &Values,
+    found: &mut Survey,
+) -> (Vec<Ranges>, Vec<Set>) {
     let Setting { run, options, .. } = setting;
     let packings = (!options.is_rough).then(|| fields::packings(run, &run.program.whole));
     let components = |((sink, output), outcomes): ((_, &Output), &Partial<Outcome>)| {
@@ -125,20 +138,27 @@ fn ranges(setting: Setting, scope: Scope, values: &Values, found: &mut Survey) -
         outcome.into_iter().for_each(|it| it.flaw = Flaw::NONE);
     }
 
-    let ranges = components.into_iter().zip(pieces).enumerate().map(|(at, (components, pieces))| {
-        let (output, outcomes) = (&values.outputs[at], &found.outcomes[at]);
-        let is_swapped = run.program.swaps(run.sinks[at].variable);
-        let in_order =
-            |(index, &it)| Some((index, in_order(is_swapped, output, &components, index, it)?));
-        let in_order = outcomes.iter().filter_map(in_order).collect();
-        let bounds = Arc::new(classified(output, &components, outcomes));
-        Ranges { bounds, components, in_order, pieces, sampling: None }
-    });
+    let ranges =
+        components.into_iter().zip(pieces).enumerate().map(|(at, (components, pieces))| {
+            let (output, outcomes) = (&values.outputs[at], &found.outcomes[at]);
+            let is_swapped = run.program.swaps(run.sinks[at].variable);
+            let in_order =
+                |(index, &it)| Some((index, in_order(is_swapped, output, &components, index, it)?));
+            let in_order = outcomes.iter().filter_map(in_order).collect();
+            let bounds = Arc::new(classified(output, &components, outcomes));
+            Ranges { bounds, components, in_order, pieces, sampling: None }
+        });
     (ranges.collect(), sets)
 }
 
 /// With the hazards.
-fn concluded(setting: Setting, values: &Arc<Values>, found: &Survey, ranges: Vec<Ranges>, widths: &Widths) -> Bounds {
+fn concluded(
+    setting: Setting,
+    values: &Arc<Values>,
+    found: &Survey,
+    ranges: Vec<Ranges>,
+    widths: &Widths,
+) -> Bounds {
     let Setting { run, options, log, .. } = setting;
     let mut hazards = hazards::witnessed(run, log, found);
     hazards.extend(look_back::race(run, options, (values, &ranges)));
@@ -153,7 +173,11 @@ fn concluded(setting: Setting, values: &Arc<Values>, found: &Survey, ranges: Vec
     Bounds { values, ranges, hazards, widened_by, unreached, sets: Vec::new(), screening: None }
 }
 
-fn classified(output: &Output, components: &Components, outcomes: &Partial<Outcome>) -> Partial<Bound> {
+fn classified(
+    output: &Output,
+    components: &Components,
+    outcomes: &Partial<Outcome>,
+) -> Partial<Bound> {
     outcomes.map(|index, outcome| match outcome.bound(output.values.at(index)) {
         bound if outcome.flaw == Flaw::ORDER => Bound::open(bound.expected),
         bound if bound.class == Class::Narrow && components.width(index, bound) > 1.0 => {

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use super::components::Components;
 use super::survey::{Outcome, Scope, TAPED_LANES, each_result, survey};
-use crate::{At, Options};
 use crate::code::Action;
 use crate::grid::members;
 use crate::partial::Partial;
 use crate::ranged::{Flaw, Gaps, Log, Machine, Path, Setting};
+use crate::{At, Options};
 
 /// The units that a thread takes at a time.
 const TASK: usize = 64;
@@ -45,9 +45,12 @@ pub(super) fn refine(
     };
     let all = || {
         let outputs = outcomes.iter().enumerate();
-        outputs.flat_map(|(output, all)| all.iter().map(move |(index, outcome)| (output, index, outcome)))
+        outputs.flat_map(|(output, all)| {
+            all.iter().map(move |(index, outcome)| (output, index, outcome))
+        })
     };
-    let loose: Vec<_> = all().filter(|&(output, index, outcome)| is_loose(output, index, outcome)).collect();
+    let loose: Vec<_> =
+        all().filter(|&(output, index, outcome)| is_loose(output, index, outcome)).collect();
     let mut pieces = vec![HashMap::new(); outcomes.len()];
     if loose.is_empty() {
         return pieces;
@@ -57,7 +60,9 @@ pub(super) fn refine(
         let is_worth_it = loose.iter().any(|it| is_costly(it.2))
             || loose.len() as f64 > FEW * all().filter(|it| it.2.is_touched).count() as f64;
         let taped = match scope {
-            Scope::All(Some(screening)) | Scope::Parties(screening, _) if run.program.has_firm_places() => {
+            Scope::All(Some(screening)) | Scope::Parties(screening, _)
+                if run.program.has_firm_places() =>
+            {
                 let parties = loose.iter().filter_map(|it| screening.party(run, (it.0, it.1)));
                 let parties = Vec::from_iter(parties.collect::<BTreeSet<_>>());
                 survey(setting, Scope::Parties(screening, &parties))
@@ -84,7 +89,9 @@ pub(super) fn refine(
     let (trial, rest): (Vec<_>, Vec<_>) =
         units.into_iter().enumerate().partition(|(at, _)| at % stride == 0);
     for units in [trial, rest] {
-        let is_wanted = |(output, index): At| outcomes[output].get(index).is_some_and(|it| is_loose(output, index, it));
+        let is_wanted = |(output, index): At| {
+            outcomes[output].get(index).is_some_and(|it| is_loose(output, index, it))
+        };
         let follow = |units| follow(setting, (units, size), components, is_wanted);
         let followed: Vec<_> = units.par_chunks(TASK).map(follow).collect();
         let mut helps = false;

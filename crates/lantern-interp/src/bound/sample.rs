@@ -42,11 +42,13 @@ impl Sample {
         let (mut parties, mut counts) = (screening.suspects.clone(), Vec::new());
         let has_suspects = !parties.is_clear();
         for (output, sink) in run.sinks.iter().enumerate() {
-            let is_plain = |&index: &usize| !has_suspects || !is_suspect(run, screening, (output, index));
+            let is_plain =
+                |&index: &usize| !has_suspects || !is_suspect(run, screening, (output, index));
             let values = || screening.written.of(output).filter(is_plain);
             let mut all = vec![0; sink.layout.columns()];
             values().for_each(|index| all[sink.columns.of(index)] += 1);
-            let mut picks: Vec<_> = all.iter().map(|&count| (0, spread(count, size).peekable())).collect();
+            let mut picks: Vec<_> =
+                all.iter().map(|&count| (0, spread(count, size).peekable())).collect();
             for index in values() {
                 let (rank, picks) = &mut picks[sink.columns.of(index)];
                 if picks.next_if_eq(rank).is_some() {
@@ -56,18 +58,33 @@ impl Sample {
             }
             counts.push(all);
         }
-        let is_few = |parties: &FixedBitSet| (1..=parties.len() / 2).contains(&parties.count_ones(..));
-        is_few(&parties).then(|| Self { parties: parties.ones().map(|it| it as u32).collect(), size, counts })
+        let is_few =
+            |parties: &FixedBitSet| (1..=parties.len() / 2).contains(&parties.count_ones(..));
+        is_few(&parties).then(|| Self {
+            parties: parties.ones().map(|it| it as u32).collect(),
+            size,
+            counts,
+        })
     }
 
     /// For each value of an output that was `found`, how many it stands for. Together that is all of them.
-    pub(super) fn weights(&self, run: &Run, screening: &Screening, found: &Survey, output: usize) -> Partial<u32> {
+    pub(super) fn weights(
+        &self,
+        run: &Run,
+        screening: &Screening,
+        found: &Survey,
+        output: usize,
+    ) -> Partial<u32> {
         let (columns, present) = (&run.sinks[output].columns, found.outcomes[output].present());
         let stands_in = |index| {
-            screening.written.contains((output, index)) && !is_suspect(run, screening, (output, index))
+            screening.written.contains((output, index))
+                && !is_suspect(run, screening, (output, index))
         };
         let mut left: Vec<_> = self.counts[output].iter().map(|&values| (values, 0)).collect();
-        present.ones().filter(|&index| stands_in(index)).for_each(|index| left[columns.of(index)].1 += 1);
+        present
+            .ones()
+            .filter(|&index| stands_in(index))
+            .for_each(|index| left[columns.of(index)].1 += 1);
         Partial::from_fn(present.clone(), |index| {
             let (values, stand_ins) = &mut left[columns.of(index)];
             if !stands_in(index) {
@@ -93,7 +110,8 @@ impl Sample {
                 counts[at][usize::from(components[at].is_narrow(bound))] += ranges.weight(index);
             }
         }
-        let mut shares = counts.into_iter().map(|[wide, narrow]| narrow as f64 / (wide + narrow) as f64);
+        let mut shares =
+            counts.into_iter().map(|[wide, narrow]| narrow as f64 / (wide + narrow) as f64);
         shares.any(|share| options.critical_shares.into_iter().any(|it| self.is_near(share, it)))
     }
 }

@@ -107,7 +107,8 @@ pub(super) fn survey(setting: Setting, scope: Scope) -> Survey {
         let (mut present, width) = (FixedBitSet::with_capacity(sink.layout.count()), sink.per_site);
         let invocations = numbers.iter().flat_map(|it| it * size..(it + 1) * size);
         for (site, width) in invocations.map_while(|it| Some((run.grid.site(it), width?))) {
-            site.into_iter().for_each(|site| present.insert_range(site * width..(site + 1) * width));
+            site.into_iter()
+                .for_each(|site| present.insert_range(site * width..(site + 1) * width));
         }
         Partial::from_fn(present, |_| Outcome::default())
     };
@@ -132,12 +133,13 @@ pub(super) fn survey(setting: Setting, scope: Scope) -> Survey {
         }
         (machine.shared, machine.reached)
     };
-    let merged = numbers.par_chunks(per_part).map(part).reduce_with(|(shared, reached), (later, also)| {
-        (
-            shared.absorb(later, log),
-            reached.iter().zip(also).map(|(one, other)| one | other).collect(),
-        )
-    });
+    let merged =
+        numbers.par_chunks(per_part).map(part).reduce_with(|(shared, reached), (later, also)| {
+            (
+                shared.absorb(later, log),
+                reached.iter().zip(also).map(|(one, other)| one | other).collect(),
+            )
+        });
     let (shared, reached) = merged.unwrap_or_default();
 
     let mut outcomes = outcomes.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -147,7 +149,8 @@ pub(super) fn survey(setting: Setting, scope: Scope) -> Survey {
         match scope {
             Scope::All(_) => present.insert_range(..),
             Scope::Parties(screening, parties) => {
-                let slots = shared.slots.get(sink.variable.index()).into_iter().flat_map(Paged::iter);
+                let slots =
+                    shared.slots.get(sink.variable.index()).into_iter().flat_map(Paged::iter);
                 for (index, _) in slots.filter(|(_, slot)| slot.cell.is_some()) {
                     let owner = screening.party(run, (output, index));
                     let is_own = owner.is_none_or(|it| parties.binary_search(&it).is_ok());

@@ -163,15 +163,20 @@ pub(crate) fn explain(
         Setting { run, code, options, log: &log, contested: &uncontested, census, is_taped: false };
     let found = run.sinks[output].per_site.is_none().then(|| {
         let screening = screen(run, options).2.filter(|_| run.program.has_firm_places());
-        let party = screening.as_ref().map(|it| (it, Vec::from_iter(it.party(run, (output, index)))));
-        survey(setting, party.as_ref().map_or(Scope::All(None), |(it, own)| Scope::Parties(it, own)))
+        let party =
+            screening.as_ref().map(|it| (it, Vec::from_iter(it.party(run, (output, index)))));
+        survey(
+            setting,
+            party.as_ref().map_or(Scope::All(None), |(it, own)| Scope::Parties(it, own)),
+        )
     });
     let blame = |(at, place, share): (OperationId, OperationId, f64)| Blame {
         span: run.symbols[place].span,
         operation: name(run, at),
         share,
     };
-    let lost = found.as_ref().and_then(|found| found.outcomes[output].get(index)?.flaw.unbounded_at());
+    let lost =
+        found.as_ref().and_then(|found| found.outcomes[output].get(index)?.flaw.unbounded_at());
     let Some(invocation) = writer(run, found.as_ref(), output, index) else {
         let blame = Vec::from_iter(lost.map(|at| blame((at, at, 1.0))));
         return Explanation { invocation: "no invocation".into(), steps: Vec::new(), blame };

@@ -62,4 +62,3 @@ impl Batch {
         symbols.alive.is_none_or(|alive| self.private(alive, 0, lane) != 0)
     }
 }
-

@@ -17,9 +17,17 @@ pub(crate) struct Wanted {
 
 impl Wanted {
     /// Those of `values` that have a party, in the parties' order.
-    pub(crate) fn all(run: &Run, screening: &Screening, values: impl Iterator<Item = At>) -> Vec<Self> {
+    pub(crate) fn all(
+        run: &Run,
+        screening: &Screening,
+        values: impl Iterator<Item = At>,
+    ) -> Vec<Self> {
         let wanted = values.filter_map(|at @ (output, index)| {
-            Some(Self { party: screening.party(run, at)?, output: output as u32, index: index as u32 })
+            Some(Self {
+                party: screening.party(run, at)?,
+                output: output as u32,
+                index: index as u32,
+            })
         });
         let mut all: Vec<_> = wanted.collect();
         all.sort_unstable();
@@ -63,7 +71,9 @@ impl<'a> Glance<'a> {
             self.machine.run_batch(members(&numbers, size as u32)).ok()?;
             for (first, own) in (0..).step_by(size).zip(parties()) {
                 let path = match &self.machine.duty {
-                    Duty::Lean(_, paths) => paths[first..][..size].iter().fold(0, |all, &it| lean::mixed(all, it)),
+                    Duty::Lean(_, paths) => {
+                        paths[first..][..size].iter().fold(0, |all, &it| lean::mixed(all, it))
+                    }
                     _ => 0,
                 };
                 found.extend(own.iter().map(|it| (self.value(first, it.at()), path)));
@@ -80,7 +90,8 @@ impl<'a> Glance<'a> {
 
     /// Whether an adapter would end these units.
     pub(crate) fn ends(&mut self, units: &[u32]) -> bool {
-        let mut batches = units.chunks(self.run.batch_units()).map(|it| self.run.grid.invocations(it));
+        let mut batches =
+            units.chunks(self.run.batch_units()).map(|it| self.run.grid.invocations(it));
         batches.all(|batch| self.machine.run_batch(batch).is_ok()) && !self.machine.has_split
     }
 

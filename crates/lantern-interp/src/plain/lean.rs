@@ -42,7 +42,14 @@ impl Lean {
     }
 
     /// Moves the plain `results` of a node to their legal extremes.
-    pub(super) fn apply(self, level: Level, node: &Node, active: &Mask, batch: &Batch, results: &mut [u32]) {
+    pub(super) fn apply(
+        self,
+        level: Level,
+        node: &Node,
+        active: &Mask,
+        batch: &Batch,
+        results: &mut [u32],
+    ) {
         let Action::Compute(op, scalar) = node.action else { return };
         let [a, b, c] = [0, 1, 2].map(|at| batch.operand(node, at));
         let (site, rounds_up, profile) = (site(node), self.rounds_up(node), self.profile);
@@ -68,13 +75,15 @@ impl Lean {
             (Op::Float(Div), Scalar::F32) => words!(Div, erring),
             (Op::Float(Sqrt), Scalar::F32) => words!(Sqrt, erring),
             (Op::Float(InverseSqrt), Scalar::F32) => words!(InverseSqrt, erring),
-            (Op::Float(Mix), Scalar::F32) => dispatch!(level, _ => for (first, _) in active.words() {
-                let [a, b, c] = [&a[first..][..WORD], &b[first..][..WORD], &c[first..][..WORD]];
-                for (at, result) in results[first..][..WORD].iter_mut().enumerate() {
-                    let moved = extreme((Mix, Scalar::F32, profile), [a[at], b[at], c[at]], erring(at as u32));
-                    *result = moved.unwrap_or(*result);
-                }
-            }),
+            (Op::Float(Mix), Scalar::F32) => {
+                dispatch!(level, _ => for (first, _) in active.words() {
+                    let [a, b, c] = [&a[first..][..WORD], &b[first..][..WORD], &c[first..][..WORD]];
+                    for (at, result) in results[first..][..WORD].iter_mut().enumerate() {
+                        let moved = extreme((Mix, Scalar::F32, profile), [a[at], b[at], c[at]], erring(at as u32));
+                        *result = moved.unwrap_or(*result);
+                    }
+                })
+            }
             (Op::Float(op), _) => {
                 let is_rounding = matches!(op, Add | Sub | Mul | Square);
                 let errs = op.is_transcendental() || matches!(op, Div | Sqrt | InverseSqrt | Mix);
@@ -94,7 +103,9 @@ impl Lean {
                 results[it] = if value.is_nan() { value } else { value.clamp(low, high) }.to_bits();
             }),
             (Op::Precise(op), _) => {
-                active.lanes().for_each(|it| results[it] = Op::Float(op).apply(scalar, [b[it], c[it], 0]));
+                active
+                    .lanes()
+                    .for_each(|it| results[it] = Op::Float(op).apply(scalar, [b[it], c[it], 0]));
             }
             _ => {}
         }
@@ -110,7 +121,13 @@ pub(super) fn end_of(range: Interval, is_up: bool, plain: f64) -> f64 {
 }
 
 /// Adds the `results` of a node to the hash of each lane's path, if a slight error can make them jump.
-pub(super) fn note_decisions(level: Level, node: &Node, active: &Mask, results: &[u32], paths: &mut [u32]) {
+pub(super) fn note_decisions(
+    level: Level,
+    node: &Node,
+    active: &Mask,
+    results: &[u32],
+    paths: &mut [u32],
+) {
     let decides = match node.action {
         Action::Compute(Op::Compare(_) | Op::Bitcast(_), scalar) => scalar.is_float(),
         Action::Compute(Op::Float(op), _) => op.is_stepped(),

@@ -10,8 +10,8 @@ use std::collections::HashMap;
 use fearless_simd::Level;
 use lantern_ir::Qualifier;
 
-use super::kernels::matching;
 use super::batch::Batch;
+use super::kernels::matching;
 use super::traffic::{Touches, Traffic};
 use crate::code::{Action, Code, Node, Place, Space};
 use crate::image::{ImageKind, ImageOp, Sampling, needs_lod};
@@ -73,7 +73,10 @@ pub(super) struct Lookout<'a> {
 impl<'a> Lookout<'a> {
     pub(super) fn new(run: &'a Run<'a>, code: &Code, profile: Profile, all: &'a Touches) -> Self {
         let variables = run.symbols.variables.iter().zip(&run.memory).map(|(variable, memory)| {
-            vec![Mask::default(); if variable.space == Space::Invocation { memory.cells } else { 0 }]
+            vec![
+                Mask::default();
+                if variable.space == Space::Invocation { memory.cells } else { 0 }
+            ]
         });
         let reached = vec![false; run.symbols.stretches.len()];
         Self {
@@ -149,7 +152,8 @@ impl<'a> Lookout<'a> {
         if let Some(alive) = symbols.alive {
             self.suspects |= self.variables[alive.index()][0] & shown;
             let discarded = shown.lanes().filter(|&lane| !batch.is_drawn(symbols, lane));
-            let sites = discarded.clone().filter_map(|it| self.run.grid.site(batch.invocations[it]));
+            let sites =
+                discarded.clone().filter_map(|it| self.run.grid.site(batch.invocations[it]));
             self.sightings.discarded.extend(sites.map(|site| site as u32));
             shown -= discarded.collect();
         }
@@ -171,7 +175,13 @@ impl<'a> Lookout<'a> {
         operands.fold(Mask::default(), |all, operand| all | self.registers[operand.index()])
     }
 
-    fn compute(&self, node: &Node, (op, scalar): (Op, Scalar), active: &Mask, batch: &Batch) -> Mask {
+    fn compute(
+        &self,
+        node: &Node,
+        (op, scalar): (Op, Scalar),
+        active: &Mask,
+        batch: &Batch,
+    ) -> Mask {
         let ([a, b, c], level) = ([0, 1, 2].map(|at| batch.operand(node, at)), self.level);
         let (inherited, result) = (self.taints(node, 3), batch.result(node));
         let is_glsl = self.run.program.rules == Rules::Glsl;
@@ -186,15 +196,20 @@ impl<'a> Lookout<'a> {
                 let is_large = |bits| f32::from_bits(bits).abs() > GREATEST_HALF / 2.0;
                 let unclear = match op {
                     // Only the difference of its ends can overflow unseen.
-                    FloatOp::Mix => matching(level, active, [a, b], |a, b| is_large(a) | is_large(b)),
+                    FloatOp::Mix => {
+                        matching(level, active, [a, b], |a, b| is_large(a) | is_large(b))
+                    }
                     _ if points::hides_trouble(op) => *active,
                     _ => Mask::default(),
                 };
                 let unclear = (unclear | self.infinite(scalar, active, result)) - inherited;
-                let hazard = |it: usize| points::float_hazard(op, scalar, [a[it], b[it], c[it]], result[it]);
+                let hazard =
+                    |it: usize| points::float_hazard(op, scalar, [a[it], b[it], c[it]], result[it]);
                 unclear.filtered(|lane| hazard(lane).is_some())
             }
-            Op::Int(op @ (IntOp::Div | IntOp::Rem | IntOp::ShiftLeft | IntOp::ShiftRight)) if is_glsl => {
+            Op::Int(op @ (IntOp::Div | IntOp::Rem | IntOp::ShiftLeft | IntOp::ShiftRight))
+                if is_glsl =>
+            {
                 matching(level, active, [a, b], |a, b| points::is_undefined(op, scalar, [a, b]))
             }
             Op::Compare(_) if scalar.is_float() => {
@@ -224,7 +239,9 @@ impl<'a> Lookout<'a> {
     #[inline]
     fn infinite(&self, scalar: Scalar, active: &Mask, results: &[u32]) -> Mask {
         match scalar.is_float() {
-            true => matching(self.level, active, [results; 2], |it, _| !f32::from_bits(it).is_finite()),
+            true => {
+                matching(self.level, active, [results; 2], |it, _| !f32::from_bits(it).is_finite())
+            }
             false => Mask::default(),
         }
     }

@@ -60,8 +60,14 @@ pub(super) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn new(run: &'a Run<'a>, options: &Options, schedule: Schedule, duty: Duty<'a>) -> Self {
-        let code = if matches!(duty, Duty::None) { &run.program.plain } else { run.program.screened() };
+    pub(super) fn new(
+        run: &'a Run<'a>,
+        options: &Options,
+        schedule: Schedule,
+        duty: Duty<'a>,
+    ) -> Self {
+        let code =
+            if matches!(duty, Duty::None) { &run.program.plain } else { run.program.screened() };
         Self {
             run,
             code,
@@ -112,7 +118,8 @@ impl<'a> Machine<'a> {
                     if let Duty::Look(lookout) = &mut self.duty {
                         lookout.branch(node, active);
                     }
-                    let mut chosen = kernels::chosen(self.level, active, self.batch.operand(node, 0));
+                    let mut chosen =
+                        kernels::chosen(self.level, active, self.batch.operand(node, 0));
                     *active -= chosen;
                     for (body, lanes) in [(accept, &mut chosen), (reject, &mut *active)] {
                         if !lanes.is_empty() {
@@ -128,7 +135,9 @@ impl<'a> Machine<'a> {
                 }
                 Action::Exit(label) => self.exited[label.index()] |= mem::take(active),
                 _ => {
-                    self.forecasts.iter_mut().for_each(|it| it.note(node, active, &self.batch.registers));
+                    self.forecasts
+                        .iter_mut()
+                        .for_each(|it| it.note(node, active, &self.batch.registers));
                     self.step(node, active);
                     continue;
                 }
@@ -262,7 +271,8 @@ impl<'a> Machine<'a> {
             for lane in active.lanes() {
                 let [full, relaxed] =
                     [at, count + at].map(|it| scalar.number(self.batch.operand(node, it)[lane]));
-                let sample = Sample { scalar, full, relaxed, invocation: self.batch.invocations[lane] };
+                let sample =
+                    Sample { scalar, full, relaxed, invocation: self.batch.invocations[lane] };
                 sample.add_to(&mut self.samples, node.operation);
             }
         }
@@ -281,7 +291,10 @@ impl<'a> Machine<'a> {
                 kernels::compute(self.level, op, scalar, active, [0, 1, 2].map(operand), result);
             }
             Action::Input(input, scalar) => {
-                let is_up = self.lean().filter(|_| scalar == Scalar::F32).map(|it| it.errs_up(lean::site(node), 0));
+                let is_up = self
+                    .lean()
+                    .filter(|_| scalar == Scalar::F32)
+                    .map(|it| it.errs_up(lean::site(node), 0));
                 fill(active, result, |lane| {
                     let (value, error) = grid.input(input, self.batch.invocations[lane]);
                     let range = Interval::point(value).widened(error);
@@ -297,11 +310,13 @@ impl<'a> Machine<'a> {
             }
             Action::Load(place) => {
                 let (variable, base, offsets) = (place.variable.index(), place.base, operand(0));
-                let (memory, cells) = (&self.run.memory[variable], &self.batch.variables[variable][..]);
+                let (memory, cells) =
+                    (&self.run.memory[variable], &self.batch.variables[variable][..]);
                 let cells = match self.run.space(place.variable) {
                     Space::Invocation if place.within.is_none() => {
-                        return result
-                            .copy_from_slice(&cells[base as usize * self.batch.lanes..][..self.batch.lanes]);
+                        return result.copy_from_slice(
+                            &cells[base as usize * self.batch.lanes..][..self.batch.lanes],
+                        );
                     }
                     Space::Invocation => {
                         let cell =
@@ -357,9 +372,12 @@ impl<'a> Machine<'a> {
     fn write(&mut self, place: Place, offset: u32, lane: usize, value: u32) {
         let (variable, cell) = (place.variable.index(), (place.base + offset) as usize);
         match self.run.space(place.variable) {
-            Space::Invocation => self.batch.variables[variable][cell * self.batch.lanes + lane] = value,
+            Space::Invocation => {
+                self.batch.variables[variable][cell * self.batch.lanes + lane] = value
+            }
             Space::Workgroup => {
-                self.batch.variables[variable][self.batch.starts[variable][lane] as usize + cell] = value;
+                self.batch.variables[variable][self.batch.starts[variable][lane] as usize + cell] =
+                    value;
             }
             _ => *self.writes[variable].entry(cell) = Some(value),
         }
@@ -367,8 +385,8 @@ impl<'a> Machine<'a> {
 
     fn store(&mut self, node: &Node, place: Place, active: &Mask) {
         if place.within.is_none() && self.run.space(place.variable) == Space::Invocation {
-            let cell =
-                &mut self.batch.variables[place.variable.index()][place.base as usize * self.batch.lanes..];
+            let cell = &mut self.batch.variables[place.variable.index()]
+                [place.base as usize * self.batch.lanes..];
             return kernels::blend(
                 self.level,
                 active,
@@ -377,7 +395,12 @@ impl<'a> Machine<'a> {
             );
         }
         for lane in active.lanes() {
-            self.write(place, self.batch.operand(node, 0)[lane], lane, self.batch.operand(node, 1)[lane]);
+            self.write(
+                place,
+                self.batch.operand(node, 0)[lane],
+                lane,
+                self.batch.operand(node, 1)[lane],
+            );
         }
     }
 
@@ -385,23 +408,31 @@ impl<'a> Machine<'a> {
     fn image(&self, node: &Node, image: &ImageOp, lane: usize) -> Option<[f64; 4]> {
         let operand = |index: usize| self.batch.operand(node, index)[lane];
         let texture = self.run.inputs.texture(image.texture, operand(0))?;
-        let leaning = |values: [f64; 4], ranges: &dyn Fn(&SamplerModel) -> Option<[Interval; 4]>| {
-            let Some(lean) = self.lean().filter(|_| image.scalar == Scalar::F32) else { return Some(values) };
-            let (ranges, invocation) = (ranges(lean.profile.sampler())?, self.batch.invocations[lane]);
-            let is_up = lean.errs_up(lean::site(node).wrapping_add(self.turns as u32), invocation);
-            Some(from_fn(|at| lean::end_of(ranges[at], is_up, values[at])))
-        };
+        let leaning =
+            |values: [f64; 4], ranges: &dyn Fn(&SamplerModel) -> Option<[Interval; 4]>| {
+                let Some(lean) = self.lean().filter(|_| image.scalar == Scalar::F32) else {
+                    return Some(values);
+                };
+                let (ranges, invocation) =
+                    (ranges(lean.profile.sampler())?, self.batch.invocations[lane]);
+                let is_up =
+                    lean.errs_up(lean::site(node).wrapping_add(self.turns as u32), invocation);
+                Some(from_fn(|at| lean::end_of(ranges[at], is_up, values[at])))
+            };
         match image.kind {
             ImageKind::Load => {
                 let (at, level, sample) = ([1, 2, 3].map(operand), operand(4), operand(5));
-                leaning(texture.load(at, level, sample)?, &|model| texture.load_range(model, at, level, sample))
+                leaning(texture.load(at, level, sample)?, &|model| {
+                    texture.load_range(model, at, level, sample)
+                })
             }
             ImageKind::Sample(sampling) => {
                 let sampler = self.run.inputs.sampler(sampling.sampler, operand(1))?;
                 let operands: [_; Sampling::MOST_OPERANDS] =
                     from_fn(|index| f64::from(f32::from_bits(operand(index + 2))));
                 let read = sampling.read(&operands[..node.operands.len() - 2], |number| number);
-                let ranges = |model: &_| Some(allowed(model, texture, sampler, &read.map(Interval::point)));
+                let ranges =
+                    |model: &_| Some(allowed(model, texture, sampler, &read.map(Interval::point)));
                 leaning(sample(texture, sampler, &read), &ranges)
             }
             query => query.answer(texture, operand(1)).map(|[x, y, z]| [x, y, z, 0].map(f64::from)),

@@ -147,21 +147,26 @@ fn run_all<'a>(
         (machine.writes, None, sightings)
     };
     let parts = units.par_chunks(run.part_units(units.len())).enumerate().map(part);
-    let (writes, stop, sightings) = parts.reduce(Default::default, |(mut all, first, seen), (later, second, more)| {
-        all.resize_with(all.len().max(later.len()), Default::default);
-        for (all, later) in all.iter_mut().zip(later) {
-            all.absorb(later, |_, ours, theirs| *ours = theirs.or(*ours));
-        }
-        (all, first.or(second), seen.and(more))
-    });
+    let (writes, stop, sightings) =
+        parts.reduce(Default::default, |(mut all, first, seen), (later, second, more)| {
+            all.resize_with(all.len().max(later.len()), Default::default);
+            for (all, later) in all.iter_mut().zip(later) {
+                all.absorb(later, |_, ours, theirs| *ours = theirs.or(*ours));
+            }
+            (all, first.or(second), seen.and(more))
+        });
 
     let mut outputs = outputs.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
     for (sink, output) in run.sinks.iter().zip(&mut outputs).filter(|(it, _)| it.per_site.is_none())
     {
-        let (initial, writes) = (&run.memory[sink.variable.index()].initial, writes.get(sink.variable.index()));
+        let (initial, writes) =
+            (&run.memory[sink.variable.index()].initial, writes.get(sink.variable.index()));
         for (index, &initial) in initial.iter().enumerate() {
             let written = writes.and_then(|writes| writes.get(index));
-            output.values.set(index, sink.kept(index, sink.scalar(index).number(written.unwrap_or(initial))));
+            output.values.set(
+                index,
+                sink.kept(index, sink.scalar(index).number(written.unwrap_or(initial))),
+            );
             output.computed.iter_mut().for_each(|computed| computed[index] = written.is_some());
         }
     }
@@ -172,7 +177,11 @@ fn run_all<'a>(
     };
     let (loop_turns, steps) = (turns.into_inner(), steps.into_inner());
     let (finished, splits_at_barrier) = (stop.is_none(), has_split.into_inner());
-    (Values { outputs, finished, overrun, splits_at_barrier, steps, loop_turns }, endless, sightings)
+    (
+        Values { outputs, finished, overrun, splits_at_barrier, steps, loop_turns },
+        endless,
+        sightings,
+    )
 }
 
 /// Copies the pixels or the results of a batch to the outputs.

@@ -39,7 +39,9 @@ impl Screening {
 /// There is no screening if what one party does may reach another.
 pub(crate) fn screen(run: &Run, options: &Options) -> (Values, Option<Endless>, Option<Screening>) {
     // Four calls that make a quad are no unit.
-    if run.program.has_atomics || run.program.is_sociable && matches!(run.grid.work, Work::Calls { .. }) {
+    if run.program.has_atomics
+        || run.program.is_sociable && matches!(run.grid.work, Work::Calls { .. })
+    {
         let (values, endless) = super::values(run, options, Schedule::InOrder);
         return (values, endless, None);
     }
@@ -54,7 +56,8 @@ pub(crate) fn screen(run: &Run, options: &Options) -> (Values, Option<Endless>, 
     let mut is_entangled = values.splits_at_barrier || sightings.has_several_indices;
     let (mut written, mut touches) = (Vec::new(), Vec::new());
     for sink in &run.sinks {
-        let (mut own, cells) = (FixedBitSet::with_capacity(sink.layout.count()), all.take(sink.variable));
+        let (mut own, cells) =
+            (FixedBitSet::with_capacity(sink.layout.count()), all.take(sink.variable));
         if let Some(width) = sink.per_site {
             own.insert_range(..);
             let firsts = sightings.discarded.iter().map(|&site| site as usize * width);
@@ -70,6 +73,13 @@ pub(crate) fn screen(run: &Run, options: &Options) -> (Values, Option<Endless>, 
         touches.push(cells);
     }
     let (reached, effort) = (sightings.reached, (sightings.effort / parties.max(1) as u64).max(1));
-    let screening = Screening { party_size: run.party_size, suspects, written: Selection(written), touches, reached, effort };
+    let screening = Screening {
+        party_size: run.party_size,
+        suspects,
+        written: Selection(written),
+        touches,
+        reached,
+        effort,
+    };
     (values, endless, (!is_entangled).then_some(screening))
 }

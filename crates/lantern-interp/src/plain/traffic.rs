@@ -120,7 +120,13 @@ impl<'a> Traffic<'a> {
     }
 
     /// Gives the lanes that may race in workgroup memory, or find nothing there.
-    pub(super) fn read(&mut self, place: Place, offsets: &[u32], active: &Mask, batch: &Batch) -> Mask {
+    pub(super) fn read(
+        &mut self,
+        place: Place,
+        offsets: &[u32],
+        active: &Mask,
+        batch: &Batch,
+    ) -> Mask {
         if self.run.space(place.variable) != Space::Workgroup {
             return self.touch(place, offsets, active, (batch, 0));
         }
@@ -128,14 +134,21 @@ impl<'a> Traffic<'a> {
             (&mut self.workgroups[place.variable.index()][..], batch.starts(place.variable));
         let (stamps, starts_unset) = (&self.stamps[..], self.run.program.rules == Rules::Glsl);
         active.filtered(|lane| {
-            let (own, cell) = (stamps[lane], &mut cells[(starts[lane] + place.base + offsets[lane]) as usize]);
+            let (own, cell) =
+                (stamps[lane], &mut cells[(starts[lane] + place.base + offsets[lane]) as usize]);
             cell.read = if clash(cell.read, own) { own | SEVERAL } else { own };
             clash(cell.write, own) | (starts_unset & (cell.write == 0))
         })
     }
 
     /// The same for a write.
-    pub(super) fn write(&mut self, place: Place, offsets: &[u32], active: &Mask, batch: &Batch) -> Mask {
+    pub(super) fn write(
+        &mut self,
+        place: Place,
+        offsets: &[u32],
+        active: &Mask,
+        batch: &Batch,
+    ) -> Mask {
         let mut racing = Mask::default();
         // WGSL lets the write of a component load the whole vector.
         if place.is_component && self.run.program.rules == Rules::Wgsl {
@@ -152,20 +165,34 @@ impl<'a> Traffic<'a> {
         }
         let (cells, starts) =
             (&mut self.workgroups[place.variable.index()][..], batch.starts(place.variable));
-        racing | active.filtered(|lane| {
-            let (own, cell) = (self.stamps[lane], &mut cells[(starts[lane] + place.base + offsets[lane]) as usize]);
-            clash(std::mem::replace(&mut cell.write, own), own) | clash(cell.read, own)
-        })
+        racing
+            | active.filtered(|lane| {
+                let (own, cell) = (
+                    self.stamps[lane],
+                    &mut cells[(starts[lane] + place.base + offsets[lane]) as usize],
+                );
+                clash(std::mem::replace(&mut cell.write, own), own) | clash(cell.read, own)
+            })
     }
 
     /// What races on a buffer shows only once all have run, so this gives no lanes.
-    fn touch(&self, place: Place, offsets: &[u32], active: &Mask, (batch, written): (&Batch, u32)) -> Mask {
+    fn touch(
+        &self,
+        place: Place,
+        offsets: &[u32],
+        active: &Mask,
+        (batch, written): (&Batch, u32),
+    ) -> Mask {
         let (cells, party_size) = (&self.touches.0[place.variable.index()], self.run.party_size);
         for lane in active.lanes().take_while(|_| !cells.is_empty()) {
-            _ = cells[(place.base + offsets[lane]) as usize].fetch_update(Relaxed, Relaxed, |old| {
-                let Touch(new) = Touch(old).by(batch.invocations[lane], written, party_size);
-                (new != old).then_some(new)
-            });
+            _ = cells[(place.base + offsets[lane]) as usize].fetch_update(
+                Relaxed,
+                Relaxed,
+                |old| {
+                    let Touch(new) = Touch(old).by(batch.invocations[lane], written, party_size);
+                    (new != old).then_some(new)
+                },
+            );
         }
         Mask::default()
     }

@@ -10,8 +10,8 @@ use super::log::Detail;
 use super::points::float_hazard;
 use super::precision::Precision;
 use super::regrouping::{fusing, regrouping};
-use crate::ops::FloatOp;
 use crate::Scalar;
+use crate::ops::FloatOp;
 
 impl Arithmetic<'_> {
     pub(super) fn float(

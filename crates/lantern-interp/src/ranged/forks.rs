@@ -31,7 +31,10 @@ impl Path {
 
     /// Which outcome to take, if there is room to follow them all.
     pub(super) fn choose(&mut self, outcomes: f64) -> Option<f64> {
-        if self.is_unforked || outcomes > MOST_OUTCOMES || self.ways() * outcomes as usize > MOST_PATHS {
+        if self.is_unforked
+            || outcomes > MOST_OUTCOMES
+            || self.ways() * outcomes as usize > MOST_PATHS
+        {
             return None;
         }
         self.met.push(outcomes as u8);

@@ -104,15 +104,21 @@ mod tests {
         let (mut random, mut moved) = (fastrand::Rng::with_seed(0), 0);
         // Half of them lie next to a power of two, where the size of a ULP changes.
         let mut number = || {
-            let mantissa = if random.bool() { random.u32(..1 << 23) } else { random.i32(-6..6) as u32 };
-            f32::from_bits((random.u32(..2) << 31 | random.u32(110..140) << 23).wrapping_add(mantissa))
+            let mantissa =
+                if random.bool() { random.u32(..1 << 23) } else { random.i32(-6..6) as u32 };
+            f32::from_bits(
+                (random.u32(..2) << 31 | random.u32(110..140) << 23).wrapping_add(mantissa),
+            )
         };
         for turn in 0..700_000 {
-            let (op, [a, b]) = ([Add, Sub, Mul, Square, Div, Sqrt, InverseSqrt][turn % 7], [number(), number()]);
+            let (op, [a, b]) =
+                ([Add, Sub, Mul, Square, Div, Sqrt, InverseSqrt][turn % 7], [number(), number()]);
             let operands = [a.to_bits(), b.to_bits(), b.to_bits()];
             let plain = Op::Float(op).apply(Scalar::F32, operands);
-            let end = |is_greatest| extreme((op, Scalar::F32, Profile::Typical), operands, is_greatest);
-            let [least, greatest] = [false, true].map(|it| f32::from_bits(end(it).unwrap_or(plain)));
+            let end =
+                |is_greatest| extreme((op, Scalar::F32, Profile::Typical), operands, is_greatest);
+            let [least, greatest] =
+                [false, true].map(|it| f32::from_bits(end(it).unwrap_or(plain)));
             let [low, high] = [false, true].map(|it| nudged(op, [a, b], f32::from_bits(plain), it));
             assert!(least <= low && high <= greatest || low.is_nan(), "{op:?} of {a:e} and {b:e}");
             moved += usize::from(low < high);

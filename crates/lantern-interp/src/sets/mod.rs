@@ -85,7 +85,12 @@ impl Set {
     }
 
     /// Every element of the array, with the members that are written at such an index.
-    fn of_array(run: &Run, output: usize, reference: &[&Numbers], smears: &[Smear]) -> Option<Self> {
+    fn of_array(
+        run: &Run,
+        output: usize,
+        reference: &[&Numbers],
+        smears: &[Smear],
+    ) -> Option<Self> {
         let variable = run.sinks[output].variable;
         let smears = smears.iter().filter(|it| it.variable == variable && it.flaw == Flaw::ORDER);
         let places: Vec<_> =
@@ -160,7 +165,8 @@ impl Set {
 
     /// Moves each record to a place of the reference whose ranges allow it, as far as any do.
     pub(crate) fn arrange(&self, ranges: &[Ranges], outputs: &mut [Numbers]) {
-        let is_given = |&(output, _): &Cell| outputs[output].len() == ranges[output].bounds.length();
+        let is_given =
+            |&(output, _): &Cell| outputs[output].len() == ranges[output].bounds.length();
         let given = |place: &Vec<Cell>| place.iter().copied().filter(is_given).collect();
         let part = Self { places: self.places.iter().map(given).collect() };
         let actual: Vec<_> = outputs.iter().collect();
@@ -179,6 +185,7 @@ impl Set {
 }
 
 fn compare((ours, a): (&[&Numbers], &[Cell]), (theirs, b): (&[&Numbers], &[Cell])) -> Ordering {
-    let mut orders = a.iter().zip(b).map(|(a, b)| ours[a.0].at(a.1).total_cmp(&theirs[b.0].at(b.1)));
+    let mut orders =
+        a.iter().zip(b).map(|(a, b)| ours[a.0].at(a.1).total_cmp(&theirs[b.0].at(b.1)));
     orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }

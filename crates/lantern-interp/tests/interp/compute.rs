@@ -138,8 +138,11 @@ fn what_is_not_written_must_stay_and_a_stray_write_spoils_all() {
 #[test]
 fn a_counter_is_exact_in_any_order() {
     let body = "atomicAdd(&tally, l); workgroupBarrier(); out[g] = atomicLoad(&tally); atomicMax(&count, g);";
-    let outputs = kernel(30, body).assert_clean().values.outputs;
-    assert_eq!((&outputs[0].values, &outputs[1].values), (&vec![120.0; 480], &vec![479.0]));
+    let outputs = &kernel(30, body).assert_clean().values.outputs;
+    assert_eq!(
+        (outputs[0].values.to_vec(), outputs[1].values.to_vec()),
+        (vec![120.0; 480], vec![479.0])
+    );
 }
 
 #[test]
@@ -171,9 +174,9 @@ fn a_loop_that_waits_for_another_invocation_may_never_end() {
 fn an_append_buffer_is_a_set() {
     let bounds = kernel(4, "if g % 3 == 0 { out[atomicAdd(&count, 1)] = 100 + g; }").assert_clean();
     let passes = |values: Vec<f64>| {
-        let mut outputs = [values, Vec::new()];
+        let mut outputs = [values, Vec::new()].map(Into::into);
         bounds.arrange(&mut outputs);
-        outputs[0].iter().enumerate().all(|(index, &value)| bounds.ranges[0].allows(index, value))
+        outputs[0].iter().enumerate().all(|(index, value)| bounds.ranges[0].allows(index, value))
     };
     let mut backward: Vec<_> = (0..22).rev().map(|at| f64::from(100 + 3 * at)).collect();
     backward.resize(64, 7.0);
@@ -186,9 +189,9 @@ fn an_append_buffer_is_a_set() {
 fn a_subgroup_has_the_size_that_it_is_given() {
     let body = "if l != 1 { out[g] = subgroupAdd(l) * 10000 + subgroupExclusiveAdd(1u) * 100 + subgroupBroadcastFirst(l); }";
     let at_size =
-        |size| kernel(1, body).dispatch(1, size).assert_clean().values.outputs.remove(0).values;
-    assert_eq!([at_size(4)[3], at_size(4)[13]], [50_200.0, 540_112.0]);
-    assert_eq!([at_size(32)[3], at_size(32)[13]], [1_190_200.0, 1_191_200.0]);
+        |size| kernel(1, body).dispatch(1, size).assert_clean().values.outputs[0].values.clone();
+    assert_eq!([at_size(4).at(3), at_size(4).at(13)], [50_200.0, 540_112.0]);
+    assert_eq!([at_size(32).at(3), at_size(32).at(13)], [1_190_200.0, 1_191_200.0]);
     let ballot = kernel(1, "out[g] = subgroupBallot(l % 2 == 0).x + subgroupShuffleXor(l, 1u);");
     assert_eq!(ballot.values()[..2], [86.0, 85.0]);
 }

@@ -91,12 +91,12 @@ fn a_discarded_pixel_keeps_the_clear_values_and_still_helps_its_quad() {
             return Out(0.25, vec4f(dpdx(p.x * p.x)), vec4f(dpdyFine(p.x * p.y)));
         }",
     );
-    let outputs = case.draw(3, Format::R32Float).assert_clean().values.outputs;
+    let outputs = &case.draw(3, Format::R32Float).assert_clean().values.outputs;
     let targets: Vec<_> = outputs.iter().map(|output| output.target).collect();
     assert_eq!(targets, [Target::Color(0), Target::Color(1), Target::Depth]);
-    assert_eq!(outputs[0].values[..3], [0.0, 1.5, 2.5]);
-    assert_eq!(outputs[1].values[..3], [0.0, 2.0, 6.0]);
-    assert_eq!(outputs[2].values[..3], [1.0, 0.25, 0.25]);
+    assert_eq!(outputs[0].values.to_vec()[..3], [0.0, 1.5, 2.5]);
+    assert_eq!(outputs[1].values.to_vec()[..3], [0.0, 2.0, 6.0]);
+    assert_eq!(outputs[2].values.to_vec()[..3], [1.0, 0.25, 0.25]);
 }
 
 #[test]

@@ -197,9 +197,10 @@ fn only_the_last_ticket_shows_that_a_total_is_complete() {
 #[test]
 fn the_result_of_a_job_from_a_queue_has_a_place_of_its_own() {
     let bounds = kernel(4, &format!("let job = {TICKET}; out[job] = job * job;")).bounds();
-    let mut outputs = [(0..64).rev().map(|job| f64::from(job * job)).collect(), vec![], vec![]];
+    let mut outputs =
+        [(0..64).rev().map(|job| f64::from(job * job)).collect(), vec![].into(), vec![].into()];
     bounds.arrange(&mut outputs);
-    assert_eq!(outputs[0][0], 63.0 * 63.0);
+    assert_eq!(outputs[0].at(0), 63.0 * 63.0);
     assert_eq!(bounds.hazards, []);
     assert_eq!(bounds.ranges[0].bound_in_order(5).high, 25.0);
 }

@@ -84,7 +84,7 @@ impl Case {
         let global = &self.module.global_variables[self.global(name)];
         let layout = Layout::of(&self.module, &self.module.types[global.ty].inner).unwrap();
         let bytes = layout.clone().fitted(1 << 10).scalar(0).0.bytes() * values.len();
-        let bytes = layout.fitted(bytes).encode(values);
+        let bytes = layout.fitted(bytes).encode(values.iter().copied());
         self.bind(name, Resource::Buffer(bytes))
     }
 
@@ -94,14 +94,20 @@ impl Case {
 
     /// Of the first output.
     pub(crate) fn values(&self) -> Vec<f64> {
-        self.program.values(&self.inputs, &Options::default()).unwrap().outputs.remove(0).values
+        self.program
+            .values(&self.inputs, &Options::default())
+            .unwrap()
+            .outputs
+            .remove(0)
+            .values
+            .to_vec()
     }
 
     /// They must allow the plain values.
     pub(crate) fn bounds(&self) -> Bounds {
         let bounds = self.program.bounds(&self.inputs, &Options::default()).unwrap();
         for (output, ranges) in bounds.values.outputs.iter().zip(&bounds.ranges) {
-            for (index, &value) in output.values.iter().enumerate() {
+            for (index, value) in output.values.iter().enumerate() {
                 let bound = ranges.bound(index);
                 assert!(
                     ranges.allows(index, value),

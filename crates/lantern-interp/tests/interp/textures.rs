@@ -62,7 +62,7 @@ fn every_kind_of_read_finds_its_texel() {
         ),
     ] {
         let bounds = read(&format!("texture_{ty}<f32>"), texture, expression).bounds();
-        assert_eq!(bounds.values.outputs[0].values[..4], expected, "{expression}");
+        assert_eq!(bounds.values.outputs[0].values.to_vec()[..4], expected, "{expression}");
         assert_ne!(bounds.ranges[0].bound(0).class, Class::Undefined, "{expression}");
     }
 }
@@ -101,6 +101,9 @@ fn a_storage_texture_keeps_what_its_format_can() {
         }";
     let blank = Texture::from_fn(Dimension::D2, Format::Rgba8Unorm, [3, 2, 1], 1, |_, _| [0.0; 4]);
     let bounds = Case::new(source).texture("t", blank).assert_clean();
-    assert_eq!(bounds.values.outputs[0].values[20..], [f64::from(153f32 / 255.0), 0.0, 1.0, 1.0]);
+    assert_eq!(
+        bounds.values.outputs[0].values.to_vec()[20..],
+        [f64::from(153f32 / 255.0), 0.0, 1.0, 1.0]
+    );
     assert_eq!(bounds.ranges[0].bound(0).class, Class::Untouched);
 }

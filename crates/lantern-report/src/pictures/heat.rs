@@ -101,7 +101,9 @@ impl HeatMap {
 /// is `unranged`.
 pub(super) fn class_map(width: u32, height: u32, classes: &[u8], unranged: &[u8]) -> Vec<u8> {
     let greatest = |bits: &u8| (0..4).map(|channel| (bits >> (2 * channel)) & 3).fold(0, u8::max);
-    let index = |(bits, &is_unranged)| if is_unranged == 1 { SCALE.classes.len() as u8 } else { greatest(bits) };
+    let index = |(bits, &is_unranged)| {
+        if is_unranged == 1 { SCALE.classes.len() as u8 } else { greatest(bits) }
+    };
     let indices: Vec<_> = classes.iter().zip(unranged).map(index).collect();
     encode_indexed_png(width, height, &[&SCALE.classes[..], &[SCALE.unranged]].concat(), &indices)
 }

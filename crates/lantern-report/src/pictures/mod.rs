@@ -134,7 +134,16 @@ impl<'a> Pixels<'a> {
     fn layers(self) -> Layers<'a> {
         let Self { reference, actual, bounds, .. } = self;
         let encoding = Encoding::Bytes;
-        Layers { encoding, channels: 4, rounded: false, reference, actual, bounds, classes: None, unranged: None }
+        Layers {
+            encoding,
+            channels: 4,
+            rounded: false,
+            reference,
+            actual,
+            bounds,
+            classes: None,
+            unranged: None,
+        }
     }
 }
 

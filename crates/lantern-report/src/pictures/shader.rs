@@ -121,11 +121,21 @@ impl Grid {
 
     fn preview(self, pixels: impl Iterator<Item = usize>, value: impl Fn(usize) -> f64) -> Vec<u8> {
         let code = |light| if self.is_unorm8 { light } else { srgb_encode(light) };
-        let codes = pixels.map(|pixel| self.rgba(pixel, &value)).map(|[r, g, b, a]| [code(r), code(g), code(b), a]);
-        codes.map(|codes| codes.map(|code| (code * 255.0).round() as u8)).collect::<Vec<_>>().into_flattened()
+        let codes = pixels
+            .map(|pixel| self.rgba(pixel, &value))
+            .map(|[r, g, b, a]| [code(r), code(g), code(b), a]);
+        codes
+            .map(|codes| codes.map(|code| (code * 255.0).round() as u8))
+            .collect::<Vec<_>>()
+            .into_flattened()
     }
 
-    fn floats(self, pixels: impl Iterator<Item = usize>, value: impl Fn(usize) -> f64, mask: u32) -> Vec<u8> {
+    fn floats(
+        self,
+        pixels: impl Iterator<Item = usize>,
+        value: impl Fn(usize) -> f64,
+        mask: u32,
+    ) -> Vec<u8> {
         let bytes = |value: f64| ((value as f32).to_bits() & mask).to_le_bytes();
         let pixels: Vec<_> = pixels.map(|pixel| self.rgba(pixel, &value).map(bytes)).collect();
         pixels.into_flattened().into_flattened()

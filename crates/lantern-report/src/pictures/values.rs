@@ -62,7 +62,8 @@ pub(super) struct Layers<'a> {
 
 impl Layers<'_> {
     pub(super) fn pack(&self, heat: &HeatMap) -> Packed {
-        let Self { encoding, channels, rounded, reference, actual, bounds, classes, unranged } = *self;
+        let Self { encoding, channels, rounded, reference, actual, bounds, classes, unranged } =
+            *self;
         let pixel_bytes = if encoding == Encoding::Bytes { 4 } else { 16 };
         let stride = heat.width as usize * pixel_bytes;
         let mut stream = Vec::with_capacity(reference.len() + 2 * heat.shades.len());

@@ -65,13 +65,15 @@ pub(crate) fn rim(out: &Path) -> CaseResult {
         ..CaseResult::new("rim", LAVAPIPE, Verdict::Fail)
     };
     let shape = Arrangement::Picture(Grid { width: 64, height: 64, channels: 4, is_unorm8: false });
-    let (reference, allowed) = (&reference[..], &allowed);
+    let (reference, allowed) = (&reference.iter().copied().collect(), &allowed);
     let values = OutputValues {
         name: "color",
         shape,
         reference,
         actual: Some(reference),
         phone: None,
+        is_ranged: &|_| true,
+        weight: &|_| 1,
         allowed,
         outside: &[],
         scope: &Scope::default(),
@@ -90,9 +92,11 @@ pub(crate) fn fade(out: &Path) -> CaseResult {
     let values = OutputValues {
         name: "color",
         shape: Arrangement::Picture(Grid { width: 2, height: 1, channels: 1, is_unorm8: true }),
-        reference: &reference,
-        actual: Some(&actual),
+        reference: &reference.to_vec().into(),
+        actual: Some(&actual.to_vec().into()),
         phone: None,
+        is_ranged: &|_| true,
+        weight: &|_| 1,
         allowed: &allowed,
         outside: &[1],
         scope: &Scope::default(),
@@ -101,9 +105,11 @@ pub(crate) fn fade(out: &Path) -> CaseResult {
     let weights = OutputValues {
         name: "weights",
         shape: Arrangement::List { name: &|index| format!("weights[{index}]"), inputs: &|_| None },
-        reference: &weight,
-        actual: Some(&weight),
+        reference: &weight.to_vec().into(),
+        actual: Some(&weight.to_vec().into()),
         phone: None,
+        is_ranged: &|_| true,
+        weight: &|_| 1,
         allowed: &|_| around(weight[0], 0.0, Class::Narrow),
         outside: &[],
         scope: &Scope::default(),
@@ -143,9 +149,20 @@ pub(crate) fn scan(out: &Path) -> CaseResult {
         let shape =
             Arrangement::List { name: &|index| format!("{name}[{index}]"), inputs: &|_| None };
         let allowed = &|index: usize| around(reference[index], 0.0, Class::Narrow);
-        let (actual, scope) = (Some(actual), &Default::default());
-        let values =
-            OutputValues { name, shape, reference, actual, phone: None, allowed, outside, scope };
+        let (actual, scope) = (Some(&actual.to_vec().into()), &Default::default());
+        let (reference, is_ranged, weight) = (&reference.to_vec().into(), &|_| true, &|_| 1);
+        let values = OutputValues {
+            name,
+            shape,
+            reference,
+            actual,
+            phone: None,
+            allowed,
+            is_ranged,
+            weight,
+            outside,
+            scope,
+        };
         result.add_output(values, Some(out)).unwrap();
     }
     result

@@ -41,7 +41,11 @@ pub fn explain(
     }
     let places = locate(&prediction.views(), spot, case.launch.size())?;
     let wanted = places.iter().copied().collect();
-    prediction.derive(if prediction.is_provisional() { Demand::All } else { Demand::Each(&wanted) });
+    prediction.derive(if prediction.is_provisional() {
+        Demand::All
+    } else {
+        Demand::Each(&wanted)
+    });
     let views = prediction.views();
     let bound = |&(output, index): &At| prediction.gate(output).bounds.bound(index);
     let vagueness = |place: &At| match bound(place) {

@@ -310,7 +310,12 @@ impl Fitting<'_> {
             Work::Calls { count, .. } => count.into(),
         };
         // By the scale of a pass, the best inputs would be those that give the least work to do.
-        let options = Options { step_limit: STEP_LIMIT, is_rough: true, ..Options::default() };
+        let options = Options {
+            step_limit: STEP_LIMIT,
+            is_rough: true,
+            is_exhaustive: false,
+            ..Options::default()
+        };
         // A few plain values tell what the whole would cost.
         let every = invocations.div_ceil(u64::from(SAMPLED_SIDE * SAMPLED_SIDE)) as u32;
         let glimpse = self.code.program.values(&inputs, &Options { every, ..options }).ok()?;

@@ -39,7 +39,7 @@ impl Score {
         for (output, ranges) in bounds.values.outputs.iter().zip(&bounds.ranges) {
             let stride = output.format.map_or(1, lantern_sampling::Format::channels);
             let mut firsts = vec![None; stride];
-            for (index, &value) in output.values.iter().enumerate() {
+            for (index, value) in output.values.iter().enumerate() {
                 let weight = ranges.weight(index) as u32;
                 match ranges.bound(index).class {
                     Class::Untouched => continue,

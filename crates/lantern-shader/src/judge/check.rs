@@ -15,9 +15,7 @@ use super::{Findings, ShaderSubject};
 use crate::arrays::{Container, DataFile, Filed, output_for};
 use crate::hold::left_words;
 use crate::view::View;
-use crate::{
-    Actual, Comparison, File, Oracle, Policy, Prediction, ShaderCase, Testimony,
-};
+use crate::{Actual, Comparison, File, Oracle, Policy, Prediction, ShaderCase, Testimony};
 
 /// What an engine made.
 #[derive(Clone, Copy)]
@@ -85,7 +83,8 @@ pub fn check(
         compared.chain((!parts.0.is_empty()).then_some(comparison.evidence)).collect();
 
     // The CPU stands in for the engine, with the mutants that show in what was given.
-    let is_given = |(output, index)| parts.0.iter().any(|it| it.output == output && it.judges(index));
+    let is_given =
+        |(output, index)| parts.0.iter().any(|it| it.output == output && it.judges(index));
     let mut subject = ShaderSubject::new(&findings, None, result);
     subject.stand_in = Some(&is_given);
     trial.hear_given(&mut subject, Actual::plain(&findings.prediction.bounds.values));
@@ -213,7 +212,8 @@ impl Part {
             return Some(ONLY_ALPHA.into());
         }
         let size = view.is_8_bit().then(|| Size::new(grid.width, grid.height))?;
-        let picture = |values| Picture::from_bytes(size, view.rgba8(values).into_owned().into_flattened());
+        let picture =
+            |values| Picture::from_bytes(size, view.rgba8(values).into_owned().into_flattened());
         let (right, actual) = picture(&view.output.values).zip(picture(values))?;
         let diagnosis = diagnose_picture(&right, &actual, &self.scope);
         let is_diagnosed = !diagnosis.is_empty();

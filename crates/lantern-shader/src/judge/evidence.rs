@@ -60,7 +60,9 @@ pub(crate) fn gather(
         let note = |mut tallies: Vec<Tally>, index| {
             for at in components.of(index) {
                 let found = standing(Value { output, index, component: &all[at] });
-                found.into_iter().for_each(|standing| tallies[at].note(standing, ranges.weight(index)));
+                found
+                    .into_iter()
+                    .for_each(|standing| tallies[at].note(standing, ranges.weight(index)));
             }
             tallies
         };

@@ -119,9 +119,8 @@ impl Findings {
             .widened_by
             .as_ref()
             .map(|blame| hazards::remark(&case.shader, blame.span, &culprit(&case.shader, blame)));
-        result.reference_sha256 = prediction
-            .is_finished()
-            .then(|| prediction.launch.sha256(&bounds.values, None));
+        result.reference_sha256 =
+            prediction.is_finished().then(|| prediction.launch.sha256(&bounds.values, None));
         result.timing.reference_ms = Timing::of(self.elapsed);
     }
 

@@ -39,7 +39,12 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
-    pub(super) fn new((index, edit): (usize, String), launch: Launch, witness: At, options: Options<'static>) -> Self {
+    pub(super) fn new(
+        (index, edit): (usize, String),
+        launch: Launch,
+        witness: At,
+        options: Options<'static>,
+    ) -> Self {
         let (excerpt, is_safe, must_fail) = Default::default();
         Self { index, edit, launch, witness, options, excerpt, is_safe, must_fail }
     }
@@ -81,10 +86,12 @@ impl Candidate {
         let mut bounds = self.launch.bounds(&self.options).ok()?;
         let hangs = bounds.hazards.iter().any(|hazard| hazard.kind == HazardKind::DivergentBarrier);
         (bounds.values.finished && !hangs && !right.is_provisional()).then_some(())?;
-        let demand = if code.program.has_firm_places() { Demand::Each(&ranged) } else { Demand::All };
+        let demand =
+            if code.program.has_firm_places() { Demand::Each(&ranged) } else { Demand::All };
         code.program.derive(inputs, &self.options, &mut bounds, demand).ok()?;
         // Values that are appended in any order cannot be compared place by place.
-        let is_ordered = |output| !bounds.is_unordered(output) && !right.bounds.is_unordered(output);
+        let is_ordered =
+            |output| !bounds.is_unordered(output) && !right.bounds.is_unordered(output);
         Some((0..bounds.ranges.len()).filter(|&output| is_ordered(output)).any(|output| {
             ranged.of(output).any(|index| !right.gate(output).meets(index, &bounds.ranges[output]))
         }))
@@ -99,20 +106,26 @@ impl ShaderSubject<'_> {
             Extent::Workgroups(workgroups) => (None, Some(workgroups)),
         };
         let returned = self.launch(Run { mutant: Some(mutant), window, workgroups })?;
-        let (Prediction { launch, bounds, .. }, mut values) = (&self.findings.prediction, Vec::new());
+        let (Prediction { launch, bounds, .. }, mut values) =
+            (&self.findings.prediction, Vec::new());
         for places in excerpt.values.chunk_by(|one, other| one.0.0 == other.0.0) {
             let output = &bounds.values.outputs[places[0].0.0];
             let count = if window.is_some() { places.len() } else { output.values.len() };
             let given = launch.decode_drawn(output, &returned).filter(|it| it.len() == count);
             let given = given.ok_or_else(|| launch.cut_short(output))?;
-            let value = |(nth, &(at, _)): (usize, &(At, _))| (at, given.at(if window.is_some() { nth } else { at.1 }));
+            let value = |(nth, &(at, _)): (usize, &(At, _))| {
+                (at, given.at(if window.is_some() { nth } else { at.1 }))
+            };
             values.extend(places.iter().enumerate().map(value));
         }
         Ok(values)
     }
 
     /// The record of a mutant, if a small part of its run is enough to reject it.
-    pub(super) fn rejected_in_part(&mut self, mutant: &Candidate) -> Result<Option<Negative>, Halt> {
+    pub(super) fn rejected_in_part(
+        &mut self,
+        mutant: &Candidate,
+    ) -> Result<Option<Negative>, Halt> {
         let prediction = &self.findings.prediction;
         let Some(excerpt) = mutant.excerpt(prediction) else { return Ok(None) };
         let values = match self.stand_in {
@@ -124,7 +137,10 @@ impl ShaderSubject<'_> {
         }
         let measured = prediction.views().into_iter().enumerate().map(|(output, view)| {
             let own = values.iter().filter(|it| it.0.0 == output);
-            view.metrics(&own.clone().map(|it| view.output.values.at(it.0.1)).collect(), &own.map(|it| it.1).collect())
+            view.metrics(
+                &own.clone().map(|it| view.output.values.at(it.0.1)).collect(),
+                &own.map(|it| it.1).collect(),
+            )
         });
         let window = match excerpt.extent {
             Extent::Pixels { origin: [x, y], size: [width, height] } => Some([x, y, width, height]),
@@ -138,7 +154,9 @@ impl ShaderSubject<'_> {
         let prediction = &self.findings.prediction;
         let (actual, rejected) = match self.stand_in {
             Some(_) => {
-                let Some(actual) = mutant.on_cpu().map(|it| prediction.arranged(it)) else { return Ok(None) };
+                let Some(actual) = mutant.on_cpu().map(|it| prediction.arranged(it)) else {
+                    return Ok(None);
+                };
                 let is_seen = |at: At| self.is_seen_outside(at, actual.0[at.0].at(at.1));
                 if !prediction.bounds.ranged().iter().any(is_seen) {
                     return Ok(None);
@@ -159,7 +177,8 @@ impl ShaderSubject<'_> {
 
     fn is_seen_outside(&self, at @ (output, index): At, value: f64) -> bool {
         let gate = self.findings.prediction.gate(output);
-        gate.bounds.is_ranged(index) && !gate.allows(index, value) && self.stand_in.is_none_or(|is_given| is_given(at))
+        gate.bounds.is_ranged(index)
+            && !gate.allows(index, value)
+            && self.stand_in.is_none_or(|is_given| is_given(at))
     }
-
 }

@@ -40,8 +40,10 @@ impl ShaderSubject<'_> {
     /// Records all that was found. The files that show it go into the report's folder `out`.
     pub fn show(self, case: &ShaderCase, out: Option<&Path>) -> Result<(), Error> {
         let prediction = &self.findings.prediction;
-        self.result.gpu_sha256 =
-            self.actual.as_ref().map(|it| prediction.launch.sha256(&prediction.bounds.values, Some(it)));
+        self.result.gpu_sha256 = self
+            .actual
+            .as_ref()
+            .map(|it| prediction.launch.sha256(&prediction.bounds.values, Some(it)));
         let Held { own, outside, .. } = self.held.unwrap_or(Held::nothing(prediction));
         let given = |(output, values): (usize, Numbers)| {
             Some(Given { outside: outside.of(output).collect(), values, scope: Scope::default() })
@@ -99,7 +101,8 @@ impl Findings {
                 })
                 .widened(gate.margin)
         };
-        let expected = theirs.map(|it| Numbers::from_iter(it.claim.bounds.iter().map(|it| it.expected)));
+        let expected =
+            theirs.map(|it| Numbers::from_iter(it.claim.bounds.iter().map(|it| it.expected)));
         let lists =
             [given.map(|it| &it.outside), theirs.map(|it| &it.outside), theirs.map(|it| &it.lost)];
         let mut outside: Vec<_> = lists.into_iter().flatten().flatten().copied().collect();
@@ -113,11 +116,7 @@ impl Findings {
             shape: view.picture().map_or(list, Arrangement::Picture),
             reference: expected.as_ref().unwrap_or(&view.output.values),
             actual: given.map(|it| &it.values).or(theirs.map(|_| &view.output.values)),
-            phone: self
-                .phone
-                .as_ref()
-                .filter(|it| it.finished)
-                .map(|it| &it.outputs[index].values),
+            phone: self.phone.as_ref().filter(|it| it.finished).map(|it| &it.outputs[index].values),
             allowed: &bound,
             is_ranged: &|at| !gate.bounds.awaits_range(at),
             weight: &|at| gate.bounds.weight(at),

@@ -226,14 +226,15 @@ impl Sizes<'_> {
         let reordered = LazyCell::new(|| [usual, other].map(|it| (it, self.reordered(it))));
         arranged.0.iter().enumerate().find_map(|(output, values)| {
             let (gate, ranges) = (usual.gate(output), &other.bounds.ranges[output]);
-            let theirs = |(index, &value): (usize, &f64)| {
+            let theirs = |(index, value): (usize, f64)| {
                 let (ours, theirs) = (gate.bounds.bound(index), ranges.bound(index));
                 // What was appended in another order leaves its range behind.
-                let stays =
-                    value.to_bits() == other.bounds.values.outputs[output].values.at(index).to_bits();
+                let stays = value.to_bits()
+                    == other.bounds.values.outputs[output].values.at(index).to_bits();
                 if stays { theirs } else { Bound::around(value, ours.high - ours.low) }
             };
-            let theirs: Vec<_> = values.iter().enumerate().map(theirs).collect();
+            let theirs =
+                LazyCell::new(|| values.iter().enumerate().map(theirs).collect::<Vec<_>>());
             // What atomics leave open counts if each size gives one value in every order.
             let is_steady = |at: usize| {
                 reordered.iter().all(|(own, runs)| {
@@ -243,14 +244,14 @@ impl Sizes<'_> {
             };
             let is_apart = |&at: &usize| match gate.bounds.in_order.get(&at) {
                 Some(ours) => !ours.overlaps(ranges.bound_in_order(at)) && is_steady(at),
-                None => !gate.meets(at, &theirs),
+                None => !gate.meets(at, &*theirs),
             };
             let apart: Vec<_> = match usual.bounds.is_partial() || other.bounds.is_partial() {
                 true => held.outside.of(output).collect(),
                 false => (0..values.len()).filter(is_apart).collect(),
             };
             let (&index, view) = (apart.first()?, &usual.views()[output]);
-            let [found, wanted] = [values[index], view.output.values.at(index)].map(number);
+            let [found, wanted] = [values.at(index), view.output.values.at(index)].map(number);
             let words = format!("`{}` is {found} and not {wanted}", view.label(index));
             Some(Difference { output, count: apart.len(), words })
         })

@@ -50,7 +50,8 @@ impl<'a> ShaderSubject<'a> {
     }
 
     pub(super) fn launch_whole(&mut self, mutant: Option<usize>) -> Result<Actual, Halt> {
-        let (prediction, returned) = (&self.findings.prediction, self.launch(Run { mutant, ..Run::default() })?);
+        let (prediction, returned) =
+            (&self.findings.prediction, self.launch(Run { mutant, ..Run::default() })?);
         Ok(prediction.arranged(prediction.launch.actual(&prediction.bounds.values, &returned)?))
     }
 
@@ -77,7 +78,10 @@ impl Subject for ShaderSubject<'_> {
 
     fn run(&mut self) -> Result<Actual, Halt> {
         self.findings.refusal.clone().map_or(Ok(()), |why| Err(Halt::Refused(why)))?;
-        self.findings.futility.clone().map_or_else(|| self.launch_whole(None), |error| Err(error.into()))
+        self.findings
+            .futility
+            .clone()
+            .map_or_else(|| self.launch_whole(None), |error| Err(error.into()))
     }
 
     fn rejects(&self, actual: &Actual) -> bool {

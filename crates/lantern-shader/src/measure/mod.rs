@@ -50,7 +50,7 @@ impl Readings {
     /// The ideal values are the CPU's.
     fn of(launch: &Launch, device: &mut Device) -> Result<Self, Error> {
         let bounds = |profile| {
-            launch.bounds(&Options { profile, is_exhaustive: true, ..Options::default() }).map_err(Error::could_not_run)
+            launch.bounds(&Options { profile, ..Options::default() }).map_err(Error::could_not_run)
         };
         let both = [bounds(Profile::Typical)?, bounds(Profile::Conformant)?];
         let ranges = |bounds: &lantern_interp::Bounds| {
@@ -60,8 +60,8 @@ impl Readings {
                 .collect()
         };
         Ok(Self {
-            actual: launch.run_once(&both[0].values, device)?.0.swap_remove(0),
-            ideal: both[0].values.outputs[0].values.clone(),
+            actual: launch.run_once(&both[0].values, device)?.0[0].to_vec(),
+            ideal: both[0].values.outputs[0].values.to_vec(),
             allowed: both.each_ref().map(ranges),
         })
     }

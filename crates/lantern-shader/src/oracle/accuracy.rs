@@ -87,7 +87,8 @@ impl Accuracy {
     /// Rounded up to three digits, so that it is still guaranteed.
     pub(super) fn words(&self) -> String {
         let sample = self.sampled.filter(|_| self.error.is_finite());
-        let sample = sample.map(|count| format!("in the {} values that have a range, ", grouped(count as u64)));
+        let sample = sample
+            .map(|count| format!("in the {} values that have a range, ", grouped(count as u64)));
         sample.unwrap_or_default() + &self.guarantee()
     }
 

@@ -214,7 +214,8 @@ fn hold<'a>(oracle: &dyn Oracle, own: &'a Prediction, testimony: &mut Testimony)
         let gate = own.gate(*output);
         // A reference says that the order of atomics does not matter.
         let in_order = gate.bounds.in_order.iter();
-        let strays = in_order.filter(|&(&at, ours)| !ours.widened(gate.margin).overlaps(theirs[at]));
+        let strays =
+            in_order.filter(|&(&at, ours)| !ours.widened(gate.margin).overlaps(theirs[at]));
         let misses = (0..theirs.len()).take_while(|_| oracle.allows_for_rounding()).filter(|&at| {
             let ours = gate.bounds.bound(at);
             ours.class != Class::Undefined
@@ -235,7 +236,8 @@ fn meet(case: &ShaderCase, Held { own, outside, .. }: &Held, claims: Vec<Claim>)
     });
     let meet = |claim: Claim| {
         let is_lost = |&(at, ours): &(usize, Bound)| {
-            ours.class == Class::Undefined && (claim.bounds[at].high - claim.bounds[at].low).is_finite()
+            ours.class == Class::Undefined
+                && (claim.bounds[at].high - claim.bounds[at].low).is_finite()
         };
         let ranged = own.bounds.ranges[claim.output].ranged().take_while(|_| can_lose);
         let lost = ranged.filter(is_lost).map(|(at, _)| at).collect();

@@ -40,7 +40,8 @@ impl Claims for Hearing<'_, '_> {
 
     #[inline]
     fn bound(&self, (output, index): At) -> Bound {
-        self.places[output].map_or(Bound::undefined(0.0), |at| self.testimony.claims[at].bounds[index])
+        self.places[output]
+            .map_or(Bound::undefined(0.0), |at| self.testimony.claims[at].bounds[index])
     }
 
     fn examine(&mut self, values: &Selection) {
@@ -49,16 +50,23 @@ impl Claims for Hearing<'_, '_> {
         theirs.derive(Demand::Each(&wanted));
         for (place, index) in wanted.iter() {
             let components = &self.own.bounds.ranges[claims[place].output].components;
-            claims[place].bounds[index] = by_our_scale(components, index, theirs.bounds.ranges[place].bound(index));
+            claims[place].bounds[index] =
+                by_our_scale(components, index, theirs.bounds.ranges[place].bound(index));
         }
     }
 
     fn unvouched(&self, own: &Prediction, disputed: Selection) -> Selection {
-        let Some(theirs) = self.partial_source().filter(|_| !disputed.is_empty()) else { return disputed };
+        let Some(theirs) = self.partial_source().filter(|_| !disputed.is_empty()) else {
+            return disputed;
+        };
         let enough = |at, range| {
             let (output, index) = self.as_ours(at);
             own.gate(output).overlaps(index, range)
         };
-        theirs.unvouched(&self.as_theirs(&disputed), enough).iter().map(|at| self.as_ours(at)).collect()
+        theirs
+            .unvouched(&self.as_theirs(&disputed), enough)
+            .iter()
+            .map(|at| self.as_ours(at))
+            .collect()
     }
 }

@@ -113,7 +113,9 @@ impl Oracle for Against {
             &progress,
         )?;
         // Its ranges must be final where they are looked at, and before its values are put in our order.
-        if theirs.is_provisional() || (0..own.bounds.ranges.len()).any(|it| own.bounds.is_unordered(it)) {
+        if theirs.is_provisional()
+            || (0..own.bounds.ranges.len()).any(|it| own.bounds.is_unordered(it))
+        {
             theirs.derive(Demand::All);
         }
         let fault = |why: String| Error::bad_input(format!("{}: {why}", self.name));
@@ -217,8 +219,7 @@ impl Oracle for Closure<'_> {
             )));
         }
         let values = (0..calls).flat_map(|call| (self.call)(&launch.argument_values(call)));
-        Ok(Claim { output: 0, bounds: bounds_of(&views[0], &values.collect(), None) }
-            .into())
+        Ok(Claim { output: 0, bounds: bounds_of(&views[0], &values.collect(), None) }.into())
     }
 
     fn answers_any_call(&self) -> bool {

@@ -69,10 +69,11 @@ impl<'a> Sight<'a> {
         for (output, (view, theirs)) in self.views.iter().zip(&phone.outputs).enumerate() {
             let (desktop, grid) = (&view.output.values, view.picture());
             let is_computed = |&at: &usize| theirs.computed.as_ref().is_none_or(|it| it[at]);
-            let phone = |at: usize| if is_computed(&at) { theirs.values.at(at) } else { desktop[at] };
+            let phone =
+                |at: usize| if is_computed(&at) { theirs.values.at(at) } else { desktop.at(at) };
             let is_seen =
-                |&at: &usize| self.is_seen((output, at), grid, [&|at| desktop[at], &phone]);
-            let differing = (0..desktop.len()).filter(|&at| phone(at) != desktop[at]);
+                |&at: &usize| self.is_seen((output, at), grid, [&|at| desktop.at(at), &phone]);
+            let differing = desktop.differences(&theirs.values).filter(is_computed);
             let stays =
                 |&at: &usize| grid.is_none() || !self.is_of_an_edge((output, at), phone(at));
             let seen: Vec<_> = differing.filter(is_seen).filter(stays).collect();

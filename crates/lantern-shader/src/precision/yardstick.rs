@@ -52,7 +52,7 @@ impl<'a> Yardstick<'a> {
         let bounds = &self.prediction.bounds;
         for (output, theirs) in allowed.outputs.iter().enumerate().filter(|_| allowed.finished) {
             let desktop = &bounds.values.outputs[output].values;
-            for (index, (desktop, phone)) in desktop.iter().zip(&theirs.values).enumerate() {
+            for (index, (desktop, phone)) in desktop.iter().zip(theirs.values.iter()).enumerate() {
                 let is_lost = phone.is_nan() && !desktop.is_nan();
                 let change = if is_lost { f64::INFINITY } else { 2.0 * (phone - desktop).abs() };
                 for mark in &mut self.marks[output][bounds.ranges[output].components.of(index)] {
@@ -68,7 +68,7 @@ impl<'a> Yardstick<'a> {
 fn scales(stage: Stage, output: &Output, ranges: &Ranges) -> impl Iterator<Item = Scale> {
     let components = ranges.components.all();
     let mut found = vec![(None::<Interval>, true); components.len()];
-    for (index, &value) in output.values.iter().enumerate().filter(|(_, it)| it.is_finite()) {
+    for (index, value) in output.values.iter().enumerate().filter(|(_, it)| it.is_finite()) {
         let bound = ranges.bound(index);
         for (span, are_whole) in &mut found[ranges.components.of(index)] {
             let point = Interval::point(value);

@@ -253,14 +253,22 @@ fn repeated(shape: &Shape, mut values: Vec<f64>, count: usize) -> Result<Vec<f64
     if given == 0 || !given.is_multiple_of(each) || given > each * count {
         return Err(format!("it has {given} numbers, and `{name}` holds {each}"));
     }
+    // One element of a runtime-sized array has the types of all.
+    let (head, element) =
+        (shape.scalars(), shape.tail().map_or(0, |(element, _)| element.scalars()));
     let mut widths = Vec::new();
-    shape.stored.scalars(shape.length_for(each).unwrap_or(0), &mut |scalar, _| widths.push(scalar));
-    let types = shape.layout_for(each).types().into_iter().zip(widths);
-    for (value, (scalar, stored)) in values.iter_mut().zip(types.cycle()) {
+    shape.stored.scalars(element.min(1), &mut |scalar, _| widths.push(scalar));
+    let types: Vec<_> = shape.layout_for(head + element).types().into_iter().zip(widths).collect();
+    let one = types[..head].iter().chain(types[head..].iter().cycle()).take(each);
+    for (value, &(scalar, stored)) in values.iter_mut().zip(one.cycle()) {
         check_limits(crate::shape::limits(stored), *value)?;
         *value = checked(scalar, *value)?;
     }
-    Ok(values.into_iter().cycle().take(each * count).collect())
+    Ok(if given == each * count {
+        values
+    } else {
+        values.into_iter().cycle().take(each * count).collect()
+    })
 }
 
 /// `count` structs, from `count` values of each member.

@@ -34,12 +34,20 @@ pub(crate) fn run(launch: &Launch, bounds: &Bounds) -> Result<Vec<(String, Outpu
             Err(lantern_gpu::Error::Unsupported(_)) => continue,
             other => other.map_err(|error| format!("{id}: {error}"))?,
         };
-        let mut outputs: Outputs =
+        let mut outputs: Vec<_> =
             bounds.values.outputs.iter().map(|it| launch.decode(it, &returned).unwrap()).collect();
         bounds.arrange(&mut outputs);
+        let outputs: Outputs = outputs.iter().map(|it| it.to_vec()).collect();
         let counts = bounds.ranges.iter().map(Bounded::count);
         assert!(outputs.iter().map(Vec::len).eq(counts), "{id}");
         all.push((id.clone(), outputs));
     }
     if all.is_empty() { Err("no adapter can run it".into()) } else { Ok(all) }
+}
+
+/// What the first adapter that has the features returns.
+#[allow(dead_code, reason = "the witness's tests share this file")]
+pub(crate) fn first_outputs(launch: &Launch) -> Option<lantern_gpu::Outputs> {
+    let mut gpus = GPUS.lock().unwrap_or_else(PoisonError::into_inner);
+    gpus.iter_mut().find_map(|(_, gpu)| gpu.run(&launch.job()).ok())
 }

@@ -4,7 +4,7 @@
 //! `LANTERN_RANDOM_PROGRAMS` sets how many are tried.
 
 #[path = "../../../lantern-interp/tests/interp/random/generator.rs"]
-mod generator;
+pub(crate) mod generator;
 
 use lantern_image::Scope;
 use lantern_interp::{HazardKind, Options, Output};
@@ -108,7 +108,7 @@ impl Program {
         };
         let by_closure = || {
             let every_item = reference.with_calls(ITEMS, vec![(0..ITEMS).map(f64::from).collect()]);
-            let table = output_of(&every_item).unwrap().values;
+            let table = output_of(&every_item).unwrap().values.to_vec();
             let call = |item: &[f64]| table[item[0] as usize % ITEMS as usize * 4..][..4].to_vec();
             agrees(&Closure { arity: (1, 4), call: &call })
         };
@@ -150,7 +150,7 @@ fn no_program_agrees_with_a_visibly_different_mutant() {
         let mutants =
             right.mutants().into_iter().take(40).filter_map(|it| Some((right.mutated(&it)?, it)));
         let is_visible = |(launch, _): &(Launch, _)| {
-            output_of(launch).is_some_and(|it| differ_visibly(&plain, &it.values))
+            output_of(launch).is_some_and(|it| differ_visibly(&plain.to_vec(), &it.values.to_vec()))
         };
         for (wrong, mutant) in mutants.filter(is_visible).take(MUTANTS_OF_EACH) {
             for (subject, reference) in [(&wrong, right), (right, &wrong)] {

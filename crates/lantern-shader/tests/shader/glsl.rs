@@ -23,10 +23,10 @@ pub(crate) fn assert_gives(case: &Case, expected: [i32; 8]) {
 
 /// The first pixel of each target, in 255ths.
 pub(crate) fn colors(case: &Case) -> Vec<Vec<f64>> {
-    let outputs = passing(&case.launch()).values.outputs;
+    let outputs = &passing(&case.launch()).values.outputs;
     outputs
         .iter()
-        .map(|it| it.values[..4].iter().map(|it| (it * 255.0).round()).collect())
+        .map(|it| it.values.to_vec()[..4].iter().map(|it| (it * 255.0).round()).collect())
         .collect()
 }
 

@@ -27,7 +27,7 @@ const DOUBLE: &str = "
     }";
 
 fn values(launch: &Launch) -> Vec<f64> {
-    launch.values(&Options::default()).unwrap().outputs.swap_remove(0).values
+    launch.values(&Options::default()).unwrap().outputs.swap_remove(0).values.to_vec()
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn a_matrix_and_its_inverse_undo_each_other() {
             return view.world_from_clip * view.clip_from_world * vec4f(position, 1) - vec4f(position - 1, 0);
         }";
     let launch = Case::new(wgsl).size([8, 8]).launch();
-    let found = passing(&launch).values.outputs.swap_remove(0).values;
+    let found = passing(&launch).values.outputs[0].values.to_vec();
     assert_eq!(found.len(), 4 * 64);
     assert!(found.iter().all(|found| (found - 1.0).abs() < 1e-4));
 }
@@ -128,7 +128,7 @@ fn every_kind_of_texture_is_made_up() {
         );
         println!("{ty}");
         let picture =
-            passing(&Case::new(&wgsl).size([16, 16]).launch()).values.outputs.swap_remove(0).values;
+            passing(&Case::new(&wgsl).size([16, 16]).launch()).values.outputs[0].values.to_vec();
         assert!(picture.chunks(4).any(|pixel| pixel != &picture[..4]), "{ty}");
     }
 }
@@ -259,8 +259,7 @@ fn made_up_weights_gains_and_counts_are_plausible() {
             for (var i = 0u; i < lights[index].count; i++) { sum += lights[index].bounds[i].x; }
             return vec4f(gamma[index], sum, 1 / dot(joint_weights, vec4f(1)), 1);
         }";
-    let found =
-        passing(&Case::new(wgsl).size([8, 8]).launch()).values.outputs.swap_remove(0).values;
+    let found = passing(&Case::new(wgsl).size([8, 8]).launch()).values.outputs[0].values.to_vec();
     assert!(found.chunks(4).any(|vertex| vertex[0] != found[0]));
     assert!(found.chunks(4).all(|vertex| (0.5..2.0).contains(&vertex[2])));
 }

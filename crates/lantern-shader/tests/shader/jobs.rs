@@ -47,8 +47,8 @@ fn a_window_holds_what_the_whole_draw_has_there() {
     for (ending, (origin, size)) in itertools::iproduct!(endings, windows) {
         let launch = Case::new(&format!("{shade} {ending}")).size(SIZE).launch();
         let window = Window { origin, size };
-        let jobs =
-            [None, Some(window)].map(|window| launch.job_for(Run { mutant: Some(0), window }));
+        let jobs = [None, Some(window)]
+            .map(|window| launch.job_for(Run { mutant: Some(0), window, workgroups: None }));
         for (id, [whole, part]) in on_each_adapter(jobs) {
             assert!(part.targets[0] == cut(&whole.targets[0], SIZE, window), "{id}: {window:?}");
             assert!(part.depth == whole.depth.map(|it| cut(&it, SIZE, window)), "{id}: {window:?}");
@@ -60,7 +60,7 @@ fn a_window_holds_what_the_whole_draw_has_there() {
 fn a_mutant_by_its_index_is_the_mutated_launch() {
     let launch = Case::function("fn f(x: f32) -> f32 { return sin(x) + 0.5; }", "f").launch();
     for (index, mutant) in launch.mutants().iter().enumerate() {
-        let by_index = launch.job_for(Run { mutant: Some(index), window: None });
+        let by_index = launch.job_for(Run { mutant: Some(index), ..Run::default() });
         let jobs = [launch.job(), by_index, launch.mutated(mutant).unwrap().job()];
         for (id, [own, by_index, mutated]) in on_each_adapter(jobs) {
             assert!(by_index.written == mutated.written && by_index.written != own.written, "{id}");

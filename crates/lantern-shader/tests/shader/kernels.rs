@@ -49,10 +49,11 @@ impl Kernel {
         bounds
             .values
             .outputs
-            .into_iter()
+            .iter()
             .find(|it| launch.output_name(it) == "output")
             .unwrap()
             .values
+            .to_vec()
     }
 
     fn check(&self) {
@@ -269,7 +270,7 @@ fn a_long_dot_product_is_narrow_and_misses_no_term() {
     let whole = passing(&without(4096));
     assert_eq!(narrow_share(&whole), 1.0);
     let terms: Vec<_> = left.iter().zip(&right).map(|(left, right)| left * right).collect();
-    assert!((whole.values.outputs[0].values[0] - terms.iter().sum::<f64>()).abs() < 1e-3);
+    assert!((whole.values.outputs[0].values.at(0) - terms.iter().sum::<f64>()).abs() < 1e-3);
 
     let mut by_size: Vec<_> = (0..terms.len()).collect();
     by_size.sort_by(|&a, &b| terms[a].abs().total_cmp(&terms[b].abs()));

@@ -13,6 +13,7 @@ mod languages;
 mod mutants;
 mod precise;
 mod resource_arrays;
+mod sampled;
 mod spirv;
 mod undefined_constants;
 mod vulkan;

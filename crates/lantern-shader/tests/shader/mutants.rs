@@ -22,7 +22,7 @@ fn each_mutant_is_the_edit_that_it_describes() {
         assert_eq!((&*mutant.description, case.line(mutant.span)), (description, line));
         let mutated = launch.mutated(mutant).unwrap();
         assert!(
-            (mutated.values(&Options::default()).unwrap().outputs[0].values[0] - value).abs()
+            (mutated.values(&Options::default()).unwrap().outputs[0].values.at(0) - value).abs()
                 < 1e-6
         );
         assert!(outside(&mutated, &right).iter().all(|(_, count)| *count == 1), "{description}");

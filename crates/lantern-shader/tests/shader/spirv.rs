@@ -103,7 +103,7 @@ fn only_an_unordered_comparison_holds_of_a_nan() {
             ))
         };
         assert_gives(&against("%two"), from_fn(|i| holds(&(i as i32), &2).into()));
-        let of_nan = bounds(&against("%nan").launch()).values.outputs[0].values[0];
+        let of_nan = bounds(&against("%nan").launch()).values.outputs[0].values.at(0);
         assert_eq!(of_nan, f64::from(kind == "Unord"), "F{kind}{name}");
     }
 }

@@ -84,7 +84,7 @@ fn reversed_edges_are_a_hazard_only_for_all_that_glsl_allows() {
     };
     let reversed = giving("", "smoothstep(8.0, 0.0, gl_FragCoord.x)");
     let t = 7.5 / 8.0;
-    let first = passing(&reversed.launch()).values.outputs[0].values[0];
+    let first = passing(&reversed.launch()).values.outputs[0].values.at(0);
     assert!((first - t * t * (3.0 - 2.0 * t)).abs() < 1.0 / 255.0);
     assert_eq!(conformant(&reversed), ["`smoothstep` with its edges reversed"]);
     assert_eq!(

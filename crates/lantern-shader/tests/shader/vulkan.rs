@@ -106,7 +106,7 @@ fn a_value_must_fit_its_narrow_type() {
     let error = case().inputs("codes = 256").try_subject().err().unwrap();
     assert!(error.message.contains("256 is not a whole number from 0 to 255"), "{error}");
     let made_up = &passing(&case().launch()).values.outputs[0].values;
-    assert!(made_up.iter().all(|&it| it < 256.0) && made_up.iter().any(|&it| it > 127.0));
+    assert!(made_up.iter().all(|it| it < 256.0) && made_up.iter().any(|it| it > 127.0));
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn a_workgroup_size_that_only_the_host_knows_is_made_up() {
     let text = "layout(local_size_x_id = 3) in; buffer Out { int results[8]; };
         void main() { uint i = gl_LocalInvocationIndex; if (i < 8u) results[i] = int(gl_WorkGroupSize.x); }";
     let case = |inputs| case("a.comp", text).inputs(inputs);
-    let first = |case: Case| bounds(&case.launch()).values.outputs[0].values[0];
+    let first = |case: Case| bounds(&case.launch()).values.outputs[0].values.at(0);
     assert_eq!(first(case("")), 128.0);
     assert_eq!(case("").launch().made_up(), ["local_size_x"]);
     assert_gives(&case("local_size_x = 8").dispatch([1; 3]), [8; 8]);

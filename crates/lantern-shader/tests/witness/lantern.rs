@@ -23,7 +23,7 @@ impl Prediction {
         let name = Some(self.launch.output_name(output));
         let global = self.shader.module.global_variables.iter().find(|(_, it)| it.name == name);
         let Some(stored) = global.and_then(|(_, it)| self.shader.stored(it.binding?)) else {
-            return output.decode(bytes);
+            return output.decode(bytes).to_vec();
         };
         let tail = stored.tail().map_or(0, |(start, stride)| (bytes.len() - start) / stride);
         let (words, mut values) = (bytes.as_chunks().0, Vec::new());

@@ -124,7 +124,7 @@ fn run(module: &naga::Module) -> Answer {
     let program = Program::compile(module, &info, Entry::Function(entry), Rules::Wgsl).unwrap();
     let work = Work::Calls { count: 1, arguments: Vec::new() };
     let inputs = Inputs { resources: BTreeMap::new(), work };
-    Ok(program.values(&inputs, &Options::default()).unwrap().outputs[0].values[0] as u32)
+    Ok(program.values(&inputs, &Options::default()).unwrap().outputs[0].values.at(0) as u32)
 }
 
 /// A root whose `answer` has this body, after some declarations.

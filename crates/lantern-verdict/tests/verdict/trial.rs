@@ -63,7 +63,7 @@ impl Subject for Coin {
 fn evidence(reference: Option<&str>, components: &[&[(Standing, u32)]]) -> Evidence {
     let tally = |counts: &[(Standing, u32)]| {
         let mut tally = Tally::default();
-        counts.iter().for_each(|&(standing, count)| tally.note(standing, count));
+        counts.iter().for_each(|&(standing, count)| tally.note(standing, count.into()));
         tally
     };
     let components =

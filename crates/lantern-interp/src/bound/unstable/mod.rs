@@ -51,19 +51,28 @@ pub(super) struct Widths {
 
 impl Widths {
     pub(super) fn new(run: &Run, found: &Survey, ranges: &[Ranges]) -> Self {
-        let all = || ranges.iter().enumerate().flat_map(|(output, it)| it.ranged().map(move |(at, it)| ((output, at), it)));
+        let all = || {
+            ranges
+                .iter()
+                .enumerate()
+                .flat_map(|(output, it)| it.ranged().map(move |(at, it)| ((output, at), it)))
+        };
         let is_wide = |&((output, index), bound): &(At, Bound)| {
             bound.class == Class::Wide
                 && found.outcomes[output][index].flaw != Flaw::ORDER
                 && !ranges[output].in_order.contains_key(&index)
         };
         let wide: Vec<_> = all().filter(is_wide).map(|it| it.0).collect();
-        let is_gross = |&(output, at): &At| ranges[output].components.width(at, ranges[output].bounds[at]) > GROSS;
+        let is_gross = |&(output, at): &At| {
+            ranges[output].components.width(at, ranges[output].bounds[at]) > GROSS
+        };
         let gross: Vec<_> = wide.iter().copied().filter(is_gross).collect();
         let weight = |(output, index): At| ranges[output].weight(index);
-        let written = all().take_while(|_| !wide.is_empty()).filter(|it| it.1.class != Class::Untouched);
+        let written =
+            all().take_while(|_| !wide.is_empty()).filter(|it| it.1.class != Class::Untouched);
         let total = weigh_owners(run, written.map(|it| it.0), weight);
-        let [count, gross_count] = [&wide, &gross].map(|it| weigh_owners(run, it.iter().copied(), weight));
+        let [count, gross_count] =
+            [&wide, &gross].map(|it| weigh_owners(run, it.iter().copied(), weight));
         Self { wide, gross, counts: [count, gross_count, total] }
     }
 
@@ -74,7 +83,12 @@ impl Widths {
     }
 }
 
-pub(super) fn find(setting: Setting, found: &Survey, ranges: &[Ranges], widths: &Widths) -> Option<Finding> {
+pub(super) fn find(
+    setting: Setting,
+    found: &Survey,
+    ranges: &[Ranges],
+    widths: &Widths,
+) -> Option<Finding> {
     let (run, &Widths { ref wide, ref gross, counts: [count, ..] }) = (setting.run, widths);
     if wide.is_empty() {
         return None;

@@ -66,7 +66,7 @@ fn no_adapter_s_value_escapes() {
             };
             let bytes = outputs.targets.pop().or(outputs.written.remove(&(0, 1))).unwrap();
             let bounds = case.bounds();
-            let escape = escape(&bounds, &bounds.values.outputs[0].decode(&bytes));
+            let escape = escape(&bounds, &bounds.values.outputs[0].decode(&bytes).to_vec());
             escapes
                 .extend(escape.map(|it| format!("{adapter}, {recipe:?}: {it}\n{}", case.source)));
             ran += 1;
@@ -88,12 +88,12 @@ fn no_adapter_rewrites_a_formula_out_of_its_bounds() {
             let values = bounds.values.outputs[0].decode(bytes);
             for (index, formula) in batch.iter().enumerate() {
                 let mut own = (index..values.len()).step_by(batch.len());
-                escapes.extend(own.find(|&at| !bounds.ranges[0].allows(at, values[at])).map(
+                escapes.extend(own.find(|&at| !bounds.ranges[0].allows(at, values.at(at))).map(
                     |at| {
                         let (inputs, ranges) = (&data[3 * at..][..3], bounds.ranges[0].bound(at));
                         format!(
                             "{adapter}: {formula} is {} at {inputs:?}, not in {ranges:?}",
-                            values[at]
+                            values.at(at)
                         )
                     },
                 ));

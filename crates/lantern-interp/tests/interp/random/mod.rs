@@ -48,7 +48,7 @@ fn case(recipe: Recipe, excess: Option<f64>) -> Case {
 fn escape(bounds: &Bounds, values: &[f64]) -> Option<String> {
     let (index, value) =
         values.iter().enumerate().find(|&(at, &it)| !bounds.ranges[0].allows(at, it))?;
-    let plain = bounds.values.outputs[0].values[index];
+    let plain = bounds.values.outputs[0].values.at(index);
     Some(format!("value {index} is {value}, not {plain} in {:?}", bounds.ranges[0].bound(index)))
 }
 

@@ -99,9 +99,15 @@ pub(in crate::formats) fn tally(result: &CaseResult) -> Option<String> {
 pub(in crate::formats) fn coverage(result: &CaseResult) -> Lines {
     let mut lines = Lines::default();
     lines.add_each("values", result.values.map(classes));
-    lines.add_each("sampled", result.values.and_then(|it| it.sampled()).map(|ranged| {
-        format!("{} values got a range, and the narrow and the wide are scaled from a sample", grouped(ranged))
-    }));
+    lines.add_each(
+        "sampled",
+        result.values.and_then(|it| it.sampled()).map(|ranged| {
+            format!(
+                "{} values got a range, and the narrow and the wide are scaled from a sample",
+                grouped(ranged)
+            )
+        }),
+    );
     let widener = |Remark { place, message }: &Remark| format!("`{message}`, at {place}");
     lines.add_each("widened by", result.widened_by.as_ref().map(widener));
     lines.add_each("agrees with", &result.agrees_with);
