@@ -38,11 +38,11 @@ pub struct Errand {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Task {
     /// `result`, filled in.
-    JudgeScene { result: Box<CaseResult>, out: Option<PathBuf> },
+    Judge { result: Box<CaseResult>, out: Option<PathBuf> },
     /// The case's warnings.
-    DrawScene { out: PathBuf },
+    Draw { out: PathBuf },
     /// The explanation.
-    ExplainScene { x: u32, y: u32 },
+    Explain { x: u32, y: u32 },
 }
 
 impl dyn Runner + '_ {
@@ -66,7 +66,7 @@ impl Runner for Device {
         let scene = SceneKind(Reading::new(&file, &settings));
         // A driver that has failed is replaced, so that is no answer.
         let answer = match task {
-            Task::JudgeScene { result, out } => {
+            Task::Judge { result, out } => {
                 match scene.judge_on(self, Docket::new(*result, out.as_deref()))? {
                     CaseResult { cause: Some(Cause::CouldNotRun), message, .. } => {
                         return Err(Error::could_not_run(message.unwrap_or_default()));
@@ -74,8 +74,8 @@ impl Runner for Device {
                     result => to_value(result),
                 }
             }
-            Task::DrawScene { out } => to_value(scene.render_on(Some(self), &out)?),
-            Task::ExplainScene { x, y } => to_value(scene.explain_on(Some(self), Pixel { x, y })?),
+            Task::Draw { out } => to_value(scene.render_on(Some(self), &out)?),
+            Task::Explain { x, y } => to_value(scene.explain_on(Some(self), Pixel { x, y })?),
         };
         answer.map_err(Error::could_not_run)
     }

@@ -111,8 +111,7 @@ impl Case for SceneKind<'_> {
         runner: Option<&mut dyn Runner>,
         docket: Docket,
     ) -> Result<Option<CaseResult>, Error> {
-        let task =
-            Task::JudgeScene { result: docket.result.into(), out: docket.out.map(Into::into) };
+        let task = Task::Judge { result: docket.result.into(), out: docket.out.map(Into::into) };
         runner.map(|runner| runner.ask(&self.0, task)).transpose()
     }
 
@@ -138,7 +137,7 @@ impl Case for SceneKind<'_> {
 
     fn render(&self, runner: Option<&mut dyn Runner>, out: &Path) -> Result<Vec<String>, Error> {
         match runner {
-            Some(runner) => runner.ask(&self.0, Task::DrawScene { out: out.to_owned() }),
+            Some(runner) => runner.ask(&self.0, Task::Draw { out: out.to_owned() }),
             None => self.render_on(None, out),
         }
     }
@@ -151,7 +150,7 @@ impl Case for SceneKind<'_> {
     ) -> Result<String, Error> {
         match (spot, runner) {
             (&Spot::Pixel(Pixel { x, y }), Some(runner)) => {
-                runner.ask(&self.0, Task::ExplainScene { x, y })
+                runner.ask(&self.0, Task::Explain { x, y })
             }
             (&Spot::Pixel(pixel), None) => self.explain_on(None, pixel),
             (Spot::Named(name), _) => {
