@@ -16,6 +16,13 @@ use crate::{
 /// Rows of a screen or a sphere that one thread takes at a time.
 const BAND: u32 = 32;
 
+/// Columns of one triangle that are drawn row by row. With more, a rotated map would leave the cache
+/// between one row and the next.
+const WIDEST_RUN: usize = 256;
+
+/// Fragments are asked about in batches, which are too small to repay the making of a whole span.
+const SHORT_SPAN: usize = SPAN / 2;
+
 /// The picture that `scene` should give. Its bytes are the same on every machine.
 pub fn render(scene: &Scene) -> Picture {
     Reference::new(scene.clone()).render()
@@ -135,11 +142,7 @@ impl Reference {
         let mut span = Span::new(machine, width);
         for (y, row) in (top..).zip(pixels.chunks_mut(width)) {
             let columns = self.columns_to_shade(y);
-            for (x, pixels) in columns.clone().step_by(SPAN).zip(row[columns].chunks_mut(SPAN)) {
-                span.load_row(Pixel { x: x as u32, y }, pixels.len());
-                span.shade(&job);
-                span.store(Encoding::of(job.pass, job.material), pixels);
-            }
+            span.draw_row(&job, Pixel { x: columns.start as u32, y }, &mut row[columns]);
         }
     }
 
@@ -162,38 +165,64 @@ impl Reference {
         top: u32,
         pixels: &mut [Rgba],
     ) {
-        let size = self.scene.size;
+        let (width, side) = (self.scene.size.width as usize, raster.tiles.side() as usize);
+        let corner = |left: usize| Pixel { x: left as u32, y: top };
+        let mut tiles =
+            (0..width).step_by(side).map(|left| (left, raster.filling(corner(left)))).peekable();
+        let mut span = Span::new(machine, SPAN);
+        while let Some((left, filling)) = tiles.next() {
+            let Some(triangle) = filling else {
+                self.draw_tile(&mut span, self.visible(raster, corner(left)), top, pixels);
+                continue;
+            };
+            let mut right = left + side;
+            while right - left < WIDEST_RUN && tiles.next_if(|&(_, next)| next == filling).is_some()
+            {
+                right += side;
+            }
+            let job = self.job(self.scene.material_of(triangle));
+            span.set_triangle(triangle);
+            for (y, row) in (top..).zip(pixels.chunks_mut(width)) {
+                span.draw_row(&job, Pixel { x: left as u32, y }, &mut row[left..right.min(width)]);
+            }
+        }
+    }
+
+    /// Draws what is seen in one tile of the rows from `top` down.
+    fn draw_tile<M: Machine>(
+        &self,
+        span: &mut Span<M>,
+        visible: Visible,
+        top: u32,
+        pixels: &mut [Rgba],
+    ) {
+        let Visible { mut strips, mut singles } = visible;
+        let (size, mut colors) = (self.scene.size, [[0; 4]; SPAN]);
         let place = |Fragment { pixel, .. }: &Fragment| {
             size.index_of(Pixel { x: pixel.x, y: pixel.y - top })
         };
-        let (mut span, mut colors) = (Span::new(machine, SPAN), [[0; 4]; SPAN]);
-        for left in (0..size.width).step_by(raster.tiles.side() as usize) {
-            let Visible { mut strips, mut singles } =
-                self.visible(raster, Pixel { x: left, y: top });
-            if self.scene.materials.len() > 1 {
-                let material =
-                    |seen: &Fragment| raster.mesh.triangles[seen.triangle as usize].material;
-                strips.sort_by_key(material);
-                singles.sort_by_key(material);
+        if let Some(mesh) = self.scene.geometry.mesh().filter(|_| self.scene.materials.len() > 1) {
+            let material = |seen: &Fragment| mesh.triangles[seen.triangle as usize].material;
+            strips.sort_by_key(material);
+            singles.sort_by_key(material);
+        }
+        for (material, strips) in self.spans(&strips, SPAN / LANES) {
+            span.load_strips(strips);
+            span.shade(&self.job(material));
+            span.store(
+                Encoding::of(self.scene.pass, material),
+                &mut colors[..strips.len() * LANES],
+            );
+            for (strip, colors) in strips.iter().zip(colors.as_chunks::<LANES>().0) {
+                pixels[place(strip)..][..LANES].copy_from_slice(colors);
             }
-            for (material, strips) in self.spans(&strips, SPAN / LANES) {
-                span.load_strips(strips);
-                span.shade(&self.job(material));
-                span.store(
-                    Encoding::of(self.scene.pass, material),
-                    &mut colors[..strips.len() * LANES],
-                );
-                for (strip, colors) in strips.iter().zip(colors.as_chunks::<LANES>().0) {
-                    pixels[place(strip)..][..LANES].copy_from_slice(colors);
-                }
-            }
-            for (material, singles) in self.spans(&singles, SPAN) {
-                span.load(singles);
-                span.shade(&self.job(material));
-                span.store(Encoding::of(self.scene.pass, material), &mut colors[..singles.len()]);
-                for (single, color) in singles.iter().zip(colors) {
-                    pixels[place(single)] = color;
-                }
+        }
+        for (material, singles) in self.spans(&singles, SPAN) {
+            span.load(singles);
+            span.shade(&self.job(material));
+            span.store(Encoding::of(self.scene.pass, material), &mut colors[..singles.len()]);
+            for (single, color) in singles.iter().zip(colors) {
+                pixels[place(single)] = color;
             }
         }
     }
@@ -217,8 +246,8 @@ impl Reference {
         mut sink: Sink,
     ) {
         on_machine!(self.level.0, self.scene.arithmetic, machine => {
-            let mut span = Span::new(machine, fragments.len());
-            for (material, fragments) in self.spans(fragments, SPAN) {
+            let mut span = Span::new(machine, fragments.len().min(SHORT_SPAN));
+            for (material, fragments) in self.spans(fragments, SHORT_SPAN) {
                 span.load(fragments);
                 span.shade(&Job { pass, variation, ..self.job(material) });
                 match &mut sink {

@@ -24,7 +24,7 @@ use crate::{Q16, Q30};
 
 /// Eight fixed-point numbers.
 #[derive(Clone, Copy)]
-pub struct Fx<M: Machine>(f64x8<M::Simd>);
+pub struct Fx<M: Machine>(pub(super) f64x8<M::Simd>);
 
 /// One answer for each lane.
 pub(crate) type Mask<M> = mask64x8<<M as Machine>::Simd>;
@@ -64,7 +64,7 @@ impl<M: Machine> Operand<M> for i32 {
 }
 
 /// Added to a whole number below it, this leaves that number in the low bits of the `f64`.
-const TWO_TO_52: f64 = (1u64 << 52) as f64;
+pub(super) const TWO_TO_52: f64 = (1u64 << 52) as f64;
 
 /// `a * b + c`, rounded once.
 ///
@@ -88,10 +88,10 @@ fn fused<S: Simd>(a: f64x8<S>, b: f64x8<S>, c: f64x8<S>) -> f64x8<S> {
 
 impl<M: Machine> Fx<M> {
     const ONE: f64 = (1u64 << M::FRACTION_BITS) as f64;
-    const STEP: f64 = 1.0 / Self::ONE;
-    const LIMIT: f64 = if M::CLASSIC { 32_768.0 } else { 2_097_152.0 };
+    pub(super) const STEP: f64 = 1.0 / Self::ONE;
+    pub(super) const LIMIT: f64 = if M::CLASSIC { 32_768.0 } else { 2_097_152.0 };
     /// A sum with this has no bits left below `STEP`, so it rounds there.
-    const ROUNDER: f64 = 1.5 * TWO_TO_52 * Self::STEP;
+    pub(super) const ROUNDER: f64 = 1.5 * TWO_TO_52 * Self::STEP;
 
     /// The same number in every lane.
     #[cfg_attr(optimised, inline(always))]
@@ -214,6 +214,12 @@ impl<M: Machine> Fx<M> {
         }
     }
 
+    /// `self / whole` where that is at most 1, and so cannot saturate.
+    #[cfg_attr(optimised, inline(always))]
+    pub(crate) fn share_of(self, whole: Self) -> Self {
+        Self(self.quotient(whole))
+    }
+
     /// The root of a negative number is 0.
     #[cfg_attr(optimised, inline(always))]
     pub(crate) fn sqrt(self) -> Self {
@@ -235,35 +241,12 @@ impl<M: Machine> Fx<M> {
         }
     }
 
-    /// [`Self::lerp`] between whole numbers, which needs no rounding.
-    #[cfg_attr(optimised, inline(always))]
-    pub(crate) fn lerp_wholes(start: u64x8<M::Simd>, end: u64x8<M::Simd>, weight: Self) -> Self {
-        let start = (start | TWO_TO_52.to_bits()).bitcast::<f64x8<M::Simd>>();
-        let end = (end | TWO_TO_52.to_bits()).bitcast::<f64x8<M::Simd>>();
-        Self((end - start).mul_add(weight.0, start - TWO_TO_52))
-    }
-
     /// The b and m for which a positive x is 2^b · m, with m from 1 up to 2.
     #[cfg_attr(optimised, inline(always))]
     pub(crate) fn split_exponent(self) -> (Self, Self) {
         let bits: u64x8<M::Simd> = self.0.bitcast();
         let mantissa = (bits & ((1 << 52) - (1 << (52 - M::FRACTION_BITS)))) | 1f64.to_bits();
         (Self(Self::from_wholes(bits >> 52).0 - 1023.0), Self(mantissa.bitcast()))
-    }
-
-    /// The remainder of a whole number, from 0 up to `period`.
-    #[cfg_attr(optimised, inline(always))]
-    pub(crate) fn modulo(self, period: u32) -> Self {
-        let period = f64::from(period);
-        // The half keeps the product clear of whole numbers, which absorbs the reciprocal's error.
-        let turns = self.0.mul_add(1.0 / period, 0.5 / period).floor();
-        Self(turns.mul_add(-period, self.0))
-    }
-
-    /// Whole numbers x and y as the index y · width + x, which may pass the machine's range.
-    #[cfg_attr(optimised, inline(always))]
-    pub(crate) fn index(x: Self, y: Self, width: u32) -> u64x8<M::Simd> {
-        Self(y.0.mul_add(f64::from(width), x.0)).to_wholes()
     }
 
     #[cfg_attr(optimised, inline(always))]
@@ -303,6 +286,12 @@ impl<M: Machine> Fx<M> {
         (self.0.reduce_min() as i32, self.0.reduce_max() as i32)
     }
 
+    /// The whole number that every lane holds, if they agree.
+    #[cfg_attr(optimised, inline(always))]
+    pub(crate) fn common(self) -> Option<i32> {
+        self.0.simd_eq(self.0[0]).all_true().then_some(self.0[0] as i32)
+    }
+
     #[cfg_attr(optimised, inline(always))]
     pub(crate) fn below(self, other: impl Operand<M>) -> Mask<M> {
         self.0.simd_lt(self.operand(other))
@@ -325,7 +314,7 @@ impl<M: Machine> Fx<M> {
     }
 
     #[cfg_attr(optimised, inline(always))]
-    fn operand(self, other: impl Operand<M>) -> f64x8<M::Simd> {
+    pub(super) fn operand(self, other: impl Operand<M>) -> f64x8<M::Simd> {
         other.spread(self.machine()).0
     }
 
@@ -339,9 +328,27 @@ impl<M: Machine> Fx<M> {
         }
     }
 
+    /// Not yet saturated.
+    #[cfg_attr(optimised, inline(always))]
+    fn quotient(self, divisor: Self) -> f64x8<M::Simd> {
+        // Too small to change any divisor but zero.
+        const TINY: f64 = 1e-40;
+        // The divisor is the one to scale, since quotients often share it.
+        let (dividend, divisor) = (self.0, divisor.0.mul_add(Self::STEP, TINY * Self::STEP));
+        let ratio = dividend / divisor;
+        let mut quotient = ratio.trunc();
+        if !M::CLASSIC && quotient.simd_eq(ratio).any_true() {
+            // The `f64` quotient may have rounded out to a whole number; the exact remainder tells.
+            let remainder = fused(-quotient, divisor, dividend);
+            let inward = quotient - f64x8::splat(quotient.simd, 1.0).copysign(quotient);
+            quotient = (remainder * dividend).simd_lt(0.0).select(inward, quotient);
+        }
+        quotient * Self::STEP
+    }
+
     /// A precise product plus or minus [`Self::ROUNDER`]. In a sum, two such offsets can cancel.
     #[cfg_attr(optimised, inline(always))]
-    fn offset_product(self, other: Self, sign: f64) -> f64x8<M::Simd> {
+    pub(super) fn offset_product(self, other: Self, sign: f64) -> f64x8<M::Simd> {
         fused(self.0, other.0, f64x8::splat(self.0.simd, sign * Self::ROUNDER))
     }
 
@@ -351,7 +358,7 @@ impl<M: Machine> Fx<M> {
     }
 
     #[cfg_attr(optimised, inline(always))]
-    fn saturate(value: f64x8<M::Simd>) -> Self {
+    pub(super) fn saturate(value: f64x8<M::Simd>) -> Self {
         Self(value.max(-Self::LIMIT).min(Self::LIMIT - Self::STEP))
     }
 }
@@ -389,18 +396,7 @@ impl<M: Machine, R: Operand<M>> Div<R> for Fx<M> {
     /// x / 0 saturates with the sign of x, and 0 / 0 is 0.
     #[cfg_attr(optimised, inline(always))]
     fn div(self, other: R) -> Self {
-        // Too small to change any divisor but zero.
-        const TINY: f64 = 1e-40;
-        let (dividend, divisor) = (self.0 * Self::ONE, self.operand(other) + TINY);
-        let ratio = dividend / divisor;
-        let mut quotient = ratio.trunc();
-        if !M::CLASSIC && quotient.simd_eq(ratio).any_true() {
-            // The `f64` quotient may have rounded out to a whole number; the exact remainder tells.
-            let remainder = fused(-quotient, divisor, dividend);
-            let inward = quotient - f64x8::splat(quotient.simd, 1.0).copysign(quotient);
-            quotient = (remainder * dividend).simd_lt(0.0).select(inward, quotient);
-        }
-        Self::saturate(quotient * Self::STEP)
+        Self::saturate(self.quotient(other.spread(self.machine())))
     }
 }
 

@@ -3,11 +3,13 @@
 //! A formula is written once, over [`Fx<M>`]. The [`Machine`] `M` picks the arithmetic and the
 //! instruction set, and the instruction set never changes a result.
 
+mod filtering;
 mod fx;
 #[cfg(test)]
 mod tests;
 mod vec3;
 
+pub(crate) use filtering::Period;
 pub use fx::Fx;
 pub(crate) use fx::Mask;
 pub use vec3::Vec3;

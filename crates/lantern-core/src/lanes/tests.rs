@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use fearless_simd::prelude::*;
 
-use super::{Fx, LANES, Machine, Vec3, VectorLevel, on_machine};
+use super::{Fx, LANES, Machine, Period, Vec3, VectorLevel, on_machine};
 use crate::Arithmetic::{self, Classic, Precise};
 use crate::{Q16, Q30};
 
@@ -143,6 +143,50 @@ fn products_round_down_or_to_even() {
 }
 
 #[test]
+fn the_short_forms_of_a_sampler() {
+    check!(BOTH, |[a, b, c]| a.floor_of_lerp(b, c), |e, [a, b, c]| {
+        let lerp =
+            e.fit(b - a).filter(|_| (0..=e.one).contains(&c)).map(|_| a + e.product(b - a, c));
+        Some(lerp? & -e.one)
+    });
+    for factor in [1, 49, 16_384] {
+        check!(BOTH, |[a, b, _]| a.mul_whole_add(factor, b), |e, [a, b, _]| {
+            e.fit(e.fit(a * i128::from(factor))? + b)
+        });
+    }
+}
+
+#[test]
+fn a_blend_of_four_bytes_rounds_once() {
+    // Every bit of the first operand stirs all sixteen bytes.
+    fn row(seed: u64, row: usize) -> u64 {
+        seed.wrapping_mul([0x9e37_79b9_7f4a_7c15, 0xd1b5_4a32_d192_ed03][row])
+    }
+    for byte in 0..4 {
+        check!(
+            BOTH,
+            |[a, across, down]| {
+                let mut rows = [a.floor().to_wholes(); 2];
+                for (index, words) in rows.iter_mut().enumerate() {
+                    (0..LANES)
+                        .for_each(|lane| words[lane] = row(a.lane(lane).to_bits() as u64, index));
+                }
+                Fx::bilerp_bytes(rows, byte, [across.fract(), down.fract()])
+            },
+            |e, [a, across, down]| {
+                let [upper, lower] = [0, 1].map(|index| {
+                    let bytes =
+                        row((a << (30 - e.bits)) as u64, index).to_le_bytes().map(i128::from);
+                    bytes[byte] * e.one + (bytes[byte + 4] - bytes[byte]) * (across & (e.one - 1))
+                });
+                let blend = upper + e.product(lower - upper, down & (e.one - 1));
+                Some(if e.classic { blend & -e.one } else { blend })
+            }
+        );
+    }
+}
+
+#[test]
 fn a_large_precise_product_keeps_its_leading_bits() {
     let is_large = |&[a, b, _]: &Case| (1 << 83..1 << 92).contains(&(a * b).abs());
     let cases: Vec<_> = cases(Precise).into_iter().filter(is_large).collect();
@@ -160,6 +204,8 @@ fn a_large_precise_product_keeps_its_leading_bits() {
 fn quotients_and_roots_round_toward_zero() {
     check!(BOTH, |[a, b, _]| a / b, |e, [a, b, _]| Some(e.quotient(a, b)));
     check!(BOTH, |[a, b, _]| a / -(b - b), |e, [a, ..]| Some(e.quotient(a, 0)));
+    check!(BOTH, |[a, b, _]| a.share_of(b), |e, [a, b, _]| (a.abs() <= b.abs())
+        .then(|| e.quotient(a, b)));
     check!(BOTH, |[a, ..]| a.sqrt(), |e, [a, ..]| Some(e.root(a)));
 }
 
@@ -195,13 +241,15 @@ fn shifts_and_parts() {
 #[test]
 fn remainders_and_indices() {
     for period in [1, 3, 49, 64, 16_383, 32_768] {
-        check!(BOTH, |[a, ..]| a.floor().modulo(period), |e, [a, ..]| {
+        check!(BOTH, |[a, ..]| a.floor().modulo(Period::new(period)), |e, [a, ..]| {
             Some((a >> e.bits).rem_euclid(period.into()) << e.bits)
         });
         // The largest uv times the largest side.
-        check!([Precise], |[a, ..]| a.shift(25).floor().modulo(period), |e, [a, ..]| {
-            Some((a >> 5).rem_euclid(period.into()) << e.bits)
-        });
+        check!(
+            [Precise],
+            |[a, ..]| a.shift(25).floor().modulo(Period::new(period)),
+            |e, [a, ..]| { Some((a >> 5).rem_euclid(period.into()) << e.bits) }
+        );
     }
     check!(
         BOTH,

@@ -1,5 +1,7 @@
 //! A triangle's edge functions, in exact integers.
 
+use std::ops::Range;
+
 use crate::{Contender, Pixel, Q30, Subpixel, Vertex};
 
 /// Fraction bits of a [`Point`]: those of a vertex, and eight more for points beside a pixel's centre.
@@ -32,6 +34,17 @@ struct Edge {
 }
 
 impl Edge {
+    #[inline]
+    fn new(from: &Vertex, to: &Vertex) -> Self {
+        let at = |vertex: &Vertex, axis: usize| i64::from(vertex.position[axis].to_bits());
+        let (x0, y0, x1, y1) = (at(from, 0), at(from, 1), at(to, 0), at(to, 1));
+        Self {
+            a: y0 - y1,
+            b: x1 - x0,
+            c: (x0 * y1 - x1 * y0) << (POINT_BITS - Subpixel::FRAC_NBITS),
+        }
+    }
+
     fn at(&self, Point([x, y]): Point) -> i64 {
         self.a * x + self.b * y + self.c
     }
@@ -40,6 +53,14 @@ impl Edge {
     fn threshold(&self) -> i64 {
         i64::from(!(self.a > 0 || self.a == 0 && self.b > 0))
     }
+}
+
+/// How much of a rectangle a triangle covers.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Coverage {
+    None,
+    Unsure,
+    All,
 }
 
 /// A triangle, ready to be asked about points.
@@ -53,23 +74,19 @@ pub(super) struct Edges {
 
 impl Edges {
     /// `None` for a triangle without area.
-    pub(super) fn new(corners: [&Vertex; 3]) -> Option<Self> {
-        let points = corners.map(|vertex| vertex.position.map(|at| i64::from(at.to_bits())));
-        let edges = [(1, 2), (2, 0), (0, 1)].map(|(from, to)| {
-            let ([x0, y0], [x1, y1]) = (points[from], points[to]);
-            Edge {
-                a: y0 - y1,
-                b: x1 - x0,
-                c: (x0 * y1 - x1 * y0) << (POINT_BITS - Subpixel::FRAC_NBITS),
-            }
-        });
+    #[inline]
+    pub(super) fn new([first, second, third]: [&Vertex; 3]) -> Option<Self> {
+        let mut edges =
+            [Edge::new(second, third), Edge::new(third, first), Edge::new(first, second)];
         let area: i64 = edges.iter().map(|edge| edge.c).sum();
-        let sign = area.signum();
-        (area != 0).then(|| Self {
-            edges: edges.map(|Edge { a, b, c }| Edge { a: a * sign, b: b * sign, c: c * sign }),
-            area: area.abs(),
-            depths: corners.map(|vertex| i64::from(vertex.depth.to_bits())),
-        })
+        if area < 0 {
+            for Edge { a, b, c } in &mut edges {
+                (*a, *b, *c) = (-*a, -*b, -*c);
+            }
+        }
+        let depth = |vertex: &Vertex| i64::from(vertex.depth.to_bits());
+        let depths = [depth(first), depth(second), depth(third)];
+        (area != 0).then_some(Self { edges, area: area.abs(), depths })
     }
 
     /// Whether it covers a point, and each corner of the square that reaches `reach` pixels from
@@ -98,8 +115,23 @@ impl Edges {
         Some(covers)
     }
 
+    /// How much it covers of the rectangle that reaches `reach` past the centres of two pixels.
+    pub(super) fn coverage(&self, [first, last]: [Pixel; 2], reach: Q30) -> Coverage {
+        let Point([left, top]) = Point::centre_of(first).moved(-reach, -reach);
+        let Point([right, bottom]) = Point::centre_of(last).moved(reach, reach);
+        let corners = [[left, top], [right, top], [left, bottom], [right, bottom]];
+        let sides = self.edges.map(|edge| corners.map(|corner| edge.at(Point(corner)).signum()));
+        if sides.contains(&[-1; 4]) {
+            Coverage::None
+        } else if sides == [[1; 4]; 3] {
+            Coverage::All
+        } else {
+            Coverage::Unsure
+        }
+    }
+
     /// Those of `columns` in row `y` whose centres it covers.
-    pub(super) fn span(&self, y: u32, columns: std::ops::Range<u32>) -> std::ops::Range<u32> {
+    pub(super) fn span(&self, y: u32, columns: Range<u32>) -> Range<u32> {
         let (mut start, mut end) = (i64::from(columns.start), i64::from(columns.end));
         for edge in &self.edges {
             let margin = edge.at(Point::centre_of(Pixel { x: 0, y })) - edge.threshold();

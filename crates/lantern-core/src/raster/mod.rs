@@ -72,6 +72,14 @@ impl Claim {
 }
 
 impl Raster<'_> {
+    /// The triangle that fills the tile whose top-left pixel is `corner`, if that is plain to see.
+    pub(crate) fn filling(&self, corner: Pixel) -> Option<u32> {
+        let (last, earlier) = self.tiles.around(corner).split_last()?;
+        let is_opaque = || self.scene.material_of(last.triangle).alpha_cutoff.is_none();
+        let is_in_front = !self.tests_depth() || earlier.is_empty() && is_opaque();
+        (last.fills_tile && is_in_front).then_some(last.triangle)
+    }
+
     /// What is seen in the tile whose top-left pixel is `corner`.
     ///
     /// `alpha_test` says which of some masked fragments are drawn.
@@ -158,6 +166,17 @@ impl Raster<'_> {
             let centre = Point::centre_of(pixel);
             for entry in self.tiles.around(pixel).iter().filter(|entry| entry.contains(pixel)) {
                 let triangle = entry.triangle;
+                let in_drawing_order = [-Q30::from(triangle); 2];
+                if entry.fills_tile && !self.tests_depth() {
+                    let covers = [true; Contender::POINTS];
+                    contenders.push(Contender {
+                        owner,
+                        triangle,
+                        covers,
+                        distance: in_drawing_order,
+                    });
+                    continue;
+                }
                 let known = &mut recent[triangle as usize % 16];
                 if known.0 != triangle {
                     *known = (triangle, Edges::new(self.mesh.corners(triangle)));
@@ -168,7 +187,7 @@ impl Raster<'_> {
                     true => edges
                         .depth_range(centre, reach)
                         .map(|bits| Depth::from_bits(bits as u32).into()),
-                    false => [-Q30::from(triangle); 2],
+                    false => in_drawing_order,
                 };
                 contenders.push(Contender { owner, triangle, covers, distance });
             }

@@ -2,12 +2,18 @@
 
 use std::ops::Range;
 
-use crate::{Mesh, Pixel, Size, Subpixel};
+use super::edges::{Coverage, Edges};
+use crate::{Mesh, Pixel, Q30, Size, Subpixel};
+
+/// How far from a pixel's centre a triangle may be asked about, in pixels.
+const REACH: Q30 = Q30::lit("0.0625");
 
 /// The pixels whose centres a triangle may cover, even if it moves by a sixteenth of a pixel.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub(super) triangle: u32,
+    /// Whether it is sure to cover all within [`REACH`] of every pixel of its tile.
+    pub(super) fills_tile: bool,
     start: [u16; 2],
     end: [u16; 2],
 }
@@ -26,6 +32,7 @@ impl Entry {
         let ([left, right], [top, bottom]) = (bounds(0, size.width), bounds(1, size.height));
         (left < right && top < bottom).then_some(Self {
             triangle,
+            fills_tile: false,
             start: [left, top],
             end: [right, bottom],
         })
@@ -47,6 +54,7 @@ impl Entry {
 
 /// A mesh's triangles, sorted into square tiles in drawing order.
 pub(crate) struct Tiles {
+    /// A power of two.
     side: u32,
     columns: u32,
     tiles: Vec<Vec<Entry>>,
@@ -54,9 +62,10 @@ pub(crate) struct Tiles {
 
 impl Tiles {
     pub(crate) fn new(mesh: &Mesh, size: Size) -> Self {
-        let triangles = 0..mesh.triangles.len() as u32;
-        let entries: Vec<_> =
-            triangles.filter_map(|triangle| Entry::new(mesh, triangle, size)).collect();
+        let mut entries = Vec::with_capacity(mesh.triangles.len());
+        for triangle in 0..mesh.triangles.len() as u32 {
+            entries.extend(Entry::new(mesh, triangle, size));
+        }
         // Many large triangles get larger tiles, which bounds the memory.
         let budget = 4 * entries.len() + (1 << 20);
         let count = |side| {
@@ -73,9 +82,21 @@ impl Tiles {
         let columns = size.width.div_ceil(side);
         let mut tiles = vec![Vec::new(); (columns * size.height.div_ceil(side)) as usize];
         for entry in entries {
+            // A small triangle is not worth asking.
+            let is_large = (0..2).all(|axis| entry.along(axis).len() >= side as usize);
+            let edges = is_large.then(|| Edges::new(mesh.corners(entry.triangle))).flatten();
             for row in entry.tiles(1, side) {
                 for column in entry.tiles(0, side) {
-                    tiles[(row * columns + column) as usize].push(entry);
+                    let coverage = edges.as_ref().map_or(Coverage::Unsure, |edges| {
+                        let first = Pixel { x: column * side, y: row * side };
+                        let x = size.width.min(first.x + side) - 1;
+                        let y = size.height.min(first.y + side) - 1;
+                        edges.coverage([first, Pixel { x, y }], REACH)
+                    });
+                    if coverage != Coverage::None {
+                        let entry = Entry { fills_tile: coverage == Coverage::All, ..entry };
+                        tiles[(row * columns + column) as usize].push(entry);
+                    }
                 }
             }
         }
@@ -89,6 +110,7 @@ impl Tiles {
 
     /// The triangles of the tile that holds `pixel`.
     pub(super) fn around(&self, pixel: Pixel) -> &[Entry] {
-        &self.tiles[(pixel.y / self.side * self.columns + pixel.x / self.side) as usize]
+        let [column, row] = [pixel.x, pixel.y].map(|index| index >> self.side.trailing_zeros());
+        &self.tiles[(row * self.columns + column) as usize]
     }
 }

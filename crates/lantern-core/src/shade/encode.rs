@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
 
-use super::{HALF, Packet};
+use super::{HALF, Packet, SPAN};
 use crate::lanes::{Fx, LANES, Machine, stage};
 use crate::srgb::{self, Linear};
 use crate::{ColorSpace, Material, Pass, Q30, Rgba, Slot};
@@ -60,21 +60,19 @@ pub(super) fn store<M: Machine>(
 ) {
     let tables = &*srgb::TABLES;
     stage!(machine, {
-        for (packet, pixels) in packets.iter().zip(pixels.chunks_mut(LANES)) {
+        let mut colors = [[[0; 4]; LANES]; SPAN / LANES];
+        for (packet, colors) in packets.iter().zip(&mut colors) {
             let mut packed = u64x8::splat(machine.simd(), 0xff << 24);
             for (channel, value) in packet.color.channels().into_iter().enumerate() {
-                packed |= codes(tables, encoding, value.clamp(0, 255)) << (8 * channel as u32);
+                packed |=
+                    codes(tables, encoding, value.widen().clamp(0, 255)) << (8 * channel as u32);
             }
             let packed = packet.drawn().select(packed, u64x8::splat(machine.simd(), 0));
-            let mut colors = [[0; 4]; LANES];
             for lane in 0..LANES {
                 colors[lane] = (packed[lane] as u32).to_le_bytes();
             }
-            match pixels.as_mut_array() {
-                Some(whole) => *whole = colors,
-                None => pixels.copy_from_slice(&colors[..pixels.len()]),
-            }
         }
+        pixels.copy_from_slice(&colors.as_flattened()[..pixels.len()]);
     });
 }
 

@@ -1,8 +1,8 @@
 //! Which mip levels a pixel reads.
 
-use super::{HALF, Job, Packet};
+use super::{Coordinates, HALF, Job, Packet};
 use crate::lanes::{Fx, Machine, Wide, stage};
-use crate::{Map, Q30, Size, Slot, UvTransform};
+use crate::{LodError, Map, Q30, Size, Slot, UvTransform};
 
 /// Footprints are measured in units of 2 to this power texels, so that their squares stay in range.
 const FOOTPRINT_UNIT: i32 = 4;
@@ -20,40 +20,51 @@ pub fn flat_footprint(picture: Size, map: &Map) -> Q30 {
     length(0, picture.width).max(length(1, picture.height))
 }
 
-/// The derivatives of a map's own (u, v), along x and along y.
-#[inline(always)]
-pub(super) fn slopes<M: Machine>(map: &Map, packet: &Packet<M>) -> [[Fx<Wide<M>>; 2]; 2] {
-    let (UvTransform([u, v]), mut slopes) = (map.transform, packet.coordinates[map.uv_set].slopes);
-    for slope in &mut slopes {
-        *slope = match map.transform.is_rotated() {
-            true => [slope[0] * u[0] + slope[1] * u[1], slope[0] * v[0] + slope[1] * v[1]],
-            false => [slope[0] * u[0], slope[1] * v[1]],
-        };
+/// How a map lies on a shape. It is a copy, so that a loop over packets reads the map only once.
+#[derive(Clone, Copy)]
+pub(super) struct Mapping {
+    pub(super) transform: UvTransform,
+    pub(super) is_rotated: bool,
+    pub(super) uv_set: usize,
+    /// Of level 0.
+    size: Size,
+}
+
+impl Mapping {
+    #[inline(always)]
+    pub(super) fn new(map: &Map) -> Self {
+        let Map { transform, uv_set, .. } = *map;
+        let size = map.texture.levels()[0].size();
+        Self { transform, is_rotated: transform.is_rotated(), uv_set, size }
     }
-    slopes
-}
 
-/// The sides of the footprint: the derivatives of (u · width, v · height), in [`FOOTPRINT_UNIT`]s.
-#[inline(always)]
-fn sides<M: Machine>(map: &Map, packet: &Packet<M>) -> [[Fx<Wide<M>>; 2]; 2] {
-    let size = map.texture.levels()[0].size();
-    let width = Q30::from(size.width) >> FOOTPRINT_UNIT;
-    let height = Q30::from(size.height) >> FOOTPRINT_UNIT;
-    let [[ux, vx], [uy, vy]] = slopes(map, packet);
-    [[ux * width, vx * height], [uy * width, vy * height]]
-}
+    /// The derivatives of the map's own (u, v), along x and along y.
+    #[inline(always)]
+    pub(super) fn slopes<M: Machine>(&self, sets: &[Coordinates<M>; 2]) -> [[Fx<Wide<M>>; 2]; 2] {
+        let (UvTransform([u, v]), mut slopes) = (self.transform, sets[self.uv_set].slopes);
+        for slope in &mut slopes {
+            *slope = match self.is_rotated {
+                true => [slope[0] * u[0] + slope[1] * u[1], slope[0] * v[0] + slope[1] * v[1]],
+                false => [slope[0] * u[0], slope[1] * v[1]],
+            };
+        }
+        slopes
+    }
 
-/// The length of the longer side, in texels.
-#[inline(always)]
-fn footprint<M: Machine>(map: &Map, packet: &Packet<M>) -> Fx<Wide<M>> {
-    let [x, y] = sides(map, packet);
-    Fx::dot(x, x).max(Fx::dot(y, y)).sqrt().shift(FOOTPRINT_UNIT)
+    /// The footprint's sides: the derivatives of (u · width, v · height), in [`FOOTPRINT_UNIT`]s.
+    #[inline(always)]
+    fn sides<M: Machine>(&self, packet: &Packet<M>) -> [[Fx<Wide<M>>; 2]; 2] {
+        let width = Q30::from(self.size.width) >> FOOTPRINT_UNIT;
+        let height = Q30::from(self.size.height) >> FOOTPRINT_UNIT;
+        let [[ux, vx], [uy, vy]] = self.slopes(&packet.coordinates);
+        [[ux * width, vx * height], [uy * width, vy * height]]
+    }
 }
 
 /// The major axis of the ellipse that the sides span, over the longer side. It is from 1 to √2.
 #[inline(always)]
 fn stretch<M: Machine>(map: &Map, packet: &Packet<M>) -> Fx<Wide<M>> {
-    let [x, y] = sides(map, packet);
+    let [x, y] = Mapping::new(map).sides(packet);
     let (longer, shorter) = (Fx::dot(x, x).max(Fx::dot(y, y)), Fx::dot(x, x).min(Fx::dot(y, y)));
     let (gap, shear) = ((longer - shorter) / longer * HALF, (Fx::dot(x, y) / longer).clamp(-1, 1));
     (gap.complement() + (gap.squared() + shear.squared()).sqrt()).sqrt().max(1)
@@ -70,7 +81,7 @@ pub(crate) fn log2<M: Machine>(x: Fx<M>) -> Fx<M> {
 #[inline(always)]
 pub(super) fn begin_log2<M: Machine>(x: Fx<M>) -> (Fx<M>, Fx<M>) {
     let (exponent, mantissa) = x.max(Q30::ONE >> 16).split_exponent();
-    (exponent, if M::CLASSIC { mantissa - 1 } else { (mantissa - 1) / (mantissa + 1) })
+    (exponent, if M::CLASSIC { mantissa - 1 } else { (mantissa - 1).share_of(mantissa + 1) })
 }
 
 #[inline(always)]
@@ -119,8 +130,13 @@ pub(super) fn find<M: Machine>(
             }
             return;
         }
+        let mapping = Mapping::new(map);
         for packet in &mut *packets {
-            packet.lod = Fx::narrow(footprint(map, packet));
+            let [x, y] = mapping.sides(packet);
+            packet.squared_footprint = Fx::dot(x, x).max(Fx::dot(y, y));
+        }
+        for packet in &mut *packets {
+            packet.lod = Fx::narrow(packet.squared_footprint.sqrt().shift(FOOTPRINT_UNIT));
         }
         for packet in &mut *packets {
             (packet.lod, packet.lod_rest) = begin_log2(packet.lod);
@@ -165,26 +181,47 @@ fn varied<M: Machine>(job: &Job, map: &Map, exact: Fx<M>, packet: &Packet<M>) ->
     moved.clamp(level - error.levels_passed, level + 1 + error.levels_passed)
 }
 
-/// The finer of the two levels that a pixel reads, and the weight of the next.
-///
-/// Level −1 stands for level 0 under a magnification filter of its own.
-#[inline(always)]
-pub(super) fn choose_levels<M: Machine>(job: &Job, map: &Map, lod: Fx<M>) -> (Fx<M>, Fx<M>) {
-    let within_chain = lod.clamp(0, map.last_level() as i32);
-    let (mut level, mut weight) = match map.filter.blends_mips() {
-        true => (within_chain.floor(), within_chain.fract()),
-        false => ((within_chain + HALF).floor(), Fx::new(lod.machine(), 0)),
-    };
-    let error = &job.variation.lod;
-    if !M::CLASSIC && error.direction != 0 {
-        let sign = error.direction.signum();
-        let steep = weight + (weight - HALF) * error.steepening + error.rounding * sign;
-        let furthest = if sign > 0 { steep.clamp(weight, 1) } else { steep.clamp(0, weight) };
-        let share = Fx::new(lod.machine(), error.direction.abs());
-        weight = weight.lerp(furthest, share).only(weight.above(0), 0);
+/// How a lod picks levels. It is a copy, like [`Mapping`].
+#[derive(Clone, Copy)]
+pub(super) struct Chain {
+    last_level: i32,
+    blends: bool,
+    has_own_magnification: bool,
+    error: LodError,
+}
+
+impl Chain {
+    #[inline(always)]
+    pub(super) fn new(job: &Job, map: &Map) -> Self {
+        Self {
+            last_level: map.last_level() as i32,
+            blends: map.filter.blends_mips(),
+            has_own_magnification: map.magnify_bilinear != map.filter.is_bilinear(),
+            error: job.variation.lod,
+        }
     }
-    if map.magnify_bilinear != map.filter.is_bilinear() {
-        level = level.only(lod.above(0), -1);
+
+    /// The finer of the two levels that a pixel reads, and the weight of the next.
+    ///
+    /// Level −1 stands for level 0 under a magnification filter of its own.
+    #[inline(always)]
+    pub(super) fn choose<M: Machine>(&self, lod: Fx<M>) -> (Fx<M>, Fx<M>) {
+        let within_chain = lod.clamp(0, self.last_level);
+        let (mut level, mut weight) = match self.blends {
+            true => (within_chain.floor(), within_chain.fract()),
+            false => ((within_chain + HALF).floor(), Fx::new(lod.machine(), 0)),
+        };
+        let error = &self.error;
+        if !M::CLASSIC && error.direction != 0 {
+            let sign = error.direction.signum();
+            let steep = weight + (weight - HALF) * error.steepening + error.rounding * sign;
+            let furthest = if sign > 0 { steep.clamp(weight, 1) } else { steep.clamp(0, weight) };
+            let share = Fx::new(lod.machine(), error.direction.abs());
+            weight = weight.lerp(furthest, share).only(weight.above(0), 0);
+        }
+        if self.has_own_magnification {
+            level = level.only(lod.above(0), -1);
+        }
+        (level, weight)
     }
-    (level, weight)
 }

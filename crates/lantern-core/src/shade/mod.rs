@@ -3,11 +3,15 @@
 //! Each stage is a short loop over the span's packets, so its set-up is paid once for the span and
 //! the processor can overlap one packet with the next.
 
+mod axis;
 pub(crate) mod brdf;
+mod corners;
 mod encode;
 pub(crate) mod lod;
 pub(crate) mod normal_map;
 mod pbr;
+mod plane;
+mod read;
 pub(crate) mod sample;
 mod sampler;
 mod shape;
@@ -20,8 +24,8 @@ pub use trace::{LightingTrace, MapTrace, Tap, Terms, Trace};
 use crate::lanes::{Fx, LANES, Machine, Mask, Vec3, Wide, stage};
 use crate::{Geometry, Material, Pass, Pixel, Q30, Rgba, Scene, Slot, Variation};
 
-/// Pixels in a span: few enough that its packets stay in the first-level cache.
-pub(crate) const SPAN: usize = 8 * LANES;
+/// Pixels in a span: enough to repay the set-up of a stage, and few enough to stay in the cache.
+pub(crate) const SPAN: usize = 16 * LANES;
 
 /// A pixel, and the surface to shade there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,7 +92,7 @@ pub(crate) struct Packet<M: Machine> {
     triangles: [u32; LANES],
     tilt: Fx<M>,
 
-    weights: triangle::Weights<M>,
+    weights: plane::Weights<M>,
     coordinates: [Coordinates<M>; 2],
     /// The share by which 1/w changes from one pixel to its diagonal neighbour.
     foreshortening: Fx<Wide<M>>,
@@ -101,11 +105,12 @@ pub(crate) struct Packet<M: Machine> {
     vertex_color: [Fx<M>; 4],
     presence: Fx<M>,
 
-    /// That of the map which is being sampled.
+    /// The square of the longer side of the footprint in the map that is being sampled.
+    squared_footprint: Fx<Wide<M>>,
     lod: Fx<M>,
     /// What is still to be added to `lod`. See [`lod::begin_log2`].
     lod_rest: Fx<M>,
-    read: sample::Read<M>,
+    read: read::Read<M>,
     /// Each slot's filtered texel, from 0 to 255.
     texels: [[Fx<M>; 4]; Slot::ALL.len()],
     surface: brdf::Surface<M>,
@@ -121,7 +126,7 @@ impl<M: Machine> Packet<M> {
             centre: [zero; 2],
             triangles: [0; LANES],
             tilt: zero,
-            weights: triangle::Weights::blank(wide),
+            weights: plane::Weights::blank(wide),
             coordinates: [Coordinates { uv: [zero; 2], slopes: [[wide; 2]; 2], loss: wide }; 2],
             foreshortening: wide,
             thinness: wide,
@@ -131,9 +136,10 @@ impl<M: Machine> Packet<M> {
             view: Vec3::splat(machine, [0, 0, 1]),
             vertex_color: [zero + 1; 4],
             presence: zero,
+            squared_footprint: wide,
             lod: zero,
             lod_rest: zero,
-            read: sample::Read::blank(zero),
+            read: read::Read::blank(zero),
             texels: [[zero; 4]; Slot::ALL.len()],
             surface: brdf::Surface::blank(zero),
             color: origin,
@@ -158,22 +164,42 @@ impl<M: Machine> Packet<M> {
     }
 }
 
-/// Up to [`SPAN`] pixels of one material: load them, shade them, read them, and use it again.
+/// Up to [`SPAN`] pixels of one material: load them, shade them, read them, and use it again for
+/// the same scene.
 pub(crate) struct Span<M: Machine> {
     machine: M,
     packets: Vec<Packet<M>>,
     used: usize,
+    recent_plane: Option<plane::Plane<M>>,
 }
 
 impl<M: Machine> Span<M> {
     /// Room for `pixels`, or for a whole span if that is fewer.
     pub(crate) fn new(machine: M, pixels: usize) -> Self {
-        let packets = vec![Packet::new(machine); pixels.min(SPAN).div_ceil(LANES)];
-        Self { machine, packets, used: 0 }
+        let packets = [Packet::new(machine)].repeat(pixels.min(SPAN).div_ceil(LANES));
+        Self { machine, packets, used: 0, recent_plane: None }
+    }
+
+    /// Names the triangle of every row that is drawn from here on.
+    pub(crate) fn set_triangle(&mut self, triangle: u32) {
+        let zero = Fx::new(self.machine, 0);
+        for packet in &mut self.packets {
+            (packet.triangles, packet.tilt) = ([triangle; LANES], zero);
+        }
+    }
+
+    /// Loads, shades and stores any number of `pixels` of a row, from `first` rightward.
+    pub(crate) fn draw_row(&mut self, job: &Job, first: Pixel, pixels: &mut [Rgba]) {
+        let encoding = Encoding::of(job.pass, job.material);
+        for (x, pixels) in (first.x..).step_by(SPAN).zip(pixels.chunks_mut(SPAN)) {
+            self.load_row(Pixel { x, ..first }, pixels.len());
+            self.shade(job);
+            self.store(encoding, pixels);
+        }
     }
 
     /// Takes `count` pixels of a row, from `first` rightward.
-    pub(crate) fn load_row(&mut self, first: Pixel, count: usize) {
+    fn load_row(&mut self, first: Pixel, count: usize) {
         let machine = self.machine;
         self.used = count.div_ceil(LANES);
         stage!(machine, {
@@ -228,10 +254,12 @@ impl<M: Machine> Span<M> {
             }
             Geometry::Sphere => shape::sphere(machine, job, packets),
             Geometry::Mesh(mesh, frame) => {
-                triangle::interpolate(machine, job, mesh, packets);
+                triangle::interpolate(machine, job, mesh, &mut self.recent_plane, packets);
                 shape::flat_frame(machine, job, frame, packets);
             }
-            Geometry::Model(mesh) => triangle::interpolate(machine, job, mesh, packets),
+            Geometry::Model(mesh) => {
+                triangle::interpolate(machine, job, mesh, &mut self.recent_plane, packets);
+            }
         }
         for slot in Slot::ALL {
             if let Some(map) = job.material.map(slot).filter(|_| job.reads(slot)) {

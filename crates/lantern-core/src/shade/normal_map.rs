@@ -1,6 +1,5 @@
 //! Normal mapping.
 
-use super::sample::whole_if_classic;
 use super::{Job, Packet};
 use crate::lanes::{Fx, Machine, Vec3, stage};
 use crate::{Conventions, Q16, Slot};
@@ -86,4 +85,10 @@ fn to_world<M: Machine>(
 #[inline(always)]
 fn renormalise<M: Machine>(conventions: &Conventions, normal: Vec3<M>) -> Vec3<M> {
     if conventions.renormalise { normal.normalised() } else { normal }
+}
+
+/// Classic keeps 8-bit results between its steps.
+#[inline(always)]
+fn whole_if_classic<M: Machine>(value: Fx<M>) -> Fx<M> {
+    if M::CLASSIC { value.floor() } else { value }
 }

@@ -1,144 +1,25 @@
 //! Texture filtering.
 
-use fearless_simd::prelude::*;
-use fearless_simd::u64x8;
-
-use super::lod::{self, choose_levels};
-use super::sampler::{Point, Sampler, Texel};
+use super::lod::{self, Chain};
+use super::sampler::{Level, Sampler};
 use super::{Job, Packet};
-use crate::lanes::{Fx, LANES, Machine, Vec3, stage};
-use crate::{Map, Rgba, Size, Slot};
+use crate::lanes::{Fx, Machine, Vec3, stage};
+use crate::{Map, Slot};
 
 /// Compiles `$body` a second time for the usual sampler, where it has no questions to ask.
 macro_rules! specialised {
-    ($sampler:ident, $bilinear:ident, $body:block) => {
-        match $sampler.usual().filter(|_| $bilinear) {
+    ($sampler:ident, $level:ident, $body:block) => {
+        match $sampler.usual().filter(|_| $level.bilinear) {
             Some($sampler) => {
-                let $bilinear = true;
+                let $level = Level { bilinear: true, ..$level };
                 $body
             }
             None => {
-                let $sampler = $sampler;
+                let ($sampler, $level) = ($sampler, $level);
                 $body
             }
         }
     };
-}
-
-/// What a packet reads of the map that is being sampled.
-#[derive(Clone, Copy)]
-pub(super) struct Read<M: Machine> {
-    point: Point<M>,
-    /// See [`choose_levels`].
-    finer: Fx<M>,
-    weight: Fx<M>,
-    /// The finest and the coarsest level of any lane.
-    ends: (i32, i32),
-    /// In the level at hand, the index of each lane's upper and lower left texel.
-    starts: [u64x8<M::Simd>; 2],
-    /// The same for the right ones, unless they all come next.
-    right_starts: Option<[u64x8<M::Simd>; 2]>,
-    /// The weights of the right and of the lower ones.
-    shares: [Fx<M>; 2],
-    /// The upper two texels and the lower two, with the left one's red in the low byte.
-    rows: [[u64; LANES]; 2],
-}
-
-impl<M: Machine> Read<M> {
-    #[inline(always)]
-    pub(super) fn blank(zero: Fx<M>) -> Self {
-        Self {
-            point: Point::blank(zero),
-            finer: zero,
-            weight: zero,
-            ends: (0, 0),
-            starts: [zero.to_wholes(); 2],
-            right_starts: None,
-            shares: [zero; 2],
-            rows: [[0; LANES]; 2],
-        }
-    }
-
-    #[inline(always)]
-    fn reaches(&self, level: i32) -> bool {
-        self.ends.0 <= level && level <= self.ends.1
-    }
-
-    #[inline(always)]
-    fn locate(&mut self, sampler: &Sampler, size: Size, bilinear: bool) {
-        let [across, down] = sampler.pairs(&self.point, size, bilinear);
-        let ([left, right], [top, bottom]) = (across.indices, down.indices);
-        self.shares = [across.weight, down.weight];
-        self.starts = [Fx::index(left, top, size.width), Fx::index(left, bottom, size.width)];
-        self.right_starts = None;
-        if bilinear && !right.equals(left + 1).all_true() {
-            self.right_starts =
-                Some([Fx::index(right, top, size.width), Fx::index(right, bottom, size.width)]);
-        }
-    }
-
-    #[inline(always)]
-    fn fetch(&mut self, texels: &[Rgba], bilinear: bool) {
-        for row in 0..1 + usize::from(bilinear) {
-            let (words, starts) = (&mut self.rows[row], self.starts[row].as_slice());
-            match &self.right_starts {
-                None if bilinear => {
-                    for lane in 0..LANES {
-                        words[lane] = word::<2>(texels, starts[lane]);
-                    }
-                }
-                None => {
-                    for lane in 0..LANES {
-                        words[lane] = word::<1>(texels, starts[lane]);
-                    }
-                }
-                Some(rights) => {
-                    for lane in 0..LANES {
-                        words[lane] = word::<1>(texels, starts[lane])
-                            | word::<1>(texels, rights[row][lane]) << 32;
-                    }
-                }
-            }
-        }
-    }
-
-    /// Filters what was fetched from `level` into the lanes of `texel` that read it.
-    ///
-    /// Each step is taken for every channel before the next, so that the channels overlap.
-    #[inline(always)]
-    fn add_to(&self, texel: &mut Texel<M>, sampler: &Sampler, level: i32, bilinear: bool) {
-        let ([across, down], simd) = (self.shares, self.finer.machine().simd());
-        let (top, bottom) =
-            (u64x8::load_array(simd, self.rows[0]), u64x8::load_array(simd, self.rows[1]));
-        let (mut read, mut lower) = ([across; 4], [across; 4]);
-        for channel in 0..4 {
-            if !sampler.reads(channel) {
-            } else if bilinear {
-                read[channel] = sampler.blend(top, channel, across);
-                lower[channel] = sampler.blend(bottom, channel, across);
-            } else {
-                read[channel] = sampler.channel(top, channel);
-            }
-        }
-        for channel in 0..4 {
-            if bilinear && sampler.reads(channel) {
-                let blend = read[channel].lerp(lower[channel], down);
-                read[channel] = whole_if_classic(sampler.kept(channel, blend));
-            }
-        }
-        if level == self.ends.0 {
-            *texel = read;
-            return;
-        }
-        let is_finer = self.finer.equals(level);
-        let weight = self.weight.only(self.finer.equals(level - 1), 0);
-        for channel in 0..4 {
-            if sampler.reads(channel) {
-                let blend = sampler.kept(channel, texel[channel].lerp(read[channel], weight));
-                texel[channel] = read[channel].only(is_finer, whole_if_classic(blend));
-            }
-        }
-    }
 }
 
 /// Filters one map into `packet.texels`.
@@ -153,24 +34,34 @@ pub(super) fn sample<M: Machine>(
     let sampler = Sampler::new(job, slot, map);
     let (finest, coarsest) = aim(machine, job, map, &sampler, packets);
     // Neighbouring pixels read the same few levels, so each is read for whole packets.
-    for level in finest..coarsest + 1 {
-        let (picture, bilinear) = sampler.level(level);
+    for number in finest..coarsest + 1 {
+        let level = sampler.level(number);
         stage!(machine, {
-            let (size, texels) = (picture.size(), picture.pixels());
-            specialised!(sampler, bilinear, {
+            let (texels, number, slot) = (level.picture.pixels(), number, slot as usize);
+            specialised!(sampler, level, {
                 for Packet { read, .. } in &mut *packets {
-                    if read.reaches(level) {
-                        read.locate(&sampler, size, bilinear);
+                    if read.reaches(number) {
+                        read.locate(&sampler, &level);
                     }
                 }
                 for Packet { read, .. } in &mut *packets {
-                    if read.reaches(level) {
-                        read.fetch(texels, bilinear);
+                    if read.reaches(number) {
+                        read.fetch(texels, &level);
                     }
                 }
-                for Packet { read, texels, .. } in &mut *packets {
-                    if read.reaches(level) {
-                        read.add_to(&mut texels[slot as usize], &sampler, level, bilinear);
+                if level.bilinear && sampler.is_plain() {
+                    for Packet { read, texels, .. } in &mut *packets {
+                        if read.reaches(number) {
+                            let blend = read.blended_codes();
+                            read.add_to(&mut texels[slot], blend, &sampler, number);
+                        }
+                    }
+                } else {
+                    for Packet { read, texels, .. } in &mut *packets {
+                        if read.reaches(number) {
+                            let blend = read.filtered(&sampler, level.bilinear);
+                            read.add_to(&mut texels[slot], blend, &sampler, number);
+                        }
                     }
                 }
             });
@@ -194,26 +85,14 @@ fn aim<M: Machine>(
     packets: &mut [Packet<M>],
 ) -> (i32, i32) {
     stage!(machine, {
-        let (sampler, mut ends) = (*sampler, (i32::MAX, 0));
-        for packet in packets {
-            let (finer, weight) = choose_levels(job, map, packet.lod);
-            let coarser = (finer + 1).only(weight.above(0), finer);
-            packet.read.point = sampler.point(packet);
-            let read = &mut packet.read;
-            (read.finer, read.weight) = (finer, sampler.kept_weight(weight));
-            read.ends = (finer.extremes().0, coarser.extremes().1);
+        let (sampler, chain, mut ends) = (*sampler, Chain::new(job, map), (i32::MAX, 0));
+        for Packet { read, lod, coordinates, .. } in packets {
+            sampler.place(&mut read.point, coordinates);
+            read.set_levels(&sampler, chain.choose(*lod));
             ends = (ends.0.min(read.ends.0), ends.1.max(read.ends.1));
         }
         ends
     })
-}
-
-/// `COUNT` texels from `start` onward, with the first one's red in the low byte.
-#[inline(always)]
-fn word<const COUNT: usize>(texels: &[Rgba], start: u64) -> u64 {
-    let (start, mut word) = (start as u32 as usize, [0; 8]);
-    word[..4 * COUNT].copy_from_slice(texels[start..start + COUNT].as_flattened());
-    u64::from_le_bytes(word)
 }
 
 /// The filter pass: the base colour map as it is sampled.
@@ -242,10 +121,4 @@ pub(super) fn mask<M: Machine>(machine: M, job: &Job, packets: &mut [Packet<M>])
             }
         }
     });
-}
-
-/// Classic keeps 8-bit results between its steps.
-#[inline(always)]
-pub(super) fn whole_if_classic<M: Machine>(value: Fx<M>) -> Fx<M> {
-    if M::CLASSIC { value.floor() } else { value }
 }

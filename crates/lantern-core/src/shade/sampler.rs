@@ -2,11 +2,12 @@
 
 use fearless_simd::u64x8;
 
-use super::lod::slopes;
-use super::{Coordinates, HALF, Job, Packet};
+use super::axis::Axis;
+use super::lod::Mapping;
+use super::{Coordinates, HALF, Job};
 use crate::lanes::{Fx, LANES, Machine, Wide};
 use crate::srgb::{self, Linear};
-use crate::{ColorSpace, Map, Picture, Q30, Size, Slot, SrgbDecode, UvTransform, Variation, Wrap};
+use crate::{ColorSpace, Map, Picture, Q30, Slot, SrgbDecode, UvTransform, Variation};
 
 /// The least that is added to uv before a nearest filter rounds down. With what the precise
 /// arithmetic has lost made good, a point exactly on a texel's border lands as in real numbers.
@@ -25,7 +26,7 @@ pub(super) type Texel<M> = [Fx<M>; 4];
 #[derive(Clone, Copy)]
 pub(super) struct Point<M: Machine> {
     pub(super) uv: [Fx<M>; 2],
-    /// See [`TIE`].
+    /// See [`TIE`]. It stays 0 in classic.
     tie: Fx<M>,
     /// The variation's drift in units of uv, if there is any.
     drift: [Fx<M>; 2],
@@ -38,11 +39,21 @@ impl<M: Machine> Point<M> {
     }
 }
 
-/// The two texels along one axis, and the weight of the second.
-pub(super) struct Pair<M: Machine> {
-    /// Wide, so that the index after classic's last one does not saturate.
+/// One mip level, and how it is read.
+#[derive(Clone, Copy)]
+pub(super) struct Level<'a> {
+    pub(super) picture: &'a Picture,
+    /// Across and down.
+    pub(super) axes: [Axis; 2],
+    pub(super) bilinear: bool,
+}
+
+/// The upper left of the texels around a point.
+pub(super) struct Corner<M: Machine> {
+    /// See [`Axis::reduce`]. Wide, so that the index after classic's last one does not saturate.
     pub(super) indices: [Fx<Wide<M>>; 2],
-    pub(super) weight: Fx<M>,
+    /// The weights of the right and of the lower texels.
+    pub(super) shares: [Fx<M>; 2],
 }
 
 /// It holds its own copy of each setting, so that a loop over packets reads them only once.
@@ -50,12 +61,12 @@ pub(super) struct Pair<M: Machine> {
 pub(super) struct Sampler<'a> {
     variation: &'a Variation,
     map: &'a Map,
-    transform: UvTransform,
-    wrap: [Wrap; 2],
+    mapping: Mapping,
     texel_centre: Q30,
     reads_alpha: bool,
-    /// The most by which the map's transform multiplies an error in uv.
-    gain: Q30,
+    /// If any level is read by a nearest filter, the most by which the map's transform multiplies an
+    /// error in uv.
+    gain: Option<Q30>,
     tables: &'static srgb::Tables,
     decode: Option<SrgbDecode>,
     quirks: Quirks,
@@ -74,14 +85,14 @@ impl<'a> Sampler<'a> {
     pub(super) fn new(job: &Job<'a>, slot: Slot, map: &'a Map) -> Self {
         let (conventions, variation) = (&job.scene.conventions, job.variation);
         let gains = map.transform.0.map(|[u, v, _]| Q30::from(u).abs() + Q30::from(v).abs());
+        let has_ties = !(map.filter.is_bilinear() && map.magnify_bilinear);
         Self {
             variation,
             map,
-            transform: map.transform,
-            wrap: map.wrap,
+            mapping: Mapping::new(map),
             texel_centre: conventions.texel_centre,
             reads_alpha: slot == Slot::BaseColor && job.material.alpha_cutoff.is_some(),
-            gain: gains[0].max(gains[1]),
+            gain: has_ties.then(|| gains[0].max(gains[1])),
             tables: &srgb::TABLES,
             decode: (map.color_space == ColorSpace::Srgb).then_some(conventions.srgb_decode),
             quirks: Quirks {
@@ -105,32 +116,30 @@ impl<'a> Sampler<'a> {
         channel < 3 || self.reads_alpha
     }
 
+    /// Sets those parts of `point` that this sampler reads.
     #[inline(always)]
-    pub(super) fn point<M: Machine>(&self, packet: &Packet<M>) -> Point<M> {
-        let UvTransform(rows) = self.transform;
-        let Coordinates { uv: [u, v], loss, .. } = packet.coordinates[self.map.uv_set];
-        let tie = match M::CLASSIC {
-            true => Fx::new(u.machine(), 0),
-            false => Fx::narrow((loss * self.gain).max(TIE)),
-        };
+    pub(super) fn place<M: Machine>(&self, point: &mut Point<M>, sets: &[Coordinates<M>; 2]) {
+        let Mapping { transform: UvTransform(rows), is_rotated, uv_set, .. } = self.mapping;
+        let Coordinates { uv: [u, v], loss, .. } = sets[uv_set];
+        if let Some(gain) = self.gain.filter(|_| !M::CLASSIC) {
+            point.tie = Fx::narrow((loss * gain).max(TIE));
+        }
         let mut uv = [u * rows[0][0], v * rows[1][1]];
-        if self.transform.is_rotated() {
+        if is_rotated {
             uv = [uv[0] + v * rows[0][1], uv[1] + u * rows[1][0]];
         }
-        let uv = [uv[0] + rows[0][2], uv[1] + rows[1][2]];
-        let given = &self.variation.drift;
+        point.uv = [uv[0] + rows[0][2], uv[1] + rows[1][2]];
         if !self.drifts::<M>() {
-            return Point { uv, tie, drift: [tie; 2] };
+            return;
         }
-        let ([along_x, along_y], mut drift) = (slopes(self.map, packet), uv);
+        let (given, [along_x, along_y]) = (&self.variation.drift, self.mapping.slopes(sets));
         for axis in 0..2 {
             let per_pixel = Fx::<M>::narrow(along_x[axis].abs() + along_y[axis].abs());
             let largest_term =
-                (u * rows[axis][0]).abs() + (v * rows[axis][1]).abs() + uv[axis].abs();
+                (u * rows[axis][0]).abs() + (v * rows[axis][1]).abs() + point.uv[axis].abs();
             let size = per_pixel * given.pixels + largest_term * given.relative + given.absolute;
-            drift[axis] = size.min(MAX_DRIFT);
+            point.drift[axis] = size.min(MAX_DRIFT);
         }
-        Point { uv, tie, drift }
     }
 
     #[inline(always)]
@@ -138,28 +147,26 @@ impl<'a> Sampler<'a> {
         !M::CLASSIC && self.quirks.drifts
     }
 
-    /// A level's texels, and whether they are filtered bilinearly.
     #[inline(always)]
-    pub(super) fn level(&self, level: i32) -> (&'a Picture, bool) {
+    pub(super) fn level(&self, level: i32) -> Level<'a> {
         let bilinear =
             if level < 0 { self.map.magnify_bilinear } else { self.map.filter.is_bilinear() };
-        (&self.map.texture.levels()[level.max(0) as usize], bilinear)
+        let picture = &self.map.texture.levels()[level.max(0) as usize];
+        let (size, [across, down]) = (picture.size(), self.map.wrap);
+        Level {
+            picture,
+            axes: [Axis::new(size.width, across), Axis::new(size.height, down)],
+            bilinear,
+        }
     }
 
-    /// Across and down. Each step is taken for both before the next, so that they overlap.
+    /// Each step is taken for both axes before the next, so that they overlap.
     #[inline(always)]
-    pub(super) fn pairs<M: Machine>(
-        &self,
-        point: &Point<M>,
-        size: Size,
-        bilinear: bool,
-    ) -> [Pair<M>; 2] {
-        let (x, across) = self.split(self.position(point, 0, size.width, bilinear));
-        let (y, down) = self.split(self.position(point, 1, size.height, bilinear));
-        [
-            Pair { indices: wrap(x, size.width, self.wrap[0]), weight: across },
-            Pair { indices: wrap(y, size.height, self.wrap[1]), weight: down },
-        ]
+    pub(super) fn corner<M: Machine>(&self, point: &Point<M>, level: &Level) -> Corner<M> {
+        let Level { axes, bilinear, .. } = *level;
+        let (x, across) = self.split(self.position(point, 0, axes[0].side, bilinear));
+        let (y, down) = self.split(self.position(point, 1, axes[1].side, bilinear));
+        Corner { indices: [axes[0].reduce(x), axes[1].reduce(y)], shares: [across, down] }
     }
 
     /// In texels along one axis.
@@ -172,7 +179,7 @@ impl<'a> Sampler<'a> {
         bilinear: bool,
     ) -> Fx<M> {
         let position = match bilinear {
-            true => point.uv[axis].mul_add(side as i32, -self.texel_centre),
+            true => point.uv[axis].mul_whole_add(side, -self.texel_centre),
             false => (point.uv[axis] + point.tie) * side as i32,
         };
         if !self.drifts::<M>() {
@@ -200,6 +207,12 @@ impl<'a> Sampler<'a> {
             }
         }
         (first, self.kept_weight(weight))
+    }
+
+    /// Whether it filters three channels in their own codes, and does not round to them on the way.
+    #[inline(always)]
+    pub(super) fn is_plain(&self) -> bool {
+        !self.reads_alpha && !self.decodes(0) && !self.quirks.rounds
     }
 
     /// One channel of two texels side by side. A blend of codes is exact, so classic's bilinear
@@ -284,9 +297,24 @@ impl<'a> Sampler<'a> {
         }
     }
 
+    /// Between two rows or two levels. Classic keeps an 8-bit result.
+    #[inline(always)]
+    pub(super) fn lerp<M: Machine>(
+        &self,
+        channel: usize,
+        start: Fx<M>,
+        end: Fx<M>,
+        weight: Fx<M>,
+    ) -> Fx<M> {
+        match M::CLASSIC {
+            true => start.floor_of_lerp(end, weight),
+            false => self.kept(channel, start.lerp(end, weight)),
+        }
+    }
+
     /// The result of one interpolation, as the variation's sampler keeps it.
     #[inline(always)]
-    pub(super) fn kept<M: Machine>(&self, channel: usize, value: Fx<M>) -> Fx<M> {
+    fn kept<M: Machine>(&self, channel: usize, value: Fx<M>) -> Fx<M> {
         let from = self.variation.texel.rounds_up_from;
         match M::CLASSIC || !self.quirks.rounds || self.decodes(channel) {
             true => value,
@@ -308,20 +336,4 @@ fn light_per_code<M: Machine>(light: Fx<M>) -> Fx<M> {
     const LEAST: Q30 = Q30::lit("0.0774");
     let root = light.sqrt();
     (root * (root.sqrt() * TANGENT[1] + TANGENT[0])).max(LEAST)
-}
-
-/// Where `index` lands, and where the index after it does.
-#[inline(always)]
-fn wrap<M: Machine>(index: Fx<M>, side: u32, mode: Wrap) -> [Fx<M>; 2] {
-    let last = side as i32 - 1;
-    if mode == Wrap::Clamp {
-        return [index.clamp(0, last), (index + 1).clamp(0, last)];
-    }
-    let period = if mode == Wrap::Mirror { 2 * side } else { side };
-    let (first, end) = (index.modulo(period), Fx::new(index.machine(), period as i32 - 1));
-    let second = (first + 1).only(first.below(end), 0);
-    match mode {
-        Wrap::Mirror => [first.min(end - first), second.min(end - second)],
-        _ => [first, second],
-    }
 }

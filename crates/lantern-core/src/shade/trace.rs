@@ -1,8 +1,8 @@
 //! One pixel, step by step, from the same functions that shade it.
 
 use super::brdf::{Angles, Incidence, Reflection, reflect};
-use super::lod::{self, choose_levels};
-use super::sampler::Sampler;
+use super::lod::{self, Chain};
+use super::sampler::{Level, Sampler};
 use super::{Job, Packet, Span};
 use crate::lanes::{Machine, Vec3};
 use crate::{Light, Map, Pixel, Q30, Rgba, Slot};
@@ -136,11 +136,12 @@ impl<M: Machine> Span<M> {
 
 fn trace_map<M: Machine>(job: &Job, slot: Slot, map: &Map, packet: &Packet<M>) -> MapTrace {
     let sampler = Sampler::new(job, slot, map);
-    let point = sampler.point(packet);
+    let mut point = packet.read.point;
+    sampler.place(&mut point, &packet.coordinates);
     let mut copy = [*packet];
     lod::find(packet.tilt.machine(), job, slot, map, &mut copy);
     let lod = copy[0].lod;
-    let (finer, weight) = choose_levels(job, map, lod);
+    let (finer, weight) = Chain::new(job, map).choose(lod);
     let (finer, weight) = (finer.lane(0).to_num::<i32>(), weight.lane(0));
 
     let mut taps = Vec::new();
@@ -148,12 +149,12 @@ fn trace_map<M: Machine>(job: &Job, slot: Slot, map: &Map, packet: &Packet<M>) -
         if share == 0 {
             continue;
         }
-        let (texels, bilinear) = sampler.level(level);
-        let pairs = sampler.pairs(&point, texels.size(), bilinear);
+        let texels @ Level { picture, axes, bilinear } = sampler.level(level);
+        let corner = sampler.corner(&point, &texels);
         let along = |axis: usize| {
-            let pair = &pairs[axis];
-            let weight = if bilinear { pair.weight.lane(0) } else { Q30::ZERO };
-            let indices = pair.indices.map(|index| index.lane(0).to_num::<u32>());
+            let weight = if bilinear { corner.shares[axis].lane(0) } else { Q30::ZERO };
+            let indices = axes[axis].pair(corner.indices[axis]);
+            let indices = indices.map(|index| index.lane(0).to_num::<u32>());
             indices.into_iter().zip([Q30::ONE - weight, weight]).filter(|&(_, weight)| weight != 0)
         };
         for (y, down) in along(1) {
@@ -162,7 +163,7 @@ fn trace_map<M: Machine>(job: &Job, slot: Slot, map: &Map, packet: &Packet<M>) -
                 taps.push(Tap {
                     level,
                     texel,
-                    codes: texels[texel],
+                    codes: picture[texel],
                     weight: share * down * across,
                 });
             }

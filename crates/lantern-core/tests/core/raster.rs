@@ -138,3 +138,41 @@ fn a_masked_fragment_hides_nothing() {
     scene.materials[0].maps[Slot::BaseColor as usize] = Some(map);
     assert_eq!(seen(&scene), [1, 1, 0, 0, 1, 1, 0, 0]);
 }
+
+/// Tiles that one triangle fills are drawn row by row, but a trace always rasterises its tile.
+#[test]
+fn large_triangles_give_the_pixels_that_are_traced() {
+    for seed in 0..24 {
+        let mut dice = Dice::new(seed, Arithmetic::Precise);
+        let (mut scene, size) = (dice.model(Pass::Filter), Size::new(333, 100));
+        let mut corner =
+            |()| Vertex { depth: Depth::from_num(dice.real(0.0..1.0)), ..dice.vertex(size) };
+        let triangles = mesh(&[(); 3].map(|()| [(); 3].map(&mut corner)), 2);
+        let shapes =
+            [Geometry::Mesh(triangles.clone(), Frame::default()), Geometry::Model(triangles)];
+        (scene.size, scene.geometry) = (size, dice.pick(&shapes));
+        let reference = Reference::new(scene);
+        let picture = reference.render();
+        for pixel in pixels_of(size).step_by(101) {
+            let traced = reference
+                .trace(pixel)
+                .map(|(seen, _)| reference.colors(&[seen], &Variation::NONE)[0]);
+            assert_eq!(traced.unwrap_or_default(), picture[pixel], "seed {seed} at {pixel}");
+        }
+    }
+}
+
+#[test]
+fn an_edge_within_reach_is_in_doubt_from_either_side_of_a_tile() {
+    let covers = |edge: f64, x: u32| {
+        let triangle = flat([[edge, -500.0], [edge, 500.0], [-500.0, 0.0]]);
+        let geometry = Geometry::Mesh(mesh(&[triangle], 1), Frame::default());
+        let scene = Scene::new(Size::new(64, 64), Pass::Filter, geometry, Material::default());
+        let contenders = Reference::new(scene).contenders(&[Pixel { x, y: 5 }], Q30::ONE >> 4);
+        contenders.first().map(|contender| contender.covers)
+    };
+    assert_eq!(covers(31.625, 31), Some([true; 5]));
+    assert_eq!(covers(31.5625, 31), Some([true, true, false, true, false]));
+    assert_eq!(covers(32.4375, 32), Some([false; 5]));
+    assert_eq!(covers(32.375, 32), None);
+}
