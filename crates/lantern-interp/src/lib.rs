@@ -50,7 +50,7 @@ pub use hazard::{Hazard, HazardKind};
 pub use inputs::{Argument, Inputs, Options, Resource, Work};
 pub use lantern_verdict::{Bound, Bounded, Class, Numbers, Profile};
 pub use layout::{Layout, Member, Scalar};
-pub use outputs::{Bounds, Output, Overrun, Target, Values};
+pub use outputs::{Bounds, Output, Overrun, Sketch, Target, Values};
 pub use partial::{At, Selection};
 pub use plain::{Loss, Misfit};
 pub use program::{Entry, Program, Rules};

@@ -116,6 +116,22 @@ impl Output {
     }
 }
 
+/// What the plain run alone shows of some inputs.
+pub struct Sketch {
+    /// The result.
+    pub values: Values,
+    /// Those of its values that are written.
+    pub written: Selection,
+    /// The share of the invocations that may have a hazard of their own.
+    pub suspect_share: f64,
+    /// Whether a barrier may be missing or misplaced, or an index differ that must not.
+    pub may_race_or_split: bool,
+    /// Whether an index is out of bounds, if only for a value that is thrown away.
+    pub has_strayed: bool,
+    /// As in [`Bounds`].
+    pub unreached: Vec<Span>,
+}
+
 /// What any correct GPU may give.
 #[derive(Clone, Debug)]
 pub struct Bounds {

@@ -18,7 +18,7 @@ use crate::protocol::Protocol;
 use crate::run::Run;
 use crate::{
     At, Bounds, Demand, Error, Explanation, Inputs, Loss, Options, Relaxation, Scalar, Selection,
-    Values, bound, plain,
+    Sketch, Values, bound, plain,
 };
 
 /// The most scalars in the variables of one invocation, and in those of one workgroup.
@@ -156,6 +156,20 @@ impl Program {
         sites: Option<&[usize]>,
     ) -> Result<Vec<Loss>, Error> {
         Ok(plain::losses(&Run::new(self, inputs)?, options, sites))
+    }
+
+    /// The result, and what can be told of it with no range at all.
+    pub fn sketch(&self, inputs: &Inputs, options: &Options) -> Result<Sketch, Error> {
+        let run = Run::new(self, inputs)?;
+        let (values, _, seen) = plain::screen(&run, &Options { every: 1, ..*options });
+        Ok(Sketch {
+            values,
+            suspect_share: seen.suspect_invocations as f64 / run.grid.count() as f64,
+            may_race_or_split: seen.may_race_or_split,
+            has_strayed: seen.has_strayed,
+            unreached: bound::unreached(&run, &seen.reached),
+            written: seen.written,
+        })
     }
 
     /// The result and its hazards, and what a correct GPU may give in its place: for every value, or

@@ -41,7 +41,7 @@ fn a_shader_alone_passes_on_every_adapter_and_says_how_much_was_judged() {
     project.lantern("run ramp.wgsl --size 16x8").exits(0).says("100% narrow");
     assert_eq!(project.results().len(), ADAPTERS.len());
     for result in project.results() {
-        let all = json!({ "total": 512, "narrow": 512, "wide": 0, "undefined": 0, "outside": 0 });
+        let all = json!({ "total": 512, "narrow": 512, "wide": 0, "undefined": 0, "outside": 0, "ranged": 512 });
         assert_eq!((&result["case"], &result["values"]), (&"ramp".into(), &all));
         assert_eq!((&result["hazards"], &result["made_up"]), (&json!([]), &json!([])));
         assert_eq!(result["metrics"]["drawn_pixels"], 128);
@@ -134,9 +134,7 @@ fn no_mutant_must_fail_by_the_order_of_what_it_appends() {
     let project = Project::new(&[("bin.wgsl", shader), ("bin.toml", case)]);
     project.run("bin.toml --mutants all").exits(0);
     let negatives = items(&project.results()[0]["negatives"]).to_vec();
-    assert!(
-        !negatives.is_empty() && negatives.iter().all(|it| !text(&it["detail"]).contains(":5:"))
-    );
+    assert!(!negatives.is_empty() && negatives.iter().all(|it| it["rejected"] == true));
 }
 
 #[test]

@@ -52,11 +52,12 @@ pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
     }
     let of_ranges = |share| tell(SCREENING_SHARE + (1.0 - SCREENING_SHARE) * share);
     let options = &Options { progress: Some(&of_ranges), ..options.paced_by(&values) };
-    let (values, screening) = (&Arc::new(values), screening.map(Arc::new));
+    let (values, screening) =
+        (&Arc::new(values), Some(Arc::new(screening)).filter(|it| !it.is_entangled));
 
     if let Some(screening) = screening.as_ref().filter(|_| !options.is_exhaustive) {
-        let mut samples =
-            Sample::sizes(run, screening).map_while(|size| Sample::new(run, screening, size));
+        let mut samples = Sample::sizes(run, screening, options)
+            .map_while(|size| Sample::new(run, screening, size));
         if let ControlFlow::Break(Some(bounds)) =
             samples.try_for_each(|it| of_sample(run, options, values, screening, &it))
         {
@@ -169,7 +170,7 @@ fn concluded(
         None => {}
     }
     hazards.sort_by_key(|hazard| (hazard.advisory, Reverse(hazard.count)));
-    let (values, unreached) = (values.clone(), unreached(run, found));
+    let (values, unreached) = (values.clone(), unreached(run, &found.reached));
     Bounds { values, ranges, hazards, widened_by, unreached, sets: Vec::new(), screening: None }
 }
 
@@ -214,9 +215,9 @@ fn in_order(
 }
 
 /// A function that is called twice has its statements twice, and one run of them is enough.
-fn unreached(run: &Run, found: &Survey) -> Vec<Span> {
+pub(crate) fn unreached(run: &Run, reached: &[bool]) -> Vec<Span> {
     let mut statements = BTreeMap::new();
-    for (spans, &is_reached) in run.symbols.stretches.iter().zip(&found.reached) {
+    for (spans, &is_reached) in run.symbols.stretches.iter().zip(reached) {
         for (span, range) in spans.iter().filter_map(|&span| Some((span, span.to_range()?))) {
             statements.entry((range.start, range.end)).or_insert((span, false)).1 |= is_reached;
         }

@@ -15,6 +15,8 @@ const EFFORT: u64 = 1 << 20;
 /// However cheap or costly they are.
 const INVOCATIONS: [u64; 2] = [256, 4096];
 const FEWEST_PARTIES: u64 = 16;
+/// A rough sample is so many times smaller.
+const ROUGHNESS: u64 = 16;
 /// A share is clear of a threshold if it is so many standard errors from it.
 const MARGIN: f64 = 3.0;
 
@@ -30,10 +32,16 @@ pub(super) struct Sample {
 
 impl Sample {
     /// The sizes to try, each for the case that the last leaves a verdict in doubt.
-    pub(super) fn sizes(run: &Run, screening: &Screening) -> impl Iterator<Item = usize> {
-        let [least, most] = INVOCATIONS.map(|it| it / u64::from(run.party_size));
-        let first = (EFFORT / screening.effort).clamp(least, most).max(FEWEST_PARTIES) as usize;
-        let is_worth_it = screening.suspects.len() as u64 * screening.effort > 2 * EFFORT;
+    pub(super) fn sizes(
+        run: &Run,
+        screening: &Screening,
+        options: &Options,
+    ) -> impl Iterator<Item = usize> + use<> {
+        let thrift = if options.is_rough { ROUGHNESS } else { 1 };
+        let [least, most] = INVOCATIONS.map(|it| it / thrift / u64::from(run.party_size));
+        let fewest = (FEWEST_PARTIES / thrift).max(2);
+        let first = (EFFORT / thrift / screening.effort).clamp(least, most).max(fewest) as usize;
+        let is_worth_it = screening.suspects.len() as u64 * screening.effort > 2 * EFFORT / thrift;
         [first, 4 * first, 16 * first].into_iter().filter(move |_| is_worth_it)
     }
 

@@ -162,7 +162,8 @@ pub(crate) fn explain(
     let setting =
         Setting { run, code, options, log: &log, contested: &uncontested, census, is_taped: false };
     let found = run.sinks[output].per_site.is_none().then(|| {
-        let screening = screen(run, options).2.filter(|_| run.program.has_firm_places());
+        let screening = Some(screen(run, options).2)
+            .filter(|it| !it.is_entangled && run.program.has_firm_places());
         let party =
             screening.as_ref().map(|it| (it, Vec::from_iter(it.party(run, (output, index)))));
         survey(

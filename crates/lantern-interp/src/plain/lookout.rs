@@ -34,6 +34,10 @@ pub(super) struct Sightings {
     pub(super) reached: Vec<bool>,
     /// Whether an index differs that may have to be uniform.
     pub(super) has_several_indices: bool,
+    /// Whether an index was out of bounds.
+    pub(super) has_strayed: bool,
+    /// In workgroup memory.
+    pub(super) may_race: bool,
     /// For each index that must be uniform, the one that was seen.
     indices: HashMap<usize, u32>,
     /// What the ranged machine would spend on them, in simple instructions of one invocation.
@@ -47,6 +51,8 @@ impl Sightings {
         self.reached.resize(self.reached.len().max(other.reached.len()), false);
         self.reached.iter_mut().zip(other.reached).for_each(|(ours, theirs)| *ours |= theirs);
         self.has_several_indices |= other.has_several_indices;
+        self.has_strayed |= other.has_strayed;
+        self.may_race |= other.may_race;
         other.indices.into_iter().for_each(|(site, index)| self.note_index(site, index));
         Self { effort: self.effort + other.effort, ..self }
     }
@@ -66,6 +72,7 @@ pub(super) struct Lookout<'a> {
     /// The same for each cell of an invocation's variables.
     variables: Vec<Vec<Mask>>,
     suspects: Mask,
+    racing: Mask,
     effort: u64,
     pub(super) sightings: Sightings,
 }
@@ -87,13 +94,14 @@ impl<'a> Lookout<'a> {
             registers: vec![Mask::default(); code.registers],
             variables: variables.collect(),
             suspects: Mask::default(),
+            racing: Mask::default(),
             effort: 0,
             sightings: Sightings { reached, ..Sightings::default() },
         }
     }
 
     pub(super) fn start(&mut self) {
-        (self.suspects, self.effort) = (Mask::default(), OVERHEAD);
+        (self.suspects, self.racing, self.effort) = (Mask::default(), Mask::default(), OVERHEAD);
         self.traffic.start();
     }
 
@@ -105,7 +113,18 @@ impl<'a> Lookout<'a> {
     pub(super) fn step(&mut self, node: &Node, active: &Mask, batch: &Batch, lost: Mask) {
         self.effort += effort(&node.action);
         let taint = match node.action {
+            Action::Compute(Op::Index, _) => {
+                let operands = [0, 1].map(|at| batch.operand(node, at));
+                let strays =
+                    matching(self.level, active, operands, |index, length| index >= length);
+                self.sightings.has_strayed |= !strays.is_empty();
+                strays | self.taints(node, 2)
+            }
             Action::Compute(op, scalar) => self.compute(node, (op, scalar), active, batch),
+            Action::Atomic(place, _) => {
+                self.store(node, place, active, batch);
+                Mask::default()
+            }
             Action::Load(place) => self.load(node, place, active, batch),
             Action::Store(place) => return self.store(node, place, active, batch),
             Action::Declare { variable, zeroed } => {
@@ -158,8 +177,9 @@ impl<'a> Lookout<'a> {
             shown -= discarded.collect();
         }
         let cells = symbols.ports.iter().flat_map(|port| &self.variables[port.variable.index()]);
-        let suspects = cells.fold(self.suspects, |all, &cell| all | (cell & shown));
+        let suspects = cells.fold(self.suspects | self.racing, |all, &cell| all | (cell & shown));
         self.sightings.suspects.extend(suspects.lanes().map(|lane| batch.invocations[lane]));
+        self.sightings.may_race |= !self.racing.is_empty();
         self.sightings.effort += self.effort * batch.invocations.len() as u64;
     }
 
@@ -216,7 +236,6 @@ impl<'a> Lookout<'a> {
                 let is_nan = |bits| f32::from_bits(bits).is_nan();
                 matching(level, active, [a, b], |a, b| is_nan(a) | is_nan(b))
             }
-            Op::Index => matching(level, active, [a, b], |index, length| index >= length),
             Op::Prefer if self.profile == Profile::Typical => Mask::default(),
             Op::Require | Op::Prefer => matching(level, active, [b, b], |holds, _| holds != 1),
             Op::Convert(to) if to.is_float() => self.infinite(to, active, result),
@@ -266,7 +285,7 @@ impl<'a> Lookout<'a> {
                 active.filtered(|lane| cells[(place.base + offsets[lane]) as usize].has(lane))
             }
             _ => {
-                self.suspects |= self.traffic.read(place, offsets, active, batch);
+                self.racing |= self.traffic.read(place, offsets, active, batch);
                 Mask::default()
             }
         }
@@ -284,7 +303,10 @@ impl<'a> Lookout<'a> {
             Space::Invocation => active.lanes().for_each(|lane| {
                 cells[(place.base + offsets[lane]) as usize].set(lane, taint.has(lane));
             }),
-            _ => self.suspects |= taint | self.traffic.write(place, offsets, active, batch),
+            _ => {
+                self.suspects |= taint;
+                self.racing |= self.traffic.write(place, offsets, active, batch);
+            }
         }
     }
 }

@@ -9,10 +9,18 @@ use super::{Endless, Schedule, run_all};
 use crate::run::Run;
 use crate::{At, Options, Selection, Values, Work};
 
-/// What is known of a run whose parties can each be bounded without the others.
+/// What the plain run has seen.
 #[derive(Debug)]
 pub(crate) struct Screening {
     pub(crate) party_size: u32,
+    /// Whether what one party does may reach another, so that none can be bounded alone.
+    pub(crate) is_entangled: bool,
+    /// Whether an index was out of bounds, if only for a value that is thrown away.
+    pub(crate) has_strayed: bool,
+    /// Whether a barrier may be missing or misplaced, or an index differ that must not.
+    pub(crate) may_race_or_split: bool,
+    /// How many invocations are suspect in their own right.
+    pub(crate) suspect_invocations: usize,
     /// The parties that may meet a hazard. No other does.
     pub(crate) suspects: FixedBitSet,
     pub(crate) written: Selection,
@@ -36,15 +44,7 @@ impl Screening {
     }
 }
 
-/// There is no screening if what one party does may reach another.
-pub(crate) fn screen(run: &Run, options: &Options) -> (Values, Option<Endless>, Option<Screening>) {
-    // Four calls that make a quad are no unit.
-    if run.program.has_atomics
-        || run.program.is_sociable && matches!(run.grid.work, Work::Calls { .. })
-    {
-        let (values, endless) = super::values(run, options, Schedule::InOrder);
-        return (values, endless, None);
-    }
+pub(crate) fn screen(run: &Run, options: &Options) -> (Values, Option<Endless>, Screening) {
     let (mut all, code) = (Touches::new(run), run.program.screened());
     let look = || Duty::Look(Box::new(Lookout::new(run, code, options.profile, &all)));
     let (values, endless, sightings) = run_all(run, options, Schedule::InOrder, look);
@@ -52,8 +52,12 @@ pub(crate) fn screen(run: &Run, options: &Options) -> (Values, Option<Endless>, 
     let parties = run.grid.count() / run.party_size as usize;
     let party = |invocation: u32| (invocation / run.party_size) as usize;
     let mut suspects = FixedBitSet::with_capacity(parties);
-    suspects.extend(sightings.suspects.into_iter().map(party));
-    let mut is_entangled = values.splits_at_barrier || sightings.has_several_indices;
+    suspects.extend(sightings.suspects.iter().copied().map(party));
+    let splits = values.splits_at_barrier || sightings.has_several_indices;
+    // Four calls that make a quad are no unit.
+    let mut is_entangled = run.program.has_atomics
+        || run.program.is_sociable && matches!(run.grid.work, Work::Calls { .. })
+        || splits;
     let (mut written, mut touches) = (Vec::new(), Vec::new());
     for sink in &run.sinks {
         let (mut own, cells) =
@@ -75,11 +79,15 @@ pub(crate) fn screen(run: &Run, options: &Options) -> (Values, Option<Endless>, 
     let (reached, effort) = (sightings.reached, (sightings.effort / parties.max(1) as u64).max(1));
     let screening = Screening {
         party_size: run.party_size,
+        is_entangled,
+        has_strayed: sightings.has_strayed,
+        may_race_or_split: splits || sightings.may_race,
+        suspect_invocations: sightings.suspects.len(),
         suspects,
         written: Selection(written),
         touches,
         reached,
         effort,
     };
-    (values, endless, (!is_entangled).then_some(screening))
+    (values, endless, screening)
 }

@@ -80,6 +80,14 @@ impl Column {
         self.0[lane / BLOCK].get(lane % BLOCK)
     }
 
+    /// Whether a cell may be anything, for this flaw or a graver one.
+    #[inline(always)]
+    pub(super) fn is_lost_to(&self, flaw: Flaw, lane: usize) -> bool {
+        let (block, at) = (&self.0[lane / BLOCK], lane % BLOCK);
+        let is_graver = block.flaws[at] >= flaw && block.flaws[at] != Flaw::UNSET;
+        is_graver && Interval::new(block.lows[at], block.highs[at]) == Interval::EVERYTHING
+    }
+
     #[inline(always)]
     pub(super) fn set(&mut self, lane: usize, cell: Cell) {
         self.0[lane / BLOCK].set(lane % BLOCK, cell);

@@ -278,12 +278,20 @@ impl Machine<'_> {
             return self.shared.smear(Smear { variable, place, flaw });
         }
         let (lane, columns) = (self.arithmetic.at.lane, &mut self.variables[variable.index()]);
-        for (_, column) in
-            (0..).zip(columns).filter(|&(at, _)| place.is_none_or(|it| it.covers(at)))
+        let (start, end, step) = match place {
+            Some(Place { base, within: Some(array), .. }) => (base, array.end, array.step),
+            Some(Place { base, .. }) => (base, base + 1, 1),
+            None => (0, u32::MAX, 1),
+        };
+        for column in
+            columns.iter_mut().take(end as usize).skip(start as usize).step_by(step as usize)
         {
-            let cell = column.get(lane);
-            let old = if cell.flaw == Flaw::UNSET { Flaw::NONE } else { cell.flaw };
-            column.set(lane, Cell { flaw: old, ..cell }.with_flaw(flaw));
+            // A loop smears the same cells in every turn.
+            if !column.is_lost_to(flaw, lane) {
+                let cell = column.get(lane);
+                let old = if cell.flaw == Flaw::UNSET { Flaw::NONE } else { cell.flaw };
+                column.set(lane, Cell { flaw: old, ..cell }.with_flaw(flaw));
+            }
         }
     }
 }

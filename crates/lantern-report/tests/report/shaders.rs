@@ -30,8 +30,7 @@ fn with_hazard(hazard: Hazard) -> Report {
 fn the_fields_have_their_published_names_and_survive_a_merge() {
     let (report, out) = write_run();
     let json: Value = serde_json::from_str(&read(&out, "report.json")).unwrap();
-    let values =
-        json!({ "total": 16384, "narrow": 14848, "wide": 512, "undefined": 1024, "outside": 0 });
+    let values = json!({ "total": 16384, "narrow": 14848, "wide": 512, "undefined": 1024, "outside": 0, "ranged": 16384 });
     let expected = [
         ("/0/values", values),
         ("/0/hazards/0/kind", json!("domain")),

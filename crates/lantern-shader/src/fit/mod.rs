@@ -9,6 +9,8 @@
 //! 4. If next to nothing can be judged, floats take a spare value, and integers start again from others.
 //! 5. A few harsher values are probed, and one is kept if it shows a hazard that the others hide.
 //!
+//! Ranges are derived only for inputs that the plain run shows may be the best so far.
+//!
 //! The budget counts work and not time, so every machine ends with the same inputs.
 
 mod score;
@@ -44,6 +46,17 @@ struct Attempt {
     score: Score,
 }
 
+/// What a trial is up against. One that plainly loses keeps the guess of its score.
+#[derive(Clone, Copy)]
+enum Rival {
+    /// It gets ranges, whatever it is like.
+    None,
+    /// It gets them unless an index is out of bounds.
+    Any,
+    /// And unless it is sure to have more flaws than these.
+    Flaws(u32),
+}
+
 struct Fitting<'a> {
     code: &'a Code,
     interface: &'a Interface,
@@ -73,7 +86,7 @@ pub(crate) fn fit<'a>(
         && draft.spares.is_empty()
         && draft.lengths.is_empty()
         && draft.probes.is_empty();
-    let score = if is_settled { None } else { fitting.score(&draft.choices, &first) };
+    let score = if is_settled { None } else { fitting.score(&draft.choices, &first, Rival::Any) };
     let Some(score) = score else {
         return Fit { choices: draft.choices.clone(), inputs: first, is_futile: false };
     };
@@ -85,6 +98,7 @@ pub(crate) fn fit<'a>(
     fitting.budget += BUDGET / 4;
     fitting.grow(&mut best);
     fitting.shrink(&mut best);
+    fitting.confirm(&mut best);
     if best.score.is_futile && best.score.hazards_of_values > 0 {
         fitting.try_spares(&mut best);
     }
@@ -100,6 +114,14 @@ pub(crate) fn fit<'a>(
 }
 
 impl Fitting<'_> {
+    fn confirm(&mut self, best: &mut Attempt) {
+        let (left, guess) = (self.budget, best.score);
+        if guess.is_guess {
+            best.score = self.score(&best.choices, &best.inputs, Rival::None).unwrap_or(guess);
+        }
+        self.budget = left;
+    }
+
     /// Some kernels refuse to run in more than one. Others use y only to fold a long row, by a stride
     /// that is made up. Any other cut could hide a race.
     fn try_fewer_workgroups(&mut self, best: &mut Attempt) {
@@ -289,7 +311,8 @@ impl Fitting<'_> {
         choices: Choices,
         good_enough: fn(&u32, &u32) -> bool,
     ) {
-        if let Some(trial) = self.trial(best, choices)
+        let most = best.score.flaws.saturating_sub(u32::from(!good_enough(&0, &0)));
+        if let Some(trial) = self.trial_against(best, choices, Rival::Flaws(most))
             && good_enough(&trial.score.flaws, &best.score.flaws)
         {
             *best = trial;
@@ -297,12 +320,16 @@ impl Fitting<'_> {
     }
 
     fn trial(&mut self, best: &Attempt, choices: Choices) -> Option<Attempt> {
-        let known = Some((&best.choices, &best.inputs));
-        let inputs = read::inputs(self.interface, &choices, self.files, known).ok()?;
-        Some(Attempt { score: self.score(&choices, &inputs)?, choices, inputs })
+        self.trial_against(best, choices, Rival::Any)
     }
 
-    fn score(&mut self, choices: &Choices, inputs: &Inputs) -> Option<Score> {
+    fn trial_against(&mut self, best: &Attempt, choices: Choices, rival: Rival) -> Option<Attempt> {
+        let known = Some((&best.choices, &best.inputs));
+        let inputs = read::inputs(self.interface, &choices, self.files, known).ok()?;
+        Some(Attempt { score: self.score(&choices, &inputs, rival)?, choices, inputs })
+    }
+
+    fn score(&mut self, choices: &Choices, inputs: &Inputs, rival: Rival) -> Option<Score> {
         let inputs = Inputs { resources: inputs.resources.clone(), work: thinned(&inputs.work) };
         let invocations = match inputs.work {
             Work::Dispatch { .. } => choices.extent.invocations(),
@@ -331,8 +358,19 @@ impl Fitting<'_> {
         if !is_affordable {
             return Some(Score::TOO_LONG);
         }
+        let sketch = self.code.program.sketch(&inputs, &options).ok()?;
+        let guess = Score::guess(&sketch);
+        // A hazard that no input is to blame for beats all else.
+        let may_be_of_the_code = sketch.may_race_or_split;
+        match rival {
+            _ if !sketch.values.finished => return Some(Score::TOO_LONG),
+            Rival::Any | Rival::Flaws(_) if guess.is_out_of_bounds => return Some(guess),
+            Rival::Flaws(most) if guess.flaws > most && !may_be_of_the_code => return Some(guess),
+            _ => {}
+        }
         let bounds = self.code.program.bounds(&inputs, &options).ok()?;
         Some(Score::of(
+            &sketch,
             &bounds,
             (!matches!(inputs.work, Work::Dispatch { .. })).then_some(invocations),
         ))

@@ -1,6 +1,9 @@
 //! How well a set of made-up inputs tests a shader.
 
-use lantern_interp::{Bounded, Bounds, Class, Hazard, HazardKind};
+use lantern_interp::{Bounds, Class, Hazard, HazardKind, Sketch};
+
+/// With fewer narrow values, a run says little.
+const ENOUGH_VALUES: u32 = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Score {
@@ -14,6 +17,8 @@ pub(super) struct Score {
     pub(super) is_mostly_narrow: bool,
     /// Too few values are narrow for a pass, and the inputs may be why.
     pub(super) is_futile: bool,
+    /// It comes from a sketch, and not from ranges.
+    pub(super) is_guess: bool,
 }
 
 impl Score {
@@ -26,27 +31,43 @@ impl Score {
         hazards_of_values: 0,
         is_mostly_narrow: false,
         is_futile: true,
+        is_guess: false,
     };
 
+    /// The best that its ranges could show or, if an index is out of bounds, what they likely would.
+    pub(super) fn guess(sketch: &Sketch) -> Self {
+        let (written, is_out_of_bounds) = (sketch.written.count() as u32, sketch.has_strayed);
+        let spoilt = if is_out_of_bounds {
+            (sketch.suspect_share * f64::from(written)).ceil() as u32
+        } else {
+            0
+        };
+        let counts @ [narrow, others] = [written - spoilt, spoilt];
+        Self {
+            flaws: 60 * u32::from(is_out_of_bounds) + flaws_of_values(sketch, counts),
+            is_out_of_bounds,
+            writes_nothing: written == 0,
+            has_race: false,
+            hazards_of_values: 0,
+            is_mostly_narrow: narrow > others,
+            is_futile: 3 * narrow <= others,
+            is_guess: true,
+        }
+    }
+
     /// `sites` is the number of pixels or of calls.
-    pub(super) fn of(bounds: &Bounds, sites: Option<u64>) -> Self {
-        /// With fewer narrow values, a run says little.
-        const ENOUGH_VALUES: u32 = 64;
+    pub(super) fn of(sketch: &Sketch, bounds: &Bounds, sites: Option<u64>) -> Self {
         if !bounds.values.finished {
             return Self::TOO_LONG;
         }
-        let (mut narrow, mut others, mut varies) = (0_u32, 0_u32, false);
-        for (output, ranges) in bounds.values.outputs.iter().zip(&bounds.ranges) {
-            let stride = output.format.map_or(1, lantern_sampling::Format::channels);
-            let mut firsts = vec![None; stride];
-            for (index, value) in output.values.iter().enumerate() {
-                let weight = ranges.weight(index) as u32;
-                match ranges.bound(index).class {
-                    Class::Untouched => continue,
-                    Class::Narrow => narrow += weight,
-                    Class::Wide | Class::Undefined => others += weight,
+        let (mut narrow, mut others) = (0_u32, 0_u32);
+        for ranges in &bounds.ranges {
+            for (index, bound) in ranges.ranged() {
+                match bound.class {
+                    Class::Untouched => {}
+                    Class::Narrow => narrow += ranges.weight(index) as u32,
+                    Class::Wide | Class::Undefined => others += ranges.weight(index) as u32,
                 }
-                varies |= *firsts[index % stride].get_or_insert(value) != value;
             }
         }
         let hazards = bounds.hazards.iter().filter(|hazard| !hazard.advisory);
@@ -63,14 +84,9 @@ impl Score {
             || hazards.clone().filter(is_of_values).any(is_nearly_everywhere);
         let flaws = [
             10 * u32::from(has_race),
-            400 * u32::from(narrow + others == 0),
-            200 * u32::from(narrow == 0),
-            100 * u32::from(!varies),
             40 * u32::from(is_out_of_bounds),
             20 * hazards.count().min(4) as u32,
-            (40 * u64::from(others) / u64::from(narrow + others).max(1)) as u32,
-            4 * (ENOUGH_VALUES.ilog2() - narrow.clamp(1, ENOUGH_VALUES).ilog2()),
-            bounds.unreached.len() as u32,
+            flaws_of_values(sketch, [narrow, others]),
         ];
         // Other inputs could only hide it.
         let is_of_the_code = |it: &Hazard| it.is_of_a_barrier || it.kind == HazardKind::NonUniform;
@@ -84,6 +100,28 @@ impl Score {
             hazards_of_values,
             is_mostly_narrow: narrow > others,
             is_futile: is_futile && !is_found,
+            is_guess: false,
         }
     }
+}
+
+/// For how few are narrow, how alike they are, and how many lines have no part in them.
+fn flaws_of_values(sketch: &Sketch, [narrow, others]: [u32; 2]) -> u32 {
+    let varies = sketch.values.outputs.iter().enumerate().any(|(at, output)| {
+        let stride = output.format.map_or(1, lantern_sampling::Format::channels);
+        let (mut firsts, values) = (vec![None; stride], &output.values);
+        sketch
+            .written
+            .of(at)
+            .any(|it| *firsts[it % stride].get_or_insert(values.at(it)) != values.at(it))
+    });
+    let flaws = [
+        400 * u32::from(narrow + others == 0),
+        200 * u32::from(narrow == 0),
+        100 * u32::from(!varies),
+        (40 * u64::from(others) / u64::from(narrow + others).max(1)) as u32,
+        4 * (ENOUGH_VALUES.ilog2() - narrow.clamp(1, ENOUGH_VALUES).ilog2()),
+        sketch.unreached.len() as u32,
+    ];
+    flaws.into_iter().sum()
 }

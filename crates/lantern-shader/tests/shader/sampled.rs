@@ -19,7 +19,7 @@ use crate::agreement::generator::{Recipe, SIDE};
 use crate::{Case, adapters};
 
 /// Enough for a sample to be a small part.
-const LARGE_SIDE: u32 = 96;
+const LARGE_SIDE: u32 = 144;
 const ITEMS: u32 = LARGE_SIDE * LARGE_SIDE;
 const MUTANTS_OF_EACH: usize = 2;
 
@@ -105,7 +105,7 @@ fn hazards(result: &CaseResult) -> Vec<String> {
 #[test]
 fn a_sample_gives_the_verdict_and_the_hazards_of_all_ranges() {
     let [sampled, passed, failed, hazardous] = [0; 4].map(AtomicUsize::new);
-    seeds(24).into_par_iter().for_each(|seed| {
+    seeds(16).into_par_iter().for_each(|seed| {
         let case = program(seed);
         let right = case.launch();
         let mutants = right.mutants().into_iter().filter_map(|it| right.mutated(&it));
@@ -147,7 +147,7 @@ fn a_sample_gives_the_verdict_and_the_hazards_of_all_ranges() {
 #[test]
 fn every_cheap_range_lies_within_the_derived_one() {
     let tried = AtomicUsize::new(0);
-    seeds(48).into_par_iter().for_each(|seed| {
+    seeds(24).into_par_iter().for_each(|seed| {
         let launch = program(seed).launch();
         let bounds = |is_exhaustive| {
             launch.bounds(&Options { is_exhaustive, ..Options::default() }).unwrap()

@@ -32,7 +32,9 @@ impl Oracle for Formula<'_> {
         let Some(against) = self.against else {
             return Ok(Claim { output: 0, bounds: self.bounds.clone() }.into());
         };
-        let mut testimony = against.testify(own, policy)?;
+        // Its ranges are changed here, so none can be left for later.
+        let mut testimony =
+            against.testify(own, &Policy { is_exhaustive: true, ..policy.clone() })?;
         for (theirs, &formula) in testimony.claims[0].bounds.iter_mut().zip(&self.bounds) {
             *theirs = with_room(*theirs, formula);
         }
