@@ -68,6 +68,11 @@ impl Scope {
         self.mask.as_ref().is_none_or(|mask| mask.is_judged[index])
     }
 
+    /// That for every pixel, if there is a mask.
+    pub fn judged_pixels(&self) -> Option<&[bool]> {
+        self.mask.as_ref().map(|mask| &*mask.is_judged)
+    }
+
     /// Refuses a picture that the mask does not fit. Every other method takes the fit for granted.
     pub fn check_size(&self, picture: Size) -> Result<(), Error> {
         match &self.mask {

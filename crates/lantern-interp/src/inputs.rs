@@ -93,6 +93,8 @@ pub struct Options<'a> {
     pub is_exhaustive: bool,
     /// The shares of narrow values on which a verdict turns. A sample grows while it is too near one.
     pub critical_shares: [f64; 2],
+    /// The pixels that are judged, in row order, if not all are. They get a sample of their own.
+    pub mask: Option<&'a [bool]>,
     /// Measures ranges against the largest values of their vectors, so that more are narrow.
     pub is_rough: bool,
     /// A range that is wider than this is made as tight as it can be, even if it is narrow.
@@ -127,6 +129,7 @@ impl Default for Options<'_> {
             every: 1,
             is_exhaustive: true,
             critical_shares: [false, true].map(Evidence::usual_share),
+            mask: None,
             is_rough: false,
             max_error: None,
             step_limit: 1 << 27,

@@ -230,7 +230,7 @@ impl Layout {
             Self::Array { element, length, stride } => match **element {
                 // The commonest and the longest arrays are spared a call for each element.
                 Self::Scalar(scalar) => {
-                    (0..*length).for_each(|index| visit(scalar, start + index * stride))
+                    (0..*length).for_each(|index| visit(scalar, start + index * stride));
                 }
                 _ => (0..*length)
                     .for_each(|index| element.scalars_from(start + index * stride, visit)),

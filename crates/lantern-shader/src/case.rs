@@ -1,5 +1,6 @@
 //! A shader, and the rules for judging it.
 
+use lantern_image::Scope;
 use lantern_interp::{HazardKind, Options, Values};
 use lantern_source::Shader;
 use lantern_verdict::{Error, Evidence, Margin, Observer, Profile};
@@ -43,6 +44,8 @@ pub struct Policy {
     pub strict: bool,
     /// Whether every value gets a range, and not only a sample and those that are disputed.
     pub is_exhaustive: bool,
+    /// The part of a given picture that is judged.
+    pub scope: Scope,
     /// How many mutants to run, if not the usual few.
     pub mutants: Option<MutantCount>,
     /// The most steps of an invocation, if not the usual number.

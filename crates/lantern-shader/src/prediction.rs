@@ -55,7 +55,8 @@ impl Prediction {
         policy: &Policy,
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<Self, Error> {
-        let options = Options { progress: Some(progress), ..policy.options() };
+        let mask = policy.scope.judged_pixels();
+        let options = Options { progress: Some(progress), mask, ..policy.options() };
         let mut bounds = launch.bounds(&options).map_err(|error| error.in_shader(shader))?;
         bounds.hazards.iter_mut().for_each(|hazard| respell(shader, hazard));
         work_limit::check(shader, &bounds.values, &options)?;

@@ -2,6 +2,7 @@
 
 use lantern_core::Arithmetic;
 use lantern_gpu::Program;
+use lantern_image::Scope;
 use lantern_interp::HazardKind;
 use lantern_scene::{SceneCase, Tolerance};
 use lantern_shader::{Allowance, Policy};
@@ -25,6 +26,7 @@ impl Reader<'_> {
         let Reading { settings, observer, .. } = self.reading;
         let init = command::line(&["init", &self.file.argument()]);
         Ok(Policy {
+            scope: Scope::default(),
             profile: settings.profile.unwrap_or(profile),
             margin: Margin {
                 relative: size("relative")?.unwrap_or(0.0),

@@ -28,7 +28,7 @@ pub trait Case {
 
     /// Has `docket` hear what another engine made of it.
     fn check(
-        &self,
+        &mut self,
         submission: Submission,
         scope: &Scope,
         docket: &mut Docket,

@@ -116,7 +116,7 @@ impl Case for SceneKind<'_> {
     }
 
     fn check(
-        &self,
+        &mut self,
         submission: Submission,
         scope: &Scope,
         docket: &mut Docket,

@@ -89,12 +89,13 @@ impl Case for ShaderKind<'_> {
     }
 
     fn check(
-        &self,
+        &mut self,
         submission: Submission,
         scope: &Scope,
         docket: &mut Docket,
     ) -> Result<(), Error> {
-        lantern_shader::check(&self.loaded.case, submission, scope, docket)
+        self.loaded.case.policy.scope = scope.clone();
+        lantern_shader::check(&self.loaded.case, submission, docket)
     }
 
     fn render(&self, runner: Option<&mut dyn Runner>, out: &Path) -> Result<Vec<String>, Error> {

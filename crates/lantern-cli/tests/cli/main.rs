@@ -30,6 +30,7 @@ mod precision;
 mod references;
 mod render;
 mod run;
+mod sampled;
 mod saved_files;
 mod shader_commands;
 mod shaders;

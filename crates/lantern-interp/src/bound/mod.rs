@@ -57,7 +57,7 @@ pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
 
     if let Some(screening) = screening.as_ref().filter(|_| !options.is_exhaustive) {
         let mut samples = Sample::sizes(run, screening, options)
-            .map_while(|size| Sample::new(run, screening, size));
+            .map_while(|size| Sample::new(run, screening, options.mask, size));
         if let ControlFlow::Break(Some(bounds)) =
             samples.try_for_each(|it| of_sample(run, options, values, screening, &it))
         {
@@ -94,14 +94,16 @@ fn of_sample(
         found.reached.clone_from(&screening.reached);
         let (mut ranges, _) = ranges(setting, scope, values, &mut found);
         for (output, ranges) in ranges.iter_mut().enumerate() {
-            let weights = sample.weights(run, screening, &found, output);
+            let weights = sample.weights(&found, output);
             let (plain, screening) = (values.clone(), screening.clone());
             ranges.sampling = Some(Arc::new(Sampling { output, plain, screening, weights }));
         }
         let widths = Widths::new(run, &found, &ranges);
         let is_in_doubt =
             widths.shares().into_iter().any(|(share, threshold)| sample.is_near(share, threshold))
-                || ranges.iter().any(|it| sample.leaves_a_pass_in_doubt(it, options));
+                || (0..)
+                    .zip(&ranges)
+                    .any(|it| sample.leaves_a_pass_in_doubt(it, options.critical_shares));
         if is_in_doubt && !options.is_rough {
             return ControlFlow::Continue(());
         }

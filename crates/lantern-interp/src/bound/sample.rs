@@ -1,6 +1,7 @@
 //! Chooses the parties whose ranges stand for all.
 
-use fixedbitset::FixedBitSet;
+use std::collections::BTreeMap;
+
 use lantern_verdict::spread;
 
 use super::survey::Survey;
@@ -20,17 +21,24 @@ const ROUGHNESS: u64 = 16;
 /// A share is clear of a threshold if it is so many standard errors from it.
 const MARGIN: f64 = 3.0;
 
-/// Every suspect, and for each column of each output the writers of a spread of its values.
-pub(super) struct Sample {
+/// Every suspect, and for each stratum of each output the writers of a spread of its values.
+pub(super) struct Sample<'a> {
+    run: &'a Run<'a>,
+    screening: &'a Screening,
+    mask: Option<&'a [bool]>,
     /// Rising.
     pub(super) parties: Vec<u32>,
-    /// How many were asked for in each column.
+    /// How many were asked for in each stratum.
     size: usize,
-    /// For each output and column, how many values the parties that are not suspect write.
-    counts: Vec<Vec<usize>>,
+    /// For each output, how many values of a stratum a party stands for. One that writes more is
+    /// picked more often.
+    shares: Vec<BTreeMap<(Stratum, u32), f64>>,
 }
 
-impl Sample {
+/// The values that are sampled together: a column, inside the mask or outside it.
+type Stratum = usize;
+
+impl<'a> Sample<'a> {
     /// The sizes to try, each for the case that the last leaves a verdict in doubt.
     pub(super) fn sizes(
         run: &Run,
@@ -46,61 +54,61 @@ impl Sample {
     }
 
     /// None if it would be most of the run.
-    pub(super) fn new(run: &Run, screening: &Screening, size: usize) -> Option<Self> {
-        let (mut parties, mut counts) = (screening.suspects.clone(), Vec::new());
-        let has_suspects = !parties.is_clear();
-        for (output, sink) in run.sinks.iter().enumerate() {
-            let is_plain =
-                |&index: &usize| !has_suspects || !is_suspect(run, screening, (output, index));
-            let values = || screening.written.of(output).filter(is_plain);
-            let mut all = vec![0; sink.layout.columns()];
-            values().for_each(|index| all[sink.columns.of(index)] += 1);
-            let mut picks: Vec<_> =
-                all.iter().map(|&count| (0, spread(count, size).peekable())).collect();
-            for index in values() {
-                let (rank, picks) = &mut picks[sink.columns.of(index)];
-                if picks.next_if_eq(rank).is_some() {
-                    parties.extend(screening.party(run, (output, index)).map(|it| it as usize));
-                }
-                *rank += 1;
+    pub(super) fn new(
+        run: &'a Run,
+        screening: &'a Screening,
+        mask: Option<&'a [bool]>,
+        size: usize,
+    ) -> Option<Self> {
+        let mut sample = Self { run, screening, mask, size, parties: vec![], shares: vec![] };
+        sample.shares = (0..run.sinks.len()).map(|output| sample.pick(output)).collect();
+        let mut parties = screening.suspects.clone();
+        parties.extend(sample.shares.iter().flat_map(BTreeMap::keys).map(|it| it.1 as usize));
+        let is_few = (1..=parties.len() / 2).contains(&parties.count_ones(..));
+        is_few.then(|| Self { parties: parties.ones().map(|it| it as u32).collect(), ..sample })
+    }
+
+    fn pick(&self, output: usize) -> BTreeMap<(Stratum, u32), f64> {
+        let Self { run, screening, size, .. } = *self;
+        let has_suspects = !screening.suspects.is_clear();
+        let is_plain = |&index: &usize| !has_suspects || !self.is_suspect((output, index));
+        let values = || screening.written.of(output).filter(is_plain);
+        let mut counts = vec![0; 2 * run.sinks[output].layout.columns()];
+        values().for_each(|index| counts[self.stratum((output, index))] += 1);
+        let mut picks: Vec<_> = counts.iter().map(|&it| (0, spread(it, size).peekable())).collect();
+        let mut shares = BTreeMap::new();
+        for at in values().map(|index| (output, index)) {
+            let stratum = self.stratum(at);
+            let ((rank, picks), count) = (&mut picks[stratum], counts[stratum]);
+            if let Some(party) = picks.next_if_eq(rank).and_then(|_| screening.party(run, at)) {
+                *shares.entry((stratum, party)).or_default() +=
+                    count as f64 / count.min(size) as f64;
             }
-            counts.push(all);
+            *rank += 1;
         }
-        let is_few =
-            |parties: &FixedBitSet| (1..=parties.len() / 2).contains(&parties.count_ones(..));
-        is_few(&parties).then(|| Self {
-            parties: parties.ones().map(|it| it as u32).collect(),
-            size,
-            counts,
-        })
+        shares
     }
 
     /// For each value of an output that was `found`, how many it stands for. Together that is all of them.
-    pub(super) fn weights(
-        &self,
-        run: &Run,
-        screening: &Screening,
-        found: &Survey,
-        output: usize,
-    ) -> Partial<u32> {
-        let (columns, present) = (&run.sinks[output].columns, found.outcomes[output].present());
+    pub(super) fn weights(&self, found: &Survey, output: usize) -> Partial<u32> {
+        let Self { run, screening, .. } = *self;
         let stands_in = |index| {
-            screening.written.contains((output, index))
-                && !is_suspect(run, screening, (output, index))
+            let at = (output, index);
+            let party = screening.party(run, at).filter(|_| screening.written.contains(at))?;
+            (!self.is_suspect(at)).then(|| (self.stratum(at), party))
         };
-        let mut left: Vec<_> = self.counts[output].iter().map(|&values| (values, 0)).collect();
-        present
-            .ones()
-            .filter(|&index| stands_in(index))
-            .for_each(|index| left[columns.of(index)].1 += 1);
+        let present = found.outcomes[output].present();
+        let mut stand_ins = BTreeMap::<_, u32>::new();
+        present.ones().filter_map(stands_in).for_each(|it| *stand_ins.entry(it).or_default() += 1);
+        // Weights are whole, so what rounding takes from one goes to the next.
+        let mut owed = vec![0.0; 2 * run.sinks[output].layout.columns()];
         Partial::from_fn(present.clone(), |index| {
-            let (values, stand_ins) = &mut left[columns.of(index)];
-            if !stands_in(index) {
-                return 1;
-            }
-            let weight = *values / *stand_ins;
-            (*values, *stand_ins) = (*values - weight, *stand_ins - 1);
-            weight as u32
+            let Some(group @ (stratum, _)) = stands_in(index) else { return 1 };
+            let Some(share) = self.shares[output].get(&group) else { return 0 };
+            owed[stratum] += share / f64::from(stand_ins[&group]);
+            let weight = (owed[stratum] + 0.5) as u32;
+            owed[stratum] -= f64::from(weight);
+            weight
         })
     }
 
@@ -109,22 +117,41 @@ impl Sample {
         (share - threshold).abs() < MARGIN * (share * (1.0 - share) / self.size as f64).sqrt()
     }
 
-    /// Whether that is so for the narrow share of any component.
-    pub(super) fn leaves_a_pass_in_doubt(&self, ranges: &Ranges, options: &Options) -> bool {
+    /// Whether that is so for the narrow share of any component, in all or inside the mask.
+    pub(super) fn leaves_a_pass_in_doubt(
+        &self,
+        (output, ranges): (usize, &Ranges),
+        critical_shares: [f64; 2],
+    ) -> bool {
         let components = ranges.components.all();
-        let mut counts = vec![[0, 0]; components.len()];
+        let mut counts = vec![[[0, 0]; 2]; components.len()];
         for (index, bound) in ranges.ranged().filter(|(_, bound)| bound.class != Class::Untouched) {
+            let tallies = 1 + usize::from(!self.is_masked_out((output, index)));
             for at in ranges.components.of(index) {
-                counts[at][usize::from(components[at].is_narrow(bound))] += ranges.weight(index);
+                for tally in &mut counts[at][..tallies] {
+                    tally[usize::from(components[at].is_narrow(bound))] += ranges.weight(index);
+                }
             }
         }
-        let mut shares =
-            counts.into_iter().map(|[wide, narrow]| narrow as f64 / (wide + narrow) as f64);
-        shares.any(|share| options.critical_shares.into_iter().any(|it| self.is_near(share, it)))
+        let share = |[wide, narrow]: [u64; 2]| narrow as f64 / (wide + narrow) as f64;
+        let mut shares = counts.into_iter().flatten().map(share);
+        shares.any(|share| critical_shares.into_iter().any(|it| self.is_near(share, it)))
     }
-}
 
-#[inline]
-fn is_suspect(run: &Run, screening: &Screening, at: At) -> bool {
-    screening.party(run, at).is_some_and(|party| screening.suspects.contains(party as usize))
+    #[inline]
+    fn stratum(&self, at @ (output, index): At) -> Stratum {
+        2 * self.run.sinks[output].columns.of(index) + usize::from(self.is_masked_out(at))
+    }
+
+    #[inline]
+    fn is_masked_out(&self, (output, index): At) -> bool {
+        let picture = self.mask.zip(self.run.sinks[output].format);
+        picture.is_some_and(|(mask, format)| mask.get(index / format.channels()) == Some(&false))
+    }
+
+    #[inline]
+    fn is_suspect(&self, at: At) -> bool {
+        let party = self.screening.party(self.run, at);
+        party.is_some_and(|party| self.screening.suspects.contains(party as usize))
+    }
 }

@@ -82,7 +82,7 @@ impl Lean {
                         let moved = extreme((Mix, Scalar::F32, profile), [a[at], b[at], c[at]], erring(at as u32));
                         *result = moved.unwrap_or(*result);
                     }
-                })
+                });
             }
             (Op::Float(op), _) => {
                 let is_rounding = matches!(op, Add | Sub | Mul | Square);

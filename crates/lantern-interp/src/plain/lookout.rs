@@ -12,6 +12,7 @@ use lantern_ir::Qualifier;
 
 use super::batch::Batch;
 use super::kernels::matching;
+use super::ties::Ties;
 use super::traffic::{Touches, Traffic};
 use crate::code::{Action, Code, Node, Place, Space};
 use crate::image::{ImageKind, ImageOp, Sampling, needs_lod};
@@ -28,6 +29,7 @@ const OVERHEAD: u64 = 64;
 #[derive(Default)]
 pub(super) struct Sightings {
     pub(super) suspects: Vec<u32>,
+    pub(super) ties: Ties,
     /// The pixels that are not drawn.
     pub(super) discarded: Vec<u32>,
     /// By stretch of statements.
@@ -47,6 +49,7 @@ pub(super) struct Sightings {
 impl Sightings {
     pub(super) fn and(mut self, mut other: Self) -> Self {
         self.suspects.append(&mut other.suspects);
+        self.ties.append(std::mem::take(&mut other.ties));
         self.discarded.append(&mut other.discarded);
         self.reached.resize(self.reached.len().max(other.reached.len()), false);
         self.reached.iter_mut().zip(other.reached).for_each(|(ours, theirs)| *ours |= theirs);
@@ -66,6 +69,8 @@ pub(super) struct Lookout<'a> {
     run: &'a Run<'a>,
     level: Level,
     profile: Profile,
+    /// At the edges in a picture, a tie is no hazard.
+    minds_ties: bool,
     traffic: Traffic<'a>,
     /// For each register, the lanes in which it is tainted.
     registers: Vec<Mask>,
@@ -90,6 +95,7 @@ impl<'a> Lookout<'a> {
             run,
             level: Level::new(),
             profile,
+            minds_ties: run.sinks.iter().any(|sink| sink.format.is_none()),
             traffic: Traffic::new(run, all),
             registers: vec![Mask::default(); code.registers],
             variables: variables.collect(),
@@ -120,7 +126,12 @@ impl<'a> Lookout<'a> {
                 self.sightings.has_strayed |= !strays.is_empty();
                 strays | self.taints(node, 2)
             }
-            Action::Compute(op, scalar) => self.compute(node, (op, scalar), active, batch),
+            Action::Compute(op, scalar) => {
+                if self.minds_ties && rounds_one_way(op) {
+                    self.sightings.ties.look(self.level, node, active, batch);
+                }
+                self.compute(node, (op, scalar), active, batch)
+            }
             Action::Atomic(place, _) => {
                 self.store(node, place, active, batch);
                 Mask::default()
@@ -179,6 +190,7 @@ impl<'a> Lookout<'a> {
         let cells = symbols.ports.iter().flat_map(|port| &self.variables[port.variable.index()]);
         let suspects = cells.fold(self.suspects | self.racing, |all, &cell| all | (cell & shown));
         self.sightings.suspects.extend(suspects.lanes().map(|lane| batch.invocations[lane]));
+        self.sightings.ties.finish(batch);
         self.sightings.may_race |= !self.racing.is_empty();
         self.sightings.effort += self.effort * batch.invocations.len() as u64;
     }
@@ -309,6 +321,11 @@ impl<'a> Lookout<'a> {
             }
         }
     }
+}
+
+/// A conversion to an integer is compiled to a `trunc` first.
+fn rounds_one_way(op: Op) -> bool {
+    matches!(op, Op::Float(FloatOp::Floor | FloatOp::Ceil | FloatOp::Trunc))
 }
 
 /// About how many simple instructions the ranged machine does in the time of this one.

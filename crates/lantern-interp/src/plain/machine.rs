@@ -373,7 +373,7 @@ impl<'a> Machine<'a> {
         let (variable, cell) = (place.variable.index(), (place.base + offset) as usize);
         match self.run.space(place.variable) {
             Space::Invocation => {
-                self.batch.variables[variable][cell * self.batch.lanes + lane] = value
+                self.batch.variables[variable][cell * self.batch.lanes + lane] = value;
             }
             Space::Workgroup => {
                 self.batch.variables[variable][self.batch.starts[variable][lane] as usize + cell] =

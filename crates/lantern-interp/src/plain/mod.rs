@@ -13,6 +13,7 @@ mod lookout;
 mod losses;
 mod machine;
 mod screen;
+mod ties;
 mod traffic;
 
 use std::sync::Mutex;

@@ -53,6 +53,9 @@ pub(crate) fn screen(run: &Run, options: &Options) -> (Values, Option<Endless>, 
     let party = |invocation: u32| (invocation / run.party_size) as usize;
     let mut suspects = FixedBitSet::with_capacity(parties);
     suspects.extend(sightings.suspects.iter().copied().map(party));
+    if !options.is_rough {
+        suspects.extend(sightings.ties.parties(run.party_size).map(|it| it as usize));
+    }
     let splits = values.splits_at_barrier || sightings.has_several_indices;
     // Four calls that make a quad are no unit.
     let mut is_entangled = run.program.has_atomics

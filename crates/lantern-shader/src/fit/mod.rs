@@ -122,6 +122,14 @@ impl Fitting<'_> {
         self.budget = left;
     }
 
+    /// A guess may be too hopeful: one store out of bounds spoils a whole buffer.
+    fn is_futile(&mut self, attempt: &mut Attempt) -> bool {
+        if !attempt.score.is_futile {
+            self.confirm(attempt);
+        }
+        attempt.score.is_futile
+    }
+
     /// Some kernels refuse to run in more than one. Others use y only to fold a long row, by a stride
     /// that is made up. Any other cut could hide a race.
     fn try_fewer_workgroups(&mut self, best: &mut Attempt) {
@@ -180,13 +188,13 @@ impl Fitting<'_> {
             self.budget = BUDGET;
             let Some(mut other) = self.trial(best, choices) else { continue };
             self.grow(&mut other);
-            if other.score.is_futile {
+            if self.is_futile(&mut other) {
                 continue;
             }
             best.clone_from(&other);
             self.budget += BUDGET;
             self.turn_each(&mut other);
-            if !other.score.is_futile {
+            if !self.is_futile(&mut other) {
                 *best = other;
             }
             self.budget += BUDGET / 4;

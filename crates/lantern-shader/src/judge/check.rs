@@ -26,16 +26,11 @@ pub enum Submission<'a> {
     Picture(&'a Picture),
 }
 
-/// Has `docket` hear the part of `submission` that `scope` judges.
-pub fn check(
-    case: &ShaderCase,
-    submission: Submission,
-    scope: &Scope,
-    docket: &mut Docket,
-) -> Result<(), Error> {
+/// Has `docket` hear the part of `submission` that the policy's scope takes in.
+pub fn check(case: &ShaderCase, submission: Submission, docket: &mut Docket) -> Result<(), Error> {
     let (trial, result, out) = (&mut docket.trial, &mut docket.result, docket.out);
     let mut findings = Findings::new(case, case.launch.clone(), None)?;
-    if let Some(of_phone) = findings_for_a_phone(case, &findings, submission, scope)? {
+    if let Some(of_phone) = findings_for_a_phone(case, &findings, submission)? {
         findings = of_phone;
         result
             .warnings
@@ -49,7 +44,7 @@ pub fn check(
         trial.hear(&mut ShaderSubject::new(&findings, None, result));
         return findings.show(case, (prediction, &given), result, out);
     }
-    let (parts, objections) = Parts::read(submission, &views, scope)?;
+    let (parts, objections) = Parts::read(submission, &views, &case.policy.scope)?;
     objections.into_iter().for_each(|it| trial.object(it));
 
     let comparison = Comparison::new(&parts, case, prediction)?;
@@ -98,10 +93,9 @@ fn findings_for_a_phone(
     case: &ShaderCase,
     desktop: &Findings,
     submission: Submission,
-    scope: &Scope,
 ) -> Result<Option<Findings>, Error> {
     let is_outside = |prediction: &Prediction| {
-        let (parts, _) = Parts::read(submission, &prediction.views(), scope)?;
+        let (parts, _) = Parts::read(submission, &prediction.views(), &case.policy.scope)?;
         let comparison = Comparison::new(&parts, case, prediction)?;
         Ok::<_, Error>(comparison.meetings.iter().any(|meeting| !meeting.outside.is_empty()))
     };

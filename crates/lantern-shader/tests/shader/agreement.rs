@@ -6,7 +6,6 @@
 #[path = "../../../lantern-interp/tests/interp/random/generator.rs"]
 pub(crate) mod generator;
 
-use lantern_image::Scope;
 use lantern_interp::{HazardKind, Options, Output};
 use lantern_report::{CaseResult, Docket, Verdict};
 use lantern_sampling::Format;
@@ -103,7 +102,7 @@ impl Program {
                 (tempfile::tempdir().unwrap(), Docket::new(CaseResult::default(), None));
             let path = folder.path().join("it.npy");
             std::fs::write(&path, npy).unwrap();
-            check(&case, Submission::Path(&path), &Scope::default(), &mut docket).is_ok()
+            check(&case, Submission::Path(&path), &mut docket).is_ok()
                 && docket.close(&[], |_| false).verdict == Verdict::Pass
         };
         let by_closure = || {

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod numbers;
 mod scale;
 mod trial;
 mod values;

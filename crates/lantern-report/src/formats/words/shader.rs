@@ -103,7 +103,7 @@ pub(in crate::formats) fn coverage(result: &CaseResult) -> Lines {
         "sampled",
         result.values.and_then(|it| it.sampled()).map(|ranged| {
             format!(
-                "{} values got a range, and the narrow and the wide are scaled from a sample",
+                "{} values got a range. The narrow, the wide and the mutants are counted on a sample",
                 grouped(ranged)
             )
         }),
