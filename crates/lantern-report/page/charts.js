@@ -82,7 +82,7 @@ export function classLegend({ classes, unranged }, isSampled) {
     const meaning = element("span", { class: "muted" }, MEANINGS[name]);
     return element("li", {}, swatch(classes[at]), element("b", {}, name), meaning);
   });
-  const why = element("span", { class: "muted" }, "not of the sample; --exhaustive derives all");
+  const why = element("span", { class: "muted" }, "neither sampled nor in dispute");
   const rest = isSampled && element("li", {}, swatch(unranged), element("b", {}, "no range"), why);
   return [element("ul", { class: "classes" }, ...rows.slice(1), rows[0], rest)];
 }

@@ -71,7 +71,8 @@ export class OutputView {
     const entries = loadData(output.plot);
     const content = entries.then((loaded) => {
       if (!loaded) return [FILES_LOST];
-      return loaded.length > 0 ? [plot(loaded, scale), ...classLegend(scale)] : ["It is empty."];
+      if (loaded.length === 0) return ["It is empty."];
+      return [plot(loaded, scale), ...classLegend(scale, false)];
     });
     return section(output.name, later(content));
   }
