@@ -130,12 +130,23 @@ impl Channel {
             }
             Encoding::Unorm | Encoding::Srgb | Encoding::Snorm => {
                 // A value that is a code already is kept, even by a GPU that truncates.
-                let reach = model.store_rounding.min(1.0 - power_of_two(-20));
+                let reach = self.store_rounding(model).min(1.0 - power_of_two(-20));
                 let codes = within.map(|end| self.unrounded_code(end)).widened(reach);
                 Interval::new(ceil(codes.low), floor(codes.high))
                     .map(|code| self.decode(self.whole_code(code)))
             }
         }
+    }
+
+    /// In codes. Mesa strays further than Direct3D allows in two encodings, and within what Vulkan does.
+    fn store_rounding(self, model: &SamplerModel) -> f64 {
+        model.store_rounding.max(match (self.encoding, self.bits) {
+            // Its curve is an approximation, which measures up to 0.161 off.
+            (Encoding::Srgb, _) => 0.67,
+            // It keeps the top bits of a 16-bit code, which may give either neighbour.
+            (Encoding::Unorm, 10) => 1.0,
+            _ => 0.0,
+        })
     }
 
     #[inline]

@@ -204,3 +204,16 @@ fn long_chains_of_arithmetic_stay_narrow_enough_to_catch_a_small_bug() {
             .says("outside");
     }
 }
+
+#[test]
+fn a_fine_ramp_passes_in_every_encoding_of_a_target() {
+    let ramp = "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
+        return vec4f((floor(p.y) * 256.0 + floor(p.x)) / 65536.0);
+    }";
+    let project = Project::new(&[("a.wgsl", ramp)]);
+    for format in ["rgba8unorm", "rgba8unorm-srgb", "rgb10a2unorm", "rgba16float"] {
+        let shader = format!("shader = {{ files = ['a.wgsl'], format = '{format}' }}");
+        project.write(format!("{format}.toml"), format!("pass = 'shader'\n{shader}"));
+    }
+    project.lantern("run . --adapter lavapipe --adapter swiftshader").exits(0).says("8 passed");
+}
