@@ -73,7 +73,7 @@ impl<'a> Sample<'a> {
         let has_suspects = !screening.suspects.is_clear();
         let is_plain = |&index: &usize| !has_suspects || !self.is_suspect((output, index));
         let values = || screening.written.of(output).filter(is_plain);
-        let mut counts = vec![0; 2 * run.sinks[output].layout.columns()];
+        let mut counts = vec![0; self.strata(output)];
         values().for_each(|index| counts[self.stratum((output, index))] += 1);
         let mut picks: Vec<_> = counts.iter().map(|&it| (0, spread(it, size).peekable())).collect();
         let mut shares = BTreeMap::new();
@@ -95,13 +95,13 @@ impl<'a> Sample<'a> {
         let stands_in = |index| {
             let at = (output, index);
             let party = screening.party(run, at).filter(|_| screening.written.contains(at))?;
-            (!self.is_suspect(at)).then(|| (self.stratum(at), party))
+            (!screening.suspects.contains(party as usize)).then(|| (self.stratum(at), party))
         };
         let present = found.outcomes[output].present();
         let mut stand_ins = BTreeMap::<_, u32>::new();
         present.ones().filter_map(stands_in).for_each(|it| *stand_ins.entry(it).or_default() += 1);
         // Weights are whole, so what rounding takes from one goes to the next.
-        let mut owed = vec![0.0; 2 * run.sinks[output].layout.columns()];
+        let mut owed = vec![0.0; self.strata(output)];
         Partial::from_fn(present.clone(), |index| {
             let Some(group @ (stratum, _)) = stands_in(index) else { return 1 };
             let Some(share) = self.shares[output].get(&group) else { return 0 };
@@ -136,6 +136,10 @@ impl<'a> Sample<'a> {
         let share = |[wide, narrow]: [u64; 2]| narrow as f64 / (wide + narrow) as f64;
         let mut shares = counts.into_iter().flatten().map(share);
         shares.any(|share| critical_shares.into_iter().any(|it| self.is_near(share, it)))
+    }
+
+    fn strata(&self, output: usize) -> usize {
+        2 * self.run.sinks[output].layout.columns()
     }
 
     #[inline]

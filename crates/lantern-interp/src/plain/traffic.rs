@@ -130,12 +130,8 @@ impl<'a> Traffic<'a> {
         if self.run.space(place.variable) != Space::Workgroup {
             return self.touch(place, offsets, active, (batch, 0));
         }
-        let (cells, starts) =
-            (&mut self.workgroups[place.variable.index()][..], batch.starts(place.variable));
-        let (stamps, starts_unset) = (&self.stamps[..], self.run.program.rules == Rules::Glsl);
-        active.filtered(|lane| {
-            let (own, cell) =
-                (stamps[lane], &mut cells[(starts[lane] + place.base + offsets[lane]) as usize]);
+        let starts_unset = self.run.program.rules == Rules::Glsl;
+        self.stamp(place, offsets, active, batch, |cell, own| {
             cell.read = if clash(cell.read, own) { own | SEVERAL } else { own };
             clash(cell.write, own) | (starts_unset & (cell.write == 0))
         })
@@ -163,16 +159,27 @@ impl<'a> Traffic<'a> {
         if self.run.space(place.variable) != Space::Workgroup {
             return self.touch(place, offsets, active, (batch, Touch::WRITTEN));
         }
-        let (cells, starts) =
-            (&mut self.workgroups[place.variable.index()][..], batch.starts(place.variable));
         racing
-            | active.filtered(|lane| {
-                let (own, cell) = (
-                    self.stamps[lane],
-                    &mut cells[(starts[lane] + place.base + offsets[lane]) as usize],
-                );
+            | self.stamp(place, offsets, active, batch, |cell, own| {
                 clash(std::mem::replace(&mut cell.write, own), own) | clash(cell.read, own)
             })
+    }
+
+    /// Lets each lane `visit` its cell of workgroup memory with its stamp, and gives those that may race.
+    #[inline]
+    fn stamp(
+        &mut self,
+        place: Place,
+        offsets: &[u32],
+        active: &Mask,
+        batch: &Batch,
+        visit: impl Fn(&mut Stamps, u32) -> bool,
+    ) -> Mask {
+        let (cells, stamps) = (&mut self.workgroups[place.variable.index()][..], &self.stamps[..]);
+        let starts = batch.starts(place.variable);
+        active.filtered(|lane| {
+            visit(&mut cells[(starts[lane] + place.base + offsets[lane]) as usize], stamps[lane])
+        })
     }
 
     /// What races on a buffer shows only once all have run, so this gives no lanes.
