@@ -28,6 +28,8 @@ pub struct Settings {
     pub strict: bool,
     /// Whether every value of a shader gets a range, and not only a sample.
     pub is_exhaustive: bool,
+    /// The budget of the search for inputs that break a shader, as a multiple of the default.
+    pub search: Option<f64>,
     /// How many mutants of a shader to run, if not the usual few.
     pub mutants: Option<MutantCount>,
 }
@@ -36,6 +38,7 @@ impl Settings {
     /// The command that judges one case on one adapter, and leaves the usual report as it is.
     pub(crate) fn run_command(&self, file: &CaseFile, adapter: Option<&str>) -> String {
         let flags = [
+            self.search_flag(),
             ("--mutants", self.mutants.map(|mutants| mutants.to_string())),
             ("--adapter", adapter.map(str::to_owned)),
             ("--out", Some("lantern-out/again".to_owned())),
@@ -56,6 +59,8 @@ impl Settings {
         rest.extend(mask.iter().flat_map(|mask| ["--mask", mask]));
         rest.extend(ignores_alpha.then_some("--ignore-alpha"));
         rest.extend(self.strictness());
+        let search = [self.search_flag()];
+        rest.extend(command::flags(&search));
         self.command("check", file, &rest)
     }
 
@@ -87,6 +92,10 @@ impl Settings {
             ("--size", self.size.map(|[width, height]| format!("{width}x{height}"))),
         ];
         command::line(&[&[verb, &case], rest, &command::flags(&flags)].concat())
+    }
+
+    fn search_flag(&self) -> (&'static str, Option<String>) {
+        ("--search", self.search.map(|multiple| multiple.to_string()))
     }
 
     fn strictness(&self) -> Vec<&str> {

@@ -273,6 +273,9 @@ pub(crate) struct Judging {
     /// Derive a range for every value of a shader, and not only for a sample and those that differ
     #[arg(long)]
     exhaustive: bool,
+    /// How long to search for inputs that break a shader, as a multiple of the default; 0 for no search
+    #[arg(long, value_name = "N", value_parser = multiple, allow_negative_numbers = true)]
+    search: Option<f64>,
     /// How many mutants of a shader to try, as negative cases
     #[arg(long, value_name = "N|all")]
     mutants: Option<MutantCount>,
@@ -280,11 +283,12 @@ pub(crate) struct Judging {
 
 impl Judging {
     pub(crate) fn settings(&self) -> Settings {
-        let Self { reading, against, strict, exhaustive, mutants } = self;
+        let Self { reading, against, strict, exhaustive, search, mutants } = self;
         Settings {
             against: against.clone(),
             strict: *strict,
             is_exhaustive: *exhaustive,
+            search: *search,
             mutants: *mutants,
             ..reading.settings()
         }
@@ -311,6 +315,11 @@ fn pair(text: &str, separators: &[char]) -> Result<[u32; 2], String> {
     text.split_once(separators)
         .and_then(parse)
         .ok_or_else(|| format!("expected two whole numbers, as in 64{}32", separators[0]))
+}
+
+fn multiple(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|it: &f64| it.is_finite() && it.is_sign_positive());
+    number.ok_or("expected a number that is 0 or more, such as 4 or 0.5")
 }
 
 fn spot(text: &str) -> Result<Spot, String> {

@@ -23,11 +23,13 @@ pub use formats::{Table, annotations, details, printable, summary};
 use lantern_verdict::Error;
 pub use lock::{Turn, lock_folder};
 pub use model::{
-    Adapter, Before, Bias, CaseResult, Cause, Centre, Change, Class, Entry, Hazard,
-    LargestDifference, Mutation, Negative, Number, Origin, Output, Place, Problem, Remark, Report,
-    Score, Selection, Shard, Side, Source, Status, Sweep, SweepSample, Timing, Unseen, ValueCounts,
-    Verdict, WorstPixel,
+    Adapter, Assumption, Before, Bias, CaseResult, Cause, Centre, Change, Class, Coverage, Entry,
+    Hazard, LargestDifference, Mutation, Negative, Number, Observed, Origin, Output, Place,
+    Problem, Remark, Report, Score, Selection, Shard, Side, Source, Status, Sweep, SweepSample,
+    Timing, Unseen, ValueCounts, Verdict, WorstPixel,
 };
 pub use output::{Arrangement, Grid, OutputValues};
-pub use pictures::{PicturePath, Pictures, Pixels, store_pictures, store_plot, store_source};
+pub use pictures::{
+    PicturePath, Pictures, Pixels, store_case, store_pictures, store_plot, store_source,
+};
 pub use staged::write_whole;

@@ -44,6 +44,8 @@ pub struct Policy {
     pub strict: bool,
     /// Whether every value gets a range, and not only a sample and those that are disputed.
     pub is_exhaustive: bool,
+    /// The budget of the search for inputs, as a multiple of the usual one. With 0 there is none.
+    pub search: f64,
     /// The part of a given picture that is judged.
     pub scope: Scope,
     /// How many mutants to run, if not the usual few.

@@ -39,6 +39,7 @@ impl Reader<'_> {
             allowances: allowances(root)?,
             strict: settings.strict,
             is_exhaustive: settings.is_exhaustive,
+            search: settings.search.unwrap_or(1.0),
             mutants: settings.mutants,
             work_limit: settings.work_limit,
             remedy: match self.file.is_bare_shader() {

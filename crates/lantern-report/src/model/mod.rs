@@ -20,5 +20,5 @@ pub use result::{CaseResult, Negative, Origin, Timing, Unseen};
 pub(crate) use run::FORMAT;
 pub use run::{Adapter, Problem, Report, Score, Status};
 pub use selection::{Selection, Shard};
-pub use shader::{Hazard, Mutation, Remark, Source};
+pub use shader::{Assumption, Coverage, Hazard, Mutation, Observed, Remark, Source};
 pub use sweep::{Sweep, SweepSample};

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{
-    Before, Bias, Centre, Change, Hazard, LargestDifference, Mutation, Number, Output, Place,
-    Remark, Side, Source, Status, Sweep, ValueCounts, WorstPixel,
+    Assumption, Before, Bias, Centre, Change, Coverage, Hazard, LargestDifference, Mutation,
+    Number, Output, Place, Remark, Side, Source, Status, Sweep, ValueCounts, WorstPixel,
 };
 use crate::Pictures;
 use crate::formats::repository_path;
@@ -93,6 +93,11 @@ pub struct CaseResult {
     /// Where a shader may differ between GPUs.
     #[serde(default)]
     pub hazards: Vec<Hazard>,
+    /// What a shader needs of its host.
+    #[serde(default)]
+    pub assumptions: Vec<Assumption>,
+    /// How much of a shader was reached and searched.
+    pub coverage: Option<Coverage>,
     /// The inputs that the case says nothing of.
     #[serde(default)]
     pub made_up: Vec<String>,

@@ -2,6 +2,8 @@
 
 use lantern_verdict::Place;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use serde_with::serde_as;
 
 use crate::PicturePath;
 
@@ -34,6 +36,18 @@ pub struct Hazard {
     pub message: String,
     /// One input that triggers it.
     pub example: String,
+    /// The inputs that trigger it, nested as `[inputs]` would have them.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub needs: Map<String, Value>,
+    /// The same in words that follow "when", such as "`mode` = 3".
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub when: String,
+    /// A case that repeats it, kept by [`store_case`](crate::store_case).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub case: Option<PicturePath>,
+    /// A value that it spoils, as adapters gave it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed: Option<Observed>,
     /// What usually removes it.
     pub cure: String,
     /// The reason for which the case allows it.
@@ -51,6 +65,53 @@ pub struct Hazard {
     /// All of this as a compiler would print it, with the source lines and [`Hazard::notes`].
     #[serde(skip_serializing_if = "String::is_empty")]
     pub text: String,
+}
+
+/// One value of a shader, as each adapter gave it.
+#[serde_as]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Observed {
+    /// Which value, such as `color[3,4].r`.
+    pub value: String,
+    /// Each adapter's id, and what it gave. In JSON this is an object.
+    #[serde_as(as = "serde_with::Map<_, _>")]
+    pub adapters: Vec<(String, String)>,
+}
+
+/// What a shader needs its host to rule out. It is no hazard, and bears on no verdict.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Assumption {
+    /// The operation that rests on it.
+    #[serde(flatten)]
+    pub place: Place,
+    /// The kind of hazard that it would be.
+    pub kind: String,
+    /// The whole statement, in one line.
+    pub message: String,
+    /// The inputs that break it, nested as `[inputs]` would have them.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub needs: Map<String, Value>,
+}
+
+/// How much of a shader was run, and how much of it was searched for hazards.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Coverage {
+    /// The lines that could run.
+    pub lines: u64,
+    /// Those that ran with the inputs that the adapter got.
+    pub judged: u64,
+    /// Those that ran with these inputs, or in the search.
+    pub reached: u64,
+    /// The operations that could be a hazard.
+    pub risks: u64,
+    /// Those of them that ran, and were searched.
+    pub tried: u64,
+    /// The runs of the search, or 0 if there was none.
+    pub trials: u64,
+    /// Whether the search's budget ran out.
+    pub is_cut_short: bool,
 }
 
 /// How well the inputs tell the shader from small edits of it.

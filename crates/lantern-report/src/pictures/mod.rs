@@ -178,6 +178,11 @@ pub fn store_plot(out: &Path, case: &str, svg: &str) -> Result<PicturePath, Erro
     PicturePath::store(out, case, "plot", "svg", svg.as_bytes())
 }
 
+/// Writes the `text` of a case that repeats a hazard into the report's folder `out`.
+pub fn store_case(out: &Path, name: &str, text: &str) -> Result<PicturePath, Error> {
+    PicturePath::store(out, name, "case", "toml", text.as_bytes())
+}
+
 /// Keeps the `text` of the user's `file` in the report's folder `out`, once for all its results.
 pub fn store_source(out: &Path, file: &str, text: &str) -> Result<Source, Error> {
     Ok(Source { file: file.to_owned(), text: store_data(out, file, "source", &text)? })
@@ -210,12 +215,14 @@ impl CaseResult {
         let plots = self.outputs.iter().flat_map(|output| &output.plot);
         let plots = plots.chain(self.sweep.iter().flat_map(|sweep| &sweep.plot));
         let sources = self.sources.iter().map(|source| &source.text);
-        self.all_pictures().flat_map(Pictures::files).chain(plots).chain(sources)
+        let cases = self.hazards.iter().flat_map(|hazard| &hazard.case);
+        self.all_pictures().flat_map(Pictures::files).chain(plots).chain(sources).chain(cases)
     }
 
     pub(crate) fn forget_files(&mut self) {
         self.pictures = None;
         self.sources.clear();
+        self.hazards.iter_mut().for_each(|hazard| hazard.case = None);
         self.sweep.iter_mut().for_each(|sweep| sweep.plot = None);
         self.outputs.iter_mut().for_each(|output| (output.pictures, output.plot) = (None, None));
     }

@@ -37,7 +37,8 @@ impl PicturePath {
     pub(crate) fn named(name: &str) -> Option<Self> {
         let (stem, extension) = name.split_once('.')?;
         let plain = stem.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-        (plain && matches!(extension, "png" | "svg" | "js")).then(|| Self { name: name.to_owned() })
+        (plain && matches!(extension, "png" | "svg" | "js" | "toml"))
+            .then(|| Self { name: name.to_owned() })
     }
 
     pub(crate) fn store(

@@ -7,7 +7,9 @@ use itertools::Itertools;
 
 use super::Lines;
 use crate::formats::text::{counted, grouped, joined, percent};
-use crate::{CaseResult, Class, Entry, Hazard, Number, Place, Remark, Report, ValueCounts};
+use crate::{
+    CaseResult, Class, Entry, Hazard, Number, Observed, Place, Remark, Report, ValueCounts,
+};
 
 /// The label of a line whose text is a whole compiler's message.
 pub(in crate::formats) const HAZARD: &str = "hazard";
@@ -22,11 +24,13 @@ impl Hazard {
         format!("{} hazard: {}", self.kind, self.message)
     }
 
-    /// What is said under the source line: the example, the damage and the cure.
+    /// What is said under the source line: the trigger, the example, the damage and the cure.
     pub fn notes(&self) -> Vec<String> {
         let note = |label, text: &str| (!text.is_empty()).then(|| format!("{label}: {text}"));
         let notes = [
+            (!self.when.is_empty()).then(|| format!("when {}", self.when)),
             note("example", &self.example),
+            note("seen", &self.observed.as_ref().map(seen).unwrap_or_default()),
             (self.count > 0).then(|| format!("it spoils {}", counted(self.count, &self.unit))),
             note("help", &self.cure),
             note("allowed", self.allowed.as_deref().unwrap_or_default()),
@@ -64,6 +68,16 @@ impl fmt::Display for Hazard {
         }
         write!(f, "{}: {}\n  ┌─ {}", self.severity(), self.title(), self.place)?;
         self.remarks().iter().try_for_each(|remark| write!(f, "\n  = {remark}"))
+    }
+}
+
+/// Such as `color[3,4].r is NaN on lavapipe, and 0 on swiftshader`.
+fn seen(Observed { value, adapters }: &Observed) -> String {
+    let each: Vec<_> = adapters.iter().map(|(id, given)| format!("{given} on {id}")).collect();
+    match &each[..] {
+        [] => String::new(),
+        [only] => format!("{value} is {only}"),
+        [others @ .., last] => format!("{value} is {}, and {last}", others.join(", ")),
     }
 }
 
