@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
+use lantern_report::PicturePath;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
@@ -208,6 +209,8 @@ fn cases_below(folder: &Path) -> Vec<Result<CaseFile, Error>> {
         match &entry {
             _ if !is_wanted(path) => None,
             Err(error) if path.is_dir() => Some(Err(Error::bad_input(error))),
+            // A report keeps cases that repeat its hazards, and they are not the project's.
+            _ if has_extension(path, "toml") && PicturePath::is_stored(path) => None,
             // A link to nothing counts too: reading it gives the error.
             _ => (has_extension(path, "toml") && !path.is_dir())
                 .then(|| Ok(CaseFile::at(path, false))),

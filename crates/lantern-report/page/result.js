@@ -1,6 +1,6 @@
 import { linkTo } from "./address.js";
 import { histogram } from "./charts.js";
-import { badge, definitionList, element, prose, section, table } from "./dom.js";
+import { badge, button, definitionList, element, prose, section, table } from "./dom.js";
 import { outcomeOf } from "./grid.js";
 import { OutputView } from "./outputs.js";
 import { SourceView } from "./source.js";
@@ -47,7 +47,8 @@ export function describe(run, result, viewer) {
     element(
       "div",
       { class: "cards" },
-      result.coverage.length > 0 && section("What was judged", definitionList(result.coverage)),
+      result.judged.length > 0 && section("What was judged", definitionList(result.judged)),
+      assumptions(result, source),
       details(run, result),
       result.metrics && histogram(result.metrics.histogram),
       negatives(result),
@@ -88,6 +89,21 @@ function details(run, result) {
     facts.push({ label: "adapter", text });
   }
   return facts.length > 0 && section("Details", definitionList(facts));
+}
+
+/**
+ * @param {Result} result
+ * @param {SourceView} source
+ */
+function assumptions({ marks }, source) {
+  const rows = marks
+    .filter(({ tone }) => tone === "assumption")
+    .map((mark) => {
+      const place = button(mark.place, () => source.reveal(mark), { class: "link" });
+      return element("li", {}, place, " ", ...prose(mark.title));
+    });
+  const list = element("ul", { class: "assumptions" }, ...rows);
+  return rows.length > 0 && section("What it assumes", list);
 }
 
 /** @param {Result} result */

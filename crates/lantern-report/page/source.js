@@ -11,7 +11,7 @@ const MIN_FOLD = 8;
 const SHORT_FILE = 40;
 
 /** @type {Mark["tone"][]} the gravest first */
-const TONES = ["error", "warning", "note", "related", "mutant", "unreached"];
+const TONES = ["error", "warning", "note", "related", "assumption", "mutant", "unreached"];
 
 /** The user's files, with each mark where it belongs. */
 export class SourceView {
@@ -111,11 +111,13 @@ export class SourceView {
    * @param {string} prefix
    */
   remark(mark, prefix) {
+    const link = !!mark.case && element("a", { href: mark.case, download: "" }, "Download a case");
     const remark = element(
       "div",
       { class: "remark", "data-tone": mark.tone, tabindex: -1 },
-      element("b", {}, prefix, ...prose(mark.title)),
+      element("b", {}, prefix, mark.tone === "assumption" && "assumes ", ...prose(mark.title)),
       ...mark.notes.map((note) => element("p", {}, ...prose(note))),
+      link && element("p", {}, link, " that repeats it"),
     );
     this.remarks.set(mark, remark);
     return remark;

@@ -32,7 +32,7 @@ export interface Result {
   metrics?: { histogram: number[] };
   figures: Figure[];
   findings: Line[];
-  coverage: Line[];
+  judged: Line[];
   facts: Line[];
   commands: Line[];
   marks: Mark[];
@@ -57,7 +57,7 @@ export interface Figure {
 
 /** Something to show at a place in the user's source. */
 export interface Mark {
-  tone: "error" | "warning" | "note" | "related" | "mutant" | "unreached";
+  tone: "error" | "warning" | "note" | "related" | "assumption" | "mutant" | "unreached";
   /** The kind of hazard, if it is one. */
   hazard: string | null;
   file: string;
@@ -69,6 +69,8 @@ export interface Mark {
   code: string;
   title: string;
   notes: string[];
+  /** The file of a case that repeats the hazard. */
+  case: string | null;
 }
 
 export interface Negative {

@@ -217,3 +217,28 @@ fn a_fine_ramp_passes_in_every_encoding_of_a_target() {
     }
     project.lantern("run . --adapter lavapipe --adapter swiftshader").exits(0).says("8 passed");
 }
+
+#[test]
+fn the_budget_of_the_search_is_checked_and_repeated() {
+    let project = Project::new(&[("ramp.wgsl", RAMP)]);
+    project.run("ramp.wgsl --size 16x8 --search 0.5").exits(0);
+    assert!(project.each("reproduce")[0].contains(" --search 0.5 "));
+    for bad in ["-1", "inf", "NaN", "lots"] {
+        project
+            .run(&format!("ramp.wgsl --search {bad}"))
+            .exits(2)
+            .says("a number that is 0 or more");
+    }
+}
+
+#[test]
+fn a_case_that_a_report_keeps_is_run_only_by_name() {
+    let case = "pass = 'shader'\nsize = [16, 8]\nshader.files = ['ramp.wgsl']";
+    let project = Project::new(&[("ramp.wgsl", RAMP), ("ramp.toml", case)]);
+    let out = project.path("earlier");
+    let kept = case.replace("ramp.wgsl", "../../ramp.wgsl");
+    let kept = lantern_report::store_case(&out, "ramp", &kept).unwrap();
+    project.run(".").exits(0);
+    assert_eq!(project.results().len(), 1);
+    project.run(&format!("earlier/{}", String::from(kept))).exits(0);
+}

@@ -63,10 +63,10 @@ impl Table {
     pub fn entry(&self, result: &CaseResult, out: Option<&Path>) -> String {
         let more = match Urgency::of(result) {
             Urgency::NewlyBroken | Urgency::Broken => details(result, out),
-            Urgency::Notable => block(
-                [words::hazards(result), words::findings(result), words::coverage(result)].into(),
-            ),
-            Urgency::Changed | Urgency::Routine => block(words::coverage(result)),
+            Urgency::Notable => block(gist(result, out)),
+            Urgency::Changed | Urgency::Routine => {
+                block([words::assumptions(result), words::coverage(result)].into())
+            }
         };
         format!("{}\n{more}", self.row(result)).trim_end().to_owned()
     }
@@ -96,8 +96,7 @@ fn width(heading: &str, names: impl IntoIterator<Item = impl AsRef<str>>) -> usi
 /// All that is known about a result, indented to go under its row.
 /// `out` is the folder that holds its pictures; without it they are not mentioned.
 pub fn details(result: &CaseResult, out: Option<&Path>) -> String {
-    let parts = [words::hazards, words::findings, words::coverage, words::facts];
-    let mut lines = Lines::from(parts.map(|part| part(result)));
+    let mut lines = Lines::from([gist(result, out), words::facts(result)]);
     if let Some(out) = out {
         let mut files: Vec<_> = result.all_pictures().flat_map(Pictures::images).collect();
         files.extend(result.sweep.iter().flat_map(|sweep| &sweep.plot));
@@ -107,6 +106,11 @@ pub fn details(result: &CaseResult, out: Option<&Path>) -> String {
     }
     lines.0.extend(words::commands(result).0);
     block(lines)
+}
+
+fn gist(result: &CaseResult, out: Option<&Path>) -> Lines {
+    let parts = [words::findings, words::assumptions, words::coverage].map(|part| part(result));
+    [words::hazards(result, out), parts.into()].into()
 }
 
 /// The closing lines of a run: its outcome, the score, and the page if it was written to `out`.

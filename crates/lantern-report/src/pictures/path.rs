@@ -33,6 +33,13 @@ impl PicturePath {
         folder.join(FOLDER).join(&self.name)
     }
 
+    /// Whether `path` is a file that a run stored, and that is still in its report's folder.
+    pub fn is_stored(path: &Path) -> bool {
+        let folder = path.parent().filter(|it| it.ends_with(FOLDER)).and_then(Path::parent);
+        let own = path.file_name().and_then(|name| Self::named(name.to_str()?));
+        own.zip(folder).is_some_and(|(own, folder)| own.read(folder).is_ok())
+    }
+
     /// `None` unless Lantern could have chosen this file name.
     pub(crate) fn named(name: &str) -> Option<Self> {
         let (stem, extension) = name.split_once('.')?;

@@ -140,3 +140,23 @@ testPage("a pixel's floats are never broken or overprinted", "shaders", async (r
     assert.deepEqual(spoiled, [], `at a width of ${width}`);
   }
 });
+
+testPage("a hazard that was searched for has its trigger and a case", "search", async (reader) => {
+  await reader.go("case=fog");
+  await reader.sees("[data-line='2'] + .remark p:first-of-type", ["when mode = 3"]);
+  const href = await reader.page.$eval(".remark a[download]", (it) => it.getAttribute("href"));
+  assert.match(href ?? "", /^pictures\/fog-case-\w+\.toml$/);
+  await reader.sees(".figures dd", ["85%"]);
+  assert((await reader.texts(".cards dd")).some((it) => it.startsWith("120 of 140 reached")));
+});
+
+testPage("every assumption is listed, and leads to its line", "search", async (reader) => {
+  await reader.go("case=fog");
+  await reader.sees("[data-line='11'][data-tone=assumption] + .remark", [
+    "assumes not far = near, which gives a division by zero",
+  ]);
+  assert.equal((await reader.texts(".assumptions li")).length, 14);
+  assert.equal((await reader.texts(".findings .link")).length, 1);
+  await reader.click(".assumptions .link");
+  assert(await reader.isInSight("[data-line='11']"));
+});

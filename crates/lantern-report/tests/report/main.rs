@@ -7,6 +7,7 @@ mod folder;
 mod json;
 mod page;
 mod sample;
+mod search;
 mod shader_sample;
 mod shaders;
 mod shards;

@@ -8,15 +8,16 @@ use std::sync::LazyLock;
 use lantern_report::{CaseResult, Report, Sweep, SweepSample, Verdict, store_plot};
 
 use crate::sample::{Flaw, LAVAPIPE, MARKUP, SWIFTSHADER, judged, marked_up, run};
-use crate::shader_sample::{fade, rim, scan};
+use crate::shader_sample::{fade, rim, scan, searched};
 
 type Write = fn(&Path) -> Report;
 
 /// They are left in place, to be looked at.
 static REPORTS: LazyLock<PathBuf> = LazyLock::new(|| {
-    let reports: [(&str, Write); 7] = [
+    let reports: [(&str, Write); 8] = [
         ("mixed", mixed),
         ("shaders", |out| run(vec![fade(out), rim(out), scan(out)])),
+        ("search", |out| run(vec![searched(out)])),
         ("markup", |out| run(MARKUP.map(|text| marked_up(out, text)).into())),
         ("large", large),
         ("diff", crate::diff::with_a_limit_on_each_pixel),

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use lantern_image::Scope;
 use lantern_report::{
-    Arrangement, CaseResult, Class, Grid, Hazard, Mutation, OutputValues, Place, Remark, Verdict,
-    store_source,
+    Arrangement, Assumption, CaseResult, Class, Coverage, Grid, Hazard, Mutation, Observed,
+    OutputValues, Place, Remark, Verdict, store_case, store_source,
 };
 use lantern_verdict::Bound;
+use serde_json::json;
 
-use crate::sample::LAVAPIPE;
+use crate::sample::{LAVAPIPE, SWIFTSHADER};
 
 const RIM: &str = "\
 // A `rim` light. </script><img src=x onerror=\"document.title='ran'\">
@@ -166,6 +167,43 @@ pub(crate) fn scan(out: &Path) -> CaseResult {
         result.add_output(values, Some(out)).unwrap();
     }
     result
+}
+
+pub(crate) const REPEATING_CASE: &str = "pass = 'shader'\ninputs.params.mode = 3\n";
+
+/// A pass in which the search found one hazard and 14 assumptions, and then ran out of budget.
+pub(crate) fn searched(out: &Path) -> CaseResult {
+    let source: String = (1..=30).map(|line| format!("let z_{line} = far / depth;\n")).collect();
+    let adapters = [(SWIFTSHADER, "NaN"), (LAVAPIPE, "0")].map(|(id, it)| (id.into(), it.into()));
+    let found = Hazard {
+        place: place("fog.wgsl", 2, 11),
+        needs: json!({ "params": { "mode": 3 } }).as_object().unwrap().clone(),
+        when: "`mode` = 3".into(),
+        case: Some(store_case(out, "fog", REPEATING_CASE).unwrap()),
+        observed: Some(Observed { value: "color[3,4].r".into(), adapters: adapters.into() }),
+        ..hazard(false)
+    };
+    let assumption = |line| Assumption {
+        place: place("fog.wgsl", line, 12),
+        kind: "domain".into(),
+        message: "not `far` = `near`, which gives a division by zero".into(),
+        needs: json!({ "far": 1, "near": 1 }).as_object().unwrap().clone(),
+    };
+    CaseResult {
+        hazards: vec![found],
+        assumptions: (11..25).map(assumption).collect(),
+        coverage: Some(Coverage {
+            lines: 140,
+            judged: 96,
+            reached: 120,
+            risks: 35,
+            tried: 31,
+            trials: 412,
+            is_cut_short: true,
+        }),
+        sources: vec![store_source(out, "fog.wgsl", &source).unwrap()],
+        ..CaseResult::new("fog", LAVAPIPE, Verdict::Pass)
+    }
 }
 
 fn around(value: f64, reach: f64, class: Class) -> Bound {

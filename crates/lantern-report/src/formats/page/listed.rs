@@ -17,7 +17,7 @@ pub(super) struct Listed<'a> {
     fails_on_average: bool,
     figures: Vec<Figure>,
     findings: Lines,
-    coverage: Lines,
+    judged: Lines,
     facts: Lines,
     commands: Lines,
     marks: Vec<Mark<'a>>,
@@ -40,13 +40,15 @@ const SHADER_FIGURES: [Named<ValueCounts>; 4] = [
 impl<'a> Listed<'a> {
     pub(super) fn new(result: &'a CaseResult) -> Self {
         let before = result.before.as_ref();
-        let figures = match (&result.values, &result.metrics) {
+        let mut figures = match (&result.values, &result.metrics) {
             (Some(now), _) => {
                 figures(SHADER_FIGURES, now, before.and_then(|it| it.values.as_ref()))
             }
             (_, Some(now)) => figures(FIGURES, now, before.and_then(|it| it.metrics.as_ref())),
             (None, None) => Vec::new(),
         };
+        let reached = words::share_reached(result);
+        figures.extend(reached.map(|now| Figure { label: "lines reached", now, before: None }));
         Self {
             result,
             tags: tags(result),
@@ -54,7 +56,7 @@ impl<'a> Listed<'a> {
             fails_on_average: result.fails_on_average(),
             figures,
             findings: words::findings(result),
-            coverage: words::coverage(result),
+            judged: words::coverage(result),
             facts: words::facts(result),
             commands: words::commands(result),
             marks: marks(result),

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::{CaseResult, Hazard, Place};
+use crate::{CaseResult, Hazard, PicturePath, Place};
 
 /// The `Mark` of `page/types.ts`.
 #[derive(Serialize)]
@@ -16,11 +16,21 @@ pub(super) struct Mark<'a> {
     code: &'a str,
     title: String,
     notes: Vec<String>,
+    case: Option<&'a PicturePath>,
 }
 
 impl<'a> Mark<'a> {
     fn new(tone: &'static str, at: &'a Place, title: String) -> Self {
-        Self { tone, hazard: None, at, place: at.to_string(), code: "", title, notes: Vec::new() }
+        Self {
+            tone,
+            hazard: None,
+            at,
+            place: at.to_string(),
+            code: "",
+            title,
+            notes: Vec::new(),
+            case: None,
+        }
     }
 
     fn of_hazard(hazard: &'a Hazard) -> Self {
@@ -29,6 +39,7 @@ impl<'a> Mark<'a> {
             hazard: Some(&hazard.kind),
             code: &hazard.code,
             notes: hazard.remarks(),
+            case: hazard.case.as_ref(),
             ..Self::new(hazard.severity(), &hazard.place, hazard.title() + new)
         }
     }
@@ -43,6 +54,8 @@ pub(super) fn marks(result: &CaseResult) -> Vec<Mark<'_>> {
             Mark::new("related", &remark.place, title)
         })
     });
+    let assumptions = result.assumptions.iter();
+    let assumptions = assumptions.map(|it| Mark::new("assumption", &it.place, it.message.clone()));
     let survivors = result.mutation.iter().flat_map(|mutation| &mutation.survivors);
     let survivors = survivors.map(|it| {
         Mark::new("mutant", &it.place, format!("this edit would not be caught: {}", it.message))
@@ -50,5 +63,5 @@ pub(super) fn marks(result: &CaseResult) -> Vec<Mark<'_>> {
     let unreached =
         result.unreached.iter().map(|at| Mark::new("unreached", at, "never reached".to_owned()));
     let hazards = result.hazards.iter().sorted_by_key(|hazard| hazard.rank()).map(Mark::of_hazard);
-    hazards.chain(related).chain(survivors).chain(unreached).collect()
+    hazards.chain(related).chain(assumptions).chain(survivors).chain(unreached).collect()
 }

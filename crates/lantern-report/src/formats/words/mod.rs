@@ -12,7 +12,9 @@ use serde::Serialize;
 pub(super) use facts::{FIGURES, Named, cells, facts, headings};
 pub(super) use findings::{findings, since_baseline};
 pub(super) use run::{headline, overview};
-pub(super) use shader::{HAZARD, coverage, distinct_hazards, hazards, tally};
+pub(super) use shader::{
+    HAZARD, assumptions, coverage, distinct_hazards, hazards, share_reached, tally,
+};
 
 use crate::{CaseResult, Change, Verdict};
 

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::Path;
 
 use itertools::Itertools;
 
 use super::Lines;
 use crate::formats::text::{counted, grouped, joined, percent};
 use crate::{
-    CaseResult, Class, Entry, Hazard, Number, Observed, Place, Remark, Report, ValueCounts,
+    CaseResult, Class, Coverage, Entry, Hazard, Number, Observed, Place, Remark, Report,
+    ValueCounts,
 };
 
 /// The label of a line whose text is a whole compiler's message.
@@ -17,6 +19,7 @@ pub(in crate::formats) const HAZARD: &str = "hazard";
 /// The page and `report.json` have them all.
 const MAX_SURVIVORS: usize = 5;
 const MAX_MADE_UP: usize = 24;
+const MAX_ASSUMPTIONS: usize = 12;
 
 impl Hazard {
     /// Its kind and its message.
@@ -81,13 +84,36 @@ fn seen(Observed { value, adapters }: &Observed) -> String {
     }
 }
 
-/// Those that fail come first.
-pub(in crate::formats) fn hazards(result: &CaseResult) -> Lines {
+/// Those that fail come first. Given the report's folder `out`, each says how to repeat it.
+pub(in crate::formats) fn hazards(result: &CaseResult, out: Option<&Path>) -> Lines {
+    let told = |hazard: &Hazard| {
+        let text = hazard.to_string();
+        let Some((case, out)) = hazard.case.as_ref().zip(out) else { return text };
+        // It lines up with the other notes, which are indented by the width of a line number.
+        let is_note = |row: &&str| row.starts_with(' ') && row.trim_start().starts_with("= ");
+        let indent = text.lines().find(is_note).and_then(|row| row.find('=')).unwrap_or(2);
+        format!("{text}\n{:indent$}= repeat: {}", "", repetition(&case.within(out)))
+    };
     let mut lines = Lines::default();
-    lines.add_each(
-        HAZARD,
-        result.hazards.iter().sorted_by_key(|it| !it.fails).map(Hazard::to_string),
-    );
+    lines.add_each(HAZARD, result.hazards.iter().sorted_by_key(|it| !it.fails).map(told));
+    lines
+}
+
+/// The command that runs a stored case. It writes to another folder, or it would tidy the case away.
+fn repetition(case: &Path) -> String {
+    let path = case.to_string_lossy();
+    let path = if path.starts_with('-') { format!("./{path}").into() } else { path };
+    let path = shlex::try_quote(&path).unwrap_or_default();
+    format!("lantern run {path} --strict --out lantern-out/again")
+}
+
+/// What a shader needs of its host, in a line each.
+pub(in crate::formats) fn assumptions(result: &CaseResult) -> Lines {
+    let each = result.assumptions.iter().map(|it| {
+        format!("{}: {}", Place { column: None, function: None, ..it.place.clone() }, it.message)
+    });
+    let mut lines = Lines::default();
+    lines.add_each("assumes", first_of(&each.collect::<Vec<_>>(), MAX_ASSUMPTIONS));
     lines
 }
 
@@ -106,7 +132,14 @@ pub(in crate::formats) fn tally(result: &CaseResult) -> Option<String> {
     let share = result.values.map(|values| format!("{} narrow", percent(values.narrow_share())));
     let hazards =
         (!result.hazards.is_empty()).then(|| counted(result.hazards.len() as u64, "hazard"));
-    super::facts::listed([share, hazards])
+    let reached = share_reached(result).map(|share| format!("{share} of lines reached"));
+    super::facts::listed([share, reached, hazards])
+}
+
+/// The share of a shader's lines that were reached, rounded down, unless all were.
+pub(in crate::formats) fn share_reached(result: &CaseResult) -> Option<String> {
+    let Coverage { lines, reached, .. } = result.coverage.filter(|it| it.reached < it.lines)?;
+    Some(format!("{}%", reached.saturating_mul(100) / lines))
 }
 
 /// How much of a shader was judged, and on what.
@@ -134,8 +167,29 @@ pub(in crate::formats) fn coverage(result: &CaseResult) -> Lines {
         let survivors = mutation.survivors.iter().map(|it| format!("{}: {}", it.place, it.message));
         lines.add_each("not caught", first_of(&survivors.collect::<Vec<_>>(), MAX_SURVIVORS));
     }
+    lines.add_each("lines", result.coverage.and_then(reach));
+    lines.add_each("search", result.coverage.and_then(search));
     lines.add_each("never reached", stretches(&result.unreached));
     lines
+}
+
+fn reach(Coverage { lines, judged, reached, .. }: Coverage) -> Option<String> {
+    let of_adapter =
+        (judged < reached).then(|| format!("; the adapter ran {} of them", grouped(judged)));
+    let of_adapter = of_adapter.unwrap_or_default();
+    (lines > 0).then(|| format!("{} of {} reached{of_adapter}", grouped(reached), grouped(lines)))
+}
+
+fn search(Coverage { risks, tried, trials, is_cut_short, .. }: Coverage) -> Option<String> {
+    let (all, runs) = (counted(risks, "risky operation"), counted(trials, "run"));
+    let done = match (risks, trials) {
+        (0, 0) => return None,
+        (0, _) => format!("no risky operations, in {runs}"),
+        (_, 0) => format!("none was made, for {all}"),
+        _ => format!("{} of {all} tried, in {runs}", grouped(tried)),
+    };
+    let advice = "; the budget ran out, and a larger one, such as --search 4, goes further";
+    Some(if is_cut_short { done + advice } else { done })
 }
 
 fn classes(values: ValueCounts) -> String {
