@@ -19,6 +19,7 @@ impl Launch {
     /// What cases and messages call an output.
     pub fn output_name(&self, output: &Output) -> String {
         match output.target {
+            Target::Color(_) if self.setup.interface.only_covers => "drawn".into(),
             Target::Color(0) => "color".into(),
             Target::Color(location) => format!("color{location}"),
             Target::Depth => "depth".into(),

@@ -66,6 +66,8 @@ pub(crate) struct Interface {
     pub(crate) tables: BTreeMap<Handle<GlobalVariable>, Resource>,
     /// By location.
     pub(crate) targets: Vec<Option<Format>>,
+    /// Whether the one target is the harness's, and shows which pixels are drawn.
+    pub(crate) only_covers: bool,
 }
 
 /// A parameter, a binding or an immediate.
@@ -171,6 +173,7 @@ pub(crate) fn reflect(
     let shader = &*specialised.map_err(|error| Error::new(error.message).at_span(error.span))?;
     let mut module = shader.module.clone();
     let (name, stage, bindings) = isolate(shader, &mut module, description)?;
+    let only_covers = stage == Stage::Fragment && fit_targets(shader, &mut module);
     size_listed_arrays(&mut module, &description.inputs);
     let info = validate(&module)
         .map_err(|cause| Error::new(format!("`{name}` cannot be run on its own: {cause}")))?;
@@ -186,7 +189,7 @@ pub(crate) fn reflect(
     let code = Code::new(module, info, entry, rules)?;
     let (ports, tables) =
         (ports(shader, &code, bindings, &description.inputs)?, tables(shader, &code.module));
-    Ok((code, Interface { name, stage, ports, overrides, tables, targets }))
+    Ok((code, Interface { name, stage, ports, overrides, tables, targets, only_covers }))
 }
 
 /// Leaves one entry point in the module. Gives the entry's name, stage and parameters' bindings.
@@ -236,7 +239,6 @@ fn isolate(
         }
         ShaderStage::Fragment => {
             module.entry_points.push(point);
-            targets::widen(module);
             Stage::Fragment
         }
         ShaderStage::Compute => {
@@ -246,6 +248,16 @@ fn isolate(
         other => return Err(at_entry(format!("`{name}` is a {other:?} shader, which is not run"))),
     };
     Ok((name, stage, bindings))
+}
+
+/// Gives a fragment shader targets that an adapter takes. Tells whether it had nothing to show.
+fn fit_targets(shader: &Shader, module: &mut Module) -> bool {
+    let mut points = shader.module.entry_points.iter();
+    let index = points.position(|it| it.name == module.entry_points[0].name);
+    let only_covers =
+        index.is_some_and(|at| targets::only_covers(module, shader.info.get_entry_point(at)));
+    targets::widen(module, only_covers);
+    only_covers
 }
 
 /// A binding array whose type gives no length is as long as the case's list for it.

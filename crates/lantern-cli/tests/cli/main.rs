@@ -34,6 +34,7 @@ mod sampled;
 mod saved_files;
 mod shader_commands;
 mod shaders;
+mod shadow_passes;
 mod shards;
 mod study;
 mod support;

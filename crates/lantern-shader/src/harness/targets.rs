@@ -3,12 +3,15 @@
 //! WebGPU refuses an output with fewer components than its target, and has no target of three. So a
 //! wrapper adds what a texture read would: 0 for a colour and 1 for alpha. It also gives the second
 //! source of a dual-source blend a target of its own.
+//!
+//! A shadow pass has no output but which pixels it draws. The wrapper paints those white.
 
 use lantern_ir::{Builder, Value, add_type, location};
 use lantern_sampling::Format;
+use naga::valid::{FunctionInfo, GlobalUse};
 use naga::{
-    Binding, Expression, Handle, Literal, Module, ScalarKind, Span, StructMember, Type, TypeInner,
-    VectorSize,
+    AddressSpace, Binding, BuiltIn, Expression, Handle, Literal, Module, Scalar, ScalarKind, Span,
+    StructMember, Type, TypeInner, VectorSize,
 };
 
 use super::demote;
@@ -24,14 +27,26 @@ pub(crate) fn outputs(module: &Module) -> Vec<(Handle<Type>, Binding)> {
     }
 }
 
-/// Wraps the module's entry point, if any of its outputs needs that.
-pub(crate) fn widen(module: &mut Module) {
+/// Whether the module's entry point gives no colour and no depth, and stores nothing.
+pub(crate) fn only_covers(module: &Module, info: &FunctionInfo) -> bool {
+    let is_shown = |(_, binding): &(_, Binding)| {
+        matches!(binding, Binding::Location { .. } | Binding::BuiltIn(BuiltIn::FragDepth))
+    };
+    let stores = module.global_variables.iter().any(|(handle, global)| {
+        matches!(global.space, AddressSpace::Storage { .. } | AddressSpace::Handle)
+            && info[handle].intersects(GlobalUse::WRITE | GlobalUse::ATOMIC)
+    });
+    !stores && !outputs(module).iter().any(is_shown)
+}
+
+/// Wraps the module's entry point, if any of its outputs needs that or if it `only_covers`.
+pub(crate) fn widen(module: &mut Module, only_covers: bool) {
     let outputs = outputs(module);
     let is_fit = |(ty, binding): &(Handle<Type>, Binding)| match binding {
         Binding::BuiltIn(_) => true,
         Binding::Location { blend_src, .. } => blend_src.is_none() && components(module, *ty) == 4,
     };
-    if outputs.iter().all(is_fit) {
+    if !only_covers && outputs.iter().all(is_fit) {
         return;
     }
     let inner = std::mem::take(&mut module.entry_points[0].function);
@@ -39,18 +54,23 @@ pub(crate) fn widen(module: &mut Module) {
     let mut builder = Builder::new(inner.name.clone());
     let arguments = inner.arguments.iter().map(|it| builder.argument(it.clone())).collect();
     let inner = demote(module, inner);
-    let Some(result) = builder.call(module, inner, arguments) else { return };
+    let result = builder.call(module, inner, arguments);
 
-    let (mut members, mut components) = (Vec::new(), Vec::new());
+    let mut parts = Vec::new();
     for (index, (ty, binding)) in outputs.into_iter().enumerate() {
+        let Some(result) = result else { break };
         let value = if is_struct { builder.part(result, index) } else { result };
-        let ((value, ty), binding) = match binding {
+        parts.push(match binding {
             Binding::BuiltIn(_) => ((value, ty), binding),
             Binding::Location { location: at, blend_src, .. } => {
                 let binding = location(at + blend_src.unwrap_or(0), None, None);
                 (padded(module, &mut builder, value, ty), binding)
             }
-        };
+        });
+    }
+    parts.extend(only_covers.then(|| (white(module, &mut builder), location(0, None, None))));
+    let (mut members, mut components) = (Vec::new(), Vec::new());
+    for (index, ((value, ty), binding)) in parts.into_iter().enumerate() {
         let (name, offset) = (Some(format!("output{index}")), 16 * index as u32);
         members.push(StructMember { name, ty, binding: Some(binding), offset });
         components.push(value);
@@ -59,6 +79,12 @@ pub(crate) fn widen(module: &mut Module) {
     let ty = module.types.insert(Type { name: Some("Targets".into()), inner }, Span::UNDEFINED);
     builder.return_struct(ty, components);
     module.entry_points[0].function = builder.function;
+}
+
+fn white(module: &mut Module, builder: &mut Builder) -> (Value, Handle<Type>) {
+    let (size, value) = (VectorSize::Quad, builder.add(Expression::Literal(Literal::F32(1.0))));
+    let ty = add_type(module, TypeInner::Vector { size, scalar: Scalar::F32 });
+    (builder.add(Expression::Splat { size, value }), ty)
 }
 
 fn components(module: &Module, ty: Handle<Type>) -> usize {
