@@ -24,8 +24,14 @@ usage: cargo xtask COMMAND [ARGS]
   test [ARGS]      get the adapters, two browsers and their npm driver, then run every test
   browsers         get the browsers, and print the variables that name them to the tests
   bench [ARGS]     get the adapters, then run the benchmarks
-  corpus [ARGS]    judge the shaders of published packages; ARGS are `--resume`,
-                   packages, and then `run` options
+  corpus [ARGS]    judge the shaders of published packages; ARGS are these, packages, and
+                   then `run` options:
+                     --resume         go on from where a run stopped
+                     --unguard        remove one guard at a time, and count those reported
+                     --edits N        how many guards to remove [default: 360]
+                     --seed N         for the draw of the guards [default: 0]
+                     --manifest FILE  these packages, in place of xtask/corpus.toml
+                     --lantern FILE   this binary, in place of building one
   lantern [ARGS]   run a release build of `lantern`
   install-check    install from git and from the packaged crates, and try each as a new user;
                    --quick builds without the optimiser, and runs only a few built-in cases";
@@ -60,7 +66,7 @@ fn run(command: &str, arguments: &[OsString]) -> Result<i32> {
             let bench = ["bench", "--workspace", "--bench", "ratios", "--"];
             exit_code(cargo().args(bench).args(arguments))
         }
-        "corpus" => corpus::run(&set_up(build_for_tests()?)?, arguments),
+        "corpus" => corpus::run(arguments),
         "lantern" => exit_code(Command::new(build_release()?).args(arguments)),
         "install-check" if arguments.is_empty() => install_check::run(Effort::Full).map(|()| 0),
         "install-check" if arguments == ["--quick"] => {

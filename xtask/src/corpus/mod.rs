@@ -1,72 +1,72 @@
-//! Judges every entry point of some published packages on made-up inputs, and prints a table.
+//! Measures Lantern on the shaders of some published packages.
 
+mod arguments;
+mod launch;
 mod outcome;
 mod package;
+mod unedited;
+mod unguard;
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
-use self::outcome::Outcome;
+use self::arguments::Arguments;
 use self::package::Package;
+use crate::workspace::build_for_tests;
 
 #[derive(Deserialize)]
 struct Corpus {
     package: Vec<Package>,
 }
 
-/// `arguments` are `--resume`, names of packages, and options of `lantern run`. Gives an exit code.
-pub(crate) fn run(lantern: &Path, arguments: &[OsString]) -> Result<i32> {
-    let Corpus { package: mut packages } = toml::from_str(include_str!("../../corpus.toml"))?;
-    let resumes = arguments.first().is_some_and(|first| first == "--resume");
-    let arguments = &arguments[usize::from(resumes)..];
-    let named = arguments.iter().take_while(|it| !it.to_string_lossy().starts_with('-'));
-    let (names, options) = arguments.split_at(named.count());
-    let known: Vec<_> = packages.iter().map(|package| package.name.as_str()).collect();
-    if let Some(stray) = names.iter().find(|name| known.iter().all(|known| name != known)) {
-        eprintln!("error: {} is not one of {}", stray.display(), known.join(", "));
-        return Ok(crate::BAD_INPUT);
-    }
-    packages.retain(|package| names.is_empty() || names.iter().any(|name| *name == *package.name));
+/// Gives an exit code.
+pub(crate) fn run(arguments: &[OsString]) -> Result<i32> {
+    let (packages, arguments) =
+        match Arguments::parse(arguments).and_then(|it| Ok((packages(&it)?, it))) {
+            Ok(chosen) => chosen,
+            Err(error) => {
+                eprintln!("error: {error:#}");
+                return Ok(crate::BAD_INPUT);
+            }
+        };
+    let lantern = crate::set_up(arguments.lantern.clone().map_or_else(build_for_tests, Ok)?)?;
     let cache = lantern_apt::cache_folder()?.join("corpus");
     packages.iter().try_for_each(|package| package.fetch(&cache))?;
-
-    let (mut rows, mut all) = (Vec::new(), Vec::new());
-    for package in packages {
-        let (folder, first) = (cache.join("cases").join(&package.name), all.len());
-        fs::create_dir_all(&folder)?;
-        for (name, text) in package.cases(&cache)? {
-            let case = folder.join(format!("{name}.toml"));
-            fs::write(&case, text)?;
-            let outcome = match Outcome::stored(&case).filter(|_| resumes) {
-                Some(outcome) => outcome,
-                None => Outcome::of_run(lantern, &case, options)?,
-            };
-            eprintln!("{}/{name}: {:.1} s {}", package.name, outcome.seconds, outcome.remark);
-            all.push(outcome);
-        }
-        rows.push(row(&format!("`{}`", package.name), &all[first..]));
-    }
-    eprintln!("The cases and their reports are in {}\n", cache.join("cases").display());
-    println!(
-        "| package | entry points | loaded | judged | narrow | fully reached | with hazards | failures | time |"
-    );
-    println!("| --- |{}\n{}\n{}", " ---: |".repeat(8), rows.join("\n"), row("all", &all));
-    Ok(all.iter().any(|outcome| outcome.has_failed).into())
+    let measure = if arguments.unguards { unguard::run } else { unedited::run };
+    measure(&lantern, &cache, &packages, &arguments)
 }
 
-fn row(name: &str, outcomes: &[Outcome]) -> String {
-    let count = |is_so: fn(&Outcome) -> bool| outcomes.iter().filter(|it| is_so(it)).count();
-    let (loaded, judged) = (count(|it| it.is_loaded), count(|it| it.is_judged));
-    let reached = count(|it| it.is_judged && it.is_fully_reached);
-    let (hazards, failures) = (count(|it| it.has_hazard), count(|it| it.has_failed));
-    let shares = outcomes.iter().filter(|it| it.is_judged).map(|it| it.narrow_share);
-    let narrow = 100.0 * shares.sum::<f64>() / judged.max(1) as f64;
-    let (total, seconds) = (outcomes.len(), outcomes.iter().map(|it| it.seconds).sum::<f64>());
-    format!(
-        "| {name} | {total} | {loaded} | {judged} | {narrow:.0}% | {reached} | {hazards} | {failures} | {seconds:.0} s |"
-    )
+/// Those of the manifest that are named, or all of them.
+fn packages(Arguments { manifest, names, .. }: &Arguments) -> Result<Vec<Package>> {
+    let text = match manifest {
+        Some(path) => {
+            fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?
+        }
+        None => include_str!("../../corpus.toml").into(),
+    };
+    let Corpus { package: mut packages } = toml::from_str(&text)?;
+    let known: Vec<_> = packages.iter().map(|package| package.name.as_str()).collect();
+    if let Some(stray) = names.iter().find(|name| !known.contains(&name.as_str())) {
+        bail!("{stray} is not one of {}", known.join(", "));
+    }
+    packages.retain(|package| names.is_empty() || names.contains(&package.name));
+    Ok(packages)
+}
+
+/// Rounded down, so that a goal is never met by rounding.
+fn percent(part: u64, whole: u64) -> String {
+    (100 * part).checked_div(whole).map_or("–".into(), |share| format!("{share}%"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::percent;
+
+    #[test]
+    fn a_share_is_never_rounded_up() {
+        assert_eq!([percent(899, 1000), percent(7, 7), percent(0, 0)], ["89%", "100%", "–"]);
+    }
 }

@@ -10,6 +10,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::launch::{Ending, launch};
+
 /// After this, a run counts as a hang. It is long, since the machine may be busy.
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// Beside the report.
@@ -17,11 +19,15 @@ const STORED: &str = "outcome.json";
 
 /// Over all the adapters.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Outcome {
     pub is_loaded: bool,
     pub is_judged: bool,
     pub is_fully_reached: bool,
     pub has_hazard: bool,
+    pub has_assumption: bool,
+    pub lines: u64,
+    pub reached_lines: u64,
     /// A value lay outside its range, or something crashed or hung.
     pub has_failed: bool,
     pub narrow_share: f64,
@@ -38,26 +44,18 @@ impl Outcome {
     /// The report goes into a folder beside the case, and what is printed into a file there.
     pub(super) fn of_run(lantern: &Path, case: &Path, options: &[OsString]) -> Result<Self> {
         let (folder, log) = (case.with_extension(""), case.with_extension("log"));
-        let _ = fs::remove_dir_all(&folder);
-        let (printed, mut command) = (fs::File::create(&log)?, Command::new(lantern));
-        command.arg("run").arg(case).arg("--out").arg(&folder).args(options);
         let (start, used) = (Instant::now(), children_seconds());
-        let mut child = command.stdout(printed.try_clone()?).stderr(printed).spawn()?;
-        let code = loop {
-            match child.try_wait()? {
-                Some(status) => break status.code(),
-                None if start.elapsed() > TIME_LIMIT => child.kill()?,
-                None => std::thread::sleep(Duration::from_millis(10)),
-            }
-        };
+        let ending = launch(Command::new(lantern), case, options, TIME_LIMIT)?;
         let used = children_seconds().zip(used).map(|(after, before)| after - before);
-        let mut outcome = match (code, fs::read(folder.join("report.json"))) {
-            (Some(0..=3), Ok(report)) => Self::of_report(&serde_json::from_slice(&report)?),
-            (Some(2), _) => {
+        let mut outcome = match ending {
+            Ending::Report(report) => Self::of_report(&report),
+            Ending::Refused => {
                 let remark = fs::read_to_string(log)?.lines().next().unwrap_or_default().into();
                 Self { remark, ..Self::default() }
             }
-            _ => Self { has_failed: true, remark: "PANICKED OR HUNG".into(), ..Self::default() },
+            Ending::Crashed | Ending::Hung => {
+                Self { has_failed: true, remark: "PANICKED OR HUNG".into(), ..Self::default() }
+            }
         };
         outcome.seconds = used.unwrap_or(start.elapsed().as_secs_f64());
         fs::create_dir_all(&folder)?;
@@ -77,6 +75,10 @@ impl Outcome {
             is_missed || it["values"]["outside"].as_u64() > Some(0)
         });
         let has_failed = is_wrong || results.iter().any(|it| it["cause"] == "could-not-run");
+        // An entry whose loop does not end has no values, but may have been searched.
+        let searched = results.iter().find(|it| it["coverage"].is_object()).unwrap_or(first);
+        let [lines, reached_lines] =
+            ["lines", "reached"].map(|key| searched["coverage"][key].as_u64().unwrap_or(0));
         let hazards = list(&first["hazards"]);
         let kinds = hazards.iter().filter_map(|hazard| hazard["kind"].as_str());
         let troubles = [results.clone(), list(&report["problems"])].concat();
@@ -87,6 +89,9 @@ impl Outcome {
             is_judged: is_wrong || results.iter().any(|it| it["verdict"] == "pass"),
             is_fully_reached: list(&first["unreached"]).is_empty(),
             has_hazard: !hazards.is_empty(),
+            has_assumption: results.iter().any(|it| !list(&it["assumptions"]).is_empty()),
+            lines,
+            reached_lines,
             has_failed,
             narrow_share: narrow / total.max(1.0),
             seconds: 0.0,

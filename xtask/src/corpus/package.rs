@@ -9,13 +9,15 @@ use anyhow::{Context, Result};
 use regex::Regex;
 use serde::Deserialize;
 use toml::{Table, Value};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::workspace::{cargo, succeed};
 
 /// Small, since there are hundreds. A kernel's extent is left for Lantern to choose.
 const TARGET_SIZE: [u32; 2] = [64, 64];
 const USUAL_SHADERS: &str = r".*\.(wgsl|wesl|glsl)";
+/// Starts the name of a copy in which the engine's replacements are made.
+const LOADED: &str = "loaded-";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,7 +40,7 @@ pub(super) struct Package {
     /// in the name of a define is the pattern's first group, in capitals.
     #[serde(default)]
     file: BTreeMap<String, Table>,
-    /// Patterns that the engine replaces in a shader's text, and what by.
+    /// Patterns that the engine replaces in a shader and in the files joined with it, and what by.
     #[serde(default)]
     replace: Vec<(String, String)>,
 }
@@ -90,21 +92,42 @@ impl Package {
         Ok(())
     }
 
+    /// Makes it and its imports in `mirror` from links to their files in `cache`. Files can be added
+    /// there, and `cache` stays as it was published.
+    pub(super) fn mirror(&self, cache: &Path, mirror: &Path) -> Result<()> {
+        for name in self.imports.iter().chain([&self.name]) {
+            let stem = format!("{name}-{}", self.version);
+            if mirror.join(&stem).exists() {
+                continue;
+            }
+            for entry in WalkDir::new(cache.join(stem)).follow_links(true) {
+                let entry = entry?;
+                let copy = mirror.join(entry.path().strip_prefix(cache)?);
+                if entry.file_type().is_dir() {
+                    fs::create_dir_all(copy)?;
+                } else if !is_loaded_copy(&entry) {
+                    fs::hard_link(entry.path(), &copy)
+                        .or_else(|_| fs::copy(entry.path(), &copy).map(drop))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The name and the text of each case.
     pub(super) fn cases(&self, cache: &Path) -> Result<Vec<(String, String)>> {
         let root = cache.join(format!("{}-{}", self.name, self.version)).join(&self.folder);
         let mut cases = Vec::new();
         for (path, relative) in shaders(&root, self.shaders.as_deref().unwrap_or(USUAL_SHADERS))? {
             let (text, mut shader) = (fs::read_to_string(&path)?, self.keys(&relative)?);
-            let path = self.as_loaded(path, &text)?;
             let joined: Vec<PathBuf> =
                 shader.remove("files").map_or(Ok(Vec::new()), Value::try_into)?;
-            let files: Vec<_> =
-                joined.iter().map(|file| path.with_file_name(file)).chain([path.clone()]).collect();
+            let files = joined.iter().map(|file| path.with_file_name(file)).chain([path.clone()]);
+            let files = files.map(|file| self.as_loaded(file)).collect::<Result<Vec<_>>>()?;
             shader.insert("files".into(), Value::try_from(files)?);
             let (stem, extension) = relative.rsplit_once('.').unwrap_or_default();
             let entries = match extension {
-                "glsl" | "comp" => [("main", extension == "comp")].into(),
+                "glsl" | "vert" | "frag" | "comp" => [("main", extension == "comp")].into(),
                 _ => entry_points(&text),
             };
             for (entry, is_compute) in entries {
@@ -141,9 +164,11 @@ impl Package {
         Ok(keys)
     }
 
-    /// The shader's own path or, if its engine replaces some of its `text`, that of a copy beside it.
-    fn as_loaded(&self, path: PathBuf, text: &str) -> Result<PathBuf> {
-        let mut loaded = text.to_owned();
+    /// A file's own path or, if its engine replaces some of its text, that of a copy beside it.
+    fn as_loaded(&self, path: PathBuf) -> Result<PathBuf> {
+        let text =
+            fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let mut loaded = text.clone();
         for (pattern, replacement) in &self.replace {
             loaded = Regex::new(pattern)?.replace_all(&loaded, replacement).into_owned();
         }
@@ -151,7 +176,7 @@ impl Package {
             return Ok(path);
         }
         let copy = path
-            .with_file_name(format!("loaded-{}", path.file_name().unwrap_or_default().display()));
+            .with_file_name(format!("{LOADED}{}", path.file_name().unwrap_or_default().display()));
         Ok(fs::write(&copy, loaded).map(|()| copy)?)
     }
 }
@@ -165,6 +190,10 @@ fn downloaded_crate(stem: &str) -> Result<PathBuf> {
         .with_context(|| format!("cargo did not download {stem}"))
 }
 
+fn is_loaded_copy(entry: &DirEntry) -> bool {
+    entry.file_name().to_string_lossy().starts_with(LOADED)
+}
+
 fn whole(pattern: &str) -> Result<Regex> {
     Ok(Regex::new(&format!("^(?:{pattern})$"))?)
 }
@@ -173,7 +202,11 @@ fn whole(pattern: &str) -> Result<Regex> {
 fn shaders(folder: &Path, pattern: &str) -> Result<Vec<(PathBuf, String)>> {
     let (pattern, mut found) = (whole(pattern)?, Vec::new());
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
-        let path = entry?.into_path();
+        let entry = entry?;
+        if is_loaded_copy(&entry) {
+            continue;
+        }
+        let path = entry.into_path();
         let relative = path.strip_prefix(folder)?.to_string_lossy().replace('\\', "/");
         found.extend((path.is_file() && pattern.is_match(&relative)).then_some((path, relative)));
     }
