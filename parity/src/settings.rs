@@ -30,6 +30,8 @@ pub struct Settings {
     pub is_exhaustive: bool,
     /// The budget of the search for inputs that break a shader, as a multiple of the default.
     pub search: Option<f64>,
+    /// Whether several adapters are judged, so that their values at a hazard can be shown side by side.
+    pub compares_adapters: bool,
     /// How many mutants of a shader to run, if not the usual few.
     pub mutants: Option<MutantCount>,
 }

@@ -23,6 +23,8 @@ pub(crate) struct Grid<'a> {
     pub(crate) unit_size: u32,
     /// How many units there are along each axis.
     extent: [u32; 3],
+    /// The units that are run, rising, if not all are.
+    pub(crate) chosen: Option<&'a [u32]>,
 }
 
 impl<'a> Grid<'a> {
@@ -49,7 +51,7 @@ impl<'a> Grid<'a> {
                 "the run has {invocations} invocations, and the limit is {MOST_INVOCATIONS}"
             )));
         }
-        let grid = Self { work, workgroup, unit_size: unit_size as u32, extent };
+        let grid = Self { work, workgroup, unit_size: unit_size as u32, extent, chosen: None };
         let is_short =
             |it: &Argument| matches!(it, Argument::Listed(all) if all.len() < grid.sites());
         if grid.arguments().len() != symbols.arguments || grid.arguments().iter().any(is_short) {
@@ -68,6 +70,9 @@ impl<'a> Grid<'a> {
     /// One in `every`, spread evenly.
     pub(crate) fn units(&self, every: u32) -> Vec<u32> {
         let ([width, height, depth], every) = (self.extent, every.max(1));
+        if let Some(chosen) = self.chosen {
+            return chosen.to_vec();
+        }
         if !matches!(self.work, Work::Draw { .. }) {
             return (0..width * height * depth).step_by(every as usize).collect();
         }
@@ -81,6 +86,33 @@ impl<'a> Grid<'a> {
                 }
             }
         }
+        units
+    }
+
+    /// Some units that hold about so many `invocations`, rising. The corners and the middle are among them.
+    pub(crate) fn spread(&self, invocations: u32) -> Vec<u32> {
+        let [width, height, depth] = self.extent;
+        let (all, wanted) = (width * height * depth, (invocations / self.unit_size).max(1));
+        if all <= wanted + 2 {
+            return (0..all).collect();
+        }
+        let mut units = vec![0, all - 1];
+        match self.work {
+            Work::Draw { .. } => {
+                let side = (wanted * 3 / 4).isqrt().saturating_sub(1) | 1;
+                let along = |length: u32| {
+                    (0..side).map(move |at| ((length - 1) * at).div_ceil((side - 1).max(1)))
+                };
+                units.extend(along(height).flat_map(|y| along(width).map(move |x| y * width + x)));
+            }
+            // A sweep begins with its edges, and each four calls are a quad.
+            Work::Calls { .. } => units.extend((0..wanted / 2).chain(all - wanted / 2..all)),
+            Work::Dispatch { .. } => units.extend([1, width - 1]),
+        }
+        let mut random = fastrand::Rng::with_seed(0);
+        units.extend((units.len() as u32..wanted).map(|_| random.u32(..all)));
+        units.sort_unstable();
+        units.dedup();
         units
     }
 

@@ -2,6 +2,8 @@
 
 use naga::Span;
 
+use crate::code::OperationId;
+
 /// The kinds of hazard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum HazardKind {
@@ -74,6 +76,8 @@ pub struct Hazard {
     pub kind: HazardKind,
     /// The operation.
     pub span: Span,
+    /// Which one, since a line of SPIR-V holds several.
+    pub operation: Option<OperationId>,
     /// The function that holds it, for sources without lines and for `[[allow]]`.
     pub function: String,
     /// The variable that is read before it is written.
@@ -106,6 +110,7 @@ impl Hazard {
         Self {
             kind,
             span,
+            operation: None,
             function,
             unset: None,
             related: Vec::new(),
@@ -119,6 +124,11 @@ impl Hazard {
             is_of_a_rounding: false,
             spoilt: Vec::new(),
         }
+    }
+
+    /// Whether another is of the same kind, at the same operation.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.kind, self.span, self.operation) == (other.kind, other.span, other.operation)
     }
 
     /// Whether it fails a case under `--strict`.

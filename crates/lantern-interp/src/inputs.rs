@@ -22,7 +22,7 @@ pub struct Inputs {
 #[derive(Clone, Debug)]
 pub enum Resource {
     /// Bytes in WGSL's layout. Their length sets that of a runtime-sized array.
-    Buffer(Vec<u8>),
+    Buffer(Arc<Vec<u8>>),
     /// A sampled, depth or storage texture.
     Texture(Arc<Texture>),
     /// A sampler.

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use lantern_sampling::Interval;
 use naga::valid::ModuleInfo;
-use naga::{Barrier, Function, GlobalVariable, Handle, Module};
+use naga::{Barrier, Function, GlobalVariable, Handle, Module, Span};
 use rayon::prelude::*;
 
 use crate::code::{Action, Atomic, Code, Input, Node, Place, Space, Symbols, VariableId, walk};
@@ -17,8 +17,8 @@ use crate::image::ImageKind;
 use crate::protocol::Protocol;
 use crate::run::Run;
 use crate::{
-    At, Bounds, Demand, Error, Explanation, Inputs, Loss, Options, Relaxation, Scalar, Selection,
-    Sketch, Values, bound, plain,
+    At, Bounds, Demand, Error, Explanation, Goals, Inputs, Loss, Options, Relaxation, Scalar,
+    Selection, Sketch, Values, bound, plain,
 };
 
 /// The most scalars in the variables of one invocation, and in those of one workgroup.
@@ -62,6 +62,7 @@ pub struct Program {
     pub(crate) whole: Code,
     screened: OnceLock<Code>,
     ranged: OnceLock<Code>,
+    goals: OnceLock<Goals>,
     has_firm_places: OnceLock<bool>,
 }
 
@@ -114,7 +115,7 @@ impl Program {
                 }
                 _ => false,
             });
-        let (screened, ranged, has_firm_places) = Default::default();
+        let (screened, ranged, goals, has_firm_places) = Default::default();
         Ok(Self {
             symbols,
             rules,
@@ -130,6 +131,7 @@ impl Program {
             whole,
             screened,
             ranged,
+            goals,
             has_firm_places,
         })
     }
@@ -251,6 +253,16 @@ impl Program {
         }
         let code = finish(&self.whole, &self.symbols, Purpose::Trace);
         Ok(bound::explain(&run, &code, options, output, index))
+    }
+
+    /// What a search for inputs can aim at.
+    pub fn goals(&self) -> &Goals {
+        self.goals.get_or_init(|| Goals::new(self))
+    }
+
+    /// For each stretch of statements that are run together, their places in the source.
+    pub fn statements(&self) -> &[Vec<Span>] {
+        &self.symbols.stretches
     }
 
     pub(crate) fn screened(&self) -> &Code {

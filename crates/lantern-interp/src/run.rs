@@ -112,6 +112,12 @@ impl<'a> Run<'a> {
         Self { party_size: screening.party_size, ..self }
     }
 
+    /// With only some of its units, which are rising.
+    pub(crate) fn among(mut self, units: &'a [u32]) -> Self {
+        self.grid.chosen = Some(units);
+        self
+    }
+
     pub(crate) fn space(&self, variable: VariableId) -> Space {
         self.symbols[variable].space
     }
@@ -160,7 +166,8 @@ impl<'a> Run<'a> {
             return 1;
         }
         let lanes = if self.program.private_cells > FEW_CELLS { lanes.min(WORD) } else { lanes };
-        (lanes / self.grid.unit_size as usize).max(1)
+        let most = self.grid.chosen.map_or(usize::MAX, <[u32]>::len);
+        (lanes / self.grid.unit_size as usize).min(most).max(1)
     }
 
     pub(crate) fn batch_units(&self) -> usize {

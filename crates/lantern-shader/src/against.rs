@@ -94,7 +94,7 @@ impl Launch {
                 && values.len() == shape.unpack(bytes).len()
                 && let Some(global) = theirs.global()
             {
-                let buffer = Resource::Buffer(shape.pack(&values));
+                let buffer = Resource::Buffer(shape.pack(&values).into());
                 Arc::make_mut(&mut other.inputs).resources.insert(global, buffer);
             }
         }

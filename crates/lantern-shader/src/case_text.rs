@@ -5,7 +5,7 @@ use std::fmt::Write;
 use itertools::Itertools;
 use lantern_sampling::Format;
 
-use crate::{Input, Launch, Stage};
+use crate::{Input, Launch, Stage, Table};
 
 /// The keys of a table that come first, in the order in which they are best read.
 const FIRST_KEYS: [&str; 6] = ["file", "pattern", "length", "size", "range", "filter"];
@@ -13,14 +13,26 @@ const FIRST_KEYS: [&str; 6] = ["file", "pattern", "length", "size", "range", "fi
 impl Launch {
     /// The TOML of a case that spells out every input. `file` is the shader's name in it.
     pub fn case_text(&self, file: &str) -> String {
+        self.moved_case_text(
+            &Table::from([("files".into(), Input::List(vec![file.into()]))]),
+            &str::to_owned,
+        )
+    }
+
+    /// The same with these keys under `[shader]`. `moved` gives the new name of a file that an input names.
+    pub fn moved_case_text(&self, shader: &Table, moved: &dyn Fn(&str) -> String) -> String {
         let setup = &self.setup;
         let mut text = "pass = \"shader\"\n".to_owned();
         let mut line = |key: &str, value: Input| _ = writeln!(text, "{key} = {}", inline(&value));
         if self.stage() != Stage::Compute || setup.choices.extent.has_pictures {
             line("size", Input::numbers(self.size()));
         }
-        line("\n[shader]\nfiles", Input::List(vec![file.into()]));
-        line("entry", self.name().into());
+        line("\n[shader]\nentry", self.name().into());
+        let is_its_own = |key: &str| ["entry", "format", "dispatch"].contains(&key);
+        shader
+            .iter()
+            .filter(|it| !is_its_own(it.0))
+            .for_each(|(key, value)| line(key, value.clone()));
         let first_target = setup.interface.targets.iter().flatten().next().copied();
         if let Some(format) = setup.description.format.or(first_target) {
             line("format", Format::name(format).into());
@@ -34,7 +46,10 @@ impl Launch {
         for input in self.inputs() {
             let key: Vec<_> = input.key.iter().map(|part| key(part)).collect();
             let type_name = input.type_name.replace(char::is_control, " ");
-            let _ = writeln!(text, "{} = {} # {type_name}", key.join("."), inline(&input.value));
+            let is_file = |name: &str| setup.description.headers.contains_key(name);
+            let value =
+                input.value.with_texts(&|it| if is_file(it) { moved(it) } else { it.to_owned() });
+            let _ = writeln!(text, "{} = {} # {type_name}", key.join("."), inline(&value));
         }
         text
     }

@@ -137,6 +137,29 @@ impl Input {
         }
     }
 
+    /// Every string within it.
+    pub fn texts(&self) -> Vec<&str> {
+        match self {
+            Self::Text(text) => vec![text],
+            Self::List(items) => items.iter().flat_map(Self::texts).collect(),
+            Self::Table(table) => table.values().flat_map(Self::texts).collect(),
+            Self::Bool(_) | Self::Number(_) => Vec::new(),
+        }
+    }
+
+    /// With each of those replaced.
+    #[must_use]
+    pub fn with_texts(&self, new: &dyn Fn(&str) -> String) -> Self {
+        match self {
+            Self::Text(text) => Self::Text(new(text)),
+            Self::List(items) => Self::List(items.iter().map(|it| it.with_texts(new)).collect()),
+            Self::Table(table) => Self::Table(
+                table.iter().map(|(key, it)| (key.clone(), it.with_texts(new))).collect(),
+            ),
+            Self::Bool(_) | Self::Number(_) => self.clone(),
+        }
+    }
+
     /// Whether any part of it is drawn from a range.
     pub(crate) fn has_range(&self) -> bool {
         matches!(self, Self::Table(table) if table.contains_key("range") || table.values().any(Self::has_range))

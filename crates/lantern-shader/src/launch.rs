@@ -10,7 +10,7 @@ use crate::arrays::is_raw;
 use crate::error::{Key, unknown_name};
 use crate::fit::Fit;
 use crate::make_up::{self, Choices, Draft};
-use crate::read::{self, Files};
+use crate::read::{self, Files, Opened};
 use crate::reflect::{Code, Interface, reflect};
 use crate::scratch::is_scratch;
 use crate::subgroups::SizeConstant;
@@ -31,9 +31,13 @@ pub struct Launch {
 }
 
 /// What a launch shares with its mutants.
+#[derive(Clone)]
 pub(crate) struct Setup {
     pub(crate) description: Description,
-    pub(crate) interface: Interface,
+    pub(crate) interface: Arc<Interface>,
+    pub(crate) draft: Arc<Draft>,
+    /// Those that the search may have to read again.
+    pub(crate) files: Opened,
     pub(crate) choices: Choices,
     pub(crate) spelled: Vec<SpelledInput>,
     pub(crate) size_constant: Option<SizeConstant>,
@@ -90,13 +94,36 @@ impl Launch {
         }
         let spelled = spell(&interface, &draft, &choices);
         let size_constant = SizeConstant::of(shader, (&code, &interface), &description.inputs);
-        let setup = Setup { description, interface, choices, spelled, size_constant, is_futile };
+        let is_open = |port: usize| {
+            interface.ports[port].global().is_none()
+                || draft.open.iter().any(|it| it.address.port == port)
+        };
+        let files = files
+            .named_in(choices.inputs.iter().enumerate().filter(|it| is_open(it.0)).map(|it| it.1));
+        let (interface, draft) = (Arc::new(interface), Arc::new(draft));
+        let setup = Setup {
+            description,
+            draft,
+            files,
+            interface,
+            choices,
+            spelled,
+            size_constant,
+            is_futile,
+        };
         Ok(Self {
             code: Arc::new(code),
             inputs: Arc::new(inputs),
             setup: Arc::new(setup),
             warnings: Vec::new(),
         })
+    }
+
+    /// The same shader on other inputs.
+    pub(crate) fn with_inputs(&self, choices: Choices, inputs: Inputs) -> Self {
+        let spelled = spell(&self.setup.interface, &self.setup.draft, &choices);
+        let setup = Arc::new(Setup { choices, spelled, ..Setup::clone(&self.setup) });
+        Self { code: self.code.clone(), inputs: Arc::new(inputs), setup, warnings: Vec::new() }
     }
 
     /// The name of the entry point or the function.

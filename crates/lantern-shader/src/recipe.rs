@@ -161,7 +161,7 @@ impl Recipe {
     }
 }
 
-fn put(table: &mut Table, key: &[String], value: &Input) {
+pub(crate) fn put(table: &mut Table, key: &[String], value: &Input) {
     let [first, rest @ ..] = key else { return };
     let mut inner = match table.remove(first) {
         Some(Input::Table(inner)) => inner,

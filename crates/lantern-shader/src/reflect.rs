@@ -277,7 +277,7 @@ fn size_listed_arrays(module: &mut Module, given: &Table) {
 fn tables(shader: &Shader, module: &Module) -> BTreeMap<Handle<GlobalVariable>, Resource> {
     let table = |(handle, global): (_, &GlobalVariable)| {
         let values = shader.table(global.binding?)?;
-        Some((handle, Resource::Buffer(Shape::of(module, global.ty).ok()?.pack(values))))
+        Some((handle, Resource::Buffer(Shape::of(module, global.ty).ok()?.pack(values).into())))
     };
     module.global_variables.iter().filter_map(table).collect()
 }

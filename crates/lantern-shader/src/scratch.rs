@@ -22,7 +22,7 @@ pub(crate) fn is_scratch(
     let is_alike = |every| {
         let run = |bytes: &[u8]| {
             let mut inputs = inputs.clone();
-            inputs.resources.insert(buffer, Resource::Buffer(bytes.into()));
+            inputs.resources.insert(buffer, Resource::Buffer(bytes.to_vec().into()));
             let options = Options { every, step_limit: STEP_LIMIT, ..Options::default() };
             program.values(&inputs, &options).ok().filter(|values| values.finished)
         };

@@ -203,6 +203,18 @@ impl Shape {
         }
     }
 
+    /// Where the scalar at a byte lies, if it were in the first element of each array.
+    pub(crate) fn in_first_elements(&self, byte: usize) -> usize {
+        match &self.form {
+            Form::Numbers(_) => byte,
+            Form::Array { element, stride, .. } => element.in_first_elements(byte % stride),
+            Form::Struct { members, .. } => match members.iter().rfind(|it| it.offset <= byte) {
+                Some(it) => it.offset + it.shape.in_first_elements(byte - it.offset),
+                None => byte,
+            },
+        }
+    }
+
     /// The layout of `scalars` values of it.
     pub(crate) fn layout_for(&self, scalars: usize) -> Layout {
         self.layout.clone().fitted(self.bytes(self.length_for(scalars).unwrap_or(0)))

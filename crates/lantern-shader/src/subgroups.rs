@@ -77,17 +77,15 @@ impl Launch {
         choices.extent.workgroup_size = code.workgroup_size();
         let others = own.spelled[own.interface.overrides.len()..].iter();
         let spelled = interface.overrides.iter().chain(others).cloned().collect();
-        let (size_constant, is_futile) = (own.size_constant.clone(), own.is_futile);
         Some(Self {
             code: Arc::new(code),
             inputs: Arc::new(Inputs { resources, work: self.inputs.work.clone() }),
             setup: Arc::new(Setup {
                 description,
-                interface,
+                interface: interface.into(),
                 choices,
                 spelled,
-                size_constant,
-                is_futile,
+                ..Setup::clone(own)
             }),
             warnings: self.warnings.clone(),
         })

@@ -1,7 +1,7 @@
 //! The reads of an unset variable that the user did not write: an output is read when the shader
 //! ends, and a function's result when it has no `return`.
 
-use lantern_interp::{Bounded, Bounds, Class, Layout};
+use lantern_interp::{Bounded, Bounds, Class, Hazard, Layout};
 use lantern_source::MISSING_RESULT;
 use naga::{Binding, BuiltIn, Module, TypeInner};
 
@@ -11,18 +11,26 @@ pub(crate) fn reword(bounds: &mut Bounds, module: &Module) {
     let is_culled = bounds.hazards.iter().any(|hazard| hazard.unset.is_some())
         && spoils_only_culled_vertices(bounds, module).unwrap_or(false);
     for hazard in &mut bounds.hazards {
-        let Some(name) = &hazard.unset else { continue };
-        // Only the read of an output has the very span of its variable.
-        let globals = &module.global_variables;
-        if globals.iter().any(|(global, _)| globals.get_span(global) == hazard.span) {
-            hazard.message = format!("the output `{name}` is not always written");
-            hazard.cure = if is_culled { CULLED } else { "Write all of it, on every path." }.into();
-            hazard.advisory = is_culled;
-        } else if name == MISSING_RESULT {
-            hazard.message = format!("`{}` ends without a `return`", hazard.function);
-            hazard.cure = "Return a value on every path.".into();
+        if reword_alone(hazard, module) && is_culled {
+            (hazard.cure, hazard.advisory) = (CULLED.into(), true);
         }
     }
+}
+
+/// Gives whether it is of an output.
+pub(crate) fn reword_alone(hazard: &mut Hazard, module: &Module) -> bool {
+    let Some(name) = &hazard.unset else { return false };
+    // Only the read of an output has the very span of its variable.
+    let globals = &module.global_variables;
+    let is_output = globals.iter().any(|(global, _)| globals.get_span(global) == hazard.span);
+    if is_output {
+        hazard.message = format!("the output `{name}` is not always written");
+        hazard.cure = "Write all of it, on every path.".into();
+    } else if name == MISSING_RESULT {
+        hazard.message = format!("`{}` ends without a `return`", hazard.function);
+        hazard.cure = "Return a value on every path.".into();
+    }
+    is_output
 }
 
 const CULLED: &str =

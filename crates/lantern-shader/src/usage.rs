@@ -43,10 +43,14 @@ pub(crate) struct Uses {
     pub(crate) computed: bool,
     /// Values on either side of each test against a constant.
     pub(crate) cases: Vec<f64>,
+    /// The constants that it is tested to be equal to.
+    pub(crate) matches: Vec<f64>,
     /// The constants that it is masked with.
     pub(crate) masks: BTreeSet<u32>,
     /// It is the bound in a comparison with these, or with something derived from them.
     pub(crate) limits: BTreeSet<Place>,
+    /// The bindings that those index as they are.
+    pub(crate) walks: BTreeSet<Handle<GlobalVariable>>,
     /// It, or something derived from it, is in a comparison of order.
     pub(crate) guards: bool,
     /// It, or something derived from it, is an index or a texel's coordinate.
@@ -67,8 +71,12 @@ pub(crate) struct Uses {
     pub(crate) float: bool,
     /// Its root or logarithm is taken, or it divides.
     pub(crate) positive: bool,
-    /// It divides.
-    pub(crate) divides: bool,
+    /// It is a float that is turned into an integer.
+    pub(crate) whole: bool,
+    /// It is a vector that is normalised.
+    pub(crate) direction: bool,
+    /// It is a vector that divides a pixel's position or an invocation's id.
+    pub(crate) spans_target: bool,
     /// It is a texture whose texels are loaded.
     pub(crate) loaded: bool,
 }
@@ -76,8 +84,6 @@ pub(crate) struct Uses {
 /// The uses of every place of an entry.
 pub(crate) struct Usage {
     places: BTreeMap<Place, Uses>,
-    /// Whether it has `exp` or one of its kin, which overflow for values of an ordinary size.
-    pub(crate) has_exponentials: bool,
 }
 
 impl Usage {
@@ -112,12 +118,13 @@ impl Usage {
                 break;
             }
         }
-        let mut expressions = functions.iter().flat_map(|(it, _)| it.expressions.iter());
-        let has_exponentials = expressions.any(|(_, expression)| {
-            use Math::{Cosh, Exp, Exp2, Sinh, Tanh};
-            matches!(expression, Expression::Math { fun: Exp | Exp2 | Sinh | Cosh | Tanh, .. })
-        });
-        Self { places: tracer.places.list.into_iter().collect(), has_exponentials }
+        let mut places: BTreeMap<_, _> = tracer.places.list.into_iter().collect();
+        let indexes: BTreeMap<_, _> =
+            places.iter().map(|(place, uses)| (place.clone(), uses.indexes.clone())).collect();
+        for uses in places.values_mut() {
+            uses.walks = uses.limits.iter().flat_map(|it| &indexes[it]).copied().collect();
+        }
+        Self { places }
     }
 
     /// The uses of a place and of its parts, together.
@@ -139,9 +146,11 @@ impl Usage {
 impl Uses {
     fn merged(mut self, other: &Self) -> Self {
         other.cases.iter().for_each(|&case| self.add_case(case));
+        self.matches.extend(&other.matches);
         self.masks.extend(&other.masks);
         self.limits.extend(other.limits.iter().cloned());
         self.indexes.extend(&other.indexes);
+        self.walks.extend(&other.walks);
         self.uniform_indices.extend(&other.uniform_indices);
         Self {
             computed: self.computed || other.computed,
@@ -153,9 +162,23 @@ impl Uses {
             halves: self.halves || other.halves,
             float: self.float || other.float,
             positive: self.positive || other.positive,
-            divides: self.divides || other.divides,
+            whole: self.whole || other.whole,
+            direction: self.direction || other.direction,
+            spans_target: self.spans_target || other.spans_target,
             loaded: self.loaded || other.loaded,
             ..self
+        }
+    }
+
+    /// Whether it only chooses between ways, as a mode or a set of flags does.
+    pub(crate) fn is_only_tested(&self) -> bool {
+        !self.computed && !self.addresses && self.limits.is_empty()
+    }
+
+    fn add_match(&mut self, case: f64) {
+        self.add_case(case);
+        if !self.matches.contains(&case) {
+            self.matches.push(case);
         }
     }
 
@@ -306,9 +329,12 @@ impl<'a> Pass<'a, '_> {
             }
             Expression::FunctionArgument(at) => self.slot(Slot::Argument(self.number, at as usize)),
             Expression::CallResult(function) => self.slot(Slot::Result(function.index())),
-            Expression::Load { pointer: value }
-            | Expression::As { expr: value, .. }
-            | Expression::Splat { value, .. } => self.of(value),
+            Expression::Load { pointer: value } | Expression::Splat { value, .. } => self.of(value),
+            Expression::As { expr, target } => {
+                let is_float = self.ty(expr).scalar_kind() == Some(ScalarKind::Float);
+                self.mark(expr, |uses| uses.whole |= is_float && target.kind != ScalarKind::Float);
+                self.of(expr)
+            }
             Expression::AccessIndex { base, index } => self.part(base, index as usize),
             Expression::Swizzle { size, vector, pattern } => {
                 let parts =
@@ -442,7 +468,19 @@ impl<'a> Pass<'a, '_> {
             }
             Op::ExclusiveOr => self.mark(left, |uses| uses.bits = true),
             Op::Divide | Op::Modulo => {
-                self.mark(right, |uses| (uses.positive, uses.divides) = (true, true));
+                let is_pixel = |&(place, _): &(usize, bool)| {
+                    let root = self.tracer.places.list[place].0.0;
+                    matches!(
+                        root,
+                        Root::Builtin(BuiltIn::Position { .. } | BuiltIn::GlobalInvocationId)
+                    )
+                };
+                let spans_target = matches!(self.ty(right), TypeInner::Vector { .. })
+                    && self.flows[left.index()].iter().any(is_pixel);
+                self.mark(right, |uses| {
+                    uses.positive = true;
+                    uses.spans_target |= spans_target;
+                });
             }
             _ => {}
         }
@@ -456,7 +494,7 @@ impl<'a> Pass<'a, '_> {
             self.mark(value, |uses| {
                 uses.add_case(constant);
                 uses.add_case(constant + step);
-                uses.add_case(if is_order { constant - step } else { constant });
+                if is_order { uses.add_case(constant - step) } else { uses.add_match(constant) }
             });
         }
         if is_order {
@@ -476,6 +514,7 @@ impl<'a> Pass<'a, '_> {
             Math::Sqrt | Math::InverseSqrt | Math::Log | Math::Log2 | Math::Pow => {
                 self.mark(first, |uses| uses.positive = true);
             }
+            Math::Normalize => self.mark(first, |uses| uses.direction = true),
             Math::Unpack2x16float => self.mark_all(first, |uses| uses.halves = true),
             Math::Unpack4x8snorm
             | Math::Unpack4x8unorm
@@ -523,7 +562,7 @@ impl<'a> Pass<'a, '_> {
                         SwitchValue::Default => None,
                     };
                     for case in cases.iter().filter_map(value) {
-                        self.mark(selector, |uses| uses.add_case(case));
+                        self.mark(selector, |uses| uses.add_match(case));
                     }
                 }
                 _ => {}

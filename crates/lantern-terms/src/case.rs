@@ -39,7 +39,12 @@ impl TermCase {
         // The domain gives every input, so none is made up.
         let (launch, policy) = (
             launch(&function)?,
-            Policy { strict: true, judges_sampler: function.own.term == Term::Sample, ..policy },
+            Policy {
+                strict: true,
+                search: 0.0,
+                judges_sampler: function.own.term == Term::Sample,
+                ..policy
+            },
         );
         Ok(Self {
             function: ShaderCase { shader: function.shader, launch, oracles: Vec::new(), policy },

@@ -6,6 +6,7 @@ mod lights;
 mod maps;
 mod material;
 mod reach;
+mod repeat;
 mod rules;
 mod scene;
 mod shader;

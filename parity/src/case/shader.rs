@@ -44,19 +44,14 @@ impl Reading<'_> {
 
     /// Of each file that a string within `inputs` names.
     fn headers<'a>(&self, inputs: impl Iterator<Item = &'a Input>) -> BTreeMap<String, Header> {
-        let (mut waiting, mut headers) = (Vec::from_iter(inputs), BTreeMap::new());
-        while let Some(input) = waiting.pop().filter(|_| !self.file.is_built_in) {
-            match input {
-                Input::Text(name) if !headers.contains_key(name) => {
-                    let path = self.file.beside(name.replace('\\', "/").as_ref());
-                    headers.extend(Header::read(&path).map(|header| (name.clone(), header)));
-                }
-                Input::List(items) => waiting.extend(items),
-                Input::Table(table) => waiting.extend(table.values()),
-                _ => {}
-            }
-        }
-        headers
+        let names = inputs.flat_map(Input::texts).filter(|_| !self.file.is_built_in);
+        let header = |name: &str| {
+            Some((
+                name.to_owned(),
+                Header::read(&self.file.beside(name.replace('\\', "/").as_ref()))?,
+            ))
+        };
+        names.collect::<BTreeSet<_>>().into_iter().filter_map(header).collect()
     }
 
     fn data_file(&self, name: &Path) -> Result<DataFile, Error> {

@@ -8,7 +8,7 @@ use lantern_interp::Values;
 use lantern_report::{CaseResult, Docket};
 use lantern_shader::{
     Closure, Findings, Launcher, Oracle, ShaderCase, ShaderSubject, Snapshot, Spot, Stage,
-    Submission,
+    Submission, Witnesses,
 };
 
 use super::{Case, conclude, write_rendered};
@@ -23,6 +23,8 @@ pub(super) struct ShaderKind<'a> {
     closure: Option<Closure<'a>>,
     /// By the subgroup size, if the shader depends on it.
     findings: BTreeMap<Option<u32>, Result<Findings, Error>>,
+    /// Likewise.
+    witnesses: BTreeMap<Option<u32>, Witnesses>,
 }
 
 impl<'a> ShaderKind<'a> {
@@ -32,7 +34,7 @@ impl<'a> ShaderKind<'a> {
         if reading.settings.is_at_lowest_precision {
             loaded.case.lower_precision()?;
         }
-        Ok(Self { reading, loaded, closure, findings: BTreeMap::new() })
+        Ok(Self { reading, loaded, closure, findings: BTreeMap::new(), witnesses: BTreeMap::new() })
     }
 
     /// `known` are its plain values, if they are at hand.
@@ -78,10 +80,30 @@ impl Case for ShaderKind<'_> {
         let findings = self.findings[&size].as_ref().map_err(Error::clone)?;
 
         docket.result.origin.iter_mut().for_each(|it| it.entry = Some(case.launch.name().into()));
-        let mut subject =
-            ShaderSubject::new(findings, launcher.map(|it| it as _), &mut docket.result);
+        let mut subject = ShaderSubject::new(
+            findings,
+            launcher.as_deref_mut().map(|it| it as _),
+            &mut docket.result,
+        );
         docket.trial.hear(&mut subject);
+        let actual = subject
+            .actual
+            .as_ref()
+            .filter(|_| self.reading.settings.compares_adapters && !findings.hazards.is_empty())
+            .cloned();
         subject.show(case, docket.out)?;
+        if let Some((launcher, actual)) = launcher.zip(actual) {
+            self.witnesses.entry(size).or_default().hear(
+                (case, findings),
+                (launcher, &actual),
+                &mut docket.result,
+            );
+        }
+        if let Some(out) = docket.out {
+            for (at, launch) in findings.warnings(case) {
+                docket.result.hazards[at].case = self.reading.store_repeat(launch, out)?;
+            }
+        }
         if findings.prediction.is_finished() {
             self.with_guard(Some(&findings.prediction.bounds.values), |it| it.hold(&mut docket))?;
         }

@@ -12,7 +12,7 @@ use super::{lavapipe, load, scenes};
 
 fn resource(resource: &Resource) -> interp::Resource {
     match resource.clone() {
-        Resource::Buffer(bytes) => interp::Resource::Buffer(bytes.into()),
+        Resource::Buffer(bytes) => interp::Resource::Buffer(Vec::from(bytes).into()),
         Resource::Sampler(sampler) => interp::Resource::Sampler(sampler),
         Resource::Map(map, format) => {
             let size = map.levels()[0].size();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use lantern_drivers::Adapter;
-use lantern_parity::internal::{CaseFile, CaseJudge, Error, Runner, find_cases};
+use lantern_parity::internal::{CaseFile, CaseJudge, Error, Runner, Settings, find_cases};
 use lantern_report::{CaseResult, Change, Report, Selection, Status, Table, Verdict, details};
 use lantern_scene::fault_names;
 
@@ -111,7 +111,9 @@ fn judge_all(arguments: &Run, files: &[CaseFile], mut remotes: Vec<Remote>) -> V
     if !remotes.is_empty() || files.iter().any(CaseFile::is_shader) {
         say(table.header());
     }
-    let (settings, out) = (arguments.judging.settings(), &arguments.out);
+    let settings =
+        Settings { compares_adapters: remotes.len() > 1, ..arguments.judging.settings() };
+    let out = &arguments.out;
     let meter = Meter::new(files.len() * remotes.len().max(1));
     let mut results = Vec::new();
     for file in files {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::survey::{Scope, with_survey};
 use super::{classified, refine};
 use crate::plain::{self, Glance, Lean, Schedule, Wanted};
+use crate::ranged::Log;
 use crate::run::Run;
 use crate::{At, Bounded, Bounds, Class, Options, Selection};
 
@@ -56,7 +57,7 @@ pub(crate) fn derive(run: &Run, options: &Options, bounds: &mut Bounds, demand: 
 
 fn add_ranges(run: &Run, options: &Options, bounds: &mut Bounds, scope: Scope) {
     let components: Vec<_> = bounds.ranges.iter().map(|it| it.components.clone()).collect();
-    with_survey(run, options, scope, |setting, mut found| {
+    with_survey(run, options, (scope, Log::default()), |setting, mut found| {
         let pieces = refine::refine(setting, scope, &components, &mut found.outcomes);
         for (output, (ranges, pieces)) in bounds.ranges.iter_mut().zip(pieces).enumerate() {
             let more = classified(

@@ -14,7 +14,14 @@ pub(super) fn hazard(run: &Run, kind: HazardKind, operation: OperationId, words:
     let Words { message, example, cure, related } = words;
     let (span, function) =
         (run.symbols[operation].span, run.symbols[operation].function.to_string());
-    Hazard { related, message, example, cure, ..Hazard::new(kind, span, function) }
+    Hazard {
+        operation: Some(operation),
+        related,
+        message,
+        example,
+        cure,
+        ..Hazard::new(kind, span, function)
+    }
 }
 
 /// The pixel or the call that a value belongs to, or else the value itself.
@@ -42,7 +49,7 @@ pub(super) fn weigh_owners(
     owners.into_iter().map(|(_, weight)| weight as usize).sum()
 }
 
-pub(super) fn endless(run: &Run, Endless { operation, invocation, steps }: Endless) -> Hazard {
+pub(crate) fn endless(run: &Run, Endless { operation, invocation, steps }: Endless) -> Hazard {
     let words = wording::endless(&run.grid.name(invocation), steps);
     Hazard { count: 1, ..hazard(run, HazardKind::EndlessLoop, operation, words) }
 }

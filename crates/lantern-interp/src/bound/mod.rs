@@ -7,6 +7,7 @@ mod fields;
 mod hazards;
 mod hidden;
 mod look_back;
+mod masked;
 mod races;
 mod refine;
 mod rounding;
@@ -27,17 +28,18 @@ use naga::Span;
 pub use self::components::{Component, Components};
 pub use self::demand::Demand;
 pub(crate) use self::demand::{derive, values_beside, vouch};
+pub(crate) use self::hazards::endless;
 use self::sample::Sample;
 use self::survey::{Outcome, Scope, Survey, with_survey};
 pub(crate) use self::trace::explain;
 use self::unstable::{Finding, Widths};
 use crate::partial::Partial;
 use crate::plain::{self, Screening};
-use crate::ranged::{Flaw, Setting};
+use crate::ranged::{Flaw, Log, Setting};
 use crate::ranges::Sampling;
 use crate::run::Run;
 use crate::sets::{self, Set};
-use crate::{Bounds, Class, Options, Output, Ranges, Values};
+use crate::{Bounds, Class, Hazard, Options, Output, Ranges, Values};
 
 /// The part of the work that the plain run is taken to be, for the progress bar.
 const SCREENING_SHARE: f64 = 0.5;
@@ -45,10 +47,10 @@ const SCREENING_SHARE: f64 = 0.5;
 pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
     let tell = |share: f64| _ = options.progress.inspect(|tell| tell(share));
     let of_screening = |share| tell(SCREENING_SHARE * share);
-    let (values, endless, screening) =
+    let (values, stuck, screening) =
         plain::screen(run, &Options { progress: Some(&of_screening), ..*options });
     if !values.finished {
-        return Bounds::of_unfinished(values, endless.map(|it| hazards::endless(run, it)));
+        return Bounds::of_unfinished(values, stuck.map(|it| endless(run, it)));
     }
     let of_ranges = |share| tell(SCREENING_SHARE + (1.0 - SCREENING_SHARE) * share);
     let options = &Options { progress: Some(&of_ranges), ..options.paced_by(&values) };
@@ -65,7 +67,7 @@ pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
         }
     }
     let scope = Scope::All(screening.as_deref());
-    with_survey(run, options, scope, |setting, mut found| {
+    with_survey(run, options, (scope, Log::default()), |setting, mut found| {
         if let Some(waits) = hazards::waiting(run, setting.log) {
             return Bounds::of_unfinished(Values::clone(values), Some(waits));
         }
@@ -78,6 +80,13 @@ pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
     })
 }
 
+/// The hazards that need no more than a survey.
+pub(crate) fn witness(run: &Run, options: &Options) -> Vec<Hazard> {
+    with_survey(run, options, (Scope::All(None), Log::default()), |setting, found| {
+        masked::and_those_behind(setting, &found)
+    })
+}
+
 /// Goes on if a larger sample is needed, and breaks with nothing if none will do.
 fn of_sample(
     run: &Run,
@@ -87,7 +96,7 @@ fn of_sample(
     sample: &Sample,
 ) -> ControlFlow<Option<Bounds>> {
     let scope = Scope::Parties(screening, &sample.parties);
-    with_survey(run, options, scope, |setting, mut found| {
+    with_survey(run, options, (scope, Log::default()), |setting, mut found| {
         if found.leaks {
             return ControlFlow::Break(None);
         }
@@ -162,8 +171,8 @@ fn concluded(
     ranges: Vec<Ranges>,
     widths: &Widths,
 ) -> Bounds {
-    let Setting { run, options, log, .. } = setting;
-    let mut hazards = hazards::witnessed(run, log, found);
+    let Setting { run, options, .. } = setting;
+    let mut hazards = masked::and_those_behind(setting, found);
     hazards.extend(look_back::race(run, options, (values, &ranges)));
     let mut widened_by = None;
     match unstable::find(setting, found, &ranges, widths) {

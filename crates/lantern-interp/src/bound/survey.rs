@@ -72,10 +72,10 @@ pub(super) struct Survey {
 pub(super) fn with_survey<T>(
     run: &Run,
     options: &Options,
-    scope: Scope,
+    (scope, log): (Scope, Log),
     then: impl FnOnce(Setting, Survey) -> T,
 ) -> T {
-    let (log, uncontested, code) = (Log::default(), Contested::default(), run.program.ranged());
+    let (uncontested, code) = (Contested::default(), run.program.ranged());
     let census = &Census::new(run.program);
     let setting =
         Setting { run, code, options, log: &log, contested: &uncontested, census, is_taped: false };

@@ -20,10 +20,10 @@ use crate::ops::{IntOp, Op};
 use crate::{Layout, Scalar, Target};
 
 macro_rules! indices {
-    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+    ($($(#[$doc:meta])* $seen:vis $name:ident,)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) struct $name(pub(crate) u32);
+        $seen struct $name(pub(crate) u32);
 
         impl $name {
             #[inline]
@@ -36,13 +36,13 @@ macro_rules! indices {
 
 indices! {
     /// Holds one scalar for each invocation of a batch.
-    Register,
-    /// Of an [`Operation`].
-    OperationId,
+    pub(crate) Register,
+    /// Of an operation of the source.
+    pub OperationId,
     /// Of a [`Variable`].
-    VariableId,
+    pub(crate) VariableId,
     /// Of an [`Action::Block`].
-    Label,
+    pub(crate) Label,
 }
 
 /// An operation of the source. All the instructions that it becomes share it.
@@ -149,6 +149,8 @@ pub(crate) struct Node {
     pub(crate) operands: Vec<Register>,
     pub(crate) results: Vec<Register>,
     pub(crate) operation: OperationId,
+    /// Its place in the text of finished code, counted from 0.
+    pub(crate) number: u32,
 }
 
 #[derive(Clone, Debug)]

@@ -81,7 +81,7 @@ fn prints_textures_and_quads() {
 fn node(action: Action, operands: &[u32], results: &[u32]) -> Node {
     let [operands, results] =
         [operands, results].map(|it| it.iter().map(|&it| Register(it)).collect());
-    Node { action, operands, results, operation: OperationId(0) }
+    Node { action, operands, results, operation: OperationId(0), number: 0 }
 }
 
 fn add(result: u32, operands: [u32; 2]) -> Node {

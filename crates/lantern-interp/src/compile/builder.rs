@@ -139,7 +139,7 @@ impl Builder {
         let results: Vec<_> = (first..state.registers.len() as u32).map(Register).collect();
         let terms = results.iter().map(|&register| self.term(register)).collect();
         let operands = operands.iter().map(|term| term.register).collect();
-        state.body.push(Node { action, operands, results, operation: state.operation });
+        state.body.push(Node { action, operands, results, operation: state.operation, number: 0 });
         state.nodes += 1;
         terms
     }

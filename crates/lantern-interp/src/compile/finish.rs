@@ -20,6 +20,15 @@ pub(crate) enum Purpose {
 }
 
 pub(crate) fn finish(code: &Code, symbols: &Symbols, purpose: Purpose) -> Code {
+    let mut code = pruned(code, symbols, purpose);
+    let values = cfg!(debug_assertions).then(|| code.clone());
+    allocate(&mut code);
+    values.inspect(|values| verify(values, Some(&code), symbols));
+    code
+}
+
+/// The nodes of the finished code, while each register still has one maker.
+pub(crate) fn pruned(code: &Code, symbols: &Symbols, purpose: Purpose) -> Code {
     let mut code = code.clone();
     strip(&mut code, purpose);
     if purpose >= Purpose::Bounds {
@@ -29,10 +38,15 @@ pub(crate) fn finish(code: &Code, symbols: &Symbols, purpose: Purpose) -> Code {
     if purpose >= Purpose::Bounds {
         note_overwrites(&mut code, symbols);
     }
-    let values = cfg!(debug_assertions).then(|| code.clone());
-    allocate(&mut code);
-    values.inspect(|values| verify(values, Some(&code), symbols));
+    number(&mut code.body, &mut 0);
     code
+}
+
+fn number(nodes: &mut [Node], count: &mut u32) {
+    for node in nodes {
+        (node.number, *count) = (*count, *count + 1);
+        node.bodies_mut().for_each(|body| number(body, count));
+    }
 }
 
 /// Removes the nodes that serve another purpose, and blocks that nothing leaves.

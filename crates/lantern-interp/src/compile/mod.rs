@@ -39,7 +39,7 @@ use naga::{
 };
 
 use self::builder::Builder;
-pub(crate) use self::finish::{Purpose, finish};
+pub(crate) use self::finish::{Purpose, finish, pruned};
 pub(crate) use self::intrinsic::NARROW;
 use self::pointer::Pointer;
 pub(crate) use self::relaxed::PROBE;

@@ -224,6 +224,7 @@ impl Values<'_> {
                 operands: operands.into(),
                 results: vec![result],
                 operation,
+                number: 0,
             });
             result
         };

@@ -11,10 +11,11 @@ use fearless_simd::Level;
 use lantern_ir::Qualifier;
 
 use super::batch::Batch;
+use super::gauge::Gauge;
 use super::kernels::matching;
 use super::ties::Ties;
 use super::traffic::{Touches, Traffic};
-use crate::code::{Action, Code, Node, Place, Space};
+use crate::code::{Action, Code, Node, Place, Register, Space};
 use crate::image::{ImageKind, ImageOp, Sampling, needs_lod};
 use crate::mask::Mask;
 use crate::ops::{FloatOp, GREATEST_HALF, IntOp, Op};
@@ -80,6 +81,7 @@ pub(super) struct Lookout<'a> {
     racing: Mask,
     effort: u64,
     pub(super) sightings: Sightings,
+    pub(super) gauge: Option<Gauge<'a>>,
 }
 
 impl<'a> Lookout<'a> {
@@ -103,6 +105,7 @@ impl<'a> Lookout<'a> {
             racing: Mask::default(),
             effort: 0,
             sightings: Sightings { reached, ..Sightings::default() },
+            gauge: None,
         }
     }
 
@@ -111,8 +114,21 @@ impl<'a> Lookout<'a> {
         self.traffic.start();
     }
 
-    pub(super) fn branch(&mut self, node: &Node, active: &Mask) {
+    pub(super) fn branch(&mut self, node: &Node, active: &Mask, batch: &Batch) {
+        self.decide(node, active);
+        self.tell_gauge(node, active, batch, Mask::default());
+    }
+
+    /// The first operand chooses a way or a place.
+    fn decide(&mut self, node: &Node, active: &Mask) {
         self.suspects |= self.taint(node, 0) & *active;
+    }
+
+    #[inline]
+    fn tell_gauge(&mut self, node: &Node, active: &Mask, batch: &Batch, troubled: Mask) {
+        let Some(gauge) = &mut self.gauge else { return };
+        let without = |lanes, operand: &Register| lanes - self.registers[operand.index()];
+        gauge.note(node, batch, || [node.operands.iter().fold(*active, without), troubled]);
     }
 
     /// Looks at a node that has just run. `lost` are the lanes that read a texel which does not exist.
@@ -146,7 +162,7 @@ impl<'a> Lookout<'a> {
             }
             Action::Image(ref image) => lost | self.image(node, image, active, batch),
             Action::Pick => {
-                self.branch(node, active);
+                self.decide(node, active);
                 self.taints(node, usize::MAX)
             }
             Action::Quad { keep, flip } => {
@@ -173,6 +189,7 @@ impl<'a> Lookout<'a> {
             Action::Reach(stretch) => return self.sightings.reached[stretch] = true,
             _ => Mask::default(),
         };
+        self.tell_gauge(node, active, batch, taint);
         node.results.iter().for_each(|result| self.registers[result.index()] = taint & *active);
     }
 
@@ -289,7 +306,7 @@ impl<'a> Lookout<'a> {
     }
 
     fn load(&mut self, node: &Node, place: Place, active: &Mask, batch: &Batch) -> Mask {
-        self.branch(node, active);
+        self.decide(node, active);
         let (offsets, cells) = (batch.operand(node, 0), &self.variables[place.variable.index()]);
         match self.run.space(place.variable) {
             Space::Invocation if place.within.is_none() => cells[place.base as usize],
@@ -304,7 +321,7 @@ impl<'a> Lookout<'a> {
     }
 
     fn store(&mut self, node: &Node, place: Place, active: &Mask, batch: &Batch) {
-        self.branch(node, active);
+        self.decide(node, active);
         let (offsets, taint) = (batch.operand(node, 0), self.taint(node, 1) & *active);
         let cells = &mut self.variables[place.variable.index()];
         match self.run.space(place.variable) {

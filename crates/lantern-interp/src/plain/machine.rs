@@ -43,7 +43,7 @@ pub(super) struct Machine<'a> {
     schedule: Schedule,
     lag: Option<Lag>,
     step_limit: u64,
-    patience: u64,
+    pub(super) patience: u64,
     pub(super) duty: Duty<'a>,
     pub(super) batch: Batch,
     pub(super) writes: Writes,
@@ -116,7 +116,7 @@ impl<'a> Machine<'a> {
             match &node.action {
                 Action::If(accept, reject) => {
                     if let Duty::Look(lookout) = &mut self.duty {
-                        lookout.branch(node, active);
+                        lookout.branch(node, active, &self.batch);
                     }
                     let mut chosen =
                         kernels::chosen(self.level, active, self.batch.operand(node, 0));

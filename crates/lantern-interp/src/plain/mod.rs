@@ -5,6 +5,7 @@
 
 mod batch;
 mod forecast;
+mod gauge;
 mod glance;
 mod kernels;
 mod lag;
@@ -22,6 +23,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use self::batch::Batch;
+pub(crate) use self::gauge::gauge;
+pub use self::gauge::{Reading, Readings};
 pub(crate) use self::glance::{Glance, Wanted};
 pub(crate) use self::lean::Lean;
 use self::lookout::Sightings;

@@ -70,6 +70,11 @@ impl Touches {
         Self(cells.map(|count| (0..count).map(|_| AtomicU32::new(0)).collect()).collect())
     }
 
+    pub(super) fn has_shared_write(&self) -> bool {
+        let mut all = self.0.iter().flatten().map(|cell| Touch(cell.load(Relaxed)));
+        all.any(|it| it.writer().is_some() && it.is_shared())
+    }
+
     pub(super) fn take(&mut self, variable: VariableId) -> Vec<Touch> {
         let cells = std::mem::take(&mut self.0[variable.index()]);
         cells.into_iter().map(|cell| Touch(cell.into_inner())).collect()

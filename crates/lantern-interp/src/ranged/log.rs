@@ -60,14 +60,25 @@ pub(crate) enum Act {
 const MOST_EVENTS: usize = 1 << 21;
 
 #[derive(Default)]
-pub(crate) struct Log(Mutex<Vec<Event>>);
+pub(crate) struct Log {
+    events: Mutex<Vec<Event>>,
+    /// The operations whose hazards are known. They only leave a value without a range.
+    pardoned: Vec<OperationId>,
+}
 
 impl Log {
+    pub(crate) fn pardoning(pardoned: Vec<OperationId>) -> Self {
+        Self { pardoned, ..Self::default() }
+    }
+
     pub(crate) fn events(&self) -> MutexGuard<'_, Vec<Event>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.events.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn add(&self, event: Event) -> Flaw {
+        if self.pardoned.contains(&event.operation) {
+            return Flaw::unbounded(event.operation);
+        }
         let mut events = self.events();
         let is_like =
             |other: &Event| (other.operation, other.kind) == (event.operation, event.kind);

@@ -77,7 +77,7 @@ fn a_buffer_follows_the_layout_rules() {
     // The items start at byte 16 and are 48 apart; `b` is at 16, and `m` at 32.
     let words = (0..28).flat_map(|word| (word as f32).to_le_bytes()).collect();
     assert_eq!(
-        case.bind("all", lantern_interp::Resource::Buffer(words)).values(),
+        case.bind("all", lantern_interp::Resource::Buffer(Vec::into(words))).values(),
         [21.0, 26.0, 2.0]
     );
 }

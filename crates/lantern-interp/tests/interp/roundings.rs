@@ -161,7 +161,7 @@ fn a_sum_whose_terms_overlap_has_no_fields() {
 fn with_nans(body: &str) -> Case {
     let words = [0x7fc0_0000_u32, 0x3f00_0000, 0xffc0_0000, 0x7f80_0000].repeat(64);
     let bytes = words.into_iter().flat_map(u32::to_le_bytes).collect();
-    kernel("f32", body).bind("data", Resource::Buffer(bytes))
+    kernel("f32", body).bind("data", Resource::Buffer(Vec::into(bytes)))
 }
 
 #[test]

@@ -85,7 +85,7 @@ impl Case {
         let layout = Layout::of(&self.module, &self.module.types[global.ty].inner).unwrap();
         let bytes = layout.clone().fitted(1 << 10).scalar(0).0.bytes() * values.len();
         let bytes = layout.fitted(bytes).encode(values.iter().copied());
-        self.bind(name, Resource::Buffer(bytes))
+        self.bind(name, Resource::Buffer(Vec::into(bytes)))
     }
 
     pub(crate) fn texture(self, name: &str, texture: Texture) -> Self {

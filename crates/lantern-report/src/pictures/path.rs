@@ -28,9 +28,14 @@ pub struct PicturePath {
 }
 
 impl PicturePath {
+    /// Where all such files are, given their report's folder.
+    pub fn folder_in(folder: &Path) -> PathBuf {
+        folder.join(FOLDER)
+    }
+
     /// Where the file is, given its report's folder.
     pub fn within(&self, folder: &Path) -> PathBuf {
-        folder.join(FOLDER).join(&self.name)
+        Self::folder_in(folder).join(&self.name)
     }
 
     /// Whether `path` is a file that a run stored, and that is still in its report's folder.

@@ -3,26 +3,29 @@
 //! Nothing in a shader says that `rows * columns` is the length of a buffer, or which `mode` reaches
 //! most of its lines. So short runs are scored, and one thing is changed at a time:
 //!
-//! 1. While an index is out of bounds, the made-up arrays and textures grow.
-//! 2. Each made-up integer takes its other values, and keeps the one that scores best.
-//! 3. Each array and texture shrinks back, unless that scores worse.
-//! 4. If next to nothing can be judged, floats take a spare value, and integers start again from others.
-//! 5. A few harsher values are probed, and one is kept if it shows a hazard that the others hide.
+//! 1. Uniform floats are [steered](steer) away from values that leave everything undefined.
+//! 2. While an index is out of bounds, the made-up arrays and textures grow.
+//! 3. Each made-up integer takes its other values, and keeps the one that scores best.
+//! 4. Each array and texture shrinks back, unless that scores worse.
+//! 5. If next to nothing can be judged, the integers start again from others.
 //!
+//! This gives the *calm* inputs, on which adapters are judged. The [search](crate::search) starts from them.
 //! Ranges are derived only for inputs that the plain run shows may be the best so far.
 //!
 //! The budget counts work and not time, so every machine ends with the same inputs.
 
 mod score;
+mod steer;
 
 use itertools::iproduct;
 use lantern_interp::{Argument, Inputs, Options, Work};
 
 use self::score::Score;
 use crate::Input;
-use crate::make_up::{Address, Choices, Draft, Extent, Role};
+use crate::make_up::{Address, Choices, Draft, Extent, Open, Role, Setting};
 use crate::read::{self, Files};
 use crate::reflect::{Code, Interface};
+use crate::trials::Trials;
 
 /// How much arrays grow at each attempt, and the sides of textures.
 const GROWTH: [(f64, f64); 4] = [(4.0, 2.0), (16.0, 2.0), (64.0, 4.0), (512.0, 4.0)];
@@ -36,7 +39,6 @@ const STEP_LIMIT: u64 = 1 << 17;
 const BUDGET: u64 = 1 << 25;
 const SEVERAL: u64 = 16;
 const MOST_TRIALS: u64 = 48;
-const MOST_PROBES: usize = 3;
 
 /// A set of inputs, and how it did.
 #[derive(Clone)]
@@ -82,15 +84,11 @@ pub(crate) fn fit<'a>(
     files: &'a Files<'a>,
 ) -> Fit {
     let mut fitting = Fitting { code, interface, draft, files, budget: BUDGET };
-    let is_settled = draft.knobs.is_empty()
-        && draft.spares.is_empty()
-        && draft.lengths.is_empty()
-        && draft.probes.is_empty();
-    let score = if is_settled { None } else { fitting.score(&draft.choices, &first, Rival::Any) };
-    let Some(score) = score else {
-        return Fit { choices: draft.choices.clone(), inputs: first, is_futile: false };
-    };
-    let mut best = Attempt { choices: draft.choices.clone(), inputs: first, score };
+    let (choices, inputs) = fitting.steered(draft.choices.clone(), first);
+    let is_settled = draft.knobs.is_empty() && draft.lengths.is_empty();
+    let score = if is_settled { None } else { fitting.score(&choices, &inputs, Rival::Any) };
+    let Some(score) = score else { return Fit { choices, inputs, is_futile: false } };
+    let (start, mut best) = (choices.inputs.clone(), Attempt { choices, inputs, score });
     fitting.grow(&mut best);
     fitting.try_fewer_workgroups(&mut best);
     fitting.turn_knobs(&mut best);
@@ -99,21 +97,38 @@ pub(crate) fn fit<'a>(
     fitting.grow(&mut best);
     fitting.shrink(&mut best);
     fitting.confirm(&mut best);
-    if best.score.is_futile && best.score.hazards_of_values > 0 {
-        fitting.try_spares(&mut best);
-    }
     if best.score.is_futile {
         fitting.start_again(&mut best);
     }
     if best.score == Score::TOO_LONG || best.score.is_out_of_bounds && fitting.budget == 0 {
         fitting.grow_untried(&mut best);
-    } else {
-        fitting.probe(&mut best);
     }
-    Fit { choices: best.choices, inputs: best.inputs, is_futile: best.score.is_futile }
+    let Attempt { choices, inputs, score } = best;
+    // Other integers may lead to other lines.
+    let (choices, inputs) =
+        if choices.inputs == start { (choices, inputs) } else { fitting.steered(choices, inputs) };
+    Fit { choices, inputs, is_futile: score.is_futile }
 }
 
 impl Fitting<'_> {
+    fn steered(&self, choices: Choices, inputs: Inputs) -> (Choices, Inputs) {
+        let Self { code, interface, draft, files, .. } = *self;
+        let is_steerable = |it: &Open| {
+            it.setting == Setting::Single && it.numbers.scalar.is_float() && !it.is_given
+        };
+        if !draft.open.iter().any(is_steerable) {
+            return (choices, inputs);
+        }
+        let options = Options { step_limit: STEP_LIMIT, ..Options::default() };
+        let mut trials = Trials::new((code, interface, draft), (&choices, &inputs), files, options);
+        let changes = steer::steer(&mut trials);
+        let steered = Choices { extent: choices.extent.clone(), ..trials.choices(&changes) };
+        match read::inputs(interface, &steered, files, Some((&choices, &inputs))) {
+            Ok(inputs) => (steered, inputs),
+            Err(_) => (choices, inputs),
+        }
+    }
+
     fn confirm(&mut self, best: &mut Attempt) {
         let (left, guess) = (self.budget, best.score);
         if guess.is_guess {
@@ -143,19 +158,6 @@ impl Fitting<'_> {
             _ => return,
         };
         self.try_out(best, choices, u32::lt);
-    }
-
-    fn try_spares(&mut self, best: &mut Attempt) {
-        let left = std::mem::replace(&mut self.budget, BUDGET);
-        let mut trials = self.draft.spares.iter().map_while(|(address, spare)| {
-            let mut choices = best.choices.clone();
-            choices.set(address, spare.clone());
-            (self.budget > 0).then(|| self.trial(best, choices))
-        });
-        if let Some(trial) = trials.find_map(|trial| trial.filter(|it| !it.score.is_futile)) {
-            *best = trial;
-        }
-        self.budget = left;
     }
 
     /// A kernel on tensors has dozens of sides and strides, which agree only if most are small. It may also
@@ -279,23 +281,6 @@ impl Fitting<'_> {
         for address in &self.draft.lengths {
             let first = self.draft.choices.get(address).cloned();
             self.attempt(best, first.map(|first| (address, first)).as_slice(), u32::le);
-        }
-    }
-
-    fn probe(&mut self, best: &mut Attempt) {
-        let probes = self.draft.probes.iter().take(MOST_PROBES);
-        let mut trials = probes.filter_map(|(address, harsher)| {
-            let mut choices = best.choices.clone();
-            let Input::Table(mut keys) = choices.get(address)?.clone() else { return None };
-            keys.extend(harsher.clone());
-            choices.set(address, Input::Table(keys));
-            self.trial(best, choices)
-        });
-        let shows_more = |Attempt { score, .. }: &Attempt| {
-            score.hazards_of_values > best.score.hazards_of_values && score.is_mostly_narrow
-        };
-        if let Some(trial) = trials.find(shows_more) {
-            *best = trial;
         }
     }
 

@@ -12,9 +12,6 @@ pub(super) struct Score {
     pub(super) is_out_of_bounds: bool,
     pub(super) writes_nothing: bool,
     pub(super) has_race: bool,
-    /// Those of the kinds that a float's value decides.
-    pub(super) hazards_of_values: usize,
-    pub(super) is_mostly_narrow: bool,
     /// Too few values are narrow for a pass, and the inputs may be why.
     pub(super) is_futile: bool,
     /// It comes from a sketch, and not from ranges.
@@ -28,8 +25,6 @@ impl Score {
         is_out_of_bounds: false,
         writes_nothing: false,
         has_race: false,
-        hazards_of_values: 0,
-        is_mostly_narrow: false,
         is_futile: true,
         is_guess: false,
     };
@@ -48,8 +43,6 @@ impl Score {
             is_out_of_bounds,
             writes_nothing: written == 0,
             has_race: false,
-            hazards_of_values: 0,
-            is_mostly_narrow: narrow > others,
             is_futile: 3 * narrow <= others,
             is_guess: true,
         }
@@ -75,7 +68,6 @@ impl Score {
         let has_race = bounds.hazards.iter().any(|it| it.kind == HazardKind::Race && !it.is_latent);
         let is_of_values =
             |it: &&Hazard| matches!(it.kind, HazardKind::Domain | HazardKind::Overflow);
-        let hazards_of_values = hazards.clone().filter(is_of_values).count();
         let is_nearly_everywhere =
             |it: &Hazard| sites.is_some_and(|all| 4 * it.count as u64 > 3 * all);
         let has_a_cause =
@@ -97,8 +89,6 @@ impl Score {
             is_out_of_bounds,
             writes_nothing: narrow + others == 0,
             has_race,
-            hazards_of_values,
-            is_mostly_narrow: narrow > others,
             is_futile: is_futile && !is_found,
             is_guess: false,
         }

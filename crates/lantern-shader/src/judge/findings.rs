@@ -3,15 +3,18 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use lantern_interp::{HazardKind, Values};
-use lantern_report::{CaseResult, Hazard, Mutation, Place, Timing};
+use lantern_report::{Assumption, CaseResult, Coverage, Hazard, Mutation, Place, Timing};
 use lantern_verdict::{Error, Evidence, Margin};
 
+use super::coverage::coverage;
 use super::negatives::Negatives;
 use super::score;
 use super::show::store_sources;
 use super::sizes::Survey;
 use super::{evidence, hazards};
+use crate::search::{Finding, Grade, search};
 use crate::spelling::culprit;
 use crate::view::number;
 use crate::{Comparison, Launch, Oracle, Policy, Prediction, ShaderCase, precision};
@@ -22,8 +25,13 @@ pub struct Findings {
     pub prediction: Prediction,
     /// One for each reference.
     pub comparisons: Vec<Comparison>,
-    /// The prediction's, and those at other sizes of subgroup.
+    /// The prediction's, those at other sizes of subgroup, and those that the search has found.
     pub hazards: Vec<Hazard>,
+    /// The same, with their inputs.
+    pub(super) found: Vec<Finding>,
+    assumptions: Vec<Assumption>,
+    /// With the lines that nothing has run.
+    coverage: Option<(Coverage, Vec<Place>)>,
     /// What a phone may give, if that is a hazard.
     pub(super) phone: Option<Values>,
     /// For each reference, and for the outputs that have none.
@@ -55,23 +63,45 @@ impl Findings {
         let (imprecisions, phone) = precision::examine(case, &prediction)?;
         prediction.bounds.hazards.splice(..0, imprecisions);
         let oracles: Vec<_> = case.oracles.iter().map(Box::as_ref).chain(oracle).collect();
-        let Survey { hazards: found, misses_reference } =
-            &Survey::new(case, &prediction, &oracles)?;
-        let report = |hazard: &lantern_interp::Hazard| {
-            hazards::graded(
-                case,
-                hazard,
-                *misses_reference && hazard.kind == HazardKind::SubgroupSize,
-            )
-        };
-        let told: Vec<_> = found.iter().map(report).collect();
+        let Survey { hazards: calm, misses_reference } = Survey::new(case, &prediction, &oracles)?;
+        let mut search = search(case, &calm, &prediction.bounds);
+        let coverage =
+            prediction.is_finished().then(|| coverage(case, &prediction.bounds.unreached, &search));
+        for it in search
+            .findings
+            .iter_mut()
+            .filter(|it| it.hazard.kind == HazardKind::SubgroupSize && misses_reference)
+        {
+            it.grade = Grade::Error;
+        }
+        let idle_allowances = hazards::idle_allowances(case, &search.findings);
+        let is_allowed = |it: &Finding| hazards::allowance(case, &it.hazard).is_some();
+        let (mut assumed, found): (Vec<_>, Vec<_>) = search
+            .findings
+            .into_iter()
+            .partition(|it| it.grade == Grade::Assumption && !(it.is_calm && is_allowed(it)));
+        assumed.retain(|it| {
+            !is_allowed(it) && found.iter().all(|other| !other.hazard.is_like(&it.hazard))
+        });
+        let assumptions = assumed.iter().map(|it| hazards::assumption(&case.shader, it));
+        let line_and_words =
+            |it: &Assumption| (it.place.file.clone(), it.place.line, it.message.clone());
+        let told: Vec<_> =
+            found.iter().map(|it| hazards::warning_or_error(case, it, None)).collect();
         let mut findings = Self {
-            has_excused_hazard: (found.iter().zip(&told))
-                .any(|(found, told)| !found.advisory && !told.fails && told.allowed.is_none()),
+            has_excused_hazard: (found.iter().zip(&told)).any(|(found, told)| {
+                !found.hazard.advisory && !told.fails && told.allowed.is_none()
+            }),
             hazards: told,
+            assumptions: assumptions
+                .sorted_by_key(line_and_words)
+                .dedup_by(|a, b| line_and_words(a) == line_and_words(b))
+                .collect(),
+            found,
+            coverage,
             phone,
             refusal,
-            warnings: [case.launch.warnings(), &hazards::idle_allowances(case, found)].concat(),
+            warnings: [case.launch.warnings(), &idle_allowances].concat(),
             compile_errors: case.shader.portability.refusals.clone(),
             elapsed: start.elapsed(),
             comparisons: Vec::new(),
@@ -107,9 +137,9 @@ impl Findings {
                 "hazards only warn while inputs are made up. To make them fail, add --strict";
             result.warnings.push(format!("{advice}, or {}", case.policy.remedy));
         }
-        let line = |&span| Place { column: None, ..hazards::place(&case.shader, span) };
-        result.unreached = bounds.unreached.iter().map(line).collect();
-        result.unreached.dedup();
+        let (coverage, unreached) = self.coverage.clone().unzip();
+        (result.coverage, result.unreached) = (coverage, unreached.unwrap_or_default());
+        result.assumptions.clone_from(&self.assumptions);
         result.made_up = case.launch.made_up();
         result.tolerance = Some(tolerance(&case.policy));
         if !self.hazards.iter().any(|it| it.fails && it.kind == HazardKind::SubgroupSize.name()) {
@@ -145,7 +175,11 @@ impl Findings {
         };
         self.prediction.is_finished()
             && !(self.refusal.is_some() && is_wrong())
-            && !self.hazards.iter().any(|hazard| hazard.fails && hazard.kind == barrier)
+            && !self
+                .found
+                .iter()
+                .zip(&self.hazards)
+                .any(|(found, it)| found.is_calm && it.fails && it.kind == barrier)
     }
 
     /// The references are held to `listed`, if there is one, in place of the prediction.

@@ -1,39 +1,74 @@
 //! Hazards as a compiler would show them, and which of them fail a case.
 
 use lantern_interp as interp;
-use lantern_report::{Hazard, Place, Remark};
+use lantern_report::{Assumption, Hazard, Observed, Place, Remark};
 use lantern_source::{Severity, Shader};
 use naga::Span;
+use serde_json::{Map, Value};
 
-use crate::{Allowance, Launch, ShaderCase, Stage};
+use crate::search::{Finding, Grade};
+use crate::{Allowance, Input, Launch, ShaderCase, Stage, Table};
 
+/// Of a hazard that no search has graded.
 pub(crate) fn report(case: &ShaderCase, found: &interp::Hazard) -> Hazard {
-    graded(case, found, false)
+    warning_or_error(case, &Finding::at_a_glance(&case.launch, found), None)
 }
 
-/// `is_proven` says that a reference shows it to be wrong on these very inputs.
-pub(super) fn graded(case: &ShaderCase, found: &interp::Hazard, is_proven: bool) -> Hazard {
+pub(super) fn warning_or_error(
+    case: &ShaderCase,
+    found: &Finding,
+    observed: Option<Observed>,
+) -> Hazard {
     let ShaderCase { shader, launch, policy, .. } = case;
-    // Made-up inputs may cause what the real program never meets.
-    let is_error = !found.advisory && (is_proven || launch.made_up().is_empty());
-    let (fails, allowance) =
-        (is_error || policy.strict && found.can_fail(), allowance(case, found));
-    shown(shader, launch, found, fails && allowance.is_none(), allowance)
+    let (hazard, allowance) = (&found.hazard, allowance(case, &found.hazard));
+    let fails = found.grade == Grade::Error || policy.strict && hazard.can_fail();
+    let context = Hazard {
+        fails: fails && allowance.is_none(),
+        allowed: allowance.map(|it| it.reason.clone()),
+        when: found.when.clone(),
+        needs: json(&found.needs),
+        observed,
+        ..Hazard::default()
+    };
+    shown(shader, launch, hazard, context)
+}
+
+pub(super) fn assumption(
+    shader: &Shader,
+    Finding { hazard, when, needs, .. }: &Finding,
+) -> Assumption {
+    let what = if when.is_empty() { "the values that are made up" } else { when };
+    Assumption {
+        place: place_of(shader, hazard),
+        kind: hazard.kind.name().to_owned(),
+        message: format!("the host rules out that {what}: {}", hazard.message),
+        needs: json(needs),
+    }
+}
+
+/// A whole number stays one.
+fn json(table: &Table) -> Map<String, Value> {
+    fn value(input: &Input) -> Value {
+        match input {
+            Input::Bool(truth) => (*truth).into(),
+            &Input::Number(number) if number as i64 as f64 == number => (number as i64).into(),
+            Input::Number(number) => (*number).into(),
+            Input::Text(text) => text.as_str().into(),
+            Input::List(items) => items.iter().map(value).collect(),
+            Input::Table(table) => json(table).into(),
+        }
+    }
+    table.iter().map(|(key, input)| (key.clone(), value(input))).collect()
 }
 
 /// A reference's hazard fails nothing by itself, but what it spoils cannot be compared.
 pub(crate) fn of_reference(shader: &Shader, launch: &Launch, found: &interp::Hazard) -> Hazard {
     let message = format!("{}, in the reference", found.message);
-    shown(shader, launch, &interp::Hazard { message, ..found.clone() }, false, None)
+    shown(shader, launch, &interp::Hazard { message, ..found.clone() }, Hazard::default())
 }
 
-fn shown(
-    shader: &Shader,
-    launch: &Launch,
-    found: &interp::Hazard,
-    fails: bool,
-    allowance: Option<&Allowance>,
-) -> Hazard {
+/// `context` says how it is graded, and on which inputs it occurs.
+fn shown(shader: &Shader, launch: &Launch, found: &interp::Hazard, context: Hazard) -> Hazard {
     let related = found.related.iter().map(|(span, message)| remark(shader, *span, message));
     let unit = match launch.stage() {
         Stage::Fragment => "pixel",
@@ -45,16 +80,14 @@ fn shown(
         place: place_of(shader, found),
         count: found.count as u64,
         unit: unit.to_owned(),
-        fails,
         message: found.message.clone(),
         example: found.example.clone(),
         cure: cure(shader, found).into(),
-        allowed: allowance.map(|it| it.reason.clone()),
         related: related.collect(),
         code: shader.text(found.span).unwrap_or_default().to_owned(),
-        ..Hazard::default()
+        ..context
     };
-    let severity = match (hazard.fails, allowance) {
+    let severity = match (hazard.fails, &hazard.allowed) {
         (true, _) => Severity::Error,
         (false, None) => Severity::Warning,
         (false, Some(_)) => Severity::Note,
@@ -83,9 +116,9 @@ pub(crate) fn allowance_index(case: &ShaderCase, found: &interp::Hazard) -> Opti
 }
 
 /// A warning for each `[[allow]]` that is out of date, since it would hide the next hazard there.
-pub(super) fn idle_allowances(case: &ShaderCase, found: &[interp::Hazard]) -> Vec<String> {
+pub(super) fn idle_allowances(case: &ShaderCase, found: &[Finding]) -> Vec<String> {
     let is_idle = |allowance: &&Allowance| {
-        !found.iter().any(|hazard| allowance.covers(hazard, &place_of(&case.shader, hazard)))
+        !found.iter().any(|it| allowance.covers(&it.hazard, &place_of(&case.shader, &it.hazard)))
     };
     let warning = |Allowance { kind, function, line, .. }: &Allowance| {
         let function = function.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default();

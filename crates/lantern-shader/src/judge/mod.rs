@@ -4,6 +4,7 @@
 //! scores the mutants. These [`Findings`] need no adapter, and serve all of them.
 
 mod check;
+mod coverage;
 pub(crate) mod evidence;
 mod findings;
 pub(crate) mod hazards;
@@ -12,9 +13,11 @@ mod score;
 mod show;
 mod sizes;
 mod subject;
+mod witnesses;
 
 pub use check::{Submission, check};
 pub use findings::Findings;
 pub use score::MutantCount;
 pub use show::store_sources;
 pub use subject::ShaderSubject;
+pub use witnesses::Witnesses;

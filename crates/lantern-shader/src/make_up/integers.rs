@@ -13,22 +13,10 @@ use crate::usage::{Root, Usage, Uses};
 /// A length of which nothing is known. All such are equal, so the sides of matrices agree.
 pub(crate) const DIMENSION: u32 = 16;
 
-const OFFSET: &str =
-    "offset base start first begin index idx ix id layer level mip lod slice pad padding";
-const COUNT: &str = "count num n len length size total";
-
-/// The words for numbers that are small in real programs, since they are loops' bounds or factors.
-const SMALL: [(&str, u32); 6] = [
-    ("dilation stride+h stride+w stride+x stride+y", 1),
-    ("batch heads groups", 2),
-    ("radius kernel ksize kh kw", 3),
-    (
-        "samples steps iterations octaves taps bounces passes levels mips layers lights channels top+k topk",
-        4,
-    ),
-    ("frame seed time tick", 7),
-    ("bits", 8),
-];
+const OFFSET: &str = "offset base start first index idx id layer level pad";
+pub(super) const COUNT: &str = "count num n len length size";
+/// The bound of a loop that walks no array.
+const TURNS: u32 = 4;
 
 pub(super) struct Guess {
     pub(super) value: Input,
@@ -79,15 +67,16 @@ pub(super) fn single(leaf: &Leaf, usage: &Usage, extent: &Extent) -> Guess {
     };
     let [width, height] = extent.size;
     let is_offset = name.has(OFFSET) && !name.has(COUNT);
-    let is_only_tested = !uses.computed && !uses.addresses && uses.limits.is_empty();
+    let is_only_tested = uses.is_only_tested();
+    let bounds_a_loop = uses.limits.iter().any(|(root, _)| matches!(root, Root::Local(..)));
 
     if uses.float {
         only(0.75_f32.to_bits())
     } else if numbers.rows > 1 {
         let sides = if extent.has_pictures { [width, height, 1] } else { extent.items };
         let sides = match numbers.rows {
-            _ if is_offset || name.has("origin min") => vec![0; numbers.rows],
-            4 if name.has("viewport rect") => vec![0, 0, width, height],
+            _ if is_offset || name.has("origin") => vec![0; numbers.rows],
+            4 if name.has("viewport") => vec![0, 0, width, height],
             4 => vec![DIMENSION; 4],
             rows => sides[..rows].to_vec(),
         };
@@ -103,10 +92,8 @@ pub(super) fn single(leaf: &Leaf, usage: &Usage, extent: &Extent) -> Guess {
         or_tested(0, &[1, 4, DIMENSION])
     } else if extent.has_pictures && name.has("width height") {
         or_tested(if name.has("width") { width } else { height }, &[DIMENSION])
-    } else if let Some((_, small)) =
-        SMALL.iter().find(|(words, _)| name.has(words) && !name.has("dim"))
-    {
-        or_tested(*small, &[1, DIMENSION])
+    } else if bounds_a_loop && extent.has_pictures {
+        or_tested(TURNS, &[1, DIMENSION])
     } else if uses.shifts {
         or_tested(2, &[0])
     } else {
@@ -141,7 +128,7 @@ fn walked_length(uses: &Uses, usage: &Usage, extent: &Extent) -> Option<u32> {
 }
 
 /// The axes of a builtin id that a value is the bound of.
-pub(super) fn limited_axes(uses: &Uses, builtin: BuiltIn) -> Vec<usize> {
+pub(crate) fn limited_axes(uses: &Uses, builtin: BuiltIn) -> Vec<usize> {
     let ids = uses.limits.iter().filter(|(root, _)| *root == Root::Builtin(builtin));
     ids.map(|(_, path)| path.first().copied().unwrap_or(0)).dedup().collect()
 }
@@ -174,12 +161,12 @@ pub(super) fn many(leaf: &Leaf, usage: &Usage, extent: &Extent) -> Guess {
         None if indexed.is_some_and(|indexed| indexed < last) => {
             guess_of(up_to(indexed.unwrap_or(0)), smaller)
         }
-        None if leaf.length.is_some() && name.has("offset ptr start prefix") => {
+        None if leaf.length.is_some() && name.has("offset") => {
             guess_of(up_to(u32::MAX / 2).or("step", 2_u32), smaller)
         }
         // Each index comes once, so that a scatter has no race.
         None if leaf.length.is_some()
-            && (!uses.indexes.is_empty() || name.has("indices index idx")) =>
+            && (!uses.indexes.is_empty() || name.has("indices index")) =>
         {
             let step = [7, 11, 13].into_iter().find(|step| !(last + 1).is_multiple_of(*step));
             guess_of(in_turn(last, step.unwrap_or(1)), smaller)
@@ -188,10 +175,7 @@ pub(super) fn many(leaf: &Leaf, usage: &Usage, extent: &Extent) -> Guess {
         None if is_word && uses.bits && leaf.is_attribute && numbers.rows == 4 => {
             guess_of(up_to(255), smaller)
         }
-        None if is_word
-            && (uses.bits || name.has("color colour rgba hash seed"))
-            && !name.has(OFFSET) =>
-        {
+        None if is_word && (uses.bits || name.has("color colour")) && !name.has(OFFSET) => {
             guess_of(up_to(u32::MAX), [up_to(255)].into_iter().chain(smaller))
         }
         None if !uses.computed && (!cases.is_empty() || !uses.masks.is_empty()) => {
@@ -199,13 +183,12 @@ pub(super) fn many(leaf: &Leaf, usage: &Usage, extent: &Extent) -> Guess {
             let low = cases.iter().copied().fold(0.0, f64::min);
             guess_of(Input::range(low, high), cases.into_iter().map(Input::from).chain(smaller))
         }
-        None if name.has(COUNT) || name.has("width height stride") || !uses.limits.is_empty() => {
+        None if name.has(COUNT) || !uses.limits.is_empty() => {
             let walked = walked_length(uses, usage, extent);
             guess_of(Input::range(1, walked.unwrap_or(8).min(8)), smaller)
         }
-        None if uses.shifts || name.has(OFFSET) || name.has("coord pixel texel") => {
-            guess_of(up_to(15), smaller)
-        }
+        None if uses.shifts || name.has(OFFSET) => guess_of(up_to(15), smaller),
+        None if uses.positive => guess_of(Input::range(1, 255), smaller),
         None if is_word || uses.addresses => guess_of(up_to(255), smaller),
         None if leaf.setting == Setting::Swept => guess_of(Input::range(-16, 16), smaller),
         None => guess_of(Input::range(-100, 100), smaller),

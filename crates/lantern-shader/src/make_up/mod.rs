@@ -11,6 +11,8 @@ use lantern_source::OPEN_WORKGROUP_SIZE;
 use naga::{Binding, BuiltIn, Interpolation};
 
 pub(crate) use extent::Extent;
+pub(crate) use floats::Meaning;
+pub(crate) use integers::limited_axes;
 use integers::{DIMENSION, Guess, guess_of, only};
 use name::Name;
 
@@ -33,7 +35,7 @@ pub(crate) struct Choices {
 }
 
 /// A place in [`Choices::inputs`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Address {
     pub(crate) port: usize,
     pub(crate) path: Vec<String>,
@@ -64,18 +66,35 @@ pub(crate) enum Role {
     Other,
 }
 
+/// An input that may have other values than it got.
+#[derive(Clone)]
+pub(crate) struct Open {
+    pub(crate) address: Address,
+    /// Those of a texture are its four channels.
+    pub(crate) numbers: Numbers,
+    pub(crate) setting: Setting,
+    pub(crate) uses: Uses,
+    pub(crate) meaning: Meaning,
+    /// Its bytes in the first element of each array, or its scalars among those of all parameters.
+    pub(crate) place: std::ops::Range<usize>,
+    /// Whether it is all that an array's element has.
+    pub(crate) is_element: bool,
+    /// Whether the case gives its range.
+    pub(crate) is_given: bool,
+}
+
 /// The first guess, and what may be changed of it.
 #[derive(Default)]
 pub(crate) struct Draft {
     pub(crate) choices: Choices,
     pub(crate) lines: Vec<Line>,
     pub(crate) knobs: Vec<Knob>,
-    /// Other values for floats, for when the first are outside the domain of nearly all the work.
-    pub(crate) spares: Vec<(Address, Input)>,
+    /// The numbers and the textures that are read, and that the case leaves out or gives as a range.
+    pub(crate) open: Vec<Open>,
     /// Each made-up `length` of an array, and `size` of a texture, that may grow.
     pub(crate) lengths: Vec<Address>,
-    /// Keys that give one made-up input harsher values, which real programs meet too.
-    pub(crate) probes: Vec<(Address, Table)>,
+    /// The other made-up lengths and sizes, which the shader asks for.
+    pub(crate) tested_lengths: Vec<Address>,
     pub(crate) is_dispatch_free: bool,
 }
 
@@ -92,14 +111,14 @@ impl Choices {
 }
 
 impl Address {
-    fn with(&self, key: &str) -> Self {
+    pub(crate) fn with(&self, key: &str) -> Self {
         Self { port: self.port, path: [&self.path[..], &[key.to_owned()]].concat() }
     }
 }
 
 /// How many values of a type are needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Setting {
+pub(crate) enum Setting {
     /// One, as of a uniform.
     Single,
     /// One for each element of an array.
@@ -148,6 +167,8 @@ struct Completion<'a> {
     draft: Draft,
     /// Whether something in the array that is being completed was left out of a given `each`.
     is_incomplete: bool,
+    /// What each varying would get, if it were the only one.
+    varyings: Vec<Input>,
 }
 
 /// The nearest f32, with no more digits than it needs.
@@ -201,7 +222,14 @@ pub(crate) fn complete(
     let choices = Choices { extent, inputs: Vec::new() };
     let is_dispatch_free = description.dispatch.is_none();
     let draft = Draft { choices, is_dispatch_free, ..Draft::default() };
-    let mut completion = Completion { code, interface, usage: &usage, draft, is_incomplete: false };
+    let mut completion = Completion {
+        code,
+        interface,
+        usage: &usage,
+        draft,
+        is_incomplete: false,
+        varyings: Vec::new(),
+    };
     let mut scalars = 0;
     for (index, port) in interface.ports.iter().enumerate() {
         let is_swept = port.global().is_none() && interface.stage != Stage::Fragment;
@@ -385,9 +413,10 @@ impl Completion<'_> {
             false => extent.items.into_iter().fold(1, u32::saturating_mul),
         };
         // An index past a length that the shader tests is its own fault, and must stay in sight.
-        if !self.usage.at(Root::Length(global), &[]).guards {
-            self.draft.lengths.push(cursor.address.with("length"));
-        }
+        let is_tested = self.usage.at(Root::Length(global), &[]).guards;
+        let lengths =
+            if is_tested { &mut self.draft.tested_lengths } else { &mut self.draft.lengths };
+        lengths.push(cursor.address.with("length"));
         length.min((crate::limits::BUFFER_BYTES as usize / array.bytes(1)) as u32)
     }
 
@@ -427,6 +456,10 @@ impl Completion<'_> {
                 false => input,
             };
         let Guess { value, others, role } = self.guess(&leaf, cursor);
+        let is_given = given.is_some_and(|it| it.contains_key("range"));
+        if cursor.is_read && given.is_none_or(|it| !is_given || !it.contains_key("step")) {
+            self.open(&leaf, cursor, is_given);
+        }
         if let Some(given) = given.filter(|given| !given.is_empty()) {
             let input = Input::Table(given.clone());
             return seeded(match value {
@@ -442,15 +475,44 @@ impl Completion<'_> {
         if cursor.is_read && !others.is_empty() {
             self.draft.knobs.push(Knob { address: cursor.address.clone(), others, role });
         }
-        if cursor.is_read && setting == Setting::Single && numbers.scalar.is_float() {
-            let spare = floats::spare(&leaf, self.draft.choices.extent.size);
-            self.draft.spares.extend((spare != value).then(|| (cursor.address.clone(), spare)));
-        }
-        if cursor.is_read && self.usage.has_exponentials && floats::is_unbounded(&leaf, &value) {
-            let harsher = Table::from([("outliers".into(), floats::OUTLIERS.into())]);
-            self.draft.probes.push((cursor.address.clone(), harsher));
-        }
-        seeded(value)
+        seeded(match setting {
+            Setting::Varying(_) => self.apart(value),
+            // Vertices do not all lie on one point, and few have a size of 0.
+            Setting::Swept
+                if self.interface.stage == Stage::Vertex && numbers.scalar.is_float() =>
+            {
+                value.or("edges", false)
+            }
+            _ => value,
+        })
+    }
+
+    fn open(&mut self, leaf: &Leaf, cursor: &Cursor, is_given: bool) {
+        let Leaf { numbers, setting, .. } = *leaf;
+        let size = match self.port(cursor).global() {
+            Some(_) => {
+                numbers.scalar.bytes()
+                    * (numbers.rows.next_power_of_two() * (numbers.columns - 1) + numbers.rows)
+            }
+            None => numbers.count() * leaf.length.unwrap_or(1),
+        };
+        self.draft.open.push(Open {
+            address: cursor.address.clone(),
+            numbers,
+            setting,
+            uses: leaf.uses.clone(),
+            meaning: if column(cursor).is_some() { Meaning::Fixed } else { Meaning::of(leaf) },
+            place: cursor.start..cursor.start + size,
+            is_element: leaf.length.is_some(),
+            is_given,
+        });
+    }
+
+    /// No two varyings get the same values, which would make their difference 0.
+    fn apart(&mut self, value: Input) -> Input {
+        let twins = self.varyings.iter().filter(|it| **it == value).count();
+        self.varyings.push(value.clone());
+        floats::narrowed(value, twins)
     }
 
     fn guess(&self, leaf: &Leaf, cursor: &Cursor) -> Guess {
@@ -463,6 +525,8 @@ impl Completion<'_> {
             only(0_u32)
         } else if let Some(column) = column(cursor).filter(|_| leaf.numbers.scalar.is_float()) {
             only(floats::near_axis(column, leaf))
+        } else if leaf.holds_a_size() {
+            integers::single(leaf, self.usage, extent)
         } else if leaf.numbers.scalar.is_float() {
             let cases = leaf.uses.cases.iter().filter(|_| leaf.setting == Setting::Single);
             let cases = cases.filter(|_| !leaf.uses.computed && leaf.numbers.count() == 1);
@@ -474,6 +538,24 @@ impl Completion<'_> {
         } else {
             integers::many(leaf, self.usage, extent)
         }
+    }
+}
+
+impl Leaf {
+    /// Whether it is a uniform of floats that is used as a count or as the sides of a grid.
+    fn holds_a_size(&self) -> bool {
+        let Self { numbers, uses, .. } = self;
+        let is_counter = |(root, _): &(Root, _)| {
+            matches!(
+                root,
+                Root::Local(..) | Root::Builtin(BuiltIn::GlobalInvocationId | BuiltIn::WorkGroupId)
+            )
+        };
+        self.setting == Setting::Single
+            && numbers.scalar.is_float()
+            && numbers.columns == 1
+            && numbers.rows < 4
+            && (uses.whole && uses.addresses || uses.limits.iter().any(is_counter))
     }
 }
 

@@ -1,13 +1,15 @@
 //! Made-up textures and samplers.
 
 use itertools::iproduct;
+use lantern_interp::Scalar;
 use naga::{ImageClass, ImageDimension, ScalarKind};
 
 use super::name::Name;
-use super::{Completion, Cursor, Knob, Role, VOLUME_SIDE};
+use super::{Completion, Cursor, Knob, Meaning, Open, Role, Setting, VOLUME_SIDE};
 use crate::limits::SEPARATE_TEXTURES;
 use crate::read::{SAMPLER_KEYS, elements};
 use crate::reflect::{Kind, Port, TextureType};
+use crate::shape::Numbers;
 use crate::{Error, Input, Stage, Table};
 
 /// The largest side of a made-up texture that is only sampled.
@@ -93,9 +95,28 @@ impl Completion<'_> {
                 self.draft.knobs.push(Knob { address, others, role: Role::Other });
             }
             input = input.or("size", Input::numbers(size));
-            if uses.loaded || is_storage {
-                self.draft.lengths.push(cursor.address.with("size"));
-            }
+            let may_grow = uses.loaded || is_storage;
+            let sizes =
+                if may_grow { &mut self.draft.lengths } else { &mut self.draft.tested_lengths };
+            sizes.push(cursor.address.with("size"));
+        }
+        let is_given = input.get("range").is_some();
+        if cursor.is_read && (is_given || input.get("pattern").is_none()) {
+            let scalar = match crate::read::texel_kind(ty) {
+                ScalarKind::Uint => Scalar::U32,
+                ScalarKind::Sint => Scalar::I32,
+                _ => Scalar::F32,
+            };
+            self.draft.open.push(Open {
+                address: cursor.address.clone(),
+                numbers: Numbers { scalar, rows: 4, columns: 1, atomic: false, limits: None },
+                setting: Setting::Element { in_kernel: false },
+                uses: uses.clone(),
+                meaning: Meaning::Plain,
+                place: 0..0,
+                is_element: false,
+                is_given,
+            });
         }
         if input.get("pattern").is_some() {
             return input;
@@ -108,22 +129,11 @@ impl Completion<'_> {
                 Input::numbers([0.25, 0.25, 0.8, 1.0]),
                 Input::numbers([0.75, 0.75, 1.0, 1.0]),
             ]),
-            (ScalarKind::Float, _) if cursor.name.has("motion velocity") => {
-                Input::numbers([-0.02, 0.02])
-            }
             (ScalarKind::Float, _) => Input::numbers([0.05, 0.95]),
             (ScalarKind::Uint, _) if uses.bits && !uses.addresses => Input::numbers([0, u32::MAX]),
             _ => Input::numbers([0, uses.fixed_length.map_or(15, |length| length as u32 - 1)]),
         };
         let seed = Name::seed(&cursor.key.0.join("."));
-        const ALPHA: usize = 3;
-        if given.is_none() && self.usage.at(self.port(cursor).root, &[ALPHA]).divides {
-            let harsher = Table::from([
-                ("pattern".into(), "cutout".into()),
-                ("range".into(), Input::numbers([0, 1])),
-            ]);
-            self.draft.probes.push((cursor.address.clone(), harsher));
-        }
         input.or("pattern", "detail").or("range", range).or("seed", seed)
     }
 

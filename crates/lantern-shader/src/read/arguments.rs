@@ -20,7 +20,7 @@ pub(crate) const SUBGROUP_SIZE: u32 = 32;
 /// The ways in which a plane may slope: the share of its change along x and along y.
 const SLOPES: [[f64; 2]; 4] = [[1.0, 0.0], [0.0, 1.0], [0.5, 0.5], [0.75, 0.25]];
 
-pub(super) fn work(interface: &Interface, choices: &Choices, files: &Files) -> Result<Work, Error> {
+pub(crate) fn work(interface: &Interface, choices: &Choices, files: &Files) -> Result<Work, Error> {
     let size = choices.extent.size;
     let parameters = interface.parameters().zip(&choices.inputs);
     match interface.stage {

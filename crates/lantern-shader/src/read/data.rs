@@ -95,7 +95,7 @@ fn flattened(input: &Input, into: &mut Vec<f64>) -> Result<(), String> {
 }
 
 /// One value: a number for all components, a list of them, or a matrix's columns.
-pub(super) fn one(numbers: Numbers, input: &Input) -> Result<Vec<f64>, String> {
+pub(crate) fn one(numbers: Numbers, input: &Input) -> Result<Vec<f64>, String> {
     let mut values = Vec::new();
     flattened(input, &mut values)?;
     let Numbers { rows, columns, .. } = numbers;

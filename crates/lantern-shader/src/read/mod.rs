@@ -10,15 +10,14 @@ mod texture;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use lantern_interp::{Inputs, Resource};
 use lantern_sampling::Texture;
 
-pub(crate) use arguments::SUBGROUP_SIZE;
-pub(crate) use data::given_length;
-pub(crate) use range::normalize;
+pub(crate) use arguments::{SUBGROUP_SIZE, work};
+pub(crate) use data::{given_length, one};
+pub(crate) use range::{ends, normalize};
 pub(crate) use sampler::SAMPLER_KEYS;
 pub(crate) use sizes::check_sizes;
 pub(crate) use texture::{format_for, given_size, texel_kind};
@@ -31,19 +30,33 @@ use crate::{Error, File, Input, Open};
 /// The files of a case, each opened once.
 pub(crate) struct Files<'a> {
     open: Open<'a>,
-    opened: RefCell<HashMap<String, Rc<File>>>,
+    opened: RefCell<Opened>,
 }
+
+/// Files by their names.
+pub(crate) type Opened = HashMap<String, Arc<File>>;
 
 impl<'a> Files<'a> {
     pub(crate) fn new(open: Open<'a>) -> Self {
         Self { open, opened: RefCell::default() }
     }
 
-    fn get(&self, name: &str) -> Result<Rc<File>, String> {
+    /// With no others than these.
+    pub(crate) fn only(opened: Opened) -> Self {
+        Self { open: &|name| Err(format!("{name} is not open")), opened: opened.into() }
+    }
+
+    /// Those that some inputs name, which have been read.
+    pub(crate) fn named_in<'i>(&self, inputs: impl Iterator<Item = &'i Input>) -> Opened {
+        let (opened, texts) = (self.opened.borrow(), inputs.flat_map(Input::texts));
+        texts.filter_map(|name| Some((name.to_owned(), opened.get(name)?.clone()))).collect()
+    }
+
+    fn get(&self, name: &str) -> Result<Arc<File>, String> {
         if let Some(file) = self.opened.borrow().get(name) {
             return Ok(file.clone());
         }
-        let file = Rc::new((self.open)(name)?);
+        let file = Arc::new((self.open)(name)?);
         self.opened.borrow_mut().insert(name.to_owned(), file.clone());
         Ok(file)
     }
@@ -71,7 +84,7 @@ pub(crate) fn inputs(
 }
 
 /// The elements of an array may be one texture, which is `counted` once.
-fn bytes(resource: &Resource, counted: &mut HashSet<*const Texture>) -> usize {
+pub(crate) fn bytes(resource: &Resource, counted: &mut HashSet<*const Texture>) -> usize {
     match resource {
         Resource::Buffer(bytes) => bytes.len(),
         Resource::Texture(texture) if counted.insert(Arc::as_ptr(texture)) => {
@@ -95,7 +108,7 @@ pub(crate) fn listed(input: &Input) -> Option<&[Input]> {
     }
 }
 
-fn resource(port: &Port, input: &Input, files: &Files) -> Result<Resource, Error> {
+pub(crate) fn resource(port: &Port, input: &Input, files: &Files) -> Result<Resource, Error> {
     let key = Key::of(&port.name);
     match (elements(port, input), port.count) {
         (_, None) => one_resource(port, input, &key, files),
@@ -140,7 +153,9 @@ fn one_resource(port: &Port, input: &Input, key: &Key, files: &Files) -> Result<
         Kind::Data(_) if port.count.is_some() => {
             return Err(key.error("a binding array of buffers is not supported"));
         }
-        Kind::Data(shape) => Resource::Buffer(shape.pack(&data::single(shape, input, key, files)?)),
+        Kind::Data(shape) => {
+            Resource::Buffer(shape.pack(&data::single(shape, input, key, files)?).into())
+        }
         Kind::Texture(ty) => Resource::Texture(Arc::new(texture::read(*ty, input, key, files)?)),
         Kind::Sampler { comparison } => Resource::Sampler(sampler::read(*comparison, input, key)?),
     })

@@ -11,7 +11,8 @@ use crate::error::Key;
 use crate::shape::{Numbers, check_limits, checked, rounded};
 use crate::{Error, Input};
 
-const KEYS: &[&str] = &["range", "seed", "step", "outliers", "unit", "packed", "length", "file"];
+const KEYS: &[&str] =
+    &["range", "seed", "step", "outliers", "edges", "unit", "packed", "length", "file"];
 
 /// The first calls of a sweep, in which all parameters are at the same edge together.
 const CORNERS: usize = 3;
@@ -27,6 +28,8 @@ pub(super) struct Range {
     step: Option<u64>,
     /// How many times as large an outlier is.
     outliers: Option<u64>,
+    /// Whether a sweep tries the edges.
+    has_edges: bool,
     /// The first three components are scaled to a length of 1.
     unit: bool,
     /// The floats whose bits a `u32` holds.
@@ -34,7 +37,7 @@ pub(super) struct Range {
 }
 
 /// The two ends of `range = [low, high]` for each component. Each end is a number or a whole value.
-pub(super) fn ends(numbers: Numbers, table: &Input, key: &Key) -> Result<Vec<[f64; 2]>, Error> {
+pub(crate) fn ends(numbers: Numbers, table: &Input, key: &Key) -> Result<Vec<[f64; 2]>, Error> {
     let refuse = |cause: String| key.with("range").error(cause);
     let ends = match table.get("range") {
         Some(Input::List(ends)) if ends.len() == 2 => ends,
@@ -63,6 +66,11 @@ impl Range {
                 return Err(key.with("unit").error("it is true or false, for a vector of floats"));
             }
         };
+        let has_edges = match input.get("edges") {
+            None => true,
+            Some(&Input::Bool(has_edges)) => has_edges,
+            Some(_) => return Err(key.with("edges").error("it is true or false")),
+        };
         let outliers = whole(input, "outliers", key)?;
         if outliers.is_some() && !numbers.scalar.is_float() {
             return Err(key.with("outliers").error("only floats can have outliers"));
@@ -74,7 +82,7 @@ impl Range {
             checked(numbers.scalar, end * factor as f64)
                 .map_err(|it| key.with("outliers").error(it))?;
         }
-        Ok(Self { numbers, ends, seed, step, outliers, unit, packed })
+        Ok(Self { numbers, ends, seed, step, outliers, has_edges, unit, packed })
     }
 
     /// `count` values. In a sweep, a quarter of them have edges of the range for some components.
@@ -83,7 +91,7 @@ impl Range {
         let mut values = Vec::with_capacity(count * self.ends.len());
         for index in 0..count {
             let start = values.len();
-            let is_edgy = sweeps && index < count.div_ceil(4);
+            let is_edgy = sweeps && self.has_edges && index < count.div_ceil(4);
             let is_all_edges = is_edgy && random.u32(..4) == 0;
             for &[first, second] in &self.ends {
                 let ends @ [low, high] = [first.min(second), first.max(second)];

@@ -92,7 +92,13 @@ pub(super) fn read(
     };
     let (mut texture, levels) = plan(ty, input, key, texels.size, texels.format)?;
     texture.levels.push(first_level(&texture, &texels));
-    (1..levels).for_each(|_| add_level(&mut texture));
+    let first = texture.levels[0][..texture.format.bytes()].to_vec();
+    let is_flat =
+        input.file().is_none() && texture.levels[0].chunks(first.len()).all(|it| it == first);
+    for level in 1..levels {
+        let count = texture.level_size(level).into_iter().product::<u32>() as usize;
+        if is_flat { texture.levels.push(first.repeat(count)) } else { add_level(&mut texture) }
+    }
     Ok(texture)
 }
 
@@ -292,6 +298,7 @@ fn from_pattern(ty: TextureType, input: &Input, key: &Key) -> Result<Texels, Err
         (whole(input, "seed", key)?.unwrap_or(0), whole(input, "cell", key)?.unwrap_or(8));
     let ends = pattern_ends(ty, input, key)?;
     let format = pattern_format(&ends);
+    let fill = if ends.iter().all(|[low, high]| low == high) { Fill::Blank } else { fill };
     let shares = fill.texels(size, seed as u32, cell.clamp(1, limits::SIDE) as u32);
     let texel = move |index: usize| {
         std::array::from_fn(|at| {

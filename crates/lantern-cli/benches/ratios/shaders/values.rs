@@ -78,7 +78,7 @@ impl Plain {
         let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module)?;
         let buffers = module.global_variables.iter().filter_map(|(handle, global)| {
             let (_, values) = &kernel.buffers[global.binding?.binding as usize];
-            Some((handle, Resource::Buffer(bytes(values))))
+            Some((handle, Resource::Buffer(bytes(values).into())))
         });
         let work = Work::Dispatch { workgroups: kernel.workgroups, subgroup_size: 4 };
         let program = Program::compile(&module, &info, Entry::Point(0), Rules::Wgsl)?;

@@ -35,7 +35,7 @@ fn job(case: &Case, is_compute: bool) -> Job {
     let bindings = case.inputs.resources.iter().map(|(&global, resource)| {
         let binding = case.module.global_variables[global].binding.as_ref().unwrap();
         let resource = match resource.clone() {
-            interp::Resource::Buffer(bytes) => Resource::Buffer(bytes.into()),
+            interp::Resource::Buffer(bytes) => Resource::Buffer(bytes.to_vec().into()),
             interp::Resource::Texture(texture) => Resource::Texture(texture),
             interp::Resource::Sampler(sampler) => Resource::Sampler(sampler),
             interp::Resource::Array(_) => unreachable!("no program has a binding array"),

@@ -121,7 +121,9 @@ pub(in crate::formats) fn assumptions(result: &CaseResult) -> Lines {
 pub(in crate::formats) fn distinct_hazards(report: &Report) -> Vec<(&Hazard, &CaseResult)> {
     let of_results = report.results.iter().map(|it| it.hazards.iter().zip(std::iter::repeat(it)));
     let mut all: Vec<_> = of_results.flatten().collect();
-    all.sort_by_key(|(hazard, _)| (&hazard.place, &hazard.kind, hazard.rank()));
+    all.sort_by_key(|(hazard, _)| {
+        (&hazard.place, &hazard.kind, hazard.rank(), hazard.observed.is_none())
+    });
     all.dedup_by_key(|(hazard, _)| (&hazard.place, &hazard.kind));
     all.sort_by_key(|(hazard, _)| hazard.rank());
     all

@@ -1,0 +1,364 @@
+//! The inputs that may have other values, all in one form: for each component, the two ends of a range.
+//!
+//! A number is a range of no width. So are a length, a texture's sides, the dispatch and the target's size.
+
+mod turns;
+mod words;
+
+use std::collections::BTreeMap;
+
+use lantern_interp::{Scalar, Source};
+use naga::{GlobalVariable, Handle};
+
+pub(crate) use self::turns::{Bearing, Turn};
+use crate::error::Key;
+use crate::make_up::{Address, Choices, Draft, Meaning, Open, Setting, shortest};
+use crate::reflect::{Interface, Kind};
+use crate::shape::{Numbers, rounded};
+use crate::usage::{Root, Uses};
+use crate::{Input, Stage, read};
+
+/// For each component.
+pub(crate) type Ends = Vec<[f64; 2]>;
+
+/// The dials that are not at their calm values, by their indices.
+pub(crate) type Changes = BTreeMap<usize, Ends>;
+
+/// The side of a made-up texture that the search fills anew, if its size does not matter.
+const SMALL_SIDE: u32 = 32;
+
+/// Where a dial's values come from in a real program, which says what they may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    /// One value for all invocations, which the host chooses.
+    Uniform,
+    /// What a rasteriser hands on.
+    Varying,
+    /// An attribute, or a member of an array's elements. Someone has made those with care.
+    Record,
+    /// Of a plain function, which anyone may call.
+    Parameter,
+    /// The numbers that a kernel works on.
+    Data,
+    Texels,
+    /// Of a runtime-sized array.
+    Length,
+    /// Of a texture.
+    Sides,
+    Dispatch,
+    /// The target's size, with all that is made up to fit it.
+    Target,
+}
+
+#[derive(Clone)]
+pub(crate) struct Dial {
+    pub(crate) class: Class,
+    /// Below `[inputs]`.
+    pub(crate) key: Vec<String>,
+    pub(crate) calm: Ends,
+    pub(crate) numbers: Numbers,
+    pub(crate) uses: Uses,
+    pub(crate) meaning: Meaning,
+    /// The range that the case gives it.
+    pub(crate) given: Option<Ends>,
+    /// Of a length or a size: whether it is made to fit the indices.
+    pub(crate) grows: bool,
+    pub(crate) global: Option<Handle<GlobalVariable>>,
+    address: Option<Address>,
+    place: std::ops::Range<usize>,
+}
+
+/// All of a launch's.
+pub(crate) struct Dials<'a> {
+    pub(crate) all: Vec<Dial>,
+    interface: &'a Interface,
+    /// What is made up for other sizes of the target, where that differs.
+    resized: Vec<([u32; 2], Changes)>,
+}
+
+impl Dial {
+    fn of_sizes(class: Class, calm: &[u32]) -> Self {
+        Self {
+            class,
+            key: Vec::new(),
+            calm: calm.iter().map(|&it| [it.into(); 2]).collect(),
+            numbers: Numbers {
+                scalar: Scalar::U32,
+                rows: calm.len(),
+                columns: 1,
+                atomic: false,
+                limits: None,
+            },
+            uses: Uses::default(),
+            meaning: Meaning::Fixed,
+            given: None,
+            grows: false,
+            global: None,
+            address: None,
+            place: 0..0,
+        }
+    }
+
+    fn at(self, address: &Address, interface: &Interface) -> Self {
+        let port = &interface.ports[address.port];
+        let key = [Key::of(&port.name).0, address.path.clone()].concat();
+        Self { key, global: port.global(), address: Some(address.clone()), ..self }
+    }
+
+    fn of_values(open: &Open, interface: &Interface, choices: &Choices) -> Option<Self> {
+        let (input, port) = (choices.get(&open.address)?, &interface.ports[open.address.port]);
+        // The range of packed floats is theirs, and not their word's.
+        let scalar = match input.get("packed") {
+            Some(Input::Text(name)) if name == "f16" => Scalar::F16,
+            Some(_) => Scalar::F32,
+            None => open.numbers.scalar,
+        };
+        let numbers = Numbers { scalar, ..open.numbers };
+        let calm = match input {
+            Input::Table(_) => read::ends(numbers, input, &Key::of("")).ok()?,
+            _ => read::one(numbers, input).ok()?.into_iter().map(|it| [it; 2]).collect(),
+        };
+        let class = match open.setting {
+            _ if matches!(port.kind, Kind::Texture(_)) => Class::Texels,
+            Setting::Single => Class::Uniform,
+            Setting::Varying(_) => Class::Varying,
+            Setting::Swept if interface.stage == Stage::Function => Class::Parameter,
+            Setting::Element { in_kernel: true } if open.is_element => Class::Data,
+            Setting::Swept | Setting::Element { .. } => Class::Record,
+        };
+        let given =
+            open.is_given.then(|| calm.iter().map(|&[a, b]| [a.min(b), a.max(b)]).collect());
+        let (uses, meaning, place) = (open.uses.clone(), open.meaning, open.place.clone());
+        let dial =
+            Self { calm, numbers, uses, meaning, given, place, ..Self::of_sizes(class, &[]) };
+        Some(dial.at(&open.address, interface))
+    }
+
+    pub(crate) fn is_float(&self) -> bool {
+        self.numbers.scalar.is_float()
+    }
+
+    pub(crate) fn is_uniform(&self) -> bool {
+        self.class == Class::Uniform
+    }
+
+    pub(crate) fn bounds_a_loop(&self) -> bool {
+        self.uses.limits.iter().any(|(root, _)| matches!(root, Root::Local(..)))
+    }
+
+    /// Whether it is a made-up place in a scene, which may lie anywhere.
+    pub(crate) fn is_in_the_world(&self) -> bool {
+        let is_world =
+            self.key.iter().any(|it| it.to_lowercase().contains("world")) || self.is_uniform();
+        self.meaning == Meaning::Position && self.calm.len() > 2 && self.given.is_none() && is_world
+    }
+
+    /// Whether it only says how much there is of something.
+    pub(crate) fn is_size(&self) -> bool {
+        matches!(self.class, Class::Length | Class::Sides | Class::Dispatch | Class::Target)
+    }
+
+    /// The nearest values that it can have.
+    pub(crate) fn held(&self, ends: Ends) -> Ends {
+        let least = if self.is_size() { 1.0 } else { f64::MIN };
+        let greatest = if self.numbers.scalar == Scalar::F16 {
+            f64::from(half::f16::MAX)
+        } else {
+            f32::MAX.into()
+        };
+        let limits = self.numbers.limits.unwrap_or([least.max(-greatest), greatest]);
+        let hold = |(at, ends): (usize, [f64; 2])| {
+            let [low, high] = self.given.as_ref().map_or(limits, |given| given[at]);
+            ends.map(|end| match self.is_float() {
+                true => shortest(end.clamp(low, high)),
+                false => rounded(self.numbers.scalar, end.clamp(low, high)),
+            })
+        };
+        ends.into_iter().enumerate().map(hold).collect()
+    }
+
+    /// As a case would give it these `ends`, in the place of its `calm` input.
+    fn spelled(&self, ends: &Ends, calm: &Input) -> Input {
+        let end = |side: usize| {
+            let number = |ends: &[f64; 2]| match self.numbers.scalar {
+                Scalar::Bool if self.class == Class::Uniform => Input::Bool(ends[side] != 0.0),
+                _ => ends[side].into(),
+            };
+            let column = |rows: &[[f64; 2]]| match rows {
+                [only] if self.class != Class::Sides => number(only),
+                _ => Input::List(rows.iter().map(number).collect()),
+            };
+            match self.numbers.columns {
+                1 => column(ends),
+                _ => Input::List(ends.chunks(self.numbers.rows).map(column).collect()),
+            }
+        };
+        let mut keys = match calm {
+            Input::Table(keys) => keys.clone(),
+            _ => crate::Table::new(),
+        };
+        let is_point = ends.iter().all(|[low, high]| low == high);
+        let needs_a_table = self.class == Class::Texels
+            || ["packed", "length"].iter().any(|&it| keys.contains_key(it));
+        if is_point && !needs_a_table && (self.given.is_none() || keys.get("unit").is_none()) {
+            return end(0);
+        }
+        keys.remove("outliers");
+        keys.insert("range".into(), Input::List(vec![end(0), end(1)]));
+        Input::Table(keys)
+    }
+}
+
+impl<'a> Dials<'a> {
+    pub(crate) fn new(interface: &'a Interface, draft: &Draft, choices: &Choices) -> Self {
+        let mut all: Vec<_> =
+            draft.open.iter().filter_map(|it| Dial::of_values(it, interface, choices)).collect();
+        for address in draft.lengths.iter().chain(&draft.tested_lengths) {
+            let side = |it: &Input| it.number().unwrap_or(1.0) as u32;
+            let dial = match choices.get(address) {
+                Some(Input::List(sides)) => {
+                    Dial::of_sizes(Class::Sides, &sides.iter().map(side).collect::<Vec<_>>())
+                }
+                Some(length) => Dial::of_sizes(Class::Length, &[side(length)]),
+                None => continue,
+            };
+            all.push(Dial {
+                grows: draft.lengths.contains(address),
+                ..dial.at(address, interface)
+            });
+        }
+        if interface.stage == Stage::Compute && draft.is_dispatch_free {
+            all.push(Dial::of_sizes(Class::Dispatch, &choices.extent.workgroups));
+        }
+        all.push(Dial::of_sizes(Class::Target, &choices.extent.size));
+        Self { all, interface, resized: Vec::new() }
+    }
+
+    /// Lets the target have the size of `other`, which is made up as `first` was. Gives that change.
+    pub(crate) fn add_size(&mut self, first: &Draft, other: &Draft) -> Changes {
+        let [was, is] = [first, other].map(|it| Dials::new(self.interface, it, &it.choices).all);
+        let find = |all: &[Dial], own: &Dial| {
+            all.iter()
+                .find(|it| (it.class, &it.address) == (own.class, &own.address))
+                .map(|it| it.calm.clone())
+        };
+        let change = |(at, own): (usize, &Dial)| {
+            let (was, is) = find(&was, own).zip(find(&is, own)).filter(|(was, is)| was != is)?;
+            // What has been fitted grows or shrinks alike.
+            let scaled = |((was, is), own): ((&[f64; 2], &[f64; 2]), &[f64; 2])| {
+                if own == was { *is } else { own.map(|it| (it * is[0] / was[0]).ceil()) }
+            };
+            (own.calm == was || own.is_size())
+                .then(|| (at, was.iter().zip(&is).zip(&own.calm).map(scaled).collect()))
+        };
+        let changes: Changes = self.all.iter().enumerate().filter_map(change).collect();
+        let target = changes.iter().filter(|it| self.all[*it.0].class == Class::Target);
+        let target = target.map(|(at, ends)| (*at, ends.clone())).collect();
+        self.resized.push((other.choices.extent.size, changes));
+        target
+    }
+
+    /// With all that follows from the target's size.
+    pub(crate) fn in_full(&self, changes: &Changes) -> Changes {
+        let size =
+            changes.get(&(self.all.len() - 1)).map(|ends| [0, 1].map(|axis| ends[axis][0] as u32));
+        let implied = self.resized.iter().filter(|it| Some(it.0) == size).flat_map(|it| &it.1);
+        implied.chain(changes).map(|(at, ends)| (*at, ends.clone())).collect()
+    }
+
+    pub(crate) fn ends<'c>(&'c self, changes: &'c Changes, dial: usize) -> &'c Ends {
+        changes.get(&dial).unwrap_or(&self.all[dial].calm)
+    }
+
+    /// `changes`, with one more.
+    pub(crate) fn with(&self, changes: &Changes, dial: usize, ends: Ends) -> Changes {
+        let mut changes = changes.clone();
+        _ = if ends == self.all[dial].calm {
+            changes.remove(&dial)
+        } else {
+            changes.insert(dial, ends)
+        };
+        changes
+    }
+
+    /// `is_measured` says whether the size of a texture is asked for.
+    pub(crate) fn applied(
+        &self,
+        changes: &Changes,
+        calm: &Choices,
+        is_measured: impl Fn(Handle<GlobalVariable>) -> bool,
+    ) -> Choices {
+        let mut choices = calm.clone();
+        for (at, ends) in self.in_full(changes) {
+            let (dial, side) = (&self.all[at], |axis: usize| ends[axis][0] as u32);
+            match (&dial.address, dial.class) {
+                (None, Class::Dispatch) => choices.extent.workgroups = std::array::from_fn(side),
+                (None, _) => choices.extent.size = std::array::from_fn(side),
+                (Some(address), class) => {
+                    let Some(input) = choices.get(address).map(|calm| dial.spelled(&ends, calm))
+                    else {
+                        continue;
+                    };
+                    choices.set(address, input);
+                    let sides = self
+                        .size_of(dial.global)
+                        .filter(|it| !self.all[*it].grows)
+                        .map(|it| &self.all[it]);
+                    if let Some(sides) = sides.filter(|_| {
+                        class == Class::Texels && !dial.global.is_some_and(&is_measured)
+                    }) {
+                        let small = sides.calm.iter().map(|it| it[0].min(SMALL_SIDE.into()));
+                        choices.set(&address.with("size"), Input::numbers(small));
+                    }
+                }
+            }
+        }
+        choices
+    }
+
+    /// The length of a buffer or the sides of a texture, if they are made up.
+    pub(crate) fn size_of(&self, global: Option<Handle<GlobalVariable>>) -> Option<usize> {
+        self.all.iter().position(|it| it.is_size() && it.global.is_some() && it.global == global)
+    }
+
+    /// The dial behind a source, and which of its components that is.
+    pub(crate) fn behind(&self, source: Source) -> Option<(usize, usize)> {
+        let of_class =
+            |class, global| self.all.iter().position(|it| (it.class, it.global) == (class, global));
+        let holding = |global, at: usize| {
+            let dial =
+                self.all.iter().position(|it| it.global == global && it.place.contains(&at))?;
+            let Dial { place, numbers, .. } = &self.all[dial];
+            let bytes = if global.is_some() { place.len() / numbers.count() } else { 1 };
+            Some((dial, (at - place.start) / bytes % numbers.count()))
+        };
+        let dial = match source {
+            Source::Argument(scalar) => return holding(None, scalar),
+            Source::Byte(global, byte) => {
+                let port = self.interface.ports.iter().find(|it| it.global() == Some(global))?;
+                return holding(Some(global), port.shape()?.in_first_elements(byte));
+            }
+            Source::Texels(global) => of_class(Class::Texels, Some(global)),
+            Source::Size(global) => self.size_of(Some(global)),
+            Source::Workgroup | Source::Dispatch => of_class(Class::Dispatch, None),
+            Source::Lane | Source::Derivative => None,
+        };
+        dial.map(|dial| (dial, 0))
+    }
+
+    /// The dials behind some sources, each with the components that take part.
+    pub(crate) fn wired_to(&self, sources: &[Source]) -> BTreeMap<usize, Vec<usize>> {
+        let mut wired = BTreeMap::<_, Vec<_>>::new();
+        for (dial, component) in sources.iter().filter_map(|&source| self.behind(source)) {
+            let components = wired.entry(dial).or_default();
+            match self.all[dial].class {
+                Class::Texels | Class::Dispatch => {
+                    *components = (0..self.all[dial].calm.len()).collect()
+                }
+                _ if !components.contains(&component) => components.push(component),
+                _ => {}
+            }
+        }
+        wired
+    }
+}

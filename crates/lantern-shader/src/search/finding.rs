@@ -1,0 +1,251 @@
+//! From a trial that meets a goal to a hazard, with the fewest inputs that it needs.
+
+use std::rc::Rc;
+
+use lantern_interp::{Aim, Hazard, HazardKind, Options, Readings};
+
+use super::pursuit::with_part;
+use super::{Grade, Search, Tier};
+use crate::dials::{Changes, Ends};
+use crate::spelling::respell;
+use crate::trials::Trial;
+use crate::{Launch, Table};
+
+/// The ranged machine takes about so many times as long as the plain one.
+pub(super) const RANGED_COST: u64 = 16;
+
+/// A hazard, and what brings it about.
+pub(crate) struct Finding {
+    pub(crate) hazard: Hazard,
+    pub(crate) grade: Grade,
+    /// Such as "`mode` = 3". It may be empty.
+    pub(crate) when: String,
+    pub(crate) needs: Table,
+    /// The inputs that show a warning, if the calm ones do not.
+    pub(crate) witness: Option<Launch>,
+    pub(crate) is_calm: bool,
+}
+
+impl Finding {
+    /// A hazard of the calm inputs, with no trial to go by.
+    pub(crate) fn at_a_glance(launch: &Launch, hazard: &Hazard) -> Self {
+        let grade = if !hazard.advisory && launch.made_up().is_empty() {
+            Grade::Error
+        } else {
+            Grade::Warning
+        };
+        Self {
+            hazard: hazard.clone(),
+            grade,
+            when: String::new(),
+            needs: Table::new(),
+            witness: None,
+            is_calm: true,
+        }
+    }
+}
+
+impl Search<'_> {
+    /// `trial` has met `goal`, which is a hazard only if it reaches an output.
+    pub(super) fn follow_up(&mut self, goal: usize, trial: &Rc<Trial>, tier: Tier) {
+        let own = &self.trials.goals[goal];
+        let known = self.findings.iter().filter(|it| it.hazard.operation == Some(own.operation));
+        let known = known.map(|it| it.grade).max();
+        let may_be_better = known.is_none() || self.grade_of_goal(goal, trial) > Grade::Assumption;
+        let grade = match known {
+            Some(Grade::Warning | Grade::Error) => known,
+            _ if may_be_better && self.is_open(goal, tier) => self.confirm(goal, trial).max(known),
+            _ => known,
+        };
+        for tier in [Tier::Usual, Tier::Any].into_iter().filter(|&it| it == tier || it == Tier::Any)
+        {
+            let approach = &mut self.approaches[tier as usize][goal];
+            match grade {
+                Some(Grade::Assumption) if tier == Tier::Usual => approach.strikes += 1,
+                Some(_) => approach.met = Some(trial.clone()),
+                None => approach.strikes += 1,
+            }
+        }
+    }
+
+    fn confirm(&mut self, goal: usize, trial: &Trial) -> Option<Grade> {
+        let own = &self.trials.goals[goal];
+        let meets = |search: &mut Self, changes: &Changes| {
+            let trial = search.trials.run(changes);
+            trial.is_some_and(|it| {
+                it.readings.is_finished && it.readings.goals[goal].met_in.is_some()
+            })
+        };
+        if own.aim == Aim::Hazard(HazardKind::Unstable) {
+            return self.confirm_tie(own.operation, trial);
+        }
+        trial.readings.is_finished.then_some(())?;
+        // What shrinking takes away may be what let the hazard reach an output.
+        [self.shrunk(&trial.changes, meets), trial.changes.clone()].into_iter().find_map(
+            |changes| {
+                let trial = self.trials.run(&changes)?;
+                let units = trial.readings.goals[goal].met_in?;
+                let found = self.witness(&changes, &trial.readings, &units);
+                let hazard = found
+                    .into_iter()
+                    .find(|it| it.operation == Some(own.operation) && it.can_fail())?;
+                let grade = self.grade_of_goal(goal, &trial);
+                let when = self.words_for(goal, &changes);
+                self.report(hazard, grade, &changes, when);
+                Some(grade)
+            },
+        )
+    }
+
+    /// The hazards of some of the units of a trial.
+    pub(super) fn witness(
+        &mut self,
+        changes: &Changes,
+        readings: &Readings,
+        units: &[u32],
+    ) -> Vec<Hazard> {
+        let Some((_, inputs)) = self.trials.inputs(changes) else { return Vec::new() };
+        let program = &self.trials.code.program;
+        let mut units = units.to_vec();
+        units.dedup();
+        if program.needs_all_units(&inputs) {
+            units = program.spread(&inputs, 0).unwrap_or_default();
+        }
+        self.trials.spent +=
+            RANGED_COST * readings.effort * units.len() as u64 / readings.units.max(1) as u64;
+        program.witness(&inputs, &self.trials.options, &units).unwrap_or_default()
+    }
+
+    /// Two inputs that must differ are named, and not their values.
+    fn words_for(&self, goal: usize, changes: &Changes) -> String {
+        let dials = &self.trials.dials;
+        let alike =
+            |one: usize, other: usize| dials.ends(changes, one) == dials.ends(changes, other);
+        match Vec::from_iter(self.wires[goal].0.keys().copied())[..] {
+            [one, other]
+                if self.trials.goals[goal].is_of_two_inputs
+                    && alike(one, other)
+                    && changes.keys().all(|it| [one, other].contains(it)) =>
+            {
+                format!("`{}` = `{}`", dials.all[other].name(), dials.all[one].name())
+            }
+            _ => dials.words(changes),
+        }
+    }
+
+    /// Without each change for which it `still` holds. Many are dropped together first.
+    pub(super) fn fewest(
+        &mut self,
+        changes: &Changes,
+        mut still: impl FnMut(&mut Self, &Changes) -> bool,
+    ) -> Changes {
+        let (mut changes, mut together) = (changes.clone(), changes.len().next_power_of_two());
+        while together > 1 {
+            together /= 2;
+            for dials in Vec::from_iter(changes.keys().copied()).chunks(together) {
+                let mut fewer = changes.clone();
+                fewer.retain(|dial, _| !dials.contains(dial));
+                if !fewer.is_empty() && still(self, &fewer) {
+                    changes = fewer;
+                }
+            }
+        }
+        changes
+    }
+
+    /// As near to the calm inputs as it `still` holds: with the fewest dials, the fewest components and round numbers.
+    pub(super) fn shrunk(
+        &mut self,
+        changes: &Changes,
+        mut still: impl FnMut(&mut Self, &Changes) -> bool,
+    ) -> Changes {
+        let mut changes = self.fewest(changes, &mut still);
+        let mut prefer = |search: &mut Self, changes: &mut Changes, dial: usize, ends: Ends| {
+            let other = search.trials.dials.with(changes, dial, ends);
+            if other != *changes && still(search, &other) {
+                *changes = other;
+            }
+        };
+        for dial in Vec::from_iter(changes.keys().copied()) {
+            let own = self.trials.dials.all[dial].clone();
+            let is_clear =
+                own.class == crate::dials::Class::Texels && changes[&dial] == own.all_at(0.0);
+            if own.is_size() || own.numbers.columns > 1 || is_clear {
+                continue;
+            }
+            for at in (0..own.calm.len()).filter(|_| own.calm.len() > 1) {
+                let ends = with_part(self.trials.dials.ends(&changes, dial), at, own.calm[at]);
+                prefer(self, &mut changes, dial, ends);
+            }
+            for digits in [1, 2] {
+                let Some(now) = changes.get(&dial).filter(|_| own.is_float()) else { break };
+                let round = |(&ends, calm): (&[f64; 2], &[f64; 2])| {
+                    if ends == *calm { ends } else { ends.map(|it| rounded(it, digits)) }
+                };
+                let ends = own.held(now.iter().zip(&own.calm).map(round).collect());
+                prefer(self, &mut changes, dial, ends);
+            }
+        }
+        changes
+    }
+
+    /// Keeps a hazard, unless one like it has as high a grade.
+    pub(super) fn report(
+        &mut self,
+        mut hazard: Hazard,
+        grade: Grade,
+        changes: &Changes,
+        when: String,
+    ) {
+        respell(&self.case.shader, &mut hazard);
+        let is_twin = |it: &Finding| {
+            (it.hazard.kind, it.hazard.span) == (hazard.kind, hazard.span)
+                && (it.hazard.operation == hazard.operation || it.hazard.message == hazard.message)
+        };
+        if self.findings.iter().any(|it| is_twin(it) && it.grade >= grade) {
+            return;
+        }
+        self.findings.retain(|it| it.is_calm || !is_twin(it));
+        let Some((choices, inputs)) = self.trials.inputs(changes) else { return };
+        let needs = self.trials.dials.needs(changes, &choices);
+        let witness =
+            (grade == Grade::Warning).then(|| self.case.launch.with_inputs(choices, inputs));
+        crate::unwritten::reword_alone(&mut hazard, &self.trials.code.module);
+        self.findings.push(Finding { hazard, grade, when, needs, witness, is_calm: false });
+    }
+
+    /// A trial is impatient, so a loop that it gave up is run again with the usual patience.
+    pub(super) fn follow_up_loop(&mut self, trial: &Trial) {
+        let Some((span, unit)) = trial.readings.endless.filter(|it| !self.endless.contains(&it.0))
+        else {
+            return;
+        };
+        self.endless.push(span);
+        let is_endless = |search: &mut Self, changes: &Changes| {
+            search
+                .trials
+                .run(changes)
+                .is_some_and(|it| it.readings.endless.is_some_and(|it| it.0 == span))
+        };
+        let changes = self.shrunk(&trial.changes, is_endless);
+        let unit =
+            self.trials.run(&changes).and_then(|it| it.readings.endless).map_or(unit, |it| it.1);
+        let Some((_, inputs)) = self.trials.inputs(&changes) else { return };
+        let options = Options { step_limit: ENDLESS_STEPS, ..self.trials.options };
+        self.trials.spent += ENDLESS_STEPS;
+        let found = self.trials.code.program.endless(&inputs, &options, unit);
+        if let Some(hazard) = found.ok().flatten() {
+            let (grade, when) =
+                (self.grade_of(&hazard, &changes), self.trials.dials.words(&changes));
+            self.report(hazard, grade, &changes, when);
+        }
+    }
+}
+
+/// A little more than it takes to call a loop endless.
+const ENDLESS_STEPS: u64 = 5 << 20;
+
+/// To so many significant digits.
+fn rounded(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+}

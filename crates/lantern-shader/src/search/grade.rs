@@ -1,0 +1,260 @@
+//! Whether a hazard is the shader's fault whatever it is given, needs values that a real program meets, or needs
+//! what the host is expected to rule out.
+
+use lantern_interp::{Aim, Hazard, HazardKind, Reading, Source};
+
+use super::{Finding, Search};
+use crate::Stage;
+use crate::dials::{Bearing, Changes, Class, Dial};
+use crate::trials::Trial;
+
+/// An index from here on has come from below 0.
+const WRAPPED: u32 = 1 << 31;
+/// A texture that is read at most so far past its edge is meant to have the size that it has.
+const FRINGE: f64 = 8.0;
+/// So many dials are tried, to tell which of them a hazard of the calm inputs needs.
+const MOST_SUSPECTS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Grade {
+    Assumption,
+    Warning,
+    Error,
+}
+
+impl Search<'_> {
+    pub(super) fn grade_calm(&mut self, hazard: &Hazard) -> Finding {
+        let mut finding = Finding::at_a_glance(&self.case.launch, hazard);
+        if finding.grade == Grade::Error {
+            return finding;
+        }
+        let [data, all] = self.trials.goals.behind(&self.trials.code.program, hazard);
+        let calm = self.calm.clone();
+        let goal =
+            self.trials.goals.of(hazard).max_by_key(|&it| calm.readings.goals[it].met_in.is_some());
+        // Noise is often meant, and how much a lost bit shows depends on all that follows.
+        let is_of_degree = matches!(
+            hazard.kind,
+            HazardKind::Unstable | HazardKind::Precision | HazardKind::SubgroupSize
+        );
+        finding.grade = match goal {
+            _ if is_of_degree => Grade::Warning,
+            _ if !hazard.advisory
+                && !all.iter().any(|&it| self.is_made_up(it))
+                && self.has_no_open_size(hazard) =>
+            {
+                Grade::Error
+            }
+            Some(goal) if self.is_of_a_count(goal, &all) => Grade::Assumption,
+            Some(goal) => self.grade_of_goal(goal, &calm),
+            None => self.grade_of(hazard, &Changes::new()),
+        };
+        if finding.grade != Grade::Error {
+            let needs = self.needs_of_calm(goal, [&data, &all]);
+            let is_told = |dial: &Dial| dial.is_uniform() || finding.grade == Grade::Assumption;
+            let told = needs.iter().filter(|it| is_told(&self.trials.dials.all[*it.0])).take(3);
+            finding.when =
+                self.trials.dials.words(&told.map(|(dial, ends)| (*dial, ends.clone())).collect());
+            finding.needs = self.trials.dials.needs(&needs, &self.case.launch.setup.choices);
+        }
+        finding
+    }
+
+    fn is_made_up(&self, source: Source) -> bool {
+        let (dials, launch) = (&self.trials.dials, &self.case.launch);
+        let is_open = |dial: &Dial| dial.given.is_none();
+        match (dials.behind(source), source) {
+            (Some((dial, _)), Source::Texels(_)) if !is_open(&dials.all[dial]) => {
+                self.has_made_up_sampler()
+            }
+            (Some((dial, _)), _) => is_open(&dials.all[dial]),
+            (None, Source::Argument(_)) => {
+                launch.stage() == Stage::Fragment && super::sizes::is_target_free(launch)
+            }
+            (None, Source::Texels(_)) => self.has_made_up_sampler(),
+            (None, _) => false,
+        }
+    }
+
+    fn has_made_up_sampler(&self) -> bool {
+        self.case.launch.inputs().iter().any(|it| it.made_up && it.type_name.starts_with("sampler"))
+    }
+
+    /// Workgroups race with each other only if there are several, a derivative is needed only for mip levels, and
+    /// an override may size anything.
+    fn has_no_open_size(&self, hazard: &Hazard) -> bool {
+        let setup = &self.case.launch.setup;
+        let is_between_units = hazard.kind == HazardKind::Race && !hazard.is_of_a_barrier;
+        let has_one_workgroup = self.case.launch.dispatch() == Some([1; 3]);
+        let reads_a_texture = self
+            .trials
+            .dials
+            .all
+            .iter()
+            .any(|it| matches!(it.class, Class::Texels | Class::Sides) && it.given.is_none());
+        !setup.interface.overrides.iter().any(|it| it.made_up)
+            && (!is_between_units || !setup.draft.is_dispatch_free || has_one_workgroup)
+            && !(hazard.kind == HazardKind::DivergentDerivative
+                && (reads_a_texture || self.has_made_up_sampler()))
+    }
+
+    /// Whether an index is out of bounds only as a made-up count lets its loop go on.
+    fn is_of_a_count(&mut self, goal: usize, sources: &[Source]) -> bool {
+        let dials = &self.trials.dials;
+        let is_count = |&dial: &usize| {
+            dials.all[dial].given.is_none()
+                && !dials.all[dial].is_size()
+                && !dials.all[dial].uses.limits.is_empty()
+        };
+        let counts = dials
+            .wired_to(sources)
+            .into_keys()
+            .filter(is_count)
+            .filter(|&it| dials.all[it].bounds_a_loop());
+        let least = counts.fold(Changes::new(), |changes, it| {
+            dials.with(&changes, it, dials.all[it].all_at(1.0))
+        });
+        let is_index = self.trials.goals[goal].aim == Aim::Hazard(HazardKind::OutOfBounds);
+        let is_inside = |it: Reading| it.is_visited && it.met_in.is_none();
+        is_index
+            && self.calm.readings.goals[goal].met_in.is_some()
+            && self.trials.run(&least).is_some_and(|it| is_inside(it.readings.goals[goal]))
+    }
+
+    /// The made-up inputs without whose calm values a hazard is gone, as far as a trial shows it.
+    fn needs_of_calm(&mut self, goal: Option<usize>, [data, all]: [&[Source]; 2]) -> Changes {
+        let made_up = |search: &Self, sources| {
+            let dials = search.trials.dials.wired_to(sources).into_keys();
+            Vec::from_iter(dials.filter(|&it| search.trials.dials.all[it].given.is_none()))
+        };
+        let (data, mut needs) = (made_up(self, data), Vec::new());
+        if let Some(goal) = goal.filter(|&it| self.calm.readings.goals[it].met_in.is_some()) {
+            let is_mode = |it: &usize| {
+                !data.contains(it)
+                    && self.trials.dials.all[*it].is_uniform()
+                    && self.trials.dials.all[*it].uses.is_only_tested()
+            };
+            let modes = Vec::from_iter(made_up(self, all).into_iter().filter(is_mode));
+            for dial in modes.into_iter().chain(data.iter().copied()).take(MOST_SUSPECTS) {
+                let mut values = self.trials.dials.all[dial].values().into_iter().take(4);
+                let is_gone = |ends| {
+                    self.trials
+                        .run(&Changes::from([(dial, ends)]))
+                        .is_some_and(|it| it.readings.goals[goal].met_in.is_none())
+                };
+                needs.extend(values.any(is_gone).then_some(dial));
+            }
+        }
+        let needs = if needs.is_empty() { data } else { needs };
+        needs.into_iter().map(|dial| (dial, self.trials.dials.all[dial].calm.clone())).collect()
+    }
+
+    /// Of a hazard at a goal that `trial` has met.
+    pub(super) fn grade_of_goal(&mut self, goal: usize, trial: &Trial) -> Grade {
+        let (own, reading, changes) =
+            (&self.trials.goals[goal], trial.readings.goals[goal], &trial.changes);
+        let Aim::Hazard(kind) = own.aim else { return Grade::Warning };
+        let data = Vec::from_iter(self.wires[goal].0.keys().copied());
+        if self.is_ruled_out(kind, &data, changes) {
+            return Grade::Assumption;
+        }
+        let dials = &self.trials.dials;
+        let is_made_up =
+            |&dial: &usize| dials.all[dial].given.is_none() && !dials.all[dial].is_size();
+        let is_uniform = |dial: &usize| is_made_up(dial) && dials.all[*dial].is_uniform();
+        let is_turned_by_uniforms =
+            changes.keys().all(is_uniform) && changes.keys().any(|it| data.contains(it));
+        let is_of_uniforms = reading.is_everywhere
+            && (own.is_of_uniforms() || is_turned_by_uniforms)
+            && data.iter().any(is_made_up);
+        let is_assumed = match (kind, dials.size_of(own.limit)) {
+            (HazardKind::OutOfBounds, _) if self.has_made_up_index(&data, changes) => true,
+            (HazardKind::OutOfBounds, Some(size)) if dials.all[size].class == Class::Sides => {
+                !self.is_in_the_fringe(goal, changes, size)
+            }
+            (HazardKind::OutOfBounds, Some(size)) if dials.all[size].grows => {
+                reading.last_index < Some(WRAPPED)
+            }
+            (HazardKind::OutOfBounds, _) => {
+                is_of_uniforms && data.iter().any(|&it| dials.all[it].is_float())
+            }
+            (HazardKind::Domain | HazardKind::Overflow, _) => {
+                is_of_uniforms || own.is_of_two_inputs && data.iter().any(is_made_up)
+            }
+            _ => false,
+        };
+        if is_assumed { Grade::Assumption } else { Grade::Warning }
+    }
+
+    /// Of any hazard that some `changes` bring about.
+    pub(super) fn grade_of(&self, hazard: &Hazard, changes: &Changes) -> Grade {
+        let [data, _] = self.trials.goals.behind(&self.trials.code.program, hazard);
+        let data = Vec::from_iter(self.trials.dials.wired_to(&data).into_keys());
+        let is_of_places = hazard.kind == HazardKind::OutOfBounds
+            || hazard.kind == HazardKind::Race && !hazard.is_of_a_barrier;
+        let is_of_uniforms = hazard.kind == HazardKind::EndlessLoop
+            && changes.keys().all(|&it| {
+                self.trials.dials.all[it].is_uniform()
+                    && self.trials.dials.all[it].given.is_none()
+                    && !self.trials.dials.all[it].uses.is_only_tested()
+            });
+        match self.is_ruled_out(hazard.kind, &data, changes)
+            || is_of_places && self.has_made_up_index(&data, changes)
+            || is_of_uniforms
+        {
+            true => Grade::Assumption,
+            false => Grade::Warning,
+        }
+    }
+
+    fn is_ruled_out(&self, kind: HazardKind, data: &[usize], changes: &Changes) -> bool {
+        !self.is_usual(changes, |dial| {
+            if data.contains(&dial) { Bearing::Data(kind) } else { Bearing::Control }
+        })
+    }
+
+    /// Strides, offsets and indices fit each other in a real program, and those that are made up need not.
+    fn has_made_up_index(&self, data: &[usize], changes: &Changes) -> bool {
+        data.iter().any(|&at| {
+            let (dial, ends) = (&self.trials.dials.all[at], self.trials.dials.ends(changes, at));
+            let is_tested_for = dial.is_uniform()
+                && ends.iter().all(|it| it[0] > 1.0 && dial.uses.matches.contains(&it[0]));
+            let is_index = !dial.is_float() || dial.uses.whole && dial.is_uniform();
+            dial.given.is_none()
+                && !dial.is_size()
+                && is_index
+                && dial.class != Class::Parameter
+                && !is_tested_for
+        })
+    }
+
+    /// Whether a texture of the target's size is read just past its edge, and not at another scale.
+    fn is_in_the_fringe(&mut self, goal: usize, changes: &Changes, size: usize) -> bool {
+        let dials = &self.trials.dials;
+        let larger = dials
+            .ends(&dials.in_full(changes), size)
+            .iter()
+            .map(|it| it.map(|side| side + FRINGE))
+            .collect();
+        let stays = self
+            .trials
+            .run(&dials.with(changes, size, larger))
+            .is_some_and(|it| it.readings.goals[goal].met_in.is_some());
+        // Before its first texel, no size helps.
+        !stays
+            || self
+                .trials
+                .run(
+                    &self.trials.dials.with(
+                        changes,
+                        size,
+                        self.trials.dials.all[size]
+                            .calm
+                            .iter()
+                            .map(|it| it.map(|side| side * 4.0))
+                            .collect(),
+                    ),
+                )
+                .is_some_and(|it| it.readings.goals[goal].met_in.is_some())
+    }
+}

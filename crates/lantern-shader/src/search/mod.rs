@@ -1,0 +1,264 @@
+//! Hunts for the inputs that break a shader.
+//!
+//! It starts from the calm inputs, on which adapters are judged, and turns the [dials](crate::dials): all that is
+//! made up, or given as a range. Each [trial](crate::trials) is a plain run of a few invocations.
+//!
+//! 1. [`pursuit`] goes after each side of a branch that no trial has taken, and after each risky operation.
+//! 2. [`sizes`] tries counts that are no multiple of a workgroup, and other targets.
+//! 3. [`views`] derives ranges where new lines have been reached, and in a few settings such as an hour's time.
+//!
+//! Values that real programs meet come first. What a trial meets is shrunk and confirmed by the ranged machine
+//! in [`finding`], and gets its [`grade`].
+//!
+//! The budget counts instructions and not time, so every machine finds the same.
+
+mod finding;
+mod grade;
+mod pursuit;
+mod sizes;
+mod views;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
+
+use fixedbitset::FixedBitSet;
+use lantern_interp::{Aim, Bounds, Hazard, OperationId};
+use naga::Span;
+
+pub(crate) use self::finding::Finding;
+pub(crate) use self::grade::Grade;
+use self::pursuit::Step;
+use crate::ShaderCase;
+use crate::dials::{Bearing, Changes};
+use crate::read::Files;
+use crate::trials::{Trial, Trials};
+
+/// In simple instructions of one invocation.
+const BUDGET: f64 = 3e8;
+/// A goal is tried again from nearer trials at most so often.
+const ROUNDS: usize = 4;
+
+/// What has come of a search.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    /// The hazards of the calm inputs in their order, and then the others.
+    pub(crate) findings: Vec<Finding>,
+    /// By stretch of statements.
+    pub(crate) reached: FixedBitSet,
+    /// The operations that could be a hazard.
+    pub(crate) risks: usize,
+    /// Those of them that were run and gone after.
+    pub(crate) tried: usize,
+    pub(crate) trials: u64,
+    pub(crate) is_cut_short: bool,
+}
+
+/// Which values may be tried.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Tier {
+    /// Those that real programs meet.
+    Usual,
+    Any,
+}
+
+/// How far the trials of one tier have come toward a goal.
+#[derive(Clone, Default)]
+struct Approach {
+    first: Option<Rc<Trial>>,
+    nearest: Option<Rc<Trial>>,
+    met: Option<Rc<Trial>>,
+    /// How often it was met, and that did not settle it.
+    strikes: u32,
+}
+
+struct Search<'a> {
+    case: &'a ShaderCase,
+    trials: Trials<'a>,
+    calm: Rc<Trial>,
+    /// By tier, and by goal.
+    approaches: [Vec<Approach>; 2],
+    /// For each goal, the dials of its data with their components, and those of its control.
+    wires: Vec<(BTreeMap<usize, Vec<usize>>, Vec<usize>)>,
+    pursued: HashSet<(usize, Tier, Step, *const Trial)>,
+    tried: BTreeSet<OperationId>,
+    /// The usual trials that took a side of a branch first.
+    pioneers: Vec<Rc<Trial>>,
+    reached: FixedBitSet,
+    findings: Vec<Finding>,
+    /// The loops that have been taken to have no end.
+    endless: Vec<Span>,
+    /// What may have been spent by the end of this stage.
+    limit: u64,
+    is_cut_short: bool,
+}
+
+/// Grades the `calm` hazards, and looks for others. `bounds` are those of the calm inputs.
+pub(crate) fn search(case: &ShaderCase, calm: &[Hazard], bounds: &Bounds) -> Outcome {
+    let unreached = &bounds.unreached;
+    let (launch, setup) = (&case.launch, &case.launch.setup);
+    let files = Files::only(setup.files.clone());
+    let shader = (&*launch.code, &*setup.interface, &*setup.draft);
+    let mut trials =
+        Trials::new(shader, (&setup.choices, &launch.inputs), &files, case.policy.options());
+    let goals = trials.goals.all();
+    let risks: BTreeSet<_> =
+        goals.iter().filter(|it| it.aim.is_hazard()).map(|it| it.operation).collect();
+    let is_open = trials.dials.all.iter().any(|it| !it.is_size())
+        || setup.draft.is_dispatch_free && launch.dispatch().is_some();
+    let is_needed = bounds.values.finished
+        && (is_open || sizes::is_target_free(launch))
+        && (case.policy.search > 0.0 || !calm.is_empty());
+    let Some(first) = is_needed.then(|| trials.calm()).flatten() else {
+        let findings = calm.iter().map(|it| Finding::at_a_glance(launch, it)).collect();
+        let is_run = |goal: &&lantern_interp::Goal| {
+            !unreached.iter().any(|it| {
+                it.to_range()
+                    .zip(goal.span.to_range())
+                    .is_some_and(|(it, own)| it.contains(&own.start))
+            })
+        };
+        let tried: BTreeSet<_> = goals.iter().filter(is_run).map(|it| it.operation).collect();
+        return Outcome {
+            findings,
+            risks: risks.len(),
+            tried: (&tried & &risks).len(),
+            ..Outcome::default()
+        };
+    };
+    let mut search = Search::new(case, trials, first);
+    search.findings = calm.iter().map(|hazard| search.grade_calm(hazard)).collect();
+    let (budget, before) = ((BUDGET * case.policy.search) as u64, search.trials.count);
+    if budget > 0 {
+        search.run(budget, unreached);
+    }
+    let Search { findings, reached, tried, trials, is_cut_short, .. } = search;
+    Outcome {
+        findings,
+        reached,
+        risks: risks.len(),
+        tried: (&tried & &risks).len(),
+        trials: trials.count - before,
+        is_cut_short,
+    }
+}
+
+impl<'a> Search<'a> {
+    fn new(case: &'a ShaderCase, trials: Trials<'a>, calm: Rc<Trial>) -> Self {
+        let (goals, dials) = (trials.goals.all(), &trials.dials);
+        let wires = goals.iter().map(|it| {
+            (dials.wired_to(&it.data), dials.wired_to(&it.control).into_keys().collect())
+        });
+        Self {
+            case,
+            approaches: [0; 2].map(|_| vec![Approach::default(); goals.len()]),
+            wires: wires.collect(),
+            trials,
+            calm,
+            pursued: HashSet::new(),
+            tried: BTreeSet::new(),
+            pioneers: Vec::new(),
+            reached: FixedBitSet::new(),
+            findings: Vec::new(),
+            endless: Vec::new(),
+            limit: 0,
+            is_cut_short: false,
+        }
+    }
+
+    /// Each stage has a share of the budget, so that none is starved. What they leave goes round again.
+    fn run(&mut self, budget: u64, unreached: &[Span]) {
+        let start = self.trials.spent;
+        let until = |search: &mut Self, share: f64| {
+            search.case.policy.observer.announce("searching for inputs", 0.6 + 0.05 * share as f32);
+            search.limit = start.saturating_add((share * budget as f64) as u64);
+        };
+        self.absorb(&self.calm.clone());
+        self.pioneers.clear();
+        until(self, 0.1);
+        self.try_counts();
+        self.try_targets();
+        let stages = [
+            (Tier::Usual, Aim::is_side as fn(_) -> _, 0.3),
+            (Tier::Usual, Aim::is_hazard, 0.45),
+            (Tier::Any, Aim::is_hazard, 0.6),
+            (Tier::Any, Aim::is_side, 0.7),
+        ];
+        for (tier, is_wanted, share) in stages {
+            until(self, share);
+            self.pursue_all(tier, is_wanted);
+        }
+        until(self, 0.9);
+        self.look_at_views(unreached);
+        until(self, 1.0);
+        self.is_cut_short = false;
+        for tier in [Tier::Usual, Tier::Any] {
+            self.pursue_all(tier, |aim| aim != Aim::Outcome);
+        }
+    }
+
+    fn has_budget(&mut self) -> bool {
+        self.is_cut_short |= self.trials.spent >= self.limit;
+        self.trials.spent < self.limit
+    }
+
+    /// Makes a trial if the budget allows, and learns from it. An array that it overruns is then made to fit, so
+    /// that this hides nothing.
+    fn attempt(&mut self, changes: &Changes) -> Option<Rc<Trial>> {
+        let is_new = !self.trials.is_known(changes);
+        let trial = (!is_new || self.has_budget()).then(|| self.trials.run(changes))??;
+        self.absorb(&trial);
+        if let Some(fitted) =
+            self.lengthened(&trial).filter(|it| is_new && !self.trials.is_known(it))
+            && let Some(trial) = self.trials.run(&fitted)
+        {
+            self.absorb(&trial);
+        }
+        Some(trial)
+    }
+
+    fn absorb(&mut self, trial: &Rc<Trial>) {
+        if trial.is_absorbed.replace(true) {
+            return;
+        }
+        self.reached.union_with(&trial.readings.reached);
+        let is_usual = self.is_usual(&trial.changes, |_| Bearing::Control);
+        let tiers = if is_usual { &[Tier::Usual, Tier::Any][..] } else { &[Tier::Any] };
+        let mut is_pioneer = false;
+        for (goal, reading) in trial.readings.goals.iter().enumerate().filter(|it| it.1.is_visited)
+        {
+            let aim = self.trials.goals[goal].aim;
+            for &tier in tiers {
+                let Approach { first, nearest, met, .. } =
+                    &mut self.approaches[tier as usize][goal];
+                first.get_or_insert_with(|| trial.clone());
+                let distance =
+                    |it: &Trial| it.readings.goals[goal].margin.map_or(f64::INFINITY, f64::abs);
+                if nearest.as_ref().is_none_or(|it| distance(trial) < 0.5 * distance(it)) {
+                    *nearest = Some(trial.clone());
+                }
+                if reading.met_in.is_some() && met.is_none() && !aim.is_hazard() {
+                    *met = Some(trial.clone());
+                    is_pioneer |= tier == Tier::Usual && aim.is_side();
+                }
+            }
+            if reading.met_in.is_some() && aim.is_hazard() {
+                self.follow_up(goal, trial, tiers[0]);
+            }
+            self.trials.watched.set(goal, self.is_open(goal, Tier::Usual));
+        }
+        self.pioneers.extend((is_pioneer && trial.readings.is_finished).then(|| trial.clone()));
+        self.follow_up_loop(trial);
+    }
+
+    fn is_open(&self, goal: usize, tier: Tier) -> bool {
+        const MOST_STRIKES: u32 = 4;
+        let approach = &self.approaches[tier as usize][goal];
+        approach.met.is_none() && approach.strikes < MOST_STRIKES
+    }
+
+    fn is_usual(&self, changes: &Changes, bearing: impl Fn(usize) -> Bearing) -> bool {
+        changes
+            .iter()
+            .all(|(&dial, ends)| self.trials.dials.all[dial].is_usual(ends, bearing(dial)))
+    }
+}
