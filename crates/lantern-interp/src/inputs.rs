@@ -95,7 +95,8 @@ pub struct Options<'a> {
     pub critical_shares: [f64; 2],
     /// The pixels that are judged, in row order, if not all are. They get a sample of their own.
     pub mask: Option<&'a [bool]>,
-    /// Measures ranges against the largest values of their vectors, so that more are narrow.
+    /// Measures ranges against the largest values of their vectors, so that more are narrow, and does not
+    /// tighten those of a kernel.
     pub is_rough: bool,
     /// A range that is wider than this is made as tight as it can be, even if it is narrow.
     pub max_error: Option<f64>,

@@ -128,6 +128,8 @@ pub struct Sketch {
     pub may_race_or_split: bool,
     /// Whether an index is out of bounds, if only for a value that is thrown away.
     pub has_strayed: bool,
+    /// What the ranged machine would spend on an invocation, in simple instructions.
+    pub effort: u64,
     /// As in [`Bounds`].
     pub unreached: Vec<Span>,
 }

@@ -168,6 +168,7 @@ impl Program {
             values,
             suspect_share: seen.suspect_invocations as f64 / run.grid.count() as f64,
             may_race_or_split: seen.may_race_or_split,
+            effort: seen.effort / u64::from(seen.party_size),
             has_strayed: seen.has_strayed,
             unreached: bound::unreached(&run, &seen.reached),
             written: seen.written,
@@ -352,6 +353,13 @@ impl Program {
         self.plain.any(|node| {
             matches!(node.action, Action::Atomic(place, Atomic::CompareExchange) if place.variable == variable)
         })
+    }
+
+    pub(crate) fn has_storage_texture(&self, global: Handle<GlobalVariable>) -> bool {
+        self.symbols
+            .variables
+            .iter()
+            .any(|it| matches!(it.space, Space::Texture(own, _) if own == global))
     }
 
     pub(crate) fn uses_halves(&self) -> bool {

@@ -3,7 +3,9 @@
 use fixedbitset::FixedBitSet;
 
 use crate::run::Run;
-use crate::{Error, Hazard, Inputs, Options, Program, Readings, Work, bound, plain};
+use crate::{
+    Aim, Bounds, Error, Hazard, Inputs, OperationId, Options, Program, Readings, Work, bound, plain,
+};
 
 impl Program {
     /// Workgroups, quads or calls that hold about so many `invocations`, and are spread over all. Where one
@@ -32,17 +34,38 @@ impl Program {
         units: &[u32],
         watched: &FixedBitSet,
     ) -> Result<Readings, Error> {
-        Ok(plain::gauge(&Run::new(self, inputs)?.among(units), options, watched))
+        Ok(plain::gauge(&Run::new(self, inputs)?.among(units), options, watched, None))
     }
 
-    /// The hazards of some `units`, which end. `unstable` is not among them.
+    /// The hazard that some `units` meet at a goal, if the plain machine takes it to reach an output. It has no
+    /// example, and costs far less than a [witness](Self::witness).
+    pub fn suspicion(
+        &self,
+        inputs: &Inputs,
+        options: &Options,
+        units: &[u32],
+        goal: usize,
+    ) -> Result<Option<Hazard>, Error> {
+        let (run, own) = (Run::new(self, inputs)?.among(units), &self.goals()[goal]);
+        let Aim::Hazard(kind) = own.aim else { return Ok(None) };
+        let readings = plain::gauge(&run, options, &FixedBitSet::new(), Some(own.operation));
+        // An index is out of bounds even if its value is thrown away.
+        let counts = readings.is_suspect || self.symbols[own.operation].name == "[]";
+        let reading = Some(readings.goals[goal]).filter(|it| counts && it.met_in.is_some());
+        Ok(reading.map(|it| bound::suspected(&run, kind, own.operation, it.operands)))
+    }
+
+    /// The hazards of some `units`, which end: all but `unstable`, or else those of `only` one operation.
     pub fn witness(
         &self,
         inputs: &Inputs,
         options: &Options,
         units: &[u32],
+        only: Option<OperationId>,
     ) -> Result<Vec<Hazard>, Error> {
-        Ok(bound::witness(&Run::new(self, inputs)?.among(units), options))
+        let others = (0..self.symbols.operations.len() as u32).map(OperationId);
+        let pardoned = others.filter(|&it| only.is_some_and(|only| it != only)).collect();
+        Ok(bound::witness(&Run::new(self, inputs)?.among(units), options, pardoned))
     }
 
     /// The loop that does not end in one `unit`, if there is one.
@@ -59,14 +82,14 @@ impl Program {
             .map(|it| bound::endless(&run, it)))
     }
 
-    /// All the hazards of some `units`.
+    /// The ranges and the hazards of some `units`. All other values count as not written.
     pub fn examine(
         &self,
         inputs: &Inputs,
         options: &Options,
         units: &[u32],
-    ) -> Result<Vec<Hazard>, Error> {
+    ) -> Result<Bounds, Error> {
         let options = Options { is_exhaustive: true, every: 1, ..*options };
-        Ok(bound::bounds(&Run::new(self, inputs)?.among(units), &options).hazards)
+        Ok(bound::bounds(&Run::new(self, inputs)?.among(units), &options))
     }
 }

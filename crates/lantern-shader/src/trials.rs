@@ -33,6 +33,18 @@ pub(crate) struct Trial {
     pub(crate) is_absorbed: Cell<bool>,
 }
 
+impl Trial {
+    /// What some of its units cost alone.
+    pub(crate) fn effort_of(&self, units: &[u32]) -> u64 {
+        self.readings.effort * units.len() as u64 / self.readings.units as u64
+    }
+
+    /// For ranges, where a loop may go on once its end is undefined.
+    pub(crate) fn paced(&self, options: Options<'static>) -> Options<'static> {
+        Options { step_limit: 2 * self.readings.steps + 1024, ..options }
+    }
+}
+
 pub(crate) struct Trials<'a> {
     pub(crate) dials: Dials<'a>,
     pub(crate) goals: &'a Goals,

@@ -71,6 +71,8 @@ pub(crate) struct Uses {
     pub(crate) float: bool,
     /// Its root or logarithm is taken, or it divides.
     pub(crate) positive: bool,
+    /// It lies in an array that is indexed by a variable.
+    pub(crate) scanned: bool,
     /// It is a float that is turned into an integer.
     pub(crate) whole: bool,
     /// It is a vector that is normalised.
@@ -162,6 +164,7 @@ impl Uses {
             halves: self.halves || other.halves,
             float: self.float || other.float,
             positive: self.positive || other.positive,
+            scanned: self.scanned || other.scanned,
             whole: self.whole || other.whole,
             direction: self.direction || other.direction,
             spans_target: self.spans_target || other.spans_target,
@@ -350,7 +353,7 @@ impl<'a> Pass<'a, '_> {
             Expression::Select { accept, reject, .. } => &self.of(accept) | &self.of(reject),
             Expression::Binary { op, left, right } => self.binary(op, left, right),
             Expression::Math { fun, arg, arg1, arg2, arg3 } => {
-                self.math(fun, arg);
+                self.math(fun, arg, arg1);
                 self.derived([Some(arg), arg1, arg2, arg3].into_iter().flatten())
             }
             Expression::Bitcast { expr, ty } => {
@@ -431,6 +434,8 @@ impl<'a> Pass<'a, '_> {
         };
         let buffer = self.function.originating_global(base);
         self.address([Some(index)]);
+        let is_variable = self.constant(index).is_none();
+        self.mark(base, |uses| uses.scanned |= is_variable);
         self.mark(index, |uses| {
             uses.fixed_length = uses.fixed_length.into_iter().chain(length).min();
             uses.indexes.extend(buffer);
@@ -509,8 +514,11 @@ impl<'a> Pass<'a, '_> {
         }
     }
 
-    fn math(&mut self, function: Math, first: Value) {
+    fn math(&mut self, function: Math, first: Value, second: Option<Value>) {
         match function {
+            // Whoever writes `pow(x, 3.0)` means a product, of any `x`.
+            Math::Pow
+                if second.and_then(|it| self.constant(it)).is_some_and(|it| it.fract() == 0.0) => {}
             Math::Sqrt | Math::InverseSqrt | Math::Log | Math::Log2 | Math::Pow => {
                 self.mark(first, |uses| uses.positive = true);
             }

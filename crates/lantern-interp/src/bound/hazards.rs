@@ -8,7 +8,7 @@ use crate::code::{OperationId, Space};
 use crate::plain::{Endless, Screening};
 use crate::ranged::{Act, Detail, Event, Log, Race, Setting};
 use crate::run::Run;
-use crate::{At, Hazard, HazardKind};
+use crate::{At, Hazard, HazardKind, Scalar};
 
 pub(super) fn hazard(run: &Run, kind: HazardKind, operation: OperationId, words: Words) -> Hazard {
     let Words { message, example, cure, related } = words;
@@ -52,6 +52,18 @@ pub(super) fn weigh_owners(
 pub(crate) fn endless(run: &Run, Endless { operation, invocation, steps }: Endless) -> Hazard {
     let words = wording::endless(&run.grid.name(invocation), steps);
     Hazard { count: 1, ..hazard(run, HazardKind::EndlessLoop, operation, words) }
+}
+
+/// Of an operation that the plain machine has seen go wrong on these first `operands`.
+pub(crate) fn suspected(
+    run: &Run,
+    kind: HazardKind,
+    operation: OperationId,
+    operands: [f32; 2],
+) -> Hazard {
+    let detail = Detail::Arguments(operands.map(|it| (Scalar::F32, vec![it.into()])).into());
+    let words = wording::event(run, &Event { kind, operation, invocation: 0, detail });
+    hazard(run, kind, operation, Words { example: String::new(), ..words })
 }
 
 /// A loop that spins until another invocation acts. No GPU promises to run that one meanwhile.

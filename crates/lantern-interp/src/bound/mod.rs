@@ -28,7 +28,7 @@ use naga::Span;
 pub use self::components::{Component, Components};
 pub use self::demand::Demand;
 pub(crate) use self::demand::{derive, values_beside, vouch};
-pub(crate) use self::hazards::endless;
+pub(crate) use self::hazards::{endless, suspected};
 use self::sample::Sample;
 use self::survey::{Outcome, Scope, Survey, with_survey};
 pub(crate) use self::trace::explain;
@@ -39,7 +39,7 @@ use crate::ranged::{Flaw, Log, Setting};
 use crate::ranges::Sampling;
 use crate::run::Run;
 use crate::sets::{self, Set};
-use crate::{Bounds, Class, Hazard, Options, Output, Ranges, Values};
+use crate::{Bounds, Class, Hazard, OperationId, Options, Output, Ranges, Values};
 
 /// The part of the work that the plain run is taken to be, for the progress bar.
 const SCREENING_SHARE: f64 = 0.5;
@@ -81,9 +81,9 @@ pub(crate) fn bounds(run: &Run, options: &Options) -> Bounds {
 }
 
 /// The hazards that need no more than a survey.
-pub(crate) fn witness(run: &Run, options: &Options) -> Vec<Hazard> {
-    with_survey(run, options, (Scope::All(None), Log::default()), |setting, found| {
-        masked::and_those_behind(setting, &found)
+pub(crate) fn witness(run: &Run, options: &Options, pardoned: Vec<OperationId>) -> Vec<Hazard> {
+    with_survey(run, options, (Scope::All(None), Log::pardoning(pardoned)), |setting, found| {
+        hazards::witnessed(run, setting.log, &found)
     })
 }
 

@@ -52,7 +52,7 @@ pub(super) fn refine(
     let loose: Vec<_> =
         all().filter(|&(output, index, outcome)| is_loose(output, index, outcome)).collect();
     let mut pieces = vec![HashMap::new(); outcomes.len()];
-    if loose.is_empty() {
+    if loose.is_empty() || options.is_rough && run.writes_memory() {
         return pieces;
     }
 

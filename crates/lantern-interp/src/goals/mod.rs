@@ -51,6 +51,8 @@ pub struct Goal {
     pub span: Span,
     /// In which operation.
     pub operation: OperationId,
+    /// That operation's name in WGSL.
+    pub name: &'static str,
     /// What its operands are computed from.
     pub data: Vec<Source>,
     /// What else may matter, as it decides a branch on the way.
@@ -264,6 +266,7 @@ impl Listing<'_> {
                 aim,
                 span,
                 operation: node.operation,
+                name: self.program.symbols[node.operation].name,
                 data,
                 control,
                 tests,
@@ -291,6 +294,19 @@ impl Listing<'_> {
     fn limit(&self, node: &Node, edge: Edge) -> Option<Handle<GlobalVariable>> {
         match (edge, &node.action) {
             (Edge::Texel, Action::Image(image)) => Some(image.texture),
+            // That of a storage texture.
+            (Edge::Requirement, _)
+                if self.program.symbols[node.operation].name == "textureLoad" =>
+            {
+                self.data.values[node.operands[1].index()].ones().find_map(|at| {
+                    match self.sources[at] {
+                        Source::Size(global) if self.program.has_storage_texture(global) => {
+                            Some(global)
+                        }
+                        _ => None,
+                    }
+                })
+            }
             (Edge::Index, _) => match self.makers.of(node.operands[1])?.action {
                 Action::Length { variable, .. } => match self.program.symbols[variable].space {
                     Space::Buffer(global) => Some(global),

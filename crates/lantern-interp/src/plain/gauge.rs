@@ -8,7 +8,7 @@ use super::lookout::Lookout;
 use super::machine::{Duty, Machine};
 use super::traffic::Touches;
 use super::{Schedule, Stop};
-use crate::code::{Action, Node};
+use crate::code::{Action, Node, OperationId};
 use crate::goals::{Edge, Post};
 use crate::mask::Mask;
 use crate::run::Run;
@@ -28,7 +28,9 @@ pub struct Reading {
     pub is_everywhere: bool,
     /// Of the numbers that pass through 0 where it is met, the nearest to that. Only if it is watched.
     pub margin: Option<f64>,
-    /// The greatest index, if it has one.
+    /// Its first two operands, in the last invocation that met it.
+    pub(crate) operands: [f32; 2],
+    /// The greatest index or coordinate, if it has one. One below 0 is huge.
     pub last_index: Option<u32>,
 }
 
@@ -60,12 +62,19 @@ pub(super) struct Gauge<'a> {
     readings: Vec<Reading>,
 }
 
-pub(crate) fn gauge(run: &Run, options: &Options, watched: &FixedBitSet) -> Readings {
+/// With a `focus`, only that operation's hazards make an invocation suspect.
+pub(crate) fn gauge(
+    run: &Run,
+    options: &Options,
+    watched: &FixedBitSet,
+    focus: Option<OperationId>,
+) -> Readings {
     let (goals, touches) = (run.program.goals(), Touches::new(run));
     let readings = vec![Reading::default(); goals.all().len()];
     let mut lookout = Lookout::new(run, run.program.screened(), options.profile, &touches);
     lookout.gauge =
         Some(Gauge { posts: &goals.posts, watched, unit_size: run.grid.unit_size, readings });
+    lookout.focus = focus;
     let mut machine = Machine::new(run, options, Schedule::InOrder, Duty::Look(Box::new(lookout)));
     machine.patience = options.step_limit / 2;
     let (units, mut steps) = (run.grid.units(1), 0);
@@ -86,9 +95,8 @@ pub(crate) fn gauge(run: &Run, options: &Options, watched: &FixedBitSet) -> Read
         goals,
         reached: (0..).zip(sightings.reached).filter(|it| it.1).map(|it| it.0).collect(),
         is_suspect: !sightings.suspects.is_empty()
-            || has_split
-            || sightings.has_several_indices
-            || touches.has_shared_write(),
+            || focus.is_none()
+                && (has_split || sightings.has_several_indices || touches.has_shared_write()),
         is_finished: stop.is_none(),
         endless: match stop {
             Some(Stop::Endless(it)) => {
@@ -136,9 +144,13 @@ impl Gauge<'_> {
                 self.read(goal, Some(Edge::Tie), (node, batch), [sound, tied]);
             }
             Post::Edge(edge, goal) => {
-                if edge == Edge::Index {
-                    let (indices, last) =
-                        (batch.operand(node, 0), &mut self.readings[goal].last_index);
+                let places = match edge {
+                    Edge::Index => 0..1,
+                    Edge::Texel => 1..3,
+                    _ => 0..0,
+                };
+                for indices in places.map(|at| batch.operand(node, at)) {
+                    let last = &mut self.readings[goal].last_index;
                     *last = sound.lanes().map(|lane| indices[lane]).max().max(*last);
                 }
                 self.read(goal, Some(edge), (node, batch), [sound, sound & troubled]);
@@ -156,6 +168,10 @@ impl Gauge<'_> {
         let reading = &mut self.readings[goal];
         reading.is_visited = true;
         if let (Some(first), Some(last)) = (met.lanes().next(), met.lanes().last()) {
+            if let Action::Compute(_, scalar) = node.action {
+                reading.operands =
+                    [0, 1].map(|at| scalar.number(batch.operand(node, at)[last]) as f32);
+            }
             let [first, last] = [first, last].map(|lane| batch.invocations[lane] / self.unit_size);
             reading.met_in = Some([reading.met_in.map_or(first, |it| it[0]), last]);
             reading.is_everywhere |= met == sound;

@@ -15,7 +15,7 @@ use super::gauge::Gauge;
 use super::kernels::matching;
 use super::ties::Ties;
 use super::traffic::{Touches, Traffic};
-use crate::code::{Action, Code, Node, Place, Register, Space};
+use crate::code::{Action, Code, Node, OperationId, Place, Register, Space};
 use crate::image::{ImageKind, ImageOp, Sampling, needs_lod};
 use crate::mask::Mask;
 use crate::ops::{FloatOp, GREATEST_HALF, IntOp, Op};
@@ -82,6 +82,8 @@ pub(super) struct Lookout<'a> {
     effort: u64,
     pub(super) sightings: Sightings,
     pub(super) gauge: Option<Gauge<'a>>,
+    /// The only operation whose hazards count, if not all do.
+    pub(super) focus: Option<OperationId>,
 }
 
 impl<'a> Lookout<'a> {
@@ -106,6 +108,7 @@ impl<'a> Lookout<'a> {
             effort: 0,
             sightings: Sightings { reached, ..Sightings::default() },
             gauge: None,
+            focus: None,
         }
     }
 
@@ -156,7 +159,11 @@ impl<'a> Lookout<'a> {
             Action::Store(place) => return self.store(node, place, active, batch),
             Action::Declare { variable, zeroed } => {
                 for cell in &mut self.variables[variable.index()] {
-                    *cell = if zeroed { *cell - *active } else { *cell | *active };
+                    *cell = if zeroed || self.focus.is_some() {
+                        *cell - *active
+                    } else {
+                        *cell | *active
+                    };
                 }
                 return;
             }
@@ -190,6 +197,9 @@ impl<'a> Lookout<'a> {
             _ => Mask::default(),
         };
         self.tell_gauge(node, active, batch, taint);
+        let is_pardoned =
+            self.focus.is_some_and(|it| it != node.operation) && node.reads().is_none();
+        let taint = if is_pardoned { taint & self.taints(node, usize::MAX) } else { taint };
         node.results.iter().for_each(|result| self.registers[result.index()] = taint & *active);
     }
 
@@ -204,8 +214,9 @@ impl<'a> Lookout<'a> {
             self.sightings.discarded.extend(sites.map(|site| site as u32));
             shown -= discarded.collect();
         }
+        let racing = if self.focus.is_some() { Mask::default() } else { self.racing };
         let cells = symbols.ports.iter().flat_map(|port| &self.variables[port.variable.index()]);
-        let suspects = cells.fold(self.suspects | self.racing, |all, &cell| all | (cell & shown));
+        let suspects = cells.fold(self.suspects | racing, |all, &cell| all | (cell & shown));
         self.sightings.suspects.extend(suspects.lanes().map(|lane| batch.invocations[lane]));
         self.sightings.ties.finish(batch);
         self.sightings.may_race |= !self.racing.is_empty();

@@ -62,7 +62,7 @@ const MOST_EVENTS: usize = 1 << 21;
 #[derive(Default)]
 pub(crate) struct Log {
     events: Mutex<Vec<Event>>,
-    /// The operations whose hazards are known. They only leave a value without a range.
+    /// The operations whose hazards are not asked for, rising. They only leave a value without a range.
     pardoned: Vec<OperationId>,
 }
 
@@ -76,7 +76,7 @@ impl Log {
     }
 
     pub(super) fn add(&self, event: Event) -> Flaw {
-        if self.pardoned.contains(&event.operation) {
+        if self.pardoned.binary_search(&event.operation).is_ok() {
             return Flaw::unbounded(event.operation);
         }
         let mut events = self.events();

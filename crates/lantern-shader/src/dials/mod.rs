@@ -123,7 +123,9 @@ impl Dial {
             Setting::Single => Class::Uniform,
             Setting::Varying(_) => Class::Varying,
             Setting::Swept if interface.stage == Stage::Function => Class::Parameter,
-            Setting::Element { in_kernel: true } if open.is_element => Class::Data,
+            Setting::Element { in_kernel: true } if open.is_element && open.uses.scanned => {
+                Class::Data
+            }
             Setting::Swept | Setting::Element { .. } => Class::Record,
         };
         let given =

@@ -85,7 +85,7 @@ impl Dial {
                 .iter()
                 .map(|&it| if it[0] > 1.0 { it.map(|it| it * 16.0) } else { it })
                 .collect(),
-            (Turn::One, Class::Length | Class::Sides) => self.all_at(1.0),
+            (Turn::One, Class::Length | Class::Sides) if !self.grows => self.all_at(1.0),
             _ if self.is_size() => return None,
             (Turn::Zero, _) => self.all_at(0.0),
             (Turn::One, _) if self.numbers.columns == 1 => self.all_at(1.0),
@@ -144,7 +144,9 @@ impl Dial {
         match self.class {
             _ if self.given.is_some() => true,
             Class::Target => true,
-            Class::Length => ends[0][0] >= self.calm[0][0],
+            Class::Length => {
+                ends[0][0] >= self.calm[0][0] || !self.grows && bearing == Bearing::Control
+            }
             Class::Sides => ends.iter().all(|it| it[0] > 1.0),
             Class::Dispatch => ends.iter().zip(&self.calm).all(|(it, calm)| it[0] <= calm[0]),
             _ => ends
@@ -195,6 +197,8 @@ impl Dial {
             (_, Meaning::Direction | Meaning::Position) if is_mirrored => true,
             (_, Meaning::Direction | Meaning::Fixed | Meaning::Texel) => false,
             (Class::Uniform, Meaning::Clock) => is_within([LEAST_USUAL, HOUR]),
+            // Its data overflows sooner than a small divisor is to blame.
+            (Class::Uniform, _) if may_be_large => false,
             (Class::Uniform, _) => is_within([LEAST_USUAL, if only_leads { 16.0 } else { 1.0 }]),
             (Class::Data, Meaning::Plain)
                 if !uses.positive && (point == Some(0.0) || may_be_large && point.is_none()) =>

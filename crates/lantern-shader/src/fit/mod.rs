@@ -39,6 +39,9 @@ const STEP_LIMIT: u64 = 1 << 17;
 const BUDGET: u64 = 1 << 25;
 const SEVERAL: u64 = 16;
 const MOST_TRIALS: u64 = 48;
+/// About so many of a kernel's get ranges, unless that would cost more than this.
+const RANGED_INVOCATIONS: u32 = 256;
+const MOST_RANGED_EFFORT: u64 = 1 << 22;
 
 /// A set of inputs, and how it did.
 #[derive(Clone)]
@@ -48,16 +51,8 @@ struct Attempt {
     score: Score,
 }
 
-/// What a trial is up against. One that plainly loses keeps the guess of its score.
-#[derive(Clone, Copy)]
-enum Rival {
-    /// It gets ranges, whatever it is like.
-    None,
-    /// It gets them unless an index is out of bounds.
-    Any,
-    /// And unless it is sure to have more flaws than these.
-    Flaws(u32),
-}
+/// The flaws of the inputs that a trial is up against. One that is sure to have more gets no ranges.
+type Rival = Option<u32>;
 
 struct Fitting<'a> {
     code: &'a Code,
@@ -86,7 +81,7 @@ pub(crate) fn fit<'a>(
     let mut fitting = Fitting { code, interface, draft, files, budget: BUDGET };
     let (choices, inputs) = fitting.steered(draft.choices.clone(), first);
     let is_settled = draft.knobs.is_empty() && draft.lengths.is_empty();
-    let score = if is_settled { None } else { fitting.score(&choices, &inputs, Rival::Any) };
+    let score = if is_settled { None } else { fitting.score(&choices, &inputs, None) };
     let Some(score) = score else { return Fit { choices, inputs, is_futile: false } };
     let (start, mut best) = (choices.inputs.clone(), Attempt { choices, inputs, score });
     fitting.grow(&mut best);
@@ -96,7 +91,6 @@ pub(crate) fn fit<'a>(
     fitting.budget += BUDGET / 4;
     fitting.grow(&mut best);
     fitting.shrink(&mut best);
-    fitting.confirm(&mut best);
     if best.score.is_futile {
         fitting.start_again(&mut best);
     }
@@ -127,22 +121,6 @@ impl Fitting<'_> {
             Ok(inputs) => (steered, inputs),
             Err(_) => (choices, inputs),
         }
-    }
-
-    fn confirm(&mut self, best: &mut Attempt) {
-        let (left, guess) = (self.budget, best.score);
-        if guess.is_guess {
-            best.score = self.score(&best.choices, &best.inputs, Rival::None).unwrap_or(guess);
-        }
-        self.budget = left;
-    }
-
-    /// A guess may be too hopeful: one store out of bounds spoils a whole buffer.
-    fn is_futile(&mut self, attempt: &mut Attempt) -> bool {
-        if !attempt.score.is_futile {
-            self.confirm(attempt);
-        }
-        attempt.score.is_futile
     }
 
     /// Some kernels refuse to run in more than one. Others use y only to fold a long row, by a stride
@@ -190,13 +168,13 @@ impl Fitting<'_> {
             self.budget = BUDGET;
             let Some(mut other) = self.trial(best, choices) else { continue };
             self.grow(&mut other);
-            if self.is_futile(&mut other) {
+            if other.score.is_futile {
                 continue;
             }
             best.clone_from(&other);
             self.budget += BUDGET;
             self.turn_each(&mut other);
-            if !self.is_futile(&mut other) {
+            if !other.score.is_futile {
                 *best = other;
             }
             self.budget += BUDGET / 4;
@@ -305,7 +283,7 @@ impl Fitting<'_> {
         good_enough: fn(&u32, &u32) -> bool,
     ) {
         let most = best.score.flaws.saturating_sub(u32::from(!good_enough(&0, &0)));
-        if let Some(trial) = self.trial_against(best, choices, Rival::Flaws(most))
+        if let Some(trial) = self.trial_against(best, choices, Some(most))
             && good_enough(&trial.score.flaws, &best.score.flaws)
         {
             *best = trial;
@@ -313,7 +291,7 @@ impl Fitting<'_> {
     }
 
     fn trial(&mut self, best: &Attempt, choices: Choices) -> Option<Attempt> {
-        self.trial_against(best, choices, Rival::Any)
+        self.trial_against(best, choices, None)
     }
 
     fn trial_against(&mut self, best: &Attempt, choices: Choices, rival: Rival) -> Option<Attempt> {
@@ -357,16 +335,28 @@ impl Fitting<'_> {
         let may_be_of_the_code = sketch.may_race_or_split;
         match rival {
             _ if !sketch.values.finished => return Some(Score::TOO_LONG),
-            Rival::Any | Rival::Flaws(_) if guess.is_out_of_bounds => return Some(guess),
-            Rival::Flaws(most) if guess.flaws > most && !may_be_of_the_code => return Some(guess),
+            _ if guess.is_out_of_bounds => return Some(guess),
+            Some(most) if guess.flaws > most && !may_be_of_the_code => return Some(guess),
             _ => {}
         }
-        let bounds = self.code.program.bounds(&inputs, &options).ok()?;
-        Some(Score::of(
-            &sketch,
-            &bounds,
-            (!matches!(inputs.work, Work::Dispatch { .. })).then_some(invocations),
-        ))
+        let program = &self.code.program;
+        let options = Options { step_limit: 2 * sketch.values.steps + 1024, ..options };
+        if !matches!(inputs.work, Work::Dispatch { .. }) {
+            return Some(Score::of(
+                &sketch,
+                &program.bounds(&inputs, &options).ok()?,
+                Some(invocations),
+            ));
+        }
+        let units = program.spread(&inputs, RANGED_INVOCATIONS).ok()?;
+        let effort = sketch.effort
+            * units.len() as u64
+            * u64::from(choices.extent.workgroup_size.iter().product::<u32>());
+        if effort > MOST_RANGED_EFFORT {
+            return Some(guess);
+        }
+        self.budget = self.budget.saturating_sub(effort);
+        Some(Score::of(&sketch, &program.examine(&inputs, &options, &units).ok()?, None))
     }
 }
 

@@ -14,8 +14,6 @@ pub(super) struct Score {
     pub(super) has_race: bool,
     /// Too few values are narrow for a pass, and the inputs may be why.
     pub(super) is_futile: bool,
-    /// It comes from a sketch, and not from ranges.
-    pub(super) is_guess: bool,
 }
 
 impl Score {
@@ -26,7 +24,6 @@ impl Score {
         writes_nothing: false,
         has_race: false,
         is_futile: true,
-        is_guess: false,
     };
 
     /// The best that its ranges could show or, if an index is out of bounds, what they likely would.
@@ -37,14 +34,14 @@ impl Score {
         } else {
             0
         };
-        let counts @ [narrow, others] = [written - spoilt, spoilt];
+        let counts = [written - spoilt, spoilt];
         Self {
             flaws: 60 * u32::from(is_out_of_bounds) + flaws_of_values(sketch, counts),
             is_out_of_bounds,
             writes_nothing: written == 0,
             has_race: false,
-            is_futile: 3 * narrow <= others,
-            is_guess: true,
+            // One store out of bounds spoils a whole buffer.
+            is_futile: written == 0 || spoilt > 0,
         }
     }
 
@@ -90,7 +87,6 @@ impl Score {
             writes_nothing: narrow + others == 0,
             has_race,
             is_futile: is_futile && !is_found,
-            is_guess: false,
         }
     }
 }

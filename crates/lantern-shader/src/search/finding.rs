@@ -2,17 +2,18 @@
 
 use std::rc::Rc;
 
-use lantern_interp::{Aim, Hazard, HazardKind, Options, Readings};
+use itertools::Itertools;
+use lantern_interp::{Aim, Hazard, HazardKind, OperationId, Options};
 
 use super::pursuit::with_part;
 use super::{Grade, Search, Tier};
-use crate::dials::{Changes, Ends};
+use crate::dials::{Changes, Class, Dial, Ends};
 use crate::spelling::respell;
-use crate::trials::Trial;
-use crate::{Launch, Table};
+use crate::trials::{INVOCATIONS, Trial};
+use crate::{Launch, Stage, Table};
 
 /// The ranged machine takes about so many times as long as the plain one.
-pub(super) const RANGED_COST: u64 = 16;
+pub(super) const RANGED_COST: u64 = 32;
 
 /// A hazard, and what brings it about.
 pub(crate) struct Finding {
@@ -51,10 +52,13 @@ impl Search<'_> {
         let own = &self.trials.goals[goal];
         let known = self.findings.iter().filter(|it| it.hazard.operation == Some(own.operation));
         let known = known.map(|it| it.grade).max();
-        let may_be_better = known.is_none() || self.grade_of_goal(goal, trial) > Grade::Assumption;
+        let may_be_better =
+            known.is_none() || known == Some(Grade::Assumption) && tier == Tier::Usual;
         let grade = match known {
             Some(Grade::Warning | Grade::Error) => known,
-            _ if may_be_better && self.is_open(goal, tier) => self.confirm(goal, trial).max(known),
+            _ if may_be_better && self.is_open(goal, tier) && self.can_overdraw() => {
+                self.confirm(goal, trial).max(known)
+            }
             _ => known,
         };
         for tier in [Tier::Usual, Tier::Any].into_iter().filter(|&it| it == tier || it == Tier::Any)
@@ -81,49 +85,98 @@ impl Search<'_> {
         }
         trial.readings.is_finished.then_some(())?;
         // What shrinking takes away may be what let the hazard reach an output.
-        [self.shrunk(&trial.changes, meets), trial.changes.clone()].into_iter().find_map(
+        [self.shrunk(&trial.changes, meets), trial.changes.clone()].into_iter().dedup().find_map(
             |changes| {
                 let trial = self.trials.run(&changes)?;
-                let units = trial.readings.goals[goal].met_in?;
-                let found = self.witness(&changes, &trial.readings, &units);
-                let hazard = found
-                    .into_iter()
-                    .find(|it| it.operation == Some(own.operation) && it.can_fail())?;
-                let grade = self.grade_of_goal(goal, &trial);
-                let when = self.words_for(goal, &changes);
-                self.report(hazard, grade, &changes, when);
+                let units = self.units(&changes, &trial.readings.goals[goal].met_in?)?;
+                let (grade, (_, inputs)) =
+                    (self.grade_of_goal(goal, &trial), self.trials.inputs(&changes)?);
+                (grade > Grade::Assumption || !self.has_finding_at(own.operation)).then_some(())?;
+                self.trials.spent += trial.effort_of(&units);
+                let mut hazard = self
+                    .trials
+                    .code
+                    .program
+                    .suspicion(&inputs, &self.trials.options, &units, goal)
+                    .ok()??;
+                if grade > Grade::Assumption {
+                    hazard = self
+                        .witness(&trial, &units, Some(own.operation))
+                        .into_iter()
+                        .find(Hazard::can_fail)?;
+                }
+                self.report(hazard, grade, &changes, self.words_for(goal, &changes, grade));
                 Some(grade)
             },
         )
     }
 
-    /// The hazards of some of the units of a trial.
-    pub(super) fn witness(
-        &mut self,
-        changes: &Changes,
-        readings: &Readings,
-        units: &[u32],
-    ) -> Vec<Hazard> {
-        let Some((_, inputs)) = self.trials.inputs(changes) else { return Vec::new() };
-        let program = &self.trials.code.program;
-        let mut units = units.to_vec();
-        units.dedup();
-        if program.needs_all_units(&inputs) {
-            units = program.spread(&inputs, 0).unwrap_or_default();
-        }
-        self.trials.spent +=
-            RANGED_COST * readings.effort * units.len() as u64 / readings.units.max(1) as u64;
-        program.witness(&inputs, &self.trials.options, &units).unwrap_or_default()
+    fn has_finding_at(&self, operation: OperationId) -> bool {
+        self.findings.iter().any(|it| it.hazard.operation == Some(operation))
     }
 
-    /// Two inputs that must differ are named, and not their values.
-    fn words_for(&self, goal: usize, changes: &Changes) -> String {
-        let dials = &self.trials.dials;
+    /// Those that must be run to see what some `wanted` ones do.
+    fn units(&mut self, changes: &Changes, wanted: &[u32]) -> Option<Vec<u32>> {
+        let (program, (_, inputs)) = (&self.trials.code.program, self.trials.inputs(changes)?);
+        match self.case.launch.stage() {
+            _ if program.needs_all_units(&inputs) => program.spread(&inputs, 0).ok(),
+            Stage::Compute => Some(vec![*wanted.last()?]),
+            // One pixel may be discarded, where another shows it.
+            _ => program
+                .spread(&inputs, INVOCATIONS)
+                .ok()
+                .map(|all| all.into_iter().merge(wanted.iter().copied()).dedup().collect()),
+        }
+    }
+
+    /// The hazards of some of the units of a trial, or those of `only` one operation. How much they spoil there
+    /// says nothing.
+    pub(super) fn witness(
+        &mut self,
+        trial: &Trial,
+        units: &[u32],
+        only: Option<OperationId>,
+    ) -> Vec<Hazard> {
+        let Some((_, inputs)) = self.trials.inputs(&trial.changes) else { return Vec::new() };
+        self.trials.spent += RANGED_COST * trial.effort_of(units);
+        let found = self.trials.code.program.witness(
+            &inputs,
+            &trial.paced(self.trials.options),
+            units,
+            only,
+        );
+        found.unwrap_or_default().into_iter().map(|it| Hazard { count: 0, ..it }).collect()
+    }
+
+    /// Two inputs that must differ are named, and not their values. So is what an array must be long enough for.
+    pub(super) fn words_for(&self, goal: usize, changes: &Changes, grade: Grade) -> String {
+        let (dials, own) = (&self.trials.dials, &self.trials.goals[goal]);
+        if let Some(array) = dials.size_of(own.limit).map(|it| &dials.all[it])
+            && array.class == Class::Length
+            && array.grows
+            && grade == Grade::Assumption
+        {
+            let causes =
+                changes.keys().map(|&it| &dials.all[it]).filter(|it| it.class != Class::Length);
+            let name = |it: &Dial| {
+                if it.class == Class::Dispatch {
+                    "the dispatch".into()
+                } else {
+                    format!("`{}`", it.name())
+                }
+            };
+            let causes = Some(causes.map(name).join(" and ")).filter(|it| !it.is_empty());
+            return format!(
+                "`{}` is too short for {}",
+                array.name(),
+                causes.as_deref().unwrap_or("its indices")
+            );
+        }
         let alike =
             |one: usize, other: usize| dials.ends(changes, one) == dials.ends(changes, other);
         match Vec::from_iter(self.wires[goal].0.keys().copied())[..] {
             [one, other]
-                if self.trials.goals[goal].is_of_two_inputs
+                if own.is_of_two_inputs
                     && alike(one, other)
                     && changes.keys().all(|it| [one, other].contains(it)) =>
             {
@@ -142,7 +195,7 @@ impl Search<'_> {
         let (mut changes, mut together) = (changes.clone(), changes.len().next_power_of_two());
         while together > 1 {
             together /= 2;
-            for dials in Vec::from_iter(changes.keys().copied()).chunks(together) {
+            for dials in Vec::from_iter(changes.keys().copied()).rchunks(together) {
                 let mut fewer = changes.clone();
                 fewer.retain(|dial, _| !dials.contains(dial));
                 if !fewer.is_empty() && still(self, &fewer) {
@@ -168,8 +221,7 @@ impl Search<'_> {
         };
         for dial in Vec::from_iter(changes.keys().copied()) {
             let own = self.trials.dials.all[dial].clone();
-            let is_clear =
-                own.class == crate::dials::Class::Texels && changes[&dial] == own.all_at(0.0);
+            let is_clear = own.class == Class::Texels && changes[&dial] == own.all_at(0.0);
             if own.is_size() || own.numbers.columns > 1 || is_clear {
                 continue;
             }
@@ -202,7 +254,13 @@ impl Search<'_> {
             (it.hazard.kind, it.hazard.span) == (hazard.kind, hazard.span)
                 && (it.hazard.operation == hazard.operation || it.hazard.message == hazard.message)
         };
-        if self.findings.iter().any(|it| is_twin(it) && it.grade >= grade) {
+        // That an array is long enough is said once, and not for each access.
+        let is_said = |it: &Finding| {
+            grade == Grade::Assumption
+                && hazard.kind == HazardKind::OutOfBounds
+                && (it.hazard.kind, &it.when) == (hazard.kind, &when)
+        };
+        if self.findings.iter().any(|it| is_twin(it) && it.grade >= grade || is_said(it)) {
             return;
         }
         self.findings.retain(|it| it.is_calm || !is_twin(it));

@@ -51,10 +51,18 @@ impl Search<'_> {
         };
         if finding.grade != Grade::Error {
             let needs = self.needs_of_calm(goal, [&data, &all]);
-            let is_told = |dial: &Dial| dial.is_uniform() || finding.grade == Grade::Assumption;
+            let is_told = |dial: &Dial| {
+                finding.grade == Grade::Assumption || dial.is_uniform() && !is_of_degree
+            };
             let told = needs.iter().filter(|it| is_told(&self.trials.dials.all[*it.0])).take(3);
             finding.when =
                 self.trials.dials.words(&told.map(|(dial, ends)| (*dial, ends.clone())).collect());
+            if let Some(goal) = goal.filter(|&it| {
+                finding.grade == Grade::Assumption && self.trials.goals[it].limit.is_some()
+            }) {
+                let words = self.words_for(goal, &Changes::new(), finding.grade);
+                finding.when = Some(words).filter(|it| !it.is_empty()).unwrap_or(finding.when);
+            }
             finding.needs = self.trials.dials.needs(&needs, &self.case.launch.setup.choices);
         }
         finding
@@ -164,26 +172,48 @@ impl Search<'_> {
         let is_uniform = |dial: &usize| is_made_up(dial) && dials.all[*dial].is_uniform();
         let is_turned_by_uniforms =
             changes.keys().all(is_uniform) && changes.keys().any(|it| data.contains(it));
-        let is_of_uniforms = reading.is_everywhere
-            && (own.is_of_uniforms() || is_turned_by_uniforms)
-            && data.iter().any(is_made_up);
+        let is_of_the_host =
+            own.is_of_uniforms() || is_turned_by_uniforms || self.is_of_tables(goal);
+        let is_of_uniforms = reading.is_everywhere && is_of_the_host && data.iter().any(is_made_up);
+        // Activations may be large, but not weights too, and a result that no `f16` holds is no step's fault.
+        let large = changes
+            .keys()
+            .filter(|&it| is_made_up(it) && dials.all[*it].class == Class::Data)
+            .count();
+        let is_too_much =
+            kind == HazardKind::Overflow && (large > 1 || large == 1 && own.name == "f16");
         let is_assumed = match (kind, dials.size_of(own.limit)) {
             (HazardKind::OutOfBounds, _) if self.has_made_up_index(&data, changes) => true,
+            (HazardKind::OutOfBounds, Some(_)) if reading.last_index >= Some(WRAPPED) => false,
             (HazardKind::OutOfBounds, Some(size)) if dials.all[size].class == Class::Sides => {
                 !self.is_in_the_fringe(goal, changes, size)
             }
-            (HazardKind::OutOfBounds, Some(size)) if dials.all[size].grows => {
-                reading.last_index < Some(WRAPPED)
-            }
+            (HazardKind::OutOfBounds, Some(size)) if dials.all[size].grows => true,
             (HazardKind::OutOfBounds, _) => {
                 is_of_uniforms && data.iter().any(|&it| dials.all[it].is_float())
             }
             (HazardKind::Domain | HazardKind::Overflow, _) => {
-                is_of_uniforms || own.is_of_two_inputs && data.iter().any(is_made_up)
+                is_of_uniforms || is_too_much || own.is_of_two_inputs && data.iter().any(is_made_up)
             }
             _ => false,
         };
         if is_assumed { Grade::Assumption } else { Grade::Warning }
+    }
+
+    /// Whether all the floats behind a goal are the host's own, as a light's are, or go through a made-up matrix.
+    fn is_of_tables(&self, goal: usize) -> bool {
+        let dials = &self.trials.dials;
+        let is_the_hosts = |&source: &Source| match dials.behind(source).map(|it| &dials.all[it.0])
+        {
+            Some(dial) if dial.class == Class::Record => dial.global.is_some() || !dial.is_float(),
+            Some(dial) => dial.is_uniform() || dial.is_size(),
+            None => !matches!(source, Source::Argument(_) | Source::Texels(_) | Source::Derivative),
+        };
+        let is_a_matrix =
+            |&dial: &usize| dials.all[dial].numbers.columns > 1 && dials.all[dial].given.is_none();
+        let is_vertex = self.case.launch.stage() == Stage::Vertex;
+        self.trials.goals[goal].data.iter().all(is_the_hosts)
+            || is_vertex && self.wires[goal].0.keys().any(is_a_matrix)
     }
 
     /// Of any hazard that some `changes` bring about.
@@ -236,25 +266,7 @@ impl Search<'_> {
             .iter()
             .map(|it| it.map(|side| side + FRINGE))
             .collect();
-        let stays = self
-            .trials
-            .run(&dials.with(changes, size, larger))
-            .is_some_and(|it| it.readings.goals[goal].met_in.is_some());
-        // Before its first texel, no size helps.
-        !stays
-            || self
-                .trials
-                .run(
-                    &self.trials.dials.with(
-                        changes,
-                        size,
-                        self.trials.dials.all[size]
-                            .calm
-                            .iter()
-                            .map(|it| it.map(|side| side * 4.0))
-                            .collect(),
-                    ),
-                )
-                .is_some_and(|it| it.readings.goals[goal].met_in.is_some())
+        let trial = self.trials.run(&dials.with(changes, size, larger));
+        trial.is_some_and(|it| it.readings.goals[goal].met_in.is_none())
     }
 }

@@ -89,6 +89,7 @@ struct Search<'a> {
     endless: Vec<Span>,
     /// What may have been spent by the end of this stage.
     limit: u64,
+    overdraft: u64,
     is_cut_short: bool,
 }
 
@@ -161,6 +162,7 @@ impl<'a> Search<'a> {
             findings: Vec::new(),
             endless: Vec::new(),
             limit: 0,
+            overdraft: 0,
             is_cut_short: false,
         }
     }
@@ -172,6 +174,7 @@ impl<'a> Search<'a> {
             search.case.policy.observer.announce("searching for inputs", 0.6 + 0.05 * share as f32);
             search.limit = start.saturating_add((share * budget as f64) as u64);
         };
+        self.overdraft = start.saturating_add(budget.saturating_mul(2));
         self.absorb(&self.calm.clone());
         self.pioneers.clear();
         until(self, 0.1);
@@ -199,6 +202,12 @@ impl<'a> Search<'a> {
     fn has_budget(&mut self) -> bool {
         self.is_cut_short |= self.trials.spent >= self.limit;
         self.trials.spent < self.limit
+    }
+
+    /// What has been met is followed up past a stage's end, but not for ever.
+    fn can_overdraw(&mut self) -> bool {
+        self.is_cut_short |= self.trials.spent >= self.overdraft;
+        self.trials.spent < self.overdraft
     }
 
     /// Makes a trial if the budget allows, and learns from it. An array that it overruns is then made to fit, so
@@ -251,7 +260,7 @@ impl<'a> Search<'a> {
     }
 
     fn is_open(&self, goal: usize, tier: Tier) -> bool {
-        const MOST_STRIKES: u32 = 4;
+        const MOST_STRIKES: u32 = 8;
         let approach = &self.approaches[tier as usize][goal];
         approach.met.is_none() && approach.strikes < MOST_STRIKES
     }

@@ -189,9 +189,7 @@ impl Search<'_> {
             .0
             .iter()
             .flat_map(|(&dial, all)| all.iter().map(move |&at| (dial, at)));
-        let unknowns = wires.filter(|it| {
-            !dials[it.0].is_size() || dials[it.0].class == crate::dials::Class::Length
-        });
+        let unknowns = wires.filter(|it| !dials[it.0].is_size());
         let unknowns = unknowns
             .sorted_by_key(|it| (dials[it.0].numbers.columns, dials[it.0].calm.len()))
             .take(MOST_UNKNOWNS);

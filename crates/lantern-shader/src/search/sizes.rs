@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use lantern_interp::HazardKind;
+use lantern_interp::{Hazard, HazardKind};
 use naga::BuiltIn;
 
 use super::pursuit::with_part;
@@ -116,14 +116,18 @@ impl Search<'_> {
         let grain = self.trials.code.workgroup_size()[axis.unwrap_or(0)];
         (grain > 1 && !is_of_workgroups).then_some(())?;
         let dispatch = self.trials.dials.all.iter().position(|it| it.class == Class::Dispatch);
-        let with_count = |search: &mut Self, count: u32| {
+        let with_count = |search: &mut Self, count: u32, spare: u32| {
             let dials = &search.trials.dials;
             let mut changes =
                 Changes::from([(dial, with_part(&dials.all[dial].calm, at, [count.into(); 2]))]);
             if let Some((axis, dispatch)) = axis.zip(dispatch) {
                 changes.insert(
                     dispatch,
-                    with_part(&dials.all[dispatch].calm, axis, [count.div_ceil(grain).into(); 2]),
+                    with_part(
+                        &dials.all[dispatch].calm,
+                        axis,
+                        [(count.div_ceil(grain) + spare).into(); 2],
+                    ),
                 );
             }
             let trial = search.has_budget().then(|| search.trials.run(&changes))??;
@@ -132,8 +136,12 @@ impl Search<'_> {
             trial.readings.is_finished.then_some(trial)
         };
         let count = 3 * grain + grain / 2;
-        let [half, whole, ragged] =
-            [with_count(self, 2 * grain)?, with_count(self, 4 * grain)?, with_count(self, count)?];
+        // A spare workgroup shows that it is the count, and not the dispatch, that ends the indices.
+        let [half, whole, ragged] = [
+            with_count(self, 2 * grain, 1)?,
+            with_count(self, 4 * grain, 1)?,
+            with_count(self, count, 0)?,
+        ];
         self.reached.union_with(&ragged.readings.reached);
         let [half, whole, needed] = [&half, &whole, &ragged].map(|it| self.needed_lengths(it));
         let mut changes = ragged.changes.clone();
@@ -146,7 +154,7 @@ impl Search<'_> {
                 // `i <= count`
                 Some(&half)
                     if (half, length) == (2 * grain + 1, 4 * grain + 1)
-                        && self.is_walked_to(dial, array) =>
+                        && (axis.is_some() || self.is_walked_to(dial, array)) =>
                 {
                     count
                 }
@@ -162,7 +170,7 @@ impl Search<'_> {
         let (_, inputs) = self.trials.inputs(&changes)?;
         let units = self.trials.code.program.spread(&inputs, 0).ok()?;
         let when = format!("`{}` is no multiple of {grain}", self.trials.dials.all[dial].name());
-        for hazard in self.witness(&changes, &trial.readings, &units) {
+        for hazard in self.witness(&trial, &units, None) {
             let goal = self.trials.goals.of(&hazard).next().map(|it| &self.trials.goals[it]);
             let array = goal.and_then(|it| self.trials.dials.size_of(it.limit));
             let is_ragged = match hazard.kind {
@@ -171,7 +179,8 @@ impl Search<'_> {
                         && whole.get(&it) <= Some(&LONGEST)
                         && needed.get(&it) <= whole.get(&it)
                 }),
-                HazardKind::DivergentBarrier | HazardKind::Uninitialised => true,
+                HazardKind::DivergentBarrier => true,
+                HazardKind::Uninitialised => self.is_the_only_count(dial, &hazard),
                 _ => hazard.is_of_a_barrier,
             };
             if is_ragged && hazard.can_fail() {
@@ -185,6 +194,15 @@ impl Search<'_> {
             }
         }
         None
+    }
+
+    /// Two counts may have to be equal, as the sides of a matrix and of its transpose do.
+    fn is_the_only_count(&self, count: usize, hazard: &Hazard) -> bool {
+        let (dials, [_, all]) =
+            (&self.trials.dials, self.trials.goals.behind(&self.trials.code.program, hazard));
+        dials.wired_to(&all).into_keys().all(|it| {
+            it == count || dials.all[it].given.is_some() || dials.all[it].uses.limits.is_empty()
+        })
     }
 
     /// Whether a count is the bound of a counter that indexes an array as it is.

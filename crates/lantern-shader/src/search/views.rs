@@ -12,7 +12,7 @@ use naga::Span;
 
 use super::finding::RANGED_COST;
 use super::{Grade, Search};
-use crate::dials::{Changes, Class, Dial, Ends, Turn};
+use crate::dials::{Bearing, Changes, Class, Dial, Ends, Turn};
 use crate::make_up::Meaning;
 use crate::trials::Trial;
 use crate::{Stage, precision};
@@ -104,12 +104,18 @@ impl Search<'_> {
             let best = self
                 .pioneers
                 .iter()
+                .filter(|it| self.is_lifelike(&it.changes))
                 .min_by_key(|it| Reverse(gain(it)))
                 .filter(|it| gain(it) > 0)?;
             left.difference_with(&best.readings.reached);
             Some(best.changes.clone())
         };
         std::iter::from_fn(next).take(MOST_VIEWS).collect()
+    }
+
+    /// How wide a result is depends on all that goes into it, so no value may be there only to reach a line.
+    fn is_lifelike(&self, changes: &Changes) -> bool {
+        self.is_usual(changes, |_| Bearing::Data(HazardKind::Unstable))
     }
 
     /// A quad that a branch splits, or an invocation that leaves a variable unset, may be rare.
@@ -127,7 +133,7 @@ impl Search<'_> {
             let (_, inputs) = search.trials.inputs(changes)?;
             let units =
                 search.trials.code.program.spread(&inputs, crate::trials::INVOCATIONS).ok()?;
-            Some(search.witness(changes, &trial.readings, &units))
+            Some(search.witness(&trial, &units, None))
         };
         let found = hazards_of(self, &pioneer.changes)?;
         self.report_each(found, &pioneer.changes, |search, changes| {
@@ -175,11 +181,14 @@ impl Search<'_> {
         let trial = self.trials.run(changes).filter(|it| it.readings.is_finished)?;
         let (program, (_, inputs)) = (&self.trials.code.program, self.trials.inputs(changes)?);
         let units = program.spread(&inputs, RANGED).ok()?;
-        let cost = 2 * RANGED_COST * trial.readings.effort * units.len() as u64
-            / trial.readings.units as u64;
+        let cost = 2 * RANGED_COST * trial.effort_of(&units);
         (self.trials.spent + cost / 2 < self.limit).then_some(())?;
         self.trials.spent += cost;
-        program.examine(&inputs, &self.trials.options, &units).ok()
+        let options = Options {
+            is_rough: self.case.launch.stage() == Stage::Fragment,
+            ..trial.paced(self.trials.options)
+        };
+        program.examine(&inputs, &options, &units).ok().map(|it| it.hazards)
     }
 
     fn look_for_instability(&mut self, changes: &Changes) {
@@ -193,9 +202,7 @@ impl Search<'_> {
     /// A number that `operation` rounds is whole in `trial`. Only a range shows whether it may fall to either side.
     pub(super) fn confirm_tie(&mut self, operation: OperationId, trial: &Trial) -> Option<Grade> {
         let is_listed = self.case.launch.stage() != Stage::Fragment;
-        let is_usual =
-            self.is_usual(&trial.changes, |_| crate::dials::Bearing::Data(HazardKind::Unstable));
-        if is_listed && is_usual && !trial.changes.is_empty() {
+        if is_listed && self.is_lifelike(&trial.changes) && !trial.changes.is_empty() {
             self.look_for_instability(&trial.changes);
         }
         self.findings.iter().find(|it| it.hazard.operation == Some(operation)).map(|it| it.grade)
