@@ -100,9 +100,8 @@ impl<'a> Grid<'a> {
         match self.work {
             Work::Draw { .. } => {
                 let side = (wanted * 3 / 4).isqrt().saturating_sub(1) | 1;
-                let along = |length: u32| {
-                    (0..side).map(move |at| ((length - 1) * at).div_ceil((side - 1).max(1)))
-                };
+                let along =
+                    |length: u32| (0..side).map(move |at| (length - 1) * at / (side - 1).max(1));
                 units.extend(along(height).flat_map(|y| along(width).map(move |x| y * width + x)));
             }
             // A sweep begins with its edges, and each four calls are a quad.

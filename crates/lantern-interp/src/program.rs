@@ -329,6 +329,11 @@ impl Program {
         self.plain.any(|node| matches!(node.action, Action::Loop(_) | Action::Barrier(_)))
     }
 
+    /// Whether its invocations wait for each other.
+    pub fn has_barriers(&self) -> bool {
+        self.plain.any(|node| matches!(node.action, Action::Barrier(_)))
+    }
+
     /// Whether a loop repeats an atomic until it likes the answer. Only its bounds show that it ends in any order.
     pub fn polls(&self) -> bool {
         !self.protocol.polls.is_empty()

@@ -23,6 +23,8 @@ pub(crate) struct Guard<'a, G> {
     reading: &'a Reading<'a>,
     /// What blessing would record, but for the files.
     now: Record,
+    /// Whether the case leaves some of its inputs to Lantern.
+    has_made_up_inputs: bool,
     /// Gives the case's result on the size and the inputs of a record.
     replay: &'a dyn Fn(&Record) -> Result<G, Error>,
 }
@@ -43,7 +45,17 @@ impl<'a, G: Golden> Guard<'a, G> {
         replay: &'a dyn Fn(&Record) -> Result<G, Error>,
     ) -> Self {
         let file = reading.file.path.file_name().unwrap_or_default().to_string_lossy().into();
-        Self { reading, now: Record { file, resized: reading.settings.size, ..now }, replay }
+        Self {
+            reading,
+            now: Record { file, resized: reading.settings.size, ..now },
+            has_made_up_inputs: false,
+            replay,
+        }
+    }
+
+    /// A golden with no record does not keep those, and they differ between releases.
+    pub(crate) fn with_made_up_inputs(self, has_made_up_inputs: bool) -> Self {
+        Self { has_made_up_inputs, ..self }
     }
 
     /// Objects if the case differs from its golden, or should have one.
@@ -166,6 +178,14 @@ impl<'a, G: Golden> Guard<'a, G> {
                 return Ok(None);
             }
             Finding::Differs(moved @ Moved::Size(_)) if is_shared => Finding::OfUnknownSize(moved),
+            Finding::Differs(moved @ (Moved::Values(_) | Moved::Size(_)))
+                if self.has_made_up_inputs =>
+            {
+                Finding::Differs(Moved::Values(format!(
+                    "the made-up inputs have changed since the golden was stored without them, so it must be \
+                     blessed again: {moved}"
+                )))
+            }
             found => found,
         };
         Ok(Some((name, found)))

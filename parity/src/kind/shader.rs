@@ -54,7 +54,9 @@ impl<'a> ShaderKind<'a> {
                 self.reading.input_file(name)
             })
         };
-        act(Guard::new(&self.reading, Record { entry, launch, ..Record::default() }, &replay))
+        let guard =
+            Guard::new(&self.reading, Record { entry, launch, ..Record::default() }, &replay);
+        act(guard.with_made_up_inputs(!case.launch.made_up().is_empty()))
     }
 }
 

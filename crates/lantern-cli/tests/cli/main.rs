@@ -32,6 +32,7 @@ mod render;
 mod run;
 mod sampled;
 mod saved_files;
+mod search;
 mod shader_commands;
 mod shaders;
 mod shadow_passes;

@@ -31,6 +31,8 @@ pub(crate) enum Edge {
     Absence,
     /// The first operand is a whole number, or a rounding away from one.
     Tie,
+    /// A loop does not end.
+    Never,
     /// The two operands of a comparison meet.
     Equality,
 }
@@ -110,7 +112,7 @@ impl Edge {
             Self::Half => f64::from(GREATEST_HALF) - result.abs(),
             Self::Index | Self::Equality => b - a,
             Self::Tie => a - a.round(),
-            Self::Texel | Self::Requirement | Self::Absence => return None,
+            Self::Texel | Self::Requirement | Self::Absence | Self::Never => return None,
         })
     }
 }

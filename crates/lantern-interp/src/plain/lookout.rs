@@ -122,6 +122,10 @@ impl<'a> Lookout<'a> {
         self.tell_gauge(node, active, batch, Mask::default());
     }
 
+    pub(super) fn enter_loop(&mut self, node: &Node, active: &Mask, batch: &Batch) {
+        self.tell_gauge(node, active, batch, Mask::default());
+    }
+
     /// The first operand chooses a way or a place.
     fn decide(&mut self, node: &Node, active: &Mask) {
         self.suspects |= self.taint(node, 0) & *active;

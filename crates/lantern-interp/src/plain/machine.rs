@@ -151,6 +151,9 @@ impl<'a> Machine<'a> {
 
     fn repeat(&mut self, node: &Node, body: &[Node], active: &mut Mask) -> Result<(), Stop> {
         let (start, mut turns, mut forecast) = (self.steps, 0, None::<Forecast>);
+        if let Duty::Look(lookout) = &mut self.duty {
+            lookout.enter_loop(node, active, &self.batch);
+        }
         while !active.is_empty() {
             if self.steps > self.step_limit {
                 return Err(self.overrun(node, None));

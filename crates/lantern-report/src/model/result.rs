@@ -94,8 +94,7 @@ pub struct CaseResult {
     #[serde(default)]
     pub hazards: Vec<Hazard>,
     /// What a shader needs of its host.
-    #[serde(default)]
-    pub assumptions: Vec<Assumption>,
+    pub assumptions: Option<Vec<Assumption>>,
     /// How much of a shader was reached and searched.
     pub coverage: Option<Coverage>,
     /// The inputs that the case says nothing of.

@@ -80,7 +80,7 @@ fn assumptions_are_listed_and_raise_no_alarm() {
     assert_eq!(text.matches("not `far`").count(), 12);
     assert!(text.contains("and 2 more"), "{text}");
 
-    let earlier = CaseResult { assumptions: Vec::new(), ..result.clone() };
+    let earlier = CaseResult { assumptions: None, ..result.clone() };
     run(vec![earlier]).write(out.path()).unwrap();
     let mut report = run(vec![result]);
     report.compare_with_folder(out.path(), out.path()).unwrap();

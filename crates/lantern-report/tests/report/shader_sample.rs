@@ -191,7 +191,7 @@ pub(crate) fn searched(out: &Path) -> CaseResult {
     };
     CaseResult {
         hazards: vec![found],
-        assumptions: (11..25).map(assumption).collect(),
+        assumptions: Some((11..25).map(assumption).collect()),
         coverage: Some(Coverage {
             lines: 140,
             judged: 96,

@@ -10,6 +10,8 @@ const HOUR: f64 = 3600.0;
 const HUNDREDS: f64 = 300.0;
 /// A count past the end of most tables, and an index past the end of any made-up array.
 const LARGE_COUNT: f64 = 1027.0;
+/// A loop of so many turns is still quick, and passes the end of a small table.
+const MANY_TURNS: f64 = 67.0;
 const LARGE_INDEX: f64 = 1_000_003.0;
 /// A made-up uniform may be this small, and still mean what it did.
 const LEAST_USUAL: f64 = 0.01;
@@ -93,6 +95,9 @@ impl Dial {
                 if !self.is_float() || self.uses.whole =>
             {
                 self.all_at(7.0)
+            }
+            (Turn::Wide, Class::Uniform | Class::Record) if !self.is_float() || self.uses.whole => {
+                self.all_at(MANY_TURNS)
             }
             (Turn::Large, _) if !self.is_float() => {
                 self.all_at(if is_many { LARGE_INDEX } else { LARGE_COUNT })

@@ -133,13 +133,14 @@ impl Findings {
     pub(super) fn record_whole(&self, case: &ShaderCase, result: &mut CaseResult) {
         let (prediction, bounds) = (&self.prediction, &self.prediction.bounds);
         if self.has_excused_hazard {
-            let advice =
-                "hazards only warn while inputs are made up. To make them fail, add --strict";
-            result.warnings.push(format!("{advice}, or {}", case.policy.remedy));
+            result.warnings.push(match case.launch.made_up().is_empty() {
+                true => "hazards that the search finds within a range only warn. To make them fail, add --strict".into(),
+                false => format!("hazards only warn while they need made-up inputs. To make them fail, add --strict, or {}", case.policy.remedy),
+            });
         }
         let (coverage, unreached) = self.coverage.clone().unzip();
         (result.coverage, result.unreached) = (coverage, unreached.unwrap_or_default());
-        result.assumptions.clone_from(&self.assumptions);
+        result.assumptions = Some(self.assumptions.clone());
         result.made_up = case.launch.made_up();
         result.tolerance = Some(tolerance(&case.policy));
         if !self.hazards.iter().any(|it| it.fails && it.kind == HazardKind::SubgroupSize.name()) {

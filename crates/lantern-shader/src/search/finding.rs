@@ -75,40 +75,54 @@ impl Search<'_> {
     fn confirm(&mut self, goal: usize, trial: &Trial) -> Option<Grade> {
         let own = &self.trials.goals[goal];
         let meets = |search: &mut Self, changes: &Changes| {
-            let trial = search.trials.run(changes);
-            trial.is_some_and(|it| {
-                it.readings.is_finished && it.readings.goals[goal].met_in.is_some()
+            search.trials.run(changes).is_some_and(|it| {
+                it.readings.is_finished >= trial.readings.is_finished
+                    && it.readings.goals[goal].met_in.is_some()
             })
         };
         if own.aim == Aim::Hazard(HazardKind::Unstable) {
             return self.confirm_tie(own.operation, trial);
         }
-        trial.readings.is_finished.then_some(())?;
         // What shrinking takes away may be what let the hazard reach an output.
         [self.shrunk(&trial.changes, meets), trial.changes.clone()].into_iter().dedup().find_map(
             |changes| {
                 let trial = self.trials.run(&changes)?;
-                let units = self.units(&changes, &trial.readings.goals[goal].met_in?)?;
-                let (grade, (_, inputs)) =
-                    (self.grade_of_goal(goal, &trial), self.trials.inputs(&changes)?);
+                // No adapter could be shown inputs on which a trial does not end.
+                let grade = if trial.readings.is_finished {
+                    self.grade_of_goal(goal, &trial)
+                } else {
+                    Grade::Assumption
+                };
                 (grade > Grade::Assumption || !self.has_finding_at(own.operation)).then_some(())?;
-                self.trials.spent += trial.effort_of(&units);
-                let mut hazard = self
-                    .trials
-                    .code
-                    .program
-                    .suspicion(&inputs, &self.trials.options, &units, goal)
-                    .ok()??;
-                if grade > Grade::Assumption {
-                    hazard = self
-                        .witness(&trial, &units, Some(own.operation))
-                        .into_iter()
-                        .find(Hazard::can_fail)?;
-                }
-                self.report(hazard, grade, &changes, self.words_for(goal, &changes, grade));
-                Some(grade)
+                self.show(goal, &trial, grade, self.words_for(goal, &changes, grade))
+                    .map(|()| grade)
             },
         )
+    }
+
+    /// Reports the hazard that `trial` meets at a goal, if it reaches an output. A warning takes ranges to be sure.
+    pub(super) fn show(
+        &mut self,
+        goal: usize,
+        trial: &Trial,
+        grade: Grade,
+        when: String,
+    ) -> Option<()> {
+        let units = self.units(&trial.changes, &trial.readings.goals[goal].met_in?)?;
+        let (_, inputs) = self.trials.inputs(&trial.changes)?;
+        self.trials.spent += trial.effort_of(&units);
+        let mut hazard = self
+            .trials
+            .code
+            .program
+            .suspicion(&inputs, &self.trials.options, &units, goal)
+            .ok()??;
+        if grade > Grade::Assumption {
+            hazard =
+                self.witness(trial, &units, hazard.operation).into_iter().find(Hazard::can_fail)?;
+        }
+        self.report(hazard, grade, &trial.changes, when);
+        Some(())
     }
 
     fn has_finding_at(&self, operation: OperationId) -> bool {

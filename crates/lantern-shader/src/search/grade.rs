@@ -136,7 +136,10 @@ impl Search<'_> {
             Vec::from_iter(dials.filter(|&it| search.trials.dials.all[it].given.is_none()))
         };
         let (data, mut needs) = (made_up(self, data), Vec::new());
-        if let Some(goal) = goal.filter(|&it| self.calm.readings.goals[it].met_in.is_some()) {
+        let shows = |it: &Trial| {
+            goal.map_or(it.readings.is_suspect, |goal| it.readings.goals[goal].met_in.is_some())
+        };
+        if shows(&self.calm) {
             let is_mode = |it: &usize| {
                 !data.contains(it)
                     && self.trials.dials.all[*it].is_uniform()
@@ -146,9 +149,7 @@ impl Search<'_> {
             for dial in modes.into_iter().chain(data.iter().copied()).take(MOST_SUSPECTS) {
                 let mut values = self.trials.dials.all[dial].values().into_iter().take(4);
                 let is_gone = |ends| {
-                    self.trials
-                        .run(&Changes::from([(dial, ends)]))
-                        .is_some_and(|it| it.readings.goals[goal].met_in.is_none())
+                    self.trials.run(&Changes::from([(dial, ends)])).is_some_and(|it| !shows(&it))
                 };
                 needs.extend(values.any(is_gone).then_some(dial));
             }

@@ -4,7 +4,7 @@
 //! made up, or given as a range. Each [trial](crate::trials) is a plain run of a few invocations.
 //!
 //! 1. [`pursuit`] goes after each side of a branch that no trial has taken, and after each risky operation.
-//! 2. [`sizes`] tries counts that are no multiple of a workgroup, and other targets.
+//! 2. [`counts`] tries counts that are no multiple of a workgroup, and [`sizes`] other targets.
 //! 3. [`views`] derives ranges where new lines have been reached, and in a few settings such as an hour's time.
 //!
 //! Values that real programs meet come first. What a trial meets is shrunk and confirmed by the ranged machine
@@ -12,6 +12,7 @@
 //!
 //! The budget counts instructions and not time, so every machine finds the same.
 
+mod counts;
 mod finding;
 mod grade;
 mod pursuit;
@@ -177,14 +178,14 @@ impl<'a> Search<'a> {
         self.overdraft = start.saturating_add(budget.saturating_mul(2));
         self.absorb(&self.calm.clone());
         self.pioneers.clear();
-        until(self, 0.1);
-        self.try_counts();
+        until(self, 0.2);
         self.try_targets();
+        self.try_counts();
         let stages = [
-            (Tier::Usual, Aim::is_side as fn(_) -> _, 0.3),
-            (Tier::Usual, Aim::is_hazard, 0.45),
-            (Tier::Any, Aim::is_hazard, 0.6),
-            (Tier::Any, Aim::is_side, 0.7),
+            (Tier::Usual, Aim::is_side as fn(_) -> _, 0.35),
+            (Tier::Usual, Aim::is_hazard, 0.5),
+            (Tier::Any, Aim::is_hazard, 0.65),
+            (Tier::Any, Aim::is_side, 0.75),
         ];
         for (tier, is_wanted, share) in stages {
             until(self, share);

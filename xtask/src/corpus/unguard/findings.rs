@@ -103,7 +103,16 @@ impl Findings {
     /// Those that `unedited` lacks.
     pub(super) fn beyond(&self, unedited: &Self) -> Vec<Finding> {
         let key = |it: &Finding| {
-            (it.grade, it.kind.clone(), it.place.file.clone(), it.place.line, it.needs.clone())
+            // An assumption's message begins with values, and ends with what goes wrong.
+            let problem = it.message.rsplit(": ").next().filter(|_| it.grade == Grade::Assumption);
+            (
+                it.grade,
+                it.kind.clone(),
+                it.place.file.clone(),
+                it.place.line,
+                it.needs.clone(),
+                problem.map(str::to_owned),
+            )
         };
         let known: Vec<_> = unedited.all.iter().map(key).collect();
         self.all.iter().filter(|it| !known.contains(&key(it))).cloned().collect()

@@ -54,7 +54,7 @@ pub(super) fn marks(result: &CaseResult) -> Vec<Mark<'_>> {
             Mark::new("related", &remark.place, title)
         })
     });
-    let assumptions = result.assumptions.iter();
+    let assumptions = result.assumptions.iter().flatten();
     let assumptions = assumptions.map(|it| Mark::new("assumption", &it.place, it.message.clone()));
     let survivors = result.mutation.iter().flat_map(|mutation| &mutation.survivors);
     let survivors = survivors.map(|it| {

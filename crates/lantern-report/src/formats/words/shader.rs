@@ -109,7 +109,7 @@ fn repetition(case: &Path) -> String {
 
 /// What a shader needs of its host, in a line each.
 pub(in crate::formats) fn assumptions(result: &CaseResult) -> Lines {
-    let each = result.assumptions.iter().map(|it| {
+    let each = result.assumptions.iter().flatten().map(|it| {
         format!("{}: {}", Place { column: None, function: None, ..it.place.clone() }, it.message)
     });
     let mut lines = Lines::default();
