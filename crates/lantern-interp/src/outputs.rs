@@ -126,6 +126,8 @@ pub struct Sketch {
     pub suspect_share: f64,
     /// Whether a barrier may be missing or misplaced, or an index differ that must not.
     pub may_race_or_split: bool,
+    /// Whether what one invocation writes is touched by another that it cannot wait for.
+    pub has_contested_writes: bool,
     /// Whether an index is out of bounds, if only for a value that is thrown away.
     pub has_strayed: bool,
     /// What the ranged machine would spend on an invocation, in simple instructions.

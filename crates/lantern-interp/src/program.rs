@@ -169,6 +169,7 @@ impl Program {
             suspect_share: seen.suspect_invocations as f64 / run.grid.count() as f64,
             may_race_or_split: seen.may_race_or_split,
             effort: seen.effort / u64::from(seen.party_size),
+            has_contested_writes: seen.is_entangled && !self.has_atomics && !seen.may_race_or_split,
             has_strayed: seen.has_strayed,
             unreached: bound::unreached(&run, &seen.reached),
             written: seen.written,

@@ -140,10 +140,12 @@ impl Listing<'_> {
             node,
             operands,
         );
-        let is_gap = matches!(edge, Edge::Zero(_) | Edge::Origin | Edge::Requirement)
-            || edge == Edge::Negative && self.makers.least(operands[0]) == 0.0;
+        let is_gap =
+            matches!(edge, Edge::Zero(_) | Edge::Origin | Edge::Requirement | Edge::Above(_))
+                || edge == Edge::Negative && self.makers.least(operands[0]) == 0.0;
         self.all[at].0.is_of_two_inputs &=
             is_gap && operands.iter().all(|&it| self.makers.is_of_two_inputs(it, self.data));
+        self.all[at].0.is_exact = matches!(edge, Edge::Zero(_) | Edge::Origin);
         self.all[at].0.limit = self.limit(node, edge);
         at
     }
@@ -163,6 +165,7 @@ impl Listing<'_> {
                 control,
                 tests,
                 limit: None,
+                is_exact: false,
                 is_of_two_inputs,
             };
             self.all.push((goal, Default::default()));

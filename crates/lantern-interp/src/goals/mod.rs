@@ -59,6 +59,8 @@ pub struct Goal {
     pub tests: Vec<usize>,
     /// The buffer or the texture whose size limits its index.
     pub limit: Option<Handle<GlobalVariable>>,
+    /// Whether it is met only at exactly 0, as a division is.
+    pub is_exact: bool,
     /// Whether it is met only as two independent inputs are equal, or pass each other.
     pub is_of_two_inputs: bool,
 }

@@ -155,6 +155,11 @@ impl Dial {
         self.meaning == Meaning::Position && self.calm.len() > 2 && self.given.is_none() && is_world
     }
 
+    /// Whether it is the length of an array that is made to fit its indices.
+    pub(crate) fn is_fitted_length(&self) -> bool {
+        self.class == Class::Length && self.grows
+    }
+
     /// Whether it only says how much there is of something.
     pub(crate) fn is_size(&self) -> bool {
         matches!(self.class, Class::Length | Class::Sides | Class::Dispatch | Class::Target)

@@ -56,7 +56,7 @@ pub(crate) enum Bearing {
 impl Dial {
     /// Its turns, and the values that the shader tests it for.
     pub(crate) fn values(&self) -> Vec<Ends> {
-        let flags = self.uses.masks.iter().take(16).map(|&it| f64::from(it));
+        let flags = self.flags().take(16);
         let tested = self.uses.matches.iter().chain(&self.uses.cases).copied().chain(flags);
         let ends = self.given.iter().flat_map(|given| {
             let at = |point: fn([f64; 2]) -> f64| given.iter().map(|&it| [point(it); 2]).collect();
@@ -72,6 +72,11 @@ impl Dial {
             }
         }
         all
+    }
+
+    /// A mask of many bits takes a field out, and is no value of its own.
+    fn flags(&self) -> impl Iterator<Item = f64> {
+        self.uses.masks.iter().filter(|it| it.count_ones() < 4).map(|&it| it.into())
     }
 
     pub(crate) fn all_at(&self, value: f64) -> Ends {
@@ -121,9 +126,10 @@ impl Dial {
             }
             (Turn::Small, Class::Uniform) if self.numbers.columns == 1 => self.all_at(0.05),
             (Turn::Mirrored, _)
-                if self.class != Class::Texels && self.calm.iter().any(|it| it[0] != -it[1]) =>
+                if self.class != Class::Texels
+                    && self.calm.iter().take(3).any(|it| it[0] != -it[1]) =>
             {
-                scaled(-1.0)
+                self.mirrored()
             }
             (Turn::Large, Class::Uniform) if self.meaning == Meaning::Clock => self.all_at(HOUR),
             (Turn::Large, Class::Texels) => self.all_at(HUNDREDS),
@@ -133,13 +139,26 @@ impl Dial {
         Some(self.held(ends))
     }
 
+    /// Whether it is a kernel's data, which nothing shows to be positive or of some size.
+    fn is_activation(&self) -> bool {
+        self.class == Class::Data && self.meaning == Meaning::Plain && self.calm[0][0] < 0.0
+    }
+
+    /// With x, y and z on the other side of 0.
+    fn mirrored(&self) -> Ends {
+        let mirror = |(at, ends): (usize, &[f64; 2])| {
+            if at % self.numbers.rows < 3 { ends.map(|it| -it) } else { *ends }
+        };
+        self.calm.iter().enumerate().map(mirror).collect()
+    }
+
     /// The range that it would get under any other name.
     fn nameless(&self) -> [f64; 2] {
         // No two varyings may become equal.
         let inset = (1 + self.place.start % 64) as f64 / 8192.0;
         match self.class {
             Class::Parameter => [-2.0, 2.0],
-            Class::Data if !self.uses.positive && self.meaning == Meaning::Plain => [-1.0, 1.0],
+            Class::Data if self.is_activation() => [-1.0, 1.0],
             _ => [inset, 1.0 - inset / 2.0],
         }
     }
@@ -180,9 +199,13 @@ impl Dial {
         if !self.is_float() {
             let is_mode = uses.is_only_tested() || self.numbers.scalar == Scalar::Bool;
             return match self.class {
-                _ if is_mode => true,
+                _ if is_mode => {
+                    is_within([0.0, 1.0])
+                        || is_tested(&uses.cases)
+                        || self.flags().any(|it| point == Some(it))
+                }
                 Class::Uniform => {
-                    let is_flag = uses.masks.contains(&(first as u32))
+                    let is_flag = self.flags().any(|it| it == first)
                         || !uses.masks.is_empty() && first == 0.0;
                     first > 0.0 && bearing == Bearing::Data(HazardKind::Unstable)
                         || only_leads && is_flag
@@ -196,6 +219,7 @@ impl Dial {
         let is_mirrored = ends == calm.map(|it| -it);
         match (self.class, self.meaning) {
             (Class::Parameter, _) => may_be_large || is_within(self.nameless()),
+            (Class::Texels, Meaning::Fixed) => only_leads,
             (Class::Texels, _) => {
                 is_within([0.0, 1.0]) && (only_leads || point.is_none_or(|it| it.fract() == 0.0))
             }
@@ -205,8 +229,9 @@ impl Dial {
             // Its data overflows sooner than a small divisor is to blame.
             (Class::Uniform, _) if may_be_large => false,
             (Class::Uniform, _) => is_within([LEAST_USUAL, if only_leads { 16.0 } else { 1.0 }]),
-            (Class::Data, Meaning::Plain)
-                if !uses.positive && (point == Some(0.0) || may_be_large && point.is_none()) =>
+            (Class::Data, _)
+                if self.is_activation()
+                    && (point == Some(0.0) || may_be_large && point.is_none()) =>
             {
                 true
             }

@@ -108,7 +108,9 @@ impl Fitting<'_> {
     fn steered(&self, choices: Choices, inputs: Inputs) -> (Choices, Inputs) {
         let Self { code, interface, draft, files, .. } = *self;
         let is_steerable = |it: &Open| {
-            it.setting == Setting::Single && it.numbers.scalar.is_float() && !it.is_given
+            matches!(it.setting, Setting::Single | Setting::Element { in_kernel: true })
+                && it.numbers.scalar.is_float()
+                && !it.is_given
         };
         if !draft.open.iter().any(is_steerable) {
             return (choices, inputs);

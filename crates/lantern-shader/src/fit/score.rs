@@ -36,10 +36,12 @@ impl Score {
         };
         let counts = [written - spoilt, spoilt];
         Self {
-            flaws: 60 * u32::from(is_out_of_bounds) + flaws_of_values(sketch, counts),
+            flaws: 60 * u32::from(is_out_of_bounds)
+                + 10 * u32::from(sketch.has_contested_writes)
+                + flaws_of_values(sketch, counts),
             is_out_of_bounds,
             writes_nothing: written == 0,
-            has_race: false,
+            has_race: sketch.has_contested_writes,
             // One store out of bounds spoils a whole buffer.
             is_futile: written == 0 || spoilt > 0,
         }
@@ -62,7 +64,8 @@ impl Score {
         }
         let hazards = bounds.hazards.iter().filter(|hazard| !hazard.advisory);
         let is_out_of_bounds = hazards.clone().any(|hazard| hazard.kind == HazardKind::OutOfBounds);
-        let has_race = bounds.hazards.iter().any(|it| it.kind == HazardKind::Race && !it.is_latent);
+        let has_race = sketch.has_contested_writes
+            || bounds.hazards.iter().any(|it| it.kind == HazardKind::Race && !it.is_latent);
         let is_of_values =
             |it: &&Hazard| matches!(it.kind, HazardKind::Domain | HazardKind::Overflow);
         let is_nearly_everywhere =
@@ -72,7 +75,7 @@ impl Score {
         let is_futile = 3 * narrow <= others && has_a_cause
             || hazards.clone().filter(is_of_values).any(is_nearly_everywhere);
         let flaws = [
-            10 * u32::from(has_race),
+            30 * u32::from(has_race),
             40 * u32::from(is_out_of_bounds),
             20 * hazards.count().min(4) as u32,
             flaws_of_values(sketch, [narrow, others]),

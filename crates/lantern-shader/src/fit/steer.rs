@@ -5,7 +5,8 @@
 
 use std::rc::Rc;
 
-use lantern_interp::{Aim, HazardKind};
+use itertools::Itertools;
+use lantern_interp::{Aim, Goal, HazardKind, Reading};
 
 use crate::dials::{Changes, Class, Dial, Ends};
 use crate::trials::{Trial, Trials};
@@ -26,23 +27,39 @@ pub(super) fn steer(trials: &mut Trials) -> Changes {
     best.changes.clone()
 }
 
+/// In all invocations or, if a kernel's data may have to be positive there, in any.
 fn undefined(trials: &Trials, trial: &Trial) -> Vec<usize> {
-    let goals = trials.goals.all().iter().zip(&trial.readings.goals).enumerate();
-    let is_of_values = |aim| matches!(aim, Aim::Hazard(HazardKind::Domain | HazardKind::Overflow));
-    goals
-        .filter(move |(_, (goal, reading))| reading.is_everywhere && is_of_values(goal.aim))
-        .map(|it| it.0)
-        .collect()
+    let is_undefined = |(goal, reading): (&Goal, &Reading)| match goal.aim {
+        Aim::Hazard(HazardKind::Domain | HazardKind::Overflow) => {
+            reading.is_everywhere || reading.met_in.is_some() && needs_a_sign(trials, goal)
+        }
+        _ => false,
+    };
+    trials.goals.all().iter().zip(&trial.readings.goals).positions(is_undefined).collect()
+}
+
+/// Whoever takes a root or a logarithm of some data knows it to be positive. With `pow`, that is often forgotten.
+fn needs_a_sign(trials: &Trials, goal: &Goal) -> bool {
+    let is_data = |dial: usize| trials.dials.all[dial].class == Class::Data;
+    ["sqrt", "inverseSqrt", "log", "log2"].contains(&goal.name)
+        && trials.dials.wired_to(&goal.data).into_keys().any(is_data)
 }
 
 fn mended(trials: &mut Trials, best: &Trial, goal: usize) -> Option<Rc<Trial>> {
     let known = undefined(trials, best);
     for (dial, components) in trials.dials.wired_to(&trials.goals[goal].data) {
         let own = &trials.dials.all[dial];
-        if own.class != Class::Uniform || !own.is_float() || own.given.is_some() {
-            continue;
-        }
-        for ends in others(own, trials.dials.ends(&best.changes, dial), &components) {
+        let values = match own.class {
+            _ if !own.is_float() || own.given.is_some() => continue,
+            Class::Uniform if best.readings.goals[goal].is_everywhere => {
+                others(own, trials.dials.ends(&best.changes, dial), &components)
+            }
+            Class::Data if needs_a_sign(trials, &trials.goals[goal]) => {
+                vec![vec![[0.05, 1.0]; own.calm.len()]]
+            }
+            _ => continue,
+        };
+        for ends in values {
             let changes = trials.dials.with(&best.changes, dial, ends);
             let Some(trial) = (trials.spent < BUDGET).then(|| trials.run(&changes))? else {
                 continue;

@@ -32,7 +32,7 @@ pub(crate) enum Meaning {
     Clock,
     /// One over the size of a texture.
     Texel,
-    /// It follows from the target or from the camera, or is a constant.
+    /// It follows from the target or from the camera, or is a constant or a table.
     Fixed,
 }
 

@@ -112,7 +112,7 @@ impl Completion<'_> {
                 numbers: Numbers { scalar, rows: 4, columns: 1, atomic: false, limits: None },
                 setting: Setting::Element { in_kernel: false },
                 uses: uses.clone(),
-                meaning: Meaning::Plain,
+                meaning: if cursor.name.has("lut") { Meaning::Fixed } else { Meaning::Plain },
                 place: 0..0,
                 is_element: false,
                 is_given,

@@ -102,7 +102,7 @@ impl Search<'_> {
             .filter(depends)
             .filter_map(|it| self.trials.dials.size_of(self.trials.goals[it].limit));
         let mut open = limits
-            .filter(|&it| self.trials.dials.all[it].grows)
+            .filter(|&it| self.trials.dials.all[it].is_fitted_length())
             .sorted_unstable()
             .dedup()
             .collect_vec();
@@ -138,7 +138,7 @@ impl Search<'_> {
                     &format!("the array has `{name}` elements"),
                 );
             } else {
-                self.round_up(count, step, &whole);
+                self.round_up(count, (step, &whole), &trial);
             }
             open.retain(|it| !whole.contains_key(it));
             (step, needed) = (2 * step, doubled);
@@ -161,20 +161,41 @@ impl Search<'_> {
             && goals.all(|(_, reading)| reading.last_index.is_none_or(|it| it == 2))
     }
 
-    /// `whole` are the lengths of some arrays for a count of `step`.
-    fn round_up(&mut self, count: Count, step: u32, whole: &BTreeMap<usize, u32>) {
+    /// `whole` are the lengths of some arrays for a count of `step`, and `doubled` has twice that count.
+    fn round_up(
+        &mut self,
+        count: Count,
+        (step, whole): (u32, &BTreeMap<usize, u32>),
+        doubled: &Trial,
+    ) -> Option<()> {
+        let value = (!whole.is_empty()).then_some(step + 1)?;
+        let loose = self.trials.run_among(&self.with_count(count, value), INVOCATIONS)?;
+        let needed = self.needed_lengths(&loose);
+        let exact =
+            |length: u32| (u64::from(length) * u64::from(value)).div_ceil(step.into()) as u32;
+        let excess = whole
+            .iter()
+            .filter_map(|(array, &length)| needed.get(array)?.checked_sub(exact(length)))
+            .max();
+        // The dispatch has been made for this count, so its end proves nothing unless the count ends something too.
+        let ends = |it: &Trial| {
+            it.readings.goals.iter().map(|it| (it.last_index, it.met_in.is_some())).collect_vec()
+        };
+        (excess? > 0 && (count.axis.is_none() || ends(&loose) != ends(doubled))).then_some(())?;
         // Vectors and blocks are a matter of the data's format. A workgroup is the kernel's own affair.
-        let sides = self.trials.code.workgroup_size();
-        let is_own =
-            self.case.launch.stage() == Stage::Compute && step > 4 && sides.contains(&step);
+        let is_own = self.case.launch.stage() == Stage::Compute
+            && self.trials.code.workgroup_size().contains(&step)
+            && step > 4
+            && excess >= Some(step / 2);
         let grade = if is_own { Grade::Warning } else { Grade::Assumption };
         let when =
             format!("`{}` is no multiple of {step}", self.trials.dials.all[count.dial].name());
-        let value = step + 1;
-        let exact = whole.iter().map(|(&array, &length)| {
-            (array, (u64::from(length) * u64::from(value)).div_ceil(step.into()) as u32)
-        });
-        self.overrun(count, (value, exact.collect()), grade, &when);
+        self.overrun(
+            count,
+            (value, whole.iter().map(|(&array, &length)| (array, exact(length))).collect()),
+            grade,
+            &when,
+        )
     }
 
     /// Reports each access that goes past these `lengths`.

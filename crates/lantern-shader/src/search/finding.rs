@@ -166,8 +166,7 @@ impl Search<'_> {
     pub(super) fn words_for(&self, goal: usize, changes: &Changes, grade: Grade) -> String {
         let (dials, own) = (&self.trials.dials, &self.trials.goals[goal]);
         if let Some(array) = dials.size_of(own.limit).map(|it| &dials.all[it])
-            && array.class == Class::Length
-            && array.grows
+            && array.is_fitted_length()
             && grade == Grade::Assumption
         {
             let causes =

@@ -3,9 +3,11 @@
 
 use lantern_interp::{Aim, Hazard, HazardKind, Reading, Source};
 
+use super::pursuit::with_part;
 use super::{Finding, Search};
 use crate::Stage;
 use crate::dials::{Bearing, Changes, Class, Dial};
+use crate::make_up::Meaning;
 use crate::trials::Trial;
 
 /// An index from here on has come from below 0.
@@ -47,12 +49,16 @@ impl Search<'_> {
             }
             Some(goal) if self.is_of_a_count(goal, &all) => Grade::Assumption,
             Some(goal) => self.grade_of_goal(goal, &calm),
+            None if self.is_of_slices(hazard) => Grade::Assumption,
             None => self.grade_of(hazard, &Changes::new()),
         };
         if finding.grade != Grade::Error {
             let needs = self.needs_of_calm(goal, [&data, &all]);
             let is_told = |dial: &Dial| {
-                finding.grade == Grade::Assumption || dial.is_uniform() && !is_of_degree
+                finding.grade == Grade::Assumption
+                    || dial.is_uniform()
+                        && !is_of_degree
+                        && (!dial.is_float() || !dial.uses.cases.is_empty())
             };
             let told = needs.iter().filter(|it| is_told(&self.trials.dials.all[*it.0])).take(3);
             finding.when =
@@ -89,7 +95,7 @@ impl Search<'_> {
     }
 
     /// Workgroups race with each other only if there are several, a derivative is needed only for mip levels, and
-    /// an override may size anything.
+    /// an override or a subgroup may size anything.
     fn has_no_open_size(&self, hazard: &Hazard) -> bool {
         let setup = &self.case.launch.setup;
         let is_between_units = hazard.kind == HazardKind::Race && !hazard.is_of_a_barrier;
@@ -101,9 +107,23 @@ impl Search<'_> {
             .iter()
             .any(|it| matches!(it.class, Class::Texels | Class::Sides) && it.given.is_none());
         !setup.interface.overrides.iter().any(|it| it.made_up)
+            && (hazard.is_of_a_barrier || !self.trials.code.program.uses_subgroups())
             && (!is_between_units || !setup.draft.is_dispatch_free || has_one_workgroup)
             && !(hazard.kind == HazardKind::DivergentDerivative
                 && (reads_a_texture || self.has_made_up_sampler()))
+    }
+
+    /// Whether workgroups race only as the made-up dispatch has several along z.
+    fn is_of_slices(&mut self, hazard: &Hazard) -> bool {
+        let mut dials = self.trials.dials.all.iter().enumerate();
+        let Some((dial, own)) =
+            dials.find(|(_, it)| it.class == Class::Dispatch && it.calm[2][0] > 1.0)
+        else {
+            return false;
+        };
+        let flat = Changes::from([(dial, with_part(&own.calm, 2, [1.0; 2]))]);
+        hazard.kind == HazardKind::Race
+            && self.trials.run_among(&flat, 1 << 12).is_some_and(|it| !it.readings.is_suspect)
     }
 
     /// Whether an index is out of bounds only as a made-up count lets its loop go on.
@@ -176,13 +196,6 @@ impl Search<'_> {
         let is_of_the_host =
             own.is_of_uniforms() || is_turned_by_uniforms || self.is_of_tables(goal);
         let is_of_uniforms = reading.is_everywhere && is_of_the_host && data.iter().any(is_made_up);
-        // Activations may be large, but not weights too, and a result that no `f16` holds is no step's fault.
-        let large = changes
-            .keys()
-            .filter(|&it| is_made_up(it) && dials.all[*it].class == Class::Data)
-            .count();
-        let is_too_much =
-            kind == HazardKind::Overflow && (large > 1 || large == 1 && own.name == "f16");
         let is_assumed = match (kind, dials.size_of(own.limit)) {
             (HazardKind::OutOfBounds, _) if self.has_made_up_index(&data, changes) => true,
             (HazardKind::OutOfBounds, Some(_)) if reading.last_index >= Some(WRAPPED) => false,
@@ -193,12 +206,61 @@ impl Search<'_> {
             (HazardKind::OutOfBounds, _) => {
                 is_of_uniforms && data.iter().any(|&it| dials.all[it].is_float())
             }
-            (HazardKind::Domain | HazardKind::Overflow, _) => {
-                is_of_uniforms || is_too_much || own.is_of_two_inputs && data.iter().any(is_made_up)
+            (HazardKind::Domain | HazardKind::Overflow, _)
+                if is_of_uniforms || own.is_of_two_inputs && data.iter().any(is_made_up) =>
+            {
+                true
             }
+            (HazardKind::Domain, _) => self.is_a_coincidence(goal, changes),
+            (HazardKind::Overflow, _) => self.is_too_much(goal, changes),
             _ => false,
         };
         if is_assumed { Grade::Assumption } else { Grade::Warning }
+    }
+
+    /// The made-up dials of a goal's data, each with whether it is changed.
+    fn made_up_data<'s>(
+        &'s self,
+        goal: usize,
+        changes: &'s Changes,
+    ) -> impl Iterator<Item = (&'s Dial, bool)> {
+        let all = self.wires[goal]
+            .0
+            .keys()
+            .map(|at| (&self.trials.dials.all[*at], changes.contains_key(at)));
+        all.filter(|(dial, _)| dial.given.is_none() && !dial.is_size())
+    }
+
+    /// Texels and data are often exactly 0, and so is a pixel's offset from the middle. Other floats must be tuned
+    /// to it. And attributes that are packed into integers have a code that random bits do not keep.
+    fn is_a_coincidence(&self, goal: usize, changes: &Changes) -> bool {
+        let is_of_the_middle =
+            changes.keys().any(|&it| self.trials.dials.all[it].class == Class::Target);
+        self.made_up_data(goal, changes).any(|(dial, is_changed)| match dial.class {
+            Class::Record if !dial.is_float() => !dial.uses.addresses,
+            Class::Uniform | Class::Record | Class::Varying
+                if dial.is_float() && self.trials.goals[goal].is_exact =>
+            {
+                is_changed
+                    || dial.meaning == Meaning::Position && !dial.is_uniform() && !is_of_the_middle
+            }
+            _ => false,
+        })
+    }
+
+    /// Activations may be large, but not weights too, and a result that no `f16` holds is no step's fault.
+    fn is_too_much(&self, goal: usize, changes: &Changes) -> bool {
+        let all = || self.made_up_data(goal, changes);
+        let is_data = |dial: &Dial| {
+            dial.class == Class::Data || dial.class == Class::Record && dial.global.is_some()
+        };
+        let large = all().filter(|&(dial, is_changed)| is_changed && is_data(dial)).count();
+        let is_of_a_scene = all()
+            .any(|(dial, is_changed)| is_changed && dial.class == Class::Varying)
+            && all().any(|it| it.0.is_uniform());
+        large > 1
+            || is_of_a_scene
+            || self.trials.goals[goal].name == "f16" && all().any(|it| is_data(it.0))
     }
 
     /// Whether all the floats behind a goal are the host's own, as a light's are, or go through a made-up matrix.

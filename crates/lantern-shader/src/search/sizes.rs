@@ -30,7 +30,10 @@ impl Search<'_> {
         let mut needed = BTreeMap::new();
         for (goal, reading) in self.trials.goals.all().iter().zip(&trial.readings.goals) {
             let dial = || {
-                self.trials.dials.size_of(goal.limit).filter(|&it| self.trials.dials.all[it].grows)
+                self.trials
+                    .dials
+                    .size_of(goal.limit)
+                    .filter(|&it| self.trials.dials.all[it].is_fitted_length())
             };
             if let Some((last, dial)) = reading
                 .last_index

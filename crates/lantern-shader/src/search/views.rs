@@ -160,7 +160,10 @@ impl Search<'_> {
                 self.fewest(changes, |search, changes| same(again(search, changes)).is_some());
             let hazard =
                 (fewer != *changes).then(|| same(again(self, &fewer))).flatten().unwrap_or(hazard);
-            if hazard.kind == HazardKind::Unstable {
+            // Whether a vertex with unset outputs is out of view takes all of them too.
+            if hazard.kind == HazardKind::Unstable
+                || hazard.unset.is_some() && self.case.launch.stage() == Stage::Vertex
+            {
                 self.confirm_in_full(&fewer, hazard.kind);
             } else {
                 let (grade, when) =
@@ -241,7 +244,12 @@ impl Search<'_> {
             _ => prediction.bounds.hazards,
         };
         for hazard in found.into_iter().filter(|it| it.kind == kind && it.can_fail()) {
-            self.report(hazard, Grade::Warning, changes, self.trials.dials.words(changes));
+            self.report(
+                hazard.clone(),
+                self.grade_of(&hazard, changes),
+                changes,
+                self.trials.dials.words(changes),
+            );
         }
         None
     }
