@@ -135,6 +135,11 @@ impl Reader<'_> {
             return range;
         }
         for channel in 0..format.channels() {
+            // No arithmetic makes anything of zeros, and a clear texel must stay clear.
+            if texels[channel].magnitude() == 0.0 && !self.compares() {
+                range[channel] = Interval::point(0.0);
+                continue;
+            }
             let error = if format.normalized() || self.compares() {
                 power_of_two(-(self.model.filter_bits as i32))
             } else {

@@ -26,9 +26,12 @@ const OVERHEAD: u64 = 20_000;
 const PER_GOAL: u64 = 20;
 const PER_BYTE: u64 = 8;
 
+#[derive(Clone)]
 pub(crate) struct Trial {
     pub(crate) changes: Changes,
     pub(crate) readings: Readings,
+    /// About how many were run.
+    pub(crate) invocations: u32,
     /// Whether the search has learnt from it.
     pub(crate) is_absorbed: Cell<bool>,
 }
@@ -123,6 +126,15 @@ impl<'a> Trials<'a> {
         trial
     }
 
+    /// On as many invocations as `other` has.
+    pub(crate) fn run_like(&mut self, other: &Trial, changes: &Changes) -> Option<Rc<Trial>> {
+        if other.invocations == INVOCATIONS {
+            self.run(changes)
+        } else {
+            self.run_among(changes, other.invocations)
+        }
+    }
+
     /// With another number of `invocations`.
     pub(crate) fn run_among(&mut self, changes: &Changes, invocations: u32) -> Option<Rc<Trial>> {
         self.spent += OVERHEAD + PER_GOAL * self.goals.all().len() as u64;
@@ -130,7 +142,12 @@ impl<'a> Trials<'a> {
         let units = program.spread(&inputs, invocations).ok()?;
         let readings = program.gauge(&inputs, &self.options, &units, &self.watched).ok()?;
         (self.spent, self.count) = (self.spent + readings.effort, self.count + 1);
-        Some(Rc::new(Trial { changes: changes.clone(), readings, is_absorbed: false.into() }))
+        Some(Rc::new(Trial {
+            changes: changes.clone(),
+            readings,
+            invocations,
+            is_absorbed: false.into(),
+        }))
     }
 
     pub(crate) fn choices(&self, changes: &Changes) -> Choices {

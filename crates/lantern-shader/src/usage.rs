@@ -77,7 +77,7 @@ pub(crate) struct Uses {
     pub(crate) whole: bool,
     /// It is a vector that is normalised.
     pub(crate) direction: bool,
-    /// It is a vector that divides a pixel's position or an invocation's id.
+    /// It divides a pixel's position or an invocation's id.
     pub(crate) spans_target: bool,
     /// It is a texture whose texels are loaded.
     pub(crate) loaded: bool,
@@ -178,6 +178,11 @@ impl Uses {
         !self.computed && !self.addresses && self.limits.is_empty()
     }
 
+    /// Whether it, or a product of it, is the bound of an id or of a loop.
+    pub(crate) fn is_a_bound(&self) -> bool {
+        !self.limits.is_empty() || self.guards && self.cases.is_empty()
+    }
+
     fn add_match(&mut self, case: f64) {
         self.add_case(case);
         if !self.matches.contains(&case) {
@@ -246,7 +251,16 @@ impl<'a> Pass<'a, '_> {
         for (value, expression) in self.function.expressions.iter() {
             let mut flows = self.expression(expression);
             if self.ty(value).scalar_kind() == Some(ScalarKind::Float) {
-                flows.retain(|&(_, is_own)| is_own);
+                // A pixel's position is followed until something divides it.
+                let is_divided = matches!(
+                    expression,
+                    Expression::Binary { op: Op::Divide, .. } | Expression::Math { .. }
+                );
+                let places = &self.tracer.places.list;
+                let is_pixel = |place: usize| {
+                    matches!(places[place].0.0, Root::Builtin(BuiltIn::Position { .. }))
+                };
+                flows.retain(|&(place, is_own)| is_own || is_pixel(place) && !is_divided);
             }
             self.flows.push(flows);
         }
@@ -480,8 +494,7 @@ impl<'a> Pass<'a, '_> {
                         Root::Builtin(BuiltIn::Position { .. } | BuiltIn::GlobalInvocationId)
                     )
                 };
-                let spans_target = matches!(self.ty(right), TypeInner::Vector { .. })
-                    && self.flows[left.index()].iter().any(is_pixel);
+                let spans_target = self.flows[left.index()].iter().any(is_pixel);
                 self.mark(right, |uses| {
                     uses.positive = true;
                     uses.spans_target |= spans_target;

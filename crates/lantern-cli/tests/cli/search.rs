@@ -185,7 +185,10 @@ fn a_guard_that_is_one_off_is_found_and_a_longer_array_is_not() {
         kernel(&format!("if id.x {test} u.count {{ return; }} out[id.x] = {value};"))
     };
     let found = judged("a.wgsl", &guarded(">", "1"), "", 0);
-    assert_eq!(found.hazards(), [("out-of-bounds", 4, "the array has `u.count` elements")]);
+    assert_eq!(
+        found.hazards(),
+        [("out-of-bounds", 4, "`out` has no more than `u.count` elements")]
+    );
     found.assert_repeats();
     for value in ["data[id.x + 1] - data[id.x]", "data[id.x / 2]", "data[3 * id.x + 2]"] {
         assert_eq!(judged("a.wgsl", &guarded(">=", value), "--strict", 0).hazards(), [], "{value}");
@@ -193,7 +196,7 @@ fn a_guard_that_is_one_off_is_found_and_a_longer_array_is_not() {
 }
 
 #[test]
-fn a_dispatch_with_no_count_and_a_vector_s_width_are_assumed() {
+fn a_dispatch_with_no_count_is_assumed_and_a_vector_s_tail_is_not() {
     let found = judged("a.wgsl", &kernel("out[id.x] = 1;"), "--strict", 0);
     assert!(
         found.assumptions().contains("`out` is too short for the dispatch"),
@@ -202,10 +205,9 @@ fn a_dispatch_with_no_count_and_a_vector_s_width_are_assumed() {
     );
     let pairs =
         kernel("if 4 * id.x < u.count { for (var k = 0u; k < 4; k++) { out[4 * id.x + k] = 1; } }");
-    assert!(
-        judged("a.wgsl", &pairs, "--strict", 0)
-            .assumptions()
-            .contains("`u.count` is no multiple of 4")
+    assert_eq!(
+        judged("a.wgsl", &pairs, "", 0).hazards(),
+        [("out-of-bounds", 4, "`u.count` is no multiple of 4")]
     );
 }
 
@@ -349,4 +351,86 @@ fn the_findings_do_not_depend_on_the_number_of_threads() {
     });
     assert_eq!(found[0], found[1]);
     assert_ne!(found[0][1], json!([]));
+}
+
+#[test]
+fn an_index_below_zero_is_a_warning_whatever_the_lengths() {
+    let body = "if id.x >= u.count { return; } var sum = 0.0; let r = i32(u.other);\nfor (var k = -r; k <= r; k++) { sum += data[i32(id.x) + k]; } out[id.x] = sum;";
+    let found = judged("a.wgsl", &kernel(body), "", 0);
+    assert_eq!(
+        found.hazards().iter().map(|it| (it.0, it.1)).collect::<Vec<_>>(),
+        [("out-of-bounds", 5)]
+    );
+}
+
+#[test]
+fn a_count_that_is_given_still_says_how_long_the_arrays_are() {
+    let project =
+        Project::new(&[("a.wgsl", &kernel("if id.x > u.count { return; } out[id.x] = data[0];"))]);
+    for count in ["100", "{ range = [1, 200] }"] {
+        project.write(
+            "a.toml",
+            format!("pass = 'shader'\n[shader]\nfiles = ['a.wgsl']\n[inputs]\nu.count = {count}"),
+        );
+        project.run("a.toml --strict").exits(1).says("`out` has no more than `u.count` elements");
+    }
+}
+
+#[test]
+fn a_made_up_length_fits_even_where_the_values_are_wide() {
+    let body = "if id.x >= u.count { return; } for (var k = 0u; k < 7; k++) { out[7 * id.x + k] = fract(sin(data[0]) * 1e7); }";
+    let project = Project::new(&[("a.wgsl", &kernel(body))]);
+    project.write(
+        "a.toml",
+        "pass = 'shader'\n[shader]\nfiles = ['a.wgsl']\n[inputs]\nu.count = 4\ndata = [0.7]",
+    );
+    project.run("a.toml").says_times(0, "out-of-bounds");
+}
+
+#[test]
+fn a_grid_is_tried_in_shapes_that_are_not_square() {
+    let grid = |test: &str, index: &str| {
+        kernel(&format!("if id.x >= u.count {test} id.y >= u.other {{ return; }} out[{index}] = f32(id.x + 9 * id.y);"))
+            .replace("workgroup_size(64)", "workgroup_size(8, 8)")
+    };
+    assert_eq!(judged("a.wgsl", &grid("||", "id.y * u.count + id.x"), "--strict", 0).hazards(), []);
+    for wrong in [grid("&&", "id.y * u.count + id.x"), grid("||", "id.y * u.other + id.x")] {
+        judged("a.wgsl", &wrong, "--strict", 1).assert_repeats();
+    }
+}
+
+#[test]
+fn a_texel_past_an_edge_that_follows_the_size_is_a_warning() {
+    let body = "let p = vec2u(uv * 32); value = textureLoad(picture, vec2u(p.x, textureDimensions(picture).y - p.y), 0).r;";
+    assert_eq!(small(&fragment("a: f32", body)).hazards(), [("out-of-bounds", 4, "")]);
+}
+
+#[test]
+fn a_clock_is_known_by_its_use_and_a_frequency_is_none() {
+    let wave = |phase: &str| {
+        format!(
+            "precision mediump float; varying vec2 uv; uniform float k;\nvoid main() {{ gl_FragColor = vec4(0.5 + 0.5 * sin({phase})); }}"
+        )
+    };
+    assert_eq!(
+        judged("a.frag", &wave("uv.x * 3.0 + 2.0 * k"), "--size 32x32", 0).hazards(),
+        [("precision", 2, "`k` = 3600")]
+    );
+    assert_eq!(judged("a.frag", &wave("uv.x * k"), "--size 32x32 --strict", 0).hazards(), []);
+}
+
+#[test]
+fn the_cured_shader_passes_the_case_that_showed_its_clear_texels() {
+    let found = small(&fragment(
+        "a: f32",
+        "let c = textureSample(picture, filtering, uv); value = c.r / c.a;",
+    ));
+    found.project.edit("a.wgsl", "c.r / c.a", "c.r / max(c.a, 1e-4)");
+    found
+        .project
+        .run(&format!(
+            "lantern-out/{} --strict --out again",
+            text(&found.result["hazards"][0]["case"])
+        ))
+        .exits(0);
 }

@@ -12,7 +12,7 @@ use naga::{GlobalVariable, Handle, Span};
 
 pub(crate) use self::edge::Edge;
 pub use self::sources::Source;
-use self::sources::{Flow, Set};
+use self::sources::{Flow, Follows, Set};
 use crate::code::{Action, Code, OperationId, walk};
 use crate::compile::{Purpose, pruned};
 use crate::{Hazard, HazardKind, Program};
@@ -96,7 +96,8 @@ impl Goals {
     pub(crate) fn new(program: &Program) -> Self {
         let code = pruned(&program.whole, &program.symbols, Purpose::Screen);
         let sources = sources::all(&code, &program.symbols);
-        let [data, full] = [false, true].map(|it| Flow::new(&code, &program.symbols, &sources, it));
+        let [data, full] = [Follows::Data, Follows::Branches]
+            .map(|it| Flow::new(&code, &program.symbols, &sources, it));
         let (all, posts) = listing::list(program, &code, &sources, [&data, &full]);
         Self { all, posts, code, sources, data, full }
     }
@@ -109,6 +110,11 @@ impl Goals {
     /// All that the program reads.
     pub fn sources(&self) -> &[Source] {
         &self.sources
+    }
+
+    /// Those that only move the phase of a wave, as a time does.
+    pub fn phases(&self, program: &Program) -> Vec<Source> {
+        sources::phases(&self.code, &program.symbols, &self.sources)
     }
 
     /// What the operands of a hazard are computed from, and all that may matter to whether it occurs. Of an

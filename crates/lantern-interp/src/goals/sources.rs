@@ -9,6 +9,7 @@ use naga::{GlobalVariable, Handle};
 
 use crate::code::{Action, Code, Input, Label, Node, Place, Space, Symbols, VariableId, walk};
 use crate::image::ImageKind;
+use crate::ops::{FloatOp, Op};
 
 /// Something that a shader is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,6 +41,17 @@ impl Source {
 
 /// Some [`Source`]s, by their numbers.
 pub(super) type Set = FixedBitSet;
+
+/// What a value is taken to depend on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Follows {
+    /// Its operands.
+    Data,
+    /// Also whatever decides which stores are made.
+    Branches,
+    /// Its operands, unless it is a wave.
+    Phases,
+}
 
 /// The sources of all the values in some code.
 #[derive(Debug)]
@@ -84,19 +96,18 @@ fn own(node: &Node, symbols: &Symbols) -> Option<Source> {
 }
 
 impl Flow {
-    /// With `follows_branches`, a value also depends on whatever decides which stores are made.
     pub(super) fn new(
         code: &Code,
         symbols: &Symbols,
         sources: &[Source],
-        follows_branches: bool,
+        follows: Follows,
     ) -> Self {
         let (empty, mut nodes) = (Set::with_capacity(sources.len()), 0);
-        walk(&code.body, &mut |_| nodes += usize::from(follows_branches));
+        walk(&code.body, &mut |_| nodes += usize::from(follows == Follows::Branches));
         let mut tracer = Tracer {
             symbols,
             sources,
-            follows_branches,
+            follows,
             flow: Self {
                 values: vec![empty.clone(); code.registers],
                 guards: vec![empty.clone(); nodes],
@@ -112,6 +123,42 @@ impl Flow {
     }
 }
 
+/// The sources that only move the phase of a wave, as a time does: they come to nothing but through `sin`, `cos` or
+/// `fract`, and scale nothing that varies on the way.
+pub(super) fn phases(code: &Code, symbols: &Symbols, sources: &[Source]) -> Vec<Source> {
+    let flow = Flow::new(code, symbols, sources, Follows::Phases);
+    let (mut waves, mut others) = (Set::new(), Set::new());
+    walk(&code.body, &mut |node| {
+        let of = |at: usize| &flow.values[node.operands[at].index()];
+        let is_shown = |it: VariableId| {
+            symbols[it].space != Space::Invocation
+                || symbols.ports.iter().any(|port| port.variable == it)
+        };
+        match node.action {
+            _ if is_wave(node, symbols) => waves.union_with(of(0)),
+            Action::Compute(Op::Float(FloatOp::Mul), _) => {
+                for (own, other) in [(0, 1), (1, 0)] {
+                    if of(other).ones().any(|it| sources[it].varies()) {
+                        others.union_with(of(own));
+                    }
+                }
+            }
+            Action::Compute(Op::Float(FloatOp::Div), _) => others.union_with(of(1)),
+            Action::Compute(Op::Float(FloatOp::Add | FloatOp::Sub | FloatOp::Neg), _)
+            | Action::Load(_) => {}
+            Action::Compute(op, _) if op.is_remark() || matches!(op, Op::Relax(..)) => {}
+            Action::Store(place) if !is_shown(place.variable) => {}
+            _ => (0..node.operands.len()).for_each(|at| others.union_with(of(at))),
+        }
+    });
+    waves.difference(&others).map(|at| sources[at]).collect()
+}
+
+fn is_wave(node: &Node, symbols: &Symbols) -> bool {
+    matches!(node.action, Action::Compute(..))
+        && ["sin", "cos", "fract"].contains(&symbols[node.operation].name)
+}
+
 /// A part of a variable.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Part {
@@ -124,7 +171,7 @@ enum Part {
 struct Tracer<'a> {
     symbols: &'a Symbols,
     sources: &'a [Source],
-    follows_branches: bool,
+    follows: Follows,
     flow: Flow,
     memory: HashMap<(VariableId, Part), Set>,
     /// The blocks around the node at hand.
@@ -136,14 +183,14 @@ struct Tracer<'a> {
 impl Tracer<'_> {
     fn trace(&mut self, nodes: &[Node], mut guard: Set) {
         for node in nodes {
-            if self.follows_branches {
+            if self.follows == Follows::Branches {
                 let grew = grow(&mut self.flow.guards[node.number as usize], &guard);
                 self.grew |= grew && matches!(node.action, Action::Exit(_));
             }
             match &node.action {
                 Action::If(accept, reject) => {
                     let mut inner = guard.clone();
-                    if self.follows_branches {
+                    if self.follows == Follows::Branches {
                         inner.union_with(&self.flow.values[node.operands[0].index()]);
                     }
                     self.trace(accept, inner.clone());
@@ -172,7 +219,7 @@ impl Tracer<'_> {
 
     /// What follows a node is skipped if that leaves a block around both.
     fn join_exits(&self, node: &Node, guard: &mut Set) {
-        if !self.follows_branches {
+        if self.follows != Follows::Branches {
             return;
         }
         walk(std::slice::from_ref(node), &mut |inner| match inner.action {
@@ -200,6 +247,9 @@ impl Tracer<'_> {
             };
             let known = parts.iter().filter_map(|&part| self.memory.get(&(place.variable, part)));
             known.for_each(|it| set.union_with(it));
+        }
+        if self.follows == Follows::Phases && is_wave(node, self.symbols) {
+            set.clear();
         }
         set.extend(own(node, self.symbols).and_then(|it| self.sources.binary_search(&it).ok()));
         node.results.iter().for_each(|it| self.flow.values[it.index()].clone_from(&set));

@@ -102,7 +102,10 @@ fn a_pass_says_how_much_was_reached_and_tried() {
     assert!(says(usual, "120 of 140 reached; the adapter ran 96 of them"));
     assert!(says(usual, "31 of 35 risky operations tried, in 412 runs; the budget ran out"));
     assert!(says(Coverage { lines: 1000, reached: 999, ..usual }, "99% of lines"));
-    assert!(says(Coverage { trials: 0, ..usual }, "none was made, for 35 risky operations"));
+    assert!(says(
+        Coverage { trials: 0, ..usual },
+        "none was made; the inputs ran 31 of 35 risky operations"
+    ));
     let whole = Coverage { judged: 140, reached: 140, is_cut_short: false, ..usual };
     assert!(says(whole, "140 of 140 reached\n"));
     assert!(!says(whole, "% of lines") && !says(whole, "budget"));

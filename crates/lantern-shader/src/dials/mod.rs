@@ -123,9 +123,7 @@ impl Dial {
             Setting::Single => Class::Uniform,
             Setting::Varying(_) => Class::Varying,
             Setting::Swept if interface.stage == Stage::Function => Class::Parameter,
-            Setting::Element { in_kernel: true } if open.is_element && open.uses.scanned => {
-                Class::Data
-            }
+            Setting::Element { in_kernel: true } if open.is_data => Class::Data,
             Setting::Swept | Setting::Element { .. } => Class::Record,
         };
         let given =
@@ -158,6 +156,19 @@ impl Dial {
     /// Whether it is the length of an array that is made to fit its indices.
     pub(crate) fn is_fitted_length(&self) -> bool {
         self.class == Class::Length && self.grows
+    }
+
+    /// A made-up texture of the whole range is clear around its edges, as a sprite is.
+    pub(crate) fn is_cut_out(&self, ends: &Ends) -> bool {
+        self.class == Class::Texels
+            && self.given.is_none()
+            && self.is_float()
+            && ends.iter().all(|&it| it == [0.0, 1.0])
+    }
+
+    /// Whether it is a made-up uniform integer that only chooses between ways.
+    pub(crate) fn is_mode(&self) -> bool {
+        self.is_uniform() && !self.is_float() && self.given.is_none() && self.uses.is_only_tested()
     }
 
     /// Whether it only says how much there is of something.
@@ -211,6 +222,9 @@ impl Dial {
             return end(0);
         }
         keys.remove("outliers");
+        if self.is_cut_out(ends) {
+            keys.insert("pattern".into(), "cutout".into());
+        }
         keys.insert("range".into(), Input::List(vec![end(0), end(1)]));
         Input::Table(keys)
     }
@@ -220,6 +234,11 @@ impl<'a> Dials<'a> {
     pub(crate) fn new(interface: &'a Interface, draft: &Draft, choices: &Choices) -> Self {
         let mut all: Vec<_> =
             draft.open.iter().filter_map(|it| Dial::of_values(it, interface, choices)).collect();
+        // A count that is given only tells how long the made-up arrays should be.
+        all.retain(|it| {
+            it.given.as_ref().is_none_or(|all| all.iter().any(|[low, high]| low < high))
+                || !draft.lengths.is_empty()
+        });
         for address in draft.lengths.iter().chain(&draft.tested_lengths) {
             let side = |it: &Input| it.number().unwrap_or(1.0) as u32;
             let dial = match choices.get(address) {
@@ -239,6 +258,20 @@ impl<'a> Dials<'a> {
         }
         all.push(Dial::of_sizes(Class::Target, &choices.extent.size));
         Self { all, interface, resized: Vec::new() }
+    }
+
+    /// Whatever they are called, lone floats that only move these `phases` are clocks.
+    pub(crate) fn note_clocks(&mut self, phases: &[Source]) {
+        for dial in self.wired_to(phases).into_keys() {
+            let dial = &mut self.all[dial];
+            if dial.is_uniform()
+                && dial.is_float()
+                && dial.calm.len() == 1
+                && dial.meaning == Meaning::Plain
+            {
+                dial.meaning = Meaning::Clock;
+            }
+        }
     }
 
     /// Lets the target have the size of `other`, which is made up as `first` was. Gives that change.

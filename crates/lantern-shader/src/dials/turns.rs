@@ -107,6 +107,13 @@ impl Dial {
             (Turn::Large, _) if !self.is_float() => {
                 self.all_at(if is_many { LARGE_INDEX } else { LARGE_COUNT })
             }
+            // Rows that lie far from 0, on either side.
+            (Turn::Negative, _) if self.is_activation() => {
+                vec![[-HUNDREDS, -HUNDREDS / 2.0]; self.calm.len()]
+            }
+            (Turn::Odd, _) if self.is_activation() => {
+                vec![[HUNDREDS, HUNDREDS + 0.01]; self.calm.len()]
+            }
             (Turn::Negative, _)
                 if self.numbers.columns == 1 && self.numbers.scalar != Scalar::U32 =>
             {
@@ -124,7 +131,13 @@ impl Dial {
                     )
                     .collect()
             }
+            (Turn::Wide, Class::Texels) if self.given.is_none() => vec![[0.0, 1.0]; 4],
             (Turn::Small, Class::Uniform) if self.numbers.columns == 1 => self.all_at(0.05),
+            // The product of two unit vectors that are equal may round to more than 1.
+            (Turn::Small, _) if self.meaning == Meaning::Direction => self.all_at(0.05),
+            (Turn::Odd, _) if self.meaning == Meaning::Direction => {
+                self.held([0.3, 0.9, 0.1, 1.0].map(|it| [it; 2])[..self.calm.len()].into())
+            }
             (Turn::Mirrored, _)
                 if self.class != Class::Texels
                     && self.calm.iter().take(3).any(|it| it[0] != -it[1]) =>
@@ -141,7 +154,12 @@ impl Dial {
 
     /// Whether it is a kernel's data, which nothing shows to be positive or of some size.
     fn is_activation(&self) -> bool {
-        self.class == Class::Data && self.meaning == Meaning::Plain && self.calm[0][0] < 0.0
+        let is_steered = self.meaning == Meaning::Plain && self.calm[0][0] > 0.0;
+        self.class == Class::Data
+            && self.is_float()
+            && !self.uses.positive
+            && !is_steered
+            && self.meaning != Meaning::Fixed
     }
 
     /// With x, y and z on the other side of 0.
@@ -158,7 +176,7 @@ impl Dial {
         let inset = (1 + self.place.start % 64) as f64 / 8192.0;
         match self.class {
             Class::Parameter => [-2.0, 2.0],
-            Class::Data if self.is_activation() => [-1.0, 1.0],
+            Class::Data if self.is_activation() && self.meaning != Meaning::Share => [-1.0, 1.0],
             _ => [inset, 1.0 - inset / 2.0],
         }
     }
@@ -169,7 +187,8 @@ impl Dial {
             _ if self.given.is_some() => true,
             Class::Target => true,
             Class::Length => {
-                ends[0][0] >= self.calm[0][0] || !self.grows && bearing == Bearing::Control
+                ends[0][0] >= self.calm[0][0]
+                    || !self.grows && (ends[0][0] > 1.0 || bearing == Bearing::Control)
             }
             Class::Sides => ends.iter().all(|it| it[0] > 1.0),
             Class::Dispatch => ends.iter().zip(&self.calm).all(|(it, calm)| it[0] <= calm[0]),
@@ -216,6 +235,7 @@ impl Dial {
             };
         }
         let may_be_large = matches!(bearing, Bearing::Data(HazardKind::Overflow));
+        let is_of_values = may_be_large || bearing == Bearing::Data(HazardKind::Domain);
         let is_mirrored = ends == calm.map(|it| -it);
         match (self.class, self.meaning) {
             (Class::Parameter, _) => may_be_large || is_within(self.nameless()),
@@ -223,18 +243,21 @@ impl Dial {
             (Class::Texels, _) => {
                 is_within([0.0, 1.0]) && (only_leads || point.is_none_or(|it| it.fract() == 0.0))
             }
+            _ if self.is_activation() && point == Some(0.0) => true,
+            _ if self.is_activation()
+                && point.is_none()
+                && is_of_values
+                && (self.meaning != Meaning::Share || first >= 0.0) =>
+            {
+                true
+            }
             (_, Meaning::Direction | Meaning::Position) if is_mirrored => true,
             (_, Meaning::Direction | Meaning::Fixed | Meaning::Texel) => false,
             (Class::Uniform, Meaning::Clock) => is_within([LEAST_USUAL, HOUR]),
             // Its data overflows sooner than a small divisor is to blame.
             (Class::Uniform, _) if may_be_large => false,
             (Class::Uniform, _) => is_within([LEAST_USUAL, if only_leads { 16.0 } else { 1.0 }]),
-            (Class::Data, _)
-                if self.is_activation()
-                    && (point == Some(0.0) || may_be_large && point.is_none()) =>
-            {
-                true
-            }
+
             // A value that is the same all over is a coincidence.
             _ => is_within(self.nameless()) && (only_leads || point.is_none()),
         }

@@ -36,7 +36,9 @@ impl Dial {
             Class::Sides => format!("`{name}` is {sides} texels"),
             Class::Dispatch => format!("the dispatch is {sides} workgroups"),
             Class::Target => format!("the size is {sides}"),
-            Class::Texels if self.is_float() && *ends == self.all_at(0.0) => {
+            Class::Texels
+                if self.is_cut_out(ends) || self.is_float() && *ends == self.all_at(0.0) =>
+            {
                 format!("`{name}` has clear texels")
             }
             _ if self.numbers.columns > 1 && *ends != self.all_at(0.0) => {

@@ -17,7 +17,7 @@
 mod score;
 mod steer;
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 use lantern_interp::{Argument, Inputs, Options, Work};
 
 use self::score::Score;
@@ -53,6 +53,15 @@ struct Attempt {
 
 /// The flaws of the inputs that a trial is up against. One that is sure to have more gets no ranges.
 type Rival = Option<u32>;
+
+/// What a change is made for.
+#[derive(Clone, Copy)]
+enum Wish {
+    FewerFlaws,
+    NoMoreFlaws,
+    /// That no index is out of bounds, whatever else then shows.
+    InBounds,
+}
 
 struct Fitting<'a> {
     code: &'a Code,
@@ -137,7 +146,7 @@ impl Fitting<'_> {
             Score { has_race: true, .. } if rows == 1 && down > 1 => [across, 1, 1],
             _ => return,
         };
-        self.try_out(best, choices, u32::lt);
+        self.try_out(best, choices, Wish::FewerFlaws);
     }
 
     /// A kernel on tensors has dozens of sides and strides, which agree only if most are small. It may also
@@ -187,12 +196,20 @@ impl Fitting<'_> {
     }
 
     fn grow(&mut self, best: &mut Attempt) {
-        for growth in GROWTH {
+        let round = |at| {
+            Some((
+                at,
+                (self.draft.choices.get(at)?.number()? as u32).checked_next_power_of_two()?.into(),
+            ))
+        };
+        let rounded: Vec<_> = self.draft.tested_lengths.iter().filter_map(round).collect();
+        // A length that the shader tests is only rounded, and the search then tries it as it was.
+        for (others, growth) in iproduct!([&[][..], &rounded].into_iter().dedup(), GROWTH) {
             let lengths = self.draft.lengths.iter();
-            let grown: Vec<_> =
-                lengths.filter_map(|at| Some((at, self.grown(at, growth)?))).collect();
+            let grown = lengths.filter_map(|at| Some((at, self.grown(at, growth)?)));
+            let grown: Vec<_> = grown.chain(others.iter().cloned()).collect();
             if best.score.is_out_of_bounds {
-                self.attempt(best, &grown, u32::lt);
+                self.attempt(best, &grown, Wish::InBounds);
             }
         }
     }
@@ -239,7 +256,7 @@ impl Fitting<'_> {
             let sides = knobs.iter().filter(|knob| knob.role == Role::Dimension);
             let sides: Vec<_> = sides.map(|knob| (&knob.address, side.into())).collect();
             if sides.len() > 1 && best.score.flaws > 0 {
-                self.attempt(best, &sides, u32::lt);
+                self.attempt(best, &sides, Wish::FewerFlaws);
             }
         }
         self.turn_each(best);
@@ -251,7 +268,7 @@ impl Fitting<'_> {
         for rank in 0..knobs.iter().map(|knob| knob.others.len()).max().unwrap_or(0) {
             for knob in knobs {
                 if let Some(other) = knob.others.get(rank).filter(|_| best.score.flaws > 0) {
-                    self.attempt(best, &[(&knob.address, other.clone())], u32::lt);
+                    self.attempt(best, &[(&knob.address, other.clone())], Wish::FewerFlaws);
                 }
             }
         }
@@ -260,34 +277,36 @@ impl Fitting<'_> {
     fn shrink(&mut self, best: &mut Attempt) {
         for address in &self.draft.lengths {
             let first = self.draft.choices.get(address).cloned();
-            self.attempt(best, first.map(|first| (address, first)).as_slice(), u32::le);
+            self.attempt(best, first.map(|first| (address, first)).as_slice(), Wish::NoMoreFlaws);
         }
     }
 
-    /// Keeps some changes if the flaws with them, beside those without, are `good_enough`.
-    fn attempt(
-        &mut self,
-        best: &mut Attempt,
-        changes: &[(&Address, Input)],
-        good_enough: fn(&u32, &u32) -> bool,
-    ) {
+    fn attempt(&mut self, best: &mut Attempt, changes: &[(&Address, Input)], wish: Wish) {
         let mut choices = best.choices.clone();
         changes.iter().for_each(|(address, value)| choices.set(address, value.clone()));
         if self.budget > 0 && choices.inputs != best.choices.inputs {
-            self.try_out(best, choices, good_enough);
+            self.try_out(best, choices, wish);
         }
     }
 
-    fn try_out(
-        &mut self,
-        best: &mut Attempt,
-        choices: Choices,
-        good_enough: fn(&u32, &u32) -> bool,
-    ) {
-        let most = best.score.flaws.saturating_sub(u32::from(!good_enough(&0, &0)));
-        if let Some(trial) = self.trial_against(best, choices, Some(most))
-            && good_enough(&trial.score.flaws, &best.score.flaws)
-        {
+    /// Keeps `choices` if they do what is wished.
+    fn try_out(&mut self, best: &mut Attempt, choices: Choices, wish: Wish) {
+        let old = best.score;
+        let rival = match wish {
+            Wish::FewerFlaws => Some(old.flaws.saturating_sub(1)),
+            Wish::NoMoreFlaws => Some(old.flaws),
+            Wish::InBounds => None,
+        };
+        let is_kept = |Attempt { score: new, .. }: &Attempt| match wish {
+            Wish::FewerFlaws => new.flaws < old.flaws,
+            Wish::NoMoreFlaws => {
+                new.flaws <= old.flaws && new.is_out_of_bounds <= old.is_out_of_bounds
+            }
+            Wish::InBounds => {
+                new.flaws < old.flaws || !new.is_out_of_bounds && *new != Score::TOO_LONG
+            }
+        };
+        if let Some(trial) = self.trial_against(best, choices, rival).filter(is_kept) {
             *best = trial;
         }
     }

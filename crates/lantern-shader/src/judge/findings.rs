@@ -133,10 +133,11 @@ impl Findings {
     pub(super) fn record_whole(&self, case: &ShaderCase, result: &mut CaseResult) {
         let (prediction, bounds) = (&self.prediction, &self.prediction.bounds);
         if self.has_excused_hazard {
-            result.warnings.push(match case.launch.made_up().is_empty() {
-                true => "hazards that the search finds within a range only warn. To make them fail, add --strict".into(),
-                false => format!("hazards only warn while they need made-up inputs. To make them fail, add --strict, or {}", case.policy.remedy),
-            });
+            let advice = "hazards only warn while they need inputs that are not given. To make them fail, add --strict";
+            let is_calm = self.found.iter().any(|it| it.is_calm && it.grade == Grade::Warning);
+            let remedy =
+                if is_calm { &case.policy.remedy } else { "keep the case that repeats each" };
+            result.warnings.push(format!("{advice}, or {remedy}"));
         }
         let (coverage, unreached) = self.coverage.clone().unzip();
         (result.coverage, result.unreached) = (coverage, unreached.unwrap_or_default());

@@ -87,11 +87,18 @@ fn run(
 }
 
 fn difference(heard: &[(String, Vec<f64>)], places: &[At], views: &[View]) -> Option<Observed> {
-    let is_close = |a: f64, b: f64| {
-        is_same(a, b) || (a - b).abs() <= PLAIN_DIFFERENCE * a.abs().min(b.abs()).max(1.0)
+    let gap = |a: f64, b: f64| match is_same(a, b) {
+        true => 0.0,
+        false => Some((a - b).abs() / a.abs().min(b.abs()).max(1.0))
+            .filter(|it| !it.is_nan())
+            .unwrap_or(f64::INFINITY),
+    };
+    let widest = |at: usize| {
+        heard.iter().map(|(_, values)| gap(values[at], heard[0].1[at])).fold(0.0, f64::max)
     };
     let at = (0..places.len())
-        .find(|&at| heard.iter().any(|(_, values)| !is_close(values[at], heard[0].1[at])))?;
+        .max_by(|&a, &b| widest(a).total_cmp(&widest(b)))
+        .filter(|&it| widest(it) > PLAIN_DIFFERENCE)?;
     let (view, index) = (&views[places[at].0], places[at].1);
     let adapters =
         heard.iter().map(|(adapter, values)| (adapter.clone(), view.value_text(values[at])));

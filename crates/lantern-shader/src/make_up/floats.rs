@@ -48,7 +48,9 @@ impl Meaning {
                 Self::Fixed
             }
             () if is_single
-                && (name.has(SIZE) || name.has("aspect mouse") || uses.spans_target) =>
+                && (name.has(SIZE)
+                    || name.has("aspect mouse")
+                    || uses.spans_target && is_vector) =>
             {
                 Self::Fixed
             }

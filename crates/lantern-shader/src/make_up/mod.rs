@@ -77,9 +77,9 @@ pub(crate) struct Open {
     pub(crate) meaning: Meaning,
     /// Its bytes in the first element of each array, or its scalars among those of all parameters.
     pub(crate) place: std::ops::Range<usize>,
-    /// Whether it is all that an array's element has.
-    pub(crate) is_element: bool,
-    /// Whether the case gives its range.
+    /// Whether an array of it is worked through, which holds nothing else or is state that the shader writes.
+    pub(crate) is_data: bool,
+    /// Whether the case gives its range or, for a uniform integer, its value.
     pub(crate) is_given: bool,
 }
 
@@ -297,6 +297,14 @@ impl Completion<'_> {
             (Form::Array { length: None, .. }, Some(each)) if each.number().is_some() => {
                 self.array(shape, Some(&Table::from([("each".into(), each.clone())])), &cursor)?
             }
+            (&Form::Numbers(numbers), Some(spelled))
+                if cursor.setting == Setting::Single
+                    && cursor.is_read
+                    && !numbers.scalar.is_float() =>
+            {
+                self.open(&self.leaf(numbers, &cursor), &cursor, true);
+                spelled.clone()
+            }
             (_, Some(spelled)) => spelled.clone(),
             (Form::Numbers(numbers), None) => self.numbers(*numbers, keys, &cursor),
             (Form::Array { .. }, None) => self.array(shape, keys, &cursor)?,
@@ -420,7 +428,7 @@ impl Completion<'_> {
         length.min((crate::limits::BUFFER_BYTES as usize / array.bytes(1)) as u32)
     }
 
-    fn numbers(&mut self, numbers: Numbers, given: Option<&Table>, cursor: &Cursor) -> Input {
+    fn leaf(&self, numbers: Numbers, cursor: &Cursor) -> Leaf {
         let (setting, builtin) = match cursor.binding {
             Some(Binding::BuiltIn(builtin)) => (cursor.setting, Some(builtin)),
             Some(Binding::Location { location, interpolation, .. })
@@ -431,7 +439,7 @@ impl Completion<'_> {
             }
             _ => (cursor.setting, None),
         };
-        let leaf = Leaf {
+        Leaf {
             name: cursor.name.telling(),
             numbers,
             setting,
@@ -444,9 +452,13 @@ impl Completion<'_> {
             is_attribute: self.interface.stage == Stage::Vertex
                 && matches!(cursor.binding, Some(Binding::Location { .. })),
             length: cursor.array.and_then(|(length, is_element)| is_element.then_some(length)),
-        };
+        }
+    }
+
+    fn numbers(&mut self, numbers: Numbers, given: Option<&Table>, cursor: &Cursor) -> Input {
+        let leaf @ Leaf { setting, .. } = &self.leaf(numbers, cursor);
         // A plane's seed says which way it slopes. A vector's x and y follow the target's.
-        let seed = match setting {
+        let seed = match *setting {
             Setting::Varying(location) => location * u32::from(numbers.rows == 1),
             _ => leaf.seed,
         };
@@ -455,10 +467,10 @@ impl Completion<'_> {
                 true => input.or("seed", seed),
                 false => input,
             };
-        let Guess { value, others, role } = self.guess(&leaf, cursor);
+        let Guess { value, others, role } = self.guess(leaf, cursor);
         let is_given = given.is_some_and(|it| it.contains_key("range"));
         if cursor.is_read && given.is_none_or(|it| !is_given || !it.contains_key("step")) {
-            self.open(&leaf, cursor, is_given);
+            self.open(leaf, cursor, is_given);
         }
         if let Some(given) = given.filter(|given| !given.is_empty()) {
             let input = Input::Table(given.clone());
@@ -496,6 +508,8 @@ impl Completion<'_> {
             }
             None => numbers.count() * leaf.length.unwrap_or(1),
         };
+        let is_state =
+            |it| self.code.program.writes(it) && self.usage.at(Root::Global(it), &[]).scanned;
         self.draft.open.push(Open {
             address: cursor.address.clone(),
             numbers,
@@ -503,7 +517,8 @@ impl Completion<'_> {
             uses: leaf.uses.clone(),
             meaning: if column(cursor).is_some() { Meaning::Fixed } else { Meaning::of(leaf) },
             place: cursor.start..cursor.start + size,
-            is_element: leaf.length.is_some(),
+            is_data: leaf.uses.scanned && leaf.length.is_some()
+                || self.port(cursor).global().is_some_and(is_state),
             is_given,
         });
     }

@@ -114,7 +114,7 @@ impl Completion<'_> {
                 uses: uses.clone(),
                 meaning: if cursor.name.has("lut") { Meaning::Fixed } else { Meaning::Plain },
                 place: 0..0,
-                is_element: false,
+                is_data: false,
                 is_given,
             });
         }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use lantern_interp::{Hazard, HazardKind};
+use lantern_interp::{Hazard, HazardKind, Source};
 use naga::BuiltIn::{GlobalInvocationId, WorkGroupId};
 
 use super::pursuit::with_part;
@@ -21,10 +21,12 @@ use crate::trials::Trial;
 
 /// No kernel is taken to work on more than this at a time.
 const GREATEST_STEP: u32 = 1024;
+/// An array that needs at most so many elements for a count of 1 may be meant to have just one.
+const HALO: u32 = 9;
 /// So many invocations are run, since the last that has work need not be in the last workgroup.
 const INVOCATIONS: u32 = 512;
 
-/// One component of a made-up uniform that is the bound of something.
+/// One component of a uniform that is the bound of something.
 #[derive(Clone, Copy)]
 struct Count {
     dial: usize,
@@ -37,10 +39,7 @@ impl Search<'_> {
     /// Each gets an equal share of what is left of the stage.
     pub(super) fn try_counts(&mut self) {
         let is_count = |it: &Dial| {
-            it.is_uniform()
-                && it.given.is_none()
-                && it.numbers.rows < 4
-                && (it.uses.guards || !it.uses.limits.is_empty())
+            it.is_uniform() && it.numbers.rows < 4 && (it.uses.guards || !it.uses.limits.is_empty())
         };
         let dials =
             self.trials.dials.all.iter().enumerate().filter(|it| {
@@ -62,18 +61,33 @@ impl Search<'_> {
             self.limit = self.trials.spent
                 + limit.saturating_sub(self.trials.spent) / (counts.len() - done) as u64;
             self.look_for_overruns(count);
-            self.look_at_a_ragged_end(count);
+            self.look_at_a_shape(&[count]);
         }
         self.limit = limit;
+        let sides = [0, 1].map(|axis| {
+            counts.iter().filter(|it| it.axis == Some(axis)).exactly_one().ok().copied()
+        });
+        if let [Some(across), Some(down)] = sides {
+            self.look_at_a_shape(&[across, down]);
+            self.look_at_a_shape(&[down, across]);
+        }
     }
 
     /// With a dispatch that covers `value`.
-    fn with_count(&self, Count { dial, at, axis }: Count, value: u32) -> Changes {
+    fn with_count(&self, count: Count, value: u32) -> Changes {
+        self.and_count(Changes::new(), count, value)
+    }
+
+    fn and_count(
+        &self,
+        mut changes: Changes,
+        Count { dial, at, axis }: Count,
+        value: u32,
+    ) -> Changes {
         let dials = &self.trials.dials;
-        let mut changes =
-            Changes::from([(dial, with_part(&dials.all[dial].calm, at, [value.into(); 2]))]);
+        changes.insert(dial, with_part(dials.ends(&changes, dial), at, [value.into(); 2]));
         if let Some(dispatch) = dials.all.iter().position(|it| it.class == Class::Dispatch) {
-            let mut workgroups = dials.all[dispatch].calm.clone();
+            let mut workgroups = dials.ends(&changes, dispatch).clone();
             match (axis, &limited_axes(&dials.all[dial].uses, WorkGroupId)[..]) {
                 (Some(axis), _) => {
                     workgroups[axis] =
@@ -96,7 +110,9 @@ impl Search<'_> {
     /// Doubles the count until each array that depends on it does too.
     fn look_for_overruns(&mut self, count: Count) -> Option<()> {
         let depends = |&goal: &usize| {
-            self.wires[goal].0.contains_key(&count.dial) || self.wires[goal].1.contains(&count.dial)
+            count.axis.is_some()
+                || self.wires[goal].0.contains_key(&count.dial)
+                || self.wires[goal].1.contains(&count.dial)
         };
         let limits = (0..self.wires.len())
             .filter(depends)
@@ -126,17 +142,14 @@ impl Search<'_> {
                 })
                 .collect();
             if step == 1 {
-                let is_one_past = |it: &&usize| {
-                    both(it) == Some((2, 3)) && self.counts_its_elements(count, **it, &trial)
-                };
-                let past = open.iter().filter(is_one_past).map(|&it| (it, 2)).collect();
-                let name = self.trials.dials.all[count.dial].name();
-                self.overrun(
-                    count,
-                    (2, past),
-                    Grade::Warning,
-                    &format!("the array has `{name}` elements"),
-                );
+                let past = open.iter().filter_map(|&it| {
+                    both(&it)
+                        .filter(|&(one, two)| (2..=HALO).contains(&one) && two == one + 1)
+                        .map(|_| it)
+                });
+                past.collect_vec()
+                    .into_iter()
+                    .for_each(|array| _ = self.run_past(count, array, &trial));
             } else {
                 self.round_up(count, (step, &whole), &trial);
             }
@@ -146,19 +159,49 @@ impl Search<'_> {
         None
     }
 
-    /// Whether every index into an array is the very number that a count limits, as in `i <= count`.
-    fn counts_its_elements(&self, count: Count, array: usize, trial: &Trial) -> bool {
-        let [own, array] = [count.dial, array].map(|it| &self.trials.dials.all[it]);
-        let mut goals = self
+    /// `wanted` or, if the case gives the count, a value of its own that is no multiple of `step`.
+    fn value_for(&self, count: Count, wanted: u32, step: u32) -> Option<u32> {
+        let Some(given) = &self.trials.dials.all[count.dial].given else { return Some(wanted) };
+        let [low, high] = given[count.at].map(|it| it as u32);
+        [wanted.clamp(low, high), high, high.saturating_sub(1).max(low)]
+            .into_iter()
+            .find(|&it| !it.is_multiple_of(step) && it <= LONGEST)
+    }
+
+    /// An array needs a few more elements than the count says, as `trial` has shown for a count of 2. Offsets and
+    /// halos do. It is a slip if the very number that the count limits goes that far, as in `i <= count`.
+    fn run_past(&mut self, count: Count, array: usize, trial: &Trial) -> Option<()> {
+        let [own, of_array] = [count.dial, array].map(|it| &self.trials.dials.all[it]);
+        let goals = self
             .trials
             .goals
             .all()
             .iter()
             .zip(&trial.readings.goals)
-            .filter(|it| it.0.limit == array.global);
-        (own.meaning == Meaning::Count || count.axis.is_some())
-            && array.global.is_some_and(|it| own.uses.walks.contains(&it))
-            && goals.all(|(_, reading)| reading.last_index.is_none_or(|it| it == 2))
+            .filter(|it| it.0.limit == of_array.global);
+        let lasts = goals
+            .filter_map(|(goal, reading)| {
+                Some((goal.data.contains(&Source::Lane), reading.last_index?))
+            })
+            .collect_vec();
+        let is_alone = |&(of_ids, last): &(bool, u32)| {
+            last == 2 && lasts.iter().all(|it| it.0 != of_ids || it.1 == 2)
+        };
+        let is_slip = (own.meaning == Meaning::Count || count.axis.is_some())
+            && of_array.global.is_some_and(|it| own.uses.walks.contains(&it))
+            && lasts.iter().any(is_alone);
+        let when = format!("`{}` has no more than `{}` elements", of_array.name(), own.name());
+        let value = self.value_for(
+            count,
+            2,
+            self.trials.code.workgroup_size()[count.axis.unwrap_or(0)].max(3),
+        )?;
+        self.overrun(
+            count,
+            (value, BTreeMap::from([(array, value)])),
+            if is_slip { Grade::Warning } else { Grade::Assumption },
+            &when,
+        )
     }
 
     /// `whole` are the lengths of some arrays for a count of `step`, and `doubled` has twice that count.
@@ -168,7 +211,7 @@ impl Search<'_> {
         (step, whole): (u32, &BTreeMap<usize, u32>),
         doubled: &Trial,
     ) -> Option<()> {
-        let value = (!whole.is_empty()).then_some(step + 1)?;
+        let value = self.value_for(count, step + 1, step).filter(|_| !whole.is_empty())?;
         let loose = self.trials.run_among(&self.with_count(count, value), INVOCATIONS)?;
         let needed = self.needed_lengths(&loose);
         let exact =
@@ -178,16 +221,28 @@ impl Search<'_> {
             .filter_map(|(array, &length)| needed.get(array)?.checked_sub(exact(length)))
             .max();
         // The dispatch has been made for this count, so its end proves nothing unless the count ends something too.
+        let is_of_the_dispatch =
+            count.axis.is_some_and(|it| step >= self.trials.code.workgroup_size()[it]);
         let ends = |it: &Trial| {
             it.readings.goals.iter().map(|it| (it.last_index, it.met_in.is_some())).collect_vec()
         };
-        (excess? > 0 && (count.axis.is_none() || ends(&loose) != ends(doubled))).then_some(())?;
-        // Vectors and blocks are a matter of the data's format. A workgroup is the kernel's own affair.
+        (excess? > 0
+            && (!is_of_the_dispatch || value != step + 1 || ends(&loose) != ends(doubled)))
+        .then_some(())?;
+        // Among the sides of tensors, vectors and blocks are a matter of the format. A workgroup is the kernel's own affair.
         let is_own = self.case.launch.stage() == Stage::Compute
             && self.trials.code.workgroup_size().contains(&step)
             && step > 4
             && excess >= Some(step / 2);
-        let grade = if is_own { Grade::Warning } else { Grade::Assumption };
+        let is_alone = self
+            .other_integers(
+                &[count],
+                (0..self.trials.dials.all.len())
+                    .filter(|&it| self.trials.dials.all[it].is_uniform()),
+            )
+            .next()
+            .is_none();
+        let grade = if is_own || is_alone { Grade::Warning } else { Grade::Assumption };
         let when =
             format!("`{}` is no multiple of {step}", self.trials.dials.all[count.dial].name());
         self.overrun(
@@ -210,6 +265,12 @@ impl Search<'_> {
         let loose = self.trials.run_among(&self.with_count(count, value), INVOCATIONS)?;
         let mut changes = self.lengthened(&loose).unwrap_or_else(|| loose.changes.clone());
         changes.extend(lengths.iter().map(|(&array, &length)| (array, vec![[length.into(); 2]])));
+        // The lengths hold only beside the other integers.
+        let own = [count];
+        let others = self
+            .other_integers(&own, 0..self.trials.dials.all.len())
+            .filter(|&it| self.trials.dials.all[it].is_uniform());
+        changes.extend(others.map(|it| (it, self.trials.dials.all[it].calm.clone())).collect_vec());
         let trial =
             self.trials.run_among(&changes, INVOCATIONS).filter(|it| it.readings.is_finished)?;
         for (goal, own) in self.trials.goals.all().iter().enumerate() {
@@ -222,40 +283,107 @@ impl Search<'_> {
         None
     }
 
-    /// Invocations with no work may leave before a barrier, or leave their part of the workgroup's memory unset.
-    fn look_at_a_ragged_end(&mut self, count: Count) -> Option<()> {
-        let grain = self.trials.code.workgroup_size()[count.axis.unwrap_or(0)];
+    /// One count, or the two sides of a grid, that end within a workgroup and differ. Invocations with no work may then
+    /// leave before a barrier, leave their part of its memory unset, or write where others do.
+    fn look_at_a_shape(&mut self, counts: &[Count]) -> Option<()> {
+        let grain = |count: &Count| self.trials.code.workgroup_size()[count.axis.unwrap_or(0)];
+        let grains = counts.iter().map(grain).collect_vec();
+        let is_made_up = |it: &Count| self.trials.dials.all[it.dial].given.is_none();
+        let is_worth_it = counts[0].axis.is_some() || self.trials.code.program.has_barriers();
         (self.case.launch.stage() == Stage::Compute
-            && grain > 1
-            && self.trials.code.program.has_barriers())
+            && grains[0] > 1
+            && is_worth_it
+            && counts.iter().all(is_made_up))
         .then_some(())?;
-        let mut trial = self.run_with(&self.with_count(count, grain + grain / 2))?;
-        if let Some(changes) = self.lengthened(&trial) {
+        let shaped = |search: &Self, values: Vec<u32>| {
+            counts.iter().zip(values).fold(Changes::new(), |changes, (&count, value)| {
+                search.and_count(changes, count, value)
+            })
+        };
+        let values = grains
+            .iter()
+            .zip([3, 1])
+            .map(|(grain, halves)| (grain * halves / 2).max(1))
+            .collect_vec();
+        let mut trial = self.run_with(&shaped(self, values.clone()))?;
+        let mut changes = self.lengthened(&trial).unwrap_or_else(|| trial.changes.clone());
+        let mut exact = BTreeMap::new();
+        if let [first, second] = grains[..] {
+            // On a square of whole workgroups, every stride and every guard is right.
+            let side = first.max(second);
+            let square = self.run_with(&shaped(self, vec![side; 2]))?;
+            exact = self.needed_lengths(&square);
+            exact.retain(|_, length| length.is_multiple_of(side * side) && *length <= LONGEST);
+            let cells = values.iter().product::<u32>();
+            changes.extend(exact.iter().map(|(&array, length)| {
+                (array, vec![[(length / (side * side) * cells).into(); 2]])
+            }));
+        }
+        if changes != trial.changes {
             trial = self.run_with(&changes)?;
         }
-        let (_, inputs) =
-            self.trials.inputs(&trial.changes).filter(|_| trial.readings.is_suspect)?;
+        let (_, inputs) = self.trials.inputs(&changes).filter(|_| trial.readings.is_suspect)?;
         let units = self.trials.code.program.spread(&inputs, 0).ok()?;
-        for hazard in self.witness(&trial, &units, None) {
-            let is_unset = hazard.kind == HazardKind::Uninitialised
-                && self.is_the_only_count(count.dial, &hazard);
-            if (is_unset || hazard.is_of_a_barrier) && hazard.can_fail() {
-                let when = format!(
-                    "`{}` is no multiple of {grain}",
-                    self.trials.dials.all[count.dial].name()
-                );
-                self.report(hazard, Grade::Warning, &trial.changes, when);
+        let when = match counts {
+            [only] => format!(
+                "`{}` is no multiple of {}",
+                self.trials.dials.all[only.dial].name(),
+                grains[0]
+            ),
+            _ => self
+                .trials
+                .dials
+                .words(&counts.iter().map(|it| (it.dial, changes[&it.dial].clone())).collect()),
+        };
+        for hazard in self.witness(&trial, &units, None).into_iter().filter(Hazard::can_fail) {
+            let limit = self
+                .trials
+                .goals
+                .of(&hazard)
+                .next()
+                .and_then(|it| self.trials.dials.size_of(self.trials.goals[it].limit));
+            let is_of_the_shape = match hazard.kind {
+                _ if hazard.is_of_a_barrier => true,
+                HazardKind::OutOfBounds if !limit.is_some_and(|it| exact.contains_key(&it)) => {
+                    false
+                }
+                HazardKind::Race if !self.has_only_their_axes(counts, &changes) => false,
+                HazardKind::Uninitialised | HazardKind::Race | HazardKind::OutOfBounds => {
+                    self.has_no_other_integer(counts, &hazard)
+                }
+                _ => false,
+            };
+            if is_of_the_shape {
+                self.report(hazard, Grade::Warning, &changes, when.clone());
             }
         }
         None
     }
 
-    /// Two counts may have to be equal, as the sides of a matrix and of its transpose do.
-    fn is_the_only_count(&self, count: usize, hazard: &Hazard) -> bool {
-        let (dials, [_, all]) =
-            (&self.trials.dials, self.trials.goals.behind(&self.trials.code.program, hazard));
-        dials.wired_to(&all).into_keys().all(|it| {
-            it == count || dials.all[it].given.is_some() || dials.all[it].uses.limits.is_empty()
+    /// Whether the dispatch has one workgroup along each axis that none of the counts limits.
+    fn has_only_their_axes(&self, counts: &[Count], changes: &Changes) -> bool {
+        let workgroups = self.trials.choices(changes).extent.workgroups;
+        (0..3).all(|axis| workgroups[axis] == 1 || counts.iter().any(|it| it.axis == Some(axis)))
+    }
+
+    /// Another that is made up may have to agree with them, as a stride must.
+    fn has_no_other_integer(&self, counts: &[Count], hazard: &Hazard) -> bool {
+        let [_, all] = self.trials.goals.behind(&self.trials.code.program, hazard);
+        self.other_integers(counts, self.trials.dials.wired_to(&all).into_keys()).next().is_none()
+    }
+
+    fn other_integers(
+        &self,
+        counts: &[Count],
+        dials: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = usize> {
+        dials.filter(move |&at| {
+            let dial = &self.trials.dials.all[at];
+            !dial.is_float()
+                && !dial.is_size()
+                && !dial.is_mode()
+                && dial.given.is_none()
+                && counts.iter().all(|it| it.dial != at)
         })
     }
 }

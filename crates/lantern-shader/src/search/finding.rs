@@ -75,7 +75,7 @@ impl Search<'_> {
     fn confirm(&mut self, goal: usize, trial: &Trial) -> Option<Grade> {
         let own = &self.trials.goals[goal];
         let meets = |search: &mut Self, changes: &Changes| {
-            search.trials.run(changes).is_some_and(|it| {
+            search.trials.run_like(trial, changes).is_some_and(|it| {
                 it.readings.is_finished >= trial.readings.is_finished
                     && it.readings.goals[goal].met_in.is_some()
             })
@@ -86,7 +86,7 @@ impl Search<'_> {
         // What shrinking takes away may be what let the hazard reach an output.
         [self.shrunk(&trial.changes, meets), trial.changes.clone()].into_iter().dedup().find_map(
             |changes| {
-                let trial = self.trials.run(&changes)?;
+                let trial = self.trials.run_like(trial, &changes)?;
                 // No adapter could be shown inputs on which a trial does not end.
                 let grade = if trial.readings.is_finished {
                     self.grade_of_goal(goal, &trial)
@@ -94,10 +94,50 @@ impl Search<'_> {
                     Grade::Assumption
                 };
                 (grade > Grade::Assumption || !self.has_finding_at(own.operation)).then_some(())?;
-                self.show(goal, &trial, grade, self.words_for(goal, &changes, grade))
+                (grade > Grade::Assumption || !self.goes_without_saying(goal, &changes))
+                    .then_some(())?;
+                let trial = if grade > Grade::Assumption {
+                    self.with_its_modes(goal, trial)
+                } else {
+                    trial
+                };
+                self.show(goal, &trial, grade, self.words_for(goal, &trial.changes, grade))
                     .map(|()| grade)
             },
         )
+    }
+
+    /// That an array is as long as its count says.
+    fn goes_without_saying(&self, goal: usize, changes: &Changes) -> bool {
+        let dials = &self.trials.dials;
+        let is_count = |&it: &usize| {
+            dials.all[it].is_fitted_length()
+                || dials.all[it].is_uniform() && dials.all[it].uses.is_a_bound()
+        };
+        dials
+            .size_of(self.trials.goals[goal].limit)
+            .is_some_and(|it| dials.all[it].is_fitted_length())
+            && !changes.is_empty()
+            && changes.keys().all(is_count)
+    }
+
+    /// The same trial, with the calm modes that lead to the goal among its changes.
+    fn with_its_modes(&mut self, goal: usize, trial: Rc<Trial>) -> Rc<Trial> {
+        let mut changes = trial.changes.clone();
+        for dial in self.wires[goal].1.clone() {
+            let own = self.trials.dials.all[dial].clone();
+            let is_gone = |ends| {
+                let other = self.trials.run(&self.trials.dials.with(&trial.changes, dial, ends));
+                other.is_some_and(|it| !it.readings.goals[goal].is_visited)
+            };
+            if own.is_mode()
+                && !changes.contains_key(&dial)
+                && own.values().into_iter().take(3).any(is_gone)
+            {
+                changes.insert(dial, own.calm);
+            }
+        }
+        Rc::new(Trial { changes, ..Trial::clone(&trial) })
     }
 
     /// Reports the hazard that `trial` meets at a goal, if it reaches an output. A warning takes ranges to be sure.
@@ -208,7 +248,13 @@ impl Search<'_> {
         let (mut changes, mut together) = (changes.clone(), changes.len().next_power_of_two());
         while together > 1 {
             together /= 2;
-            for dials in Vec::from_iter(changes.keys().copied()).rchunks(together) {
+            // The uniforms go last, since they are what a host can rule out.
+            let all = changes
+                .keys()
+                .copied()
+                .sorted_by_key(|&it| !self.trials.dials.all[it].is_uniform())
+                .collect_vec();
+            for dials in all.rchunks(together) {
                 let mut fewer = changes.clone();
                 fewer.retain(|dial, _| !dials.contains(dial));
                 if !fewer.is_empty() && still(self, &fewer) {
@@ -234,7 +280,8 @@ impl Search<'_> {
         };
         for dial in Vec::from_iter(changes.keys().copied()) {
             let own = self.trials.dials.all[dial].clone();
-            let is_clear = own.class == Class::Texels && changes[&dial] == own.all_at(0.0);
+            let is_clear = own.class == Class::Texels && changes[&dial] == own.all_at(0.0)
+                || own.is_cut_out(&changes[&dial]);
             if own.is_size() || own.numbers.columns > 1 || is_clear {
                 continue;
             }

@@ -1,12 +1,13 @@
 //! Whether a hazard is the shader's fault whatever it is given, needs values that a real program meets, or needs
 //! what the host is expected to rule out.
 
+use itertools::Itertools;
 use lantern_interp::{Aim, Hazard, HazardKind, Reading, Source};
 
 use super::pursuit::with_part;
 use super::{Finding, Search};
 use crate::Stage;
-use crate::dials::{Bearing, Changes, Class, Dial};
+use crate::dials::{Bearing, Changes, Class, Dial, Ends};
 use crate::make_up::Meaning;
 use crate::trials::Trial;
 
@@ -106,7 +107,7 @@ impl Search<'_> {
             .all
             .iter()
             .any(|it| matches!(it.class, Class::Texels | Class::Sides) && it.given.is_none());
-        !setup.interface.overrides.iter().any(|it| it.made_up)
+        !setup.interface.overrides.iter().any(|it| it.made_up && !it.type_name.starts_with('f'))
             && (hazard.is_of_a_barrier || !self.trials.code.program.uses_subgroups())
             && (!is_between_units || !setup.draft.is_dispatch_free || has_one_workgroup)
             && !(hazard.kind == HazardKind::DivergentDerivative
@@ -146,6 +147,7 @@ impl Search<'_> {
         let is_inside = |it: Reading| it.is_visited && it.met_in.is_none();
         is_index
             && self.calm.readings.goals[goal].met_in.is_some()
+            && self.calm.readings.goals[goal].last_index < Some(WRAPPED)
             && self.trials.run(&least).is_some_and(|it| is_inside(it.readings.goals[goal]))
     }
 
@@ -185,7 +187,7 @@ impl Search<'_> {
         let Aim::Hazard(kind) = own.aim else { return Grade::Warning };
         let data = Vec::from_iter(self.wires[goal].0.keys().copied());
         if self.is_ruled_out(kind, &data, changes) {
-            return Grade::Assumption;
+            return if self.is_capped(goal, trial) { Grade::Warning } else { Grade::Assumption };
         }
         let dials = &self.trials.dials;
         let is_made_up =
@@ -197,8 +199,21 @@ impl Search<'_> {
             own.is_of_uniforms() || is_turned_by_uniforms || self.is_of_tables(goal);
         let is_of_uniforms = reading.is_everywhere && is_of_the_host && data.iter().any(is_made_up);
         let is_assumed = match (kind, dials.size_of(own.limit)) {
+            // No length helps, unless an offset is made up.
+            (HazardKind::OutOfBounds, _) if reading.last_index >= Some(WRAPPED) => {
+                let others =
+                    data.iter().copied().filter(|&it| dials.all[it].uses.limits.is_empty());
+                self.has_made_up_index(&Vec::from_iter(others), changes)
+            }
             (HazardKind::OutOfBounds, _) if self.has_made_up_index(&data, changes) => true,
-            (HazardKind::OutOfBounds, Some(_)) if reading.last_index >= Some(WRAPPED) => false,
+            // It follows the texture's size, and is past the edge at any.
+            (HazardKind::OutOfBounds, Some(size))
+                if dials.all[size].class == Class::Sides
+                    && reading.last_index.is_some()
+                    && data.contains(&size) =>
+            {
+                false
+            }
             (HazardKind::OutOfBounds, Some(size)) if dials.all[size].class == Class::Sides => {
                 !self.is_in_the_fringe(goal, changes, size)
             }
@@ -207,11 +222,14 @@ impl Search<'_> {
                 is_of_uniforms && data.iter().any(|&it| dials.all[it].is_float())
             }
             (HazardKind::Domain | HazardKind::Overflow, _)
-                if is_of_uniforms || own.is_of_two_inputs && data.iter().any(is_made_up) =>
+                if is_of_uniforms
+                    || own.is_of_two_inputs && data.len() > 1 && data.iter().any(is_made_up) =>
             {
                 true
             }
-            (HazardKind::Domain, _) => self.is_a_coincidence(goal, changes),
+            (HazardKind::Domain, _) => {
+                self.is_a_coincidence(goal, changes) || self.has_large_weights(goal, changes)
+            }
             (HazardKind::Overflow, _) => self.is_too_much(goal, changes),
             _ => false,
         };
@@ -248,17 +266,49 @@ impl Search<'_> {
         })
     }
 
-    /// Activations may be large, but not weights too, and a result that no `f16` holds is no step's fault.
+    /// Activations may be large, but not weights too.
+    fn has_large_weights(&self, goal: usize, changes: &Changes) -> bool {
+        let is_large = |(dial, ends): &(&usize, &Ends)| {
+            let own = &self.trials.dials.all[**dial];
+            self.wires[goal].0.contains_key(dial)
+                && own.class == Class::Data
+                && own.given.is_none()
+                && ends[0][0].abs() > 1.0
+        };
+        changes.iter().filter(is_large).count() > 1
+    }
+
+    /// Whether a loop's count takes an index out of bounds although the shader limits it, and so expects a large one.
+    fn is_capped(&mut self, goal: usize, trial: &Trial) -> bool {
+        let (last, dials) = (trial.readings.goals[goal].last_index, &self.trials.dials);
+        let Ok((&dial, ends)) = trial.changes.iter().exactly_one() else { return false };
+        let is_count = dials.all[dial].is_uniform()
+            && dials.all[dial].uses.computed
+            && !self.wires[goal].0.contains_key(&dial);
+        let more = Changes::from([(dial, ends.iter().map(|it| it.map(|end| 2.0 * end)).collect())]);
+        is_count
+            && ends[0][0] > 1.0
+            && self.trials.goals[goal].limit.is_none()
+            && self.wires[goal].0.is_empty()
+            && last.is_some()
+            && self.trials.run(&more).is_some_and(|it| {
+                it.readings.is_finished
+                    && it.readings.goals[goal].last_index == last
+                    && it.readings.steps == trial.readings.steps
+            })
+    }
+
+    /// A result that no `f16` holds is no step's fault, and nor is a ray that leaves a made-up world.
     fn is_too_much(&self, goal: usize, changes: &Changes) -> bool {
         let all = || self.made_up_data(goal, changes);
         let is_data = |dial: &Dial| {
             dial.class == Class::Data || dial.class == Class::Record && dial.global.is_some()
         };
-        let large = all().filter(|&(dial, is_changed)| is_changed && is_data(dial)).count();
+
         let is_of_a_scene = all()
             .any(|(dial, is_changed)| is_changed && dial.class == Class::Varying)
             && all().any(|it| it.0.is_uniform());
-        large > 1
+        self.has_large_weights(goal, changes)
             || is_of_a_scene
             || self.trials.goals[goal].name == "f16" && all().any(|it| is_data(it.0))
     }
@@ -302,7 +352,12 @@ impl Search<'_> {
 
     fn is_ruled_out(&self, kind: HazardKind, data: &[usize], changes: &Changes) -> bool {
         !self.is_usual(changes, |dial| {
-            if data.contains(&dial) { Bearing::Data(kind) } else { Bearing::Control }
+            // What a variable would have held does not decide whether it is set.
+            if data.contains(&dial) && kind != HazardKind::Uninitialised {
+                Bearing::Data(kind)
+            } else {
+                Bearing::Control
+            }
         })
     }
 

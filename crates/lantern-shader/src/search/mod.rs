@@ -129,7 +129,7 @@ pub(crate) fn search(case: &ShaderCase, calm: &[Hazard], bounds: &Bounds) -> Out
     };
     let mut search = Search::new(case, trials, first);
     search.findings = calm.iter().map(|hazard| search.grade_calm(hazard)).collect();
-    let (budget, before) = ((BUDGET * case.policy.search) as u64, search.trials.count);
+    let budget = (BUDGET * case.policy.search) as u64;
     if budget > 0 {
         search.run(budget, unreached);
     }
@@ -139,7 +139,7 @@ pub(crate) fn search(case: &ShaderCase, calm: &[Hazard], bounds: &Bounds) -> Out
         reached,
         risks: risks.len(),
         tried: (&tried & &risks).len(),
-        trials: trials.count - before,
+        trials: if budget > 0 { trials.count } else { 0 },
         is_cut_short,
     }
 }
@@ -175,6 +175,9 @@ impl<'a> Search<'a> {
             search.case.policy.observer.announce("searching for inputs", 0.6 + 0.05 * share as f32);
             search.limit = start.saturating_add((share * budget as f64) as u64);
         };
+        if self.trials.dials.all.iter().any(|it| it.is_uniform() && it.is_float()) {
+            self.trials.dials.note_clocks(&self.trials.goals.phases(&self.trials.code.program));
+        }
         self.overdraft = start.saturating_add(budget.saturating_mul(2));
         self.absorb(&self.calm.clone());
         self.pioneers.clear();
@@ -261,7 +264,7 @@ impl<'a> Search<'a> {
     }
 
     fn is_open(&self, goal: usize, tier: Tier) -> bool {
-        const MOST_STRIKES: u32 = 8;
+        const MOST_STRIKES: u32 = 12;
         let approach = &self.approaches[tier as usize][goal];
         approach.met.is_none() && approach.strikes < MOST_STRIKES
     }

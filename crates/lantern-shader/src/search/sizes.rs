@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::Search;
-use crate::dials::{Changes, Class};
+use crate::dials::Changes;
 use crate::make_up;
 use crate::read::Files;
 use crate::trials::Trial;
@@ -71,12 +71,16 @@ impl Search<'_> {
                 self.attempt(&changes);
             }
         }
-        // A texture has grown if it was read past its edge.
+        // A texture has grown if it was read past its edge, and so has an array whose end is tested wrongly.
         let first =
             crate::dials::Dials::new(&setup.interface, &setup.draft, &setup.draft.choices).all;
         let grown = self.trials.dials.all.iter().zip(first).enumerate();
         let grown = grown.filter(|(_, (now, first))| {
-            now.class == Class::Sides && now.key == first.key && now.calm != first.calm
+            now.is_size()
+                && !now.is_fitted_length()
+                && !now.key.is_empty()
+                && now.key == first.key
+                && now.calm != first.calm
         });
         for (dial, ends) in grown.map(|(dial, (_, first))| (dial, first.calm)).collect_vec() {
             self.attempt(&Changes::from([(dial, ends)]));

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
-use lantern_interp::{Hazard, HazardKind, OperationId, Options, Program, Source, Values};
+use lantern_interp::{Aim, Hazard, HazardKind, OperationId, Options, Program, Source, Values};
 use naga::Span;
 
 use super::finding::RANGED_COST;
@@ -41,6 +41,9 @@ impl Search<'_> {
                 phone.into_iter().for_each(|phone| self.look_for_imprecision(phone, &changes));
             }
         }
+        let cut_out =
+            self.cut_outs().into_iter().filter_map(|it| self.trials.run(&it)).collect_vec();
+        self.pioneers.splice(..0, cut_out);
         // What they add to the pioneers is not looked at in turn.
         for pioneer in std::mem::take(&mut self.pioneers) {
             if self.has_budget() {
@@ -92,6 +95,19 @@ impl Search<'_> {
             _ => None,
         });
         [late, far_out, large].into_iter().filter(|it| !it.is_empty()).collect()
+    }
+
+    /// Each made-up texture that may split a quad before a derivative, with an outline that does.
+    fn cut_outs(&self) -> Vec<Changes> {
+        let (dials, goals) = (&self.trials.dials, self.trials.goals.all().iter().zip(&self.wires));
+        let steering = goals
+            .filter(|it| it.0.aim == Aim::Hazard(HazardKind::DivergentDerivative))
+            .flat_map(|(_, wires)| &wires.1);
+        let textures =
+            steering.filter(|&&it| dials.all[it].class == Class::Texels).sorted_unstable().dedup();
+        textures
+            .filter_map(|&dial| Some(Changes::from([(dial, dials.all[dial].turned(Turn::Wide)?)])))
+            .collect()
     }
 
     /// A few of the pioneers, which run as many of those statements as they can.

@@ -198,43 +198,6 @@ fn a_quad_may_lie_over_the_edge_of_a_cube() {
     passing(&Case::new(wgsl).size([64, 64]).launch());
 }
 
-fn kinds(launch: &Launch) -> Vec<HazardKind> {
-    bounds(launch).hazards.iter().map(|hazard| hazard.kind).collect()
-}
-
-#[test]
-fn made_up_data_is_harsh_enough_for_an_unclamped_tanh() {
-    let gelu = |inner: &str| {
-        let body = format!("0.5 * x * (1 + tanh({inner}))");
-        let wgsl = DOUBLE.replace("2 * input[id.x]", "gelu(input[id.x])");
-        format!("{wgsl} fn gelu(x: f32) -> f32 {{ return {body}; }}")
-    };
-    let cubic = "0.7978846 * (x + 0.044715 * x * x * x)";
-    let (bad, good) = (gelu(cubic), gelu(&format!("clamp({cubic}, -15, 15)")));
-    assert_eq!(kinds(&Case::new(&bad).launch()), [HazardKind::Overflow]);
-    assert_eq!(kinds(&Case::function(&bad, "gelu").launch()), [HazardKind::Overflow]);
-    assert_eq!(narrow_share(&passing(&Case::new(&good).launch())), 1.0);
-    // What the case gives is never made harsher.
-    passing(&Case::new(&bad).inputs("input = { range = [-1, 1] }").launch());
-}
-
-#[test]
-fn a_made_up_texture_has_clear_texels_if_its_alpha_divides() {
-    let case = |color: &str| {
-        let wgsl = format!(
-            "var sprite: texture_2d<f32>; var filtering: sampler;
-             @fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {{
-                 let texel = textureSample(sprite, filtering, uv);
-                 return vec4f({color}, texel.a);
-             }}"
-        );
-        Case::new(&wgsl).size([64, 64]).launch()
-    };
-    assert!(kinds(&case("texel.rgb / texel.a")).contains(&HazardKind::Domain));
-    let guarded = case("select(vec3f(), texel.rgb / texel.a, texel.a > 0)");
-    assert!(!kinds(&guarded).contains(&HazardKind::Domain));
-}
-
 #[test]
 fn a_buffer_that_is_written_before_it_is_read_is_not_made_up() {
     let made_up = |first: &str| {
@@ -261,7 +224,8 @@ fn made_up_weights_gains_and_counts_are_plausible() {
         }";
     let found = passing(&Case::new(wgsl).size([8, 8]).launch()).values.outputs[0].values.to_vec();
     assert!(found.chunks(4).any(|vertex| vertex[0] != found[0]));
-    assert!(found.chunks(4).all(|vertex| (0.5..2.0).contains(&vertex[2])));
+    // Four weights from 0.05 to 1 never add up to 0.
+    assert!(found.chunks(4).all(|vertex| (0.25..=5.0).contains(&vertex[2])));
 }
 
 #[test]

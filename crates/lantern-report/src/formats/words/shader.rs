@@ -187,7 +187,7 @@ fn search(Coverage { risks, tried, trials, is_cut_short, .. }: Coverage) -> Opti
     let done = match (risks, trials) {
         (0, 0) => return None,
         (0, _) => format!("no risky operations, in {runs}"),
-        (_, 0) => format!("none was made, for {all}"),
+        (_, 0) => format!("none was made; the inputs ran {} of {all}", grouped(tried)),
         _ => format!("{} of {all} tried, in {runs}", grouped(tried)),
     };
     let advice = "; the budget ran out, and a larger one, such as --search 4, goes further";
