@@ -21,6 +21,9 @@ const SWEPT_SIDE: u32 = 16;
 const PATIENCE: (u64, u64) = (4, 1 << 14);
 const MOST_STEPS: u64 = 1 << 20;
 
+/// A larger binding is not made again. It has so many values that its range holds few surprises.
+const MOST_REMADE_BYTES: usize = 16 << 20;
+
 /// What else a trial costs, in instructions: each one, each goal, and each byte or argument that is made.
 const OVERHEAD: u64 = 20_000;
 const PER_GOAL: u64 = 20;
@@ -161,6 +164,8 @@ impl<'a> Trials<'a> {
             ports.filter(|(at, (_, input))| **input != self.calm.inputs[*at])
         {
             let Some(global) = port.global() else { continue };
+            (read::bytes(&resources[&global], &mut HashSet::new()) <= MOST_REMADE_BYTES)
+                .then_some(())?;
             let key = (index, case_text::inline(input));
             if !self.resources.contains_key(&key) {
                 let resource = read::resource(port, input, self.files).ok()?;
@@ -172,10 +177,10 @@ impl<'a> Trials<'a> {
         let mut work = read::work(self.interface, &choices, self.files).ok()?;
         match (&mut work, &self.calm_inputs.work) {
             (Work::Dispatch { subgroup_size, .. }, Work::Dispatch { subgroup_size: own, .. }) => {
-                *subgroup_size = *own
+                *subgroup_size = *own;
             }
             (Work::Calls { count, arguments }, _) => {
-                self.spent += 2 * PER_BYTE * u64::from(*count) * arguments.len() as u64
+                self.spent += 2 * PER_BYTE * u64::from(*count) * arguments.len() as u64;
             }
             _ => {}
         }

@@ -109,13 +109,11 @@ impl Listing<'_> {
             Action::If(..) => {
                 let leaves =
                     |it: &Node| matches!(it.action, Action::Exit(label) if !inner.contains(&label));
-                tests.extend(
-                    it.bodies()
-                        .flatten()
-                        .any(leaves)
-                        .then(|| self.makers.tests(it.operands[0]))
-                        .unwrap_or_default(),
-                );
+                tests.extend(if it.bodies().flatten().any(leaves) {
+                    self.makers.tests(it.operands[0])
+                } else {
+                    Default::default()
+                });
             }
             _ => {}
         });

@@ -110,7 +110,7 @@ impl<'a> Makers<'a> {
             seen.push(register);
             match node.action {
                 Action::Compute(Op::Compare(_), scalar) if scalar != Scalar::Bool => {
-                    tests.push(node.number)
+                    tests.push(node.number);
                 }
                 Action::Compute(_, Scalar::Bool) => pending.extend(&node.operands),
                 Action::Load(place) if place.scalar == Scalar::Bool => {

@@ -66,6 +66,11 @@ pub struct Goal {
 }
 
 impl Goal {
+    /// Whoever takes a root or a logarithm knows the operand to be positive. With `pow`, that is often forgotten.
+    pub fn needs_a_sign(&self) -> bool {
+        ["sqrt", "inverseSqrt", "log", "log2"].contains(&self.name)
+    }
+
     /// Whether inputs decide it that are the same in all invocations, and no others.
     pub fn is_of_uniforms(&self) -> bool {
         !self.data.is_empty() && !self.data.iter().any(|source| source.varies())
@@ -135,7 +140,7 @@ impl Goals {
                 Action::Load(_) | Action::Store(_) | Action::Atomic(..) => &node.operands[..1],
                 Action::Loop(ref body) => {
                     return walk(body, &mut |it| {
-                        all.union_with(&self.full.guards[it.number as usize])
+                        all.union_with(&self.full.guards[it.number as usize]);
                     });
                 }
                 Action::Compute(..) if hazard.kind == HazardKind::Race => return,

@@ -210,7 +210,9 @@ impl Dial {
             let (low, high) = (low.min(calm[0]).min(calm[1]), high.max(calm[0]).max(calm[1]));
             ends.iter().all(|end| (low..=high).contains(end))
         };
-        let is_tested = |values: &[f64]| point.is_some_and(|it| values.contains(&it));
+        let is_tested = |values: &[f64]| {
+            self.numbers.columns == 1 && point.is_some_and(|it| values.contains(&it))
+        };
         let only_leads = bearing == Bearing::Control;
         if is_tested(&uses.matches) || only_leads && self.is_float() && is_tested(&uses.cases) {
             return true;
@@ -236,7 +238,7 @@ impl Dial {
         }
         let may_be_large = matches!(bearing, Bearing::Data(HazardKind::Overflow));
         let is_of_values = may_be_large || bearing == Bearing::Data(HazardKind::Domain);
-        let is_mirrored = ends == calm.map(|it| -it);
+        let is_mirrored = ends == calm.map(|it| -it) && (self.is_uniform() || calm[0] != calm[1]);
         match (self.class, self.meaning) {
             (Class::Parameter, _) => may_be_large || is_within(self.nameless()),
             (Class::Texels, Meaning::Fixed) => only_leads,

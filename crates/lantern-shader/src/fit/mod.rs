@@ -89,7 +89,9 @@ pub(crate) fn fit<'a>(
 ) -> Fit {
     let mut fitting = Fitting { code, interface, draft, files, budget: BUDGET };
     let (choices, inputs) = fitting.steered(draft.choices.clone(), first);
-    let is_settled = draft.knobs.is_empty() && draft.lengths.is_empty();
+    let has_tested_length =
+        draft.tested_lengths.iter().any(|it| choices.get(it).and_then(Input::number).is_some());
+    let is_settled = draft.knobs.is_empty() && draft.lengths.is_empty() && !has_tested_length;
     let score = if is_settled { None } else { fitting.score(&choices, &inputs, None) };
     let Some(score) = score else { return Fit { choices, inputs, is_futile: false } };
     let (start, mut best) = (choices.inputs.clone(), Attempt { choices, inputs, score });

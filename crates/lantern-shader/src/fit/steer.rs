@@ -31,18 +31,16 @@ pub(super) fn steer(trials: &mut Trials) -> Changes {
 fn undefined(trials: &Trials, trial: &Trial) -> Vec<usize> {
     let is_undefined = |(goal, reading): (&Goal, &Reading)| match goal.aim {
         Aim::Hazard(HazardKind::Domain | HazardKind::Overflow) => {
-            reading.is_everywhere || reading.met_in.is_some() && needs_a_sign(trials, goal)
+            reading.is_everywhere || reading.met_in.is_some() && takes_positive_data(trials, goal)
         }
         _ => false,
     };
     trials.goals.all().iter().zip(&trial.readings.goals).positions(is_undefined).collect()
 }
 
-/// Whoever takes a root or a logarithm of some data knows it to be positive. With `pow`, that is often forgotten.
-fn needs_a_sign(trials: &Trials, goal: &Goal) -> bool {
+fn takes_positive_data(trials: &Trials, goal: &Goal) -> bool {
     let is_data = |dial: usize| trials.dials.all[dial].class == Class::Data;
-    ["sqrt", "inverseSqrt", "log", "log2"].contains(&goal.name)
-        && trials.dials.wired_to(&goal.data).into_keys().any(is_data)
+    goal.needs_a_sign() && trials.dials.wired_to(&goal.data).into_keys().any(is_data)
 }
 
 fn mended(trials: &mut Trials, best: &Trial, goal: usize) -> Option<Rc<Trial>> {
@@ -54,7 +52,7 @@ fn mended(trials: &mut Trials, best: &Trial, goal: usize) -> Option<Rc<Trial>> {
             Class::Uniform if best.readings.goals[goal].is_everywhere => {
                 others(own, trials.dials.ends(&best.changes, dial), &components)
             }
-            Class::Data if needs_a_sign(trials, &trials.goals[goal]) => {
+            Class::Data if takes_positive_data(trials, &trials.goals[goal]) => {
                 vec![vec![[0.05, 1.0]; own.calm.len()]]
             }
             _ => continue,

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use itertools::Itertools;
 use lantern_interp::{HazardKind, Values};
 use lantern_report::{Assumption, CaseResult, Coverage, Hazard, Mutation, Place, Timing};
 use lantern_verdict::{Error, Evidence, Margin};
@@ -75,17 +74,8 @@ impl Findings {
             it.grade = Grade::Error;
         }
         let idle_allowances = hazards::idle_allowances(case, &search.findings);
-        let is_allowed = |it: &Finding| hazards::allowance(case, &it.hazard).is_some();
-        let (mut assumed, found): (Vec<_>, Vec<_>) = search
-            .findings
-            .into_iter()
-            .partition(|it| it.grade == Grade::Assumption && !(it.is_calm && is_allowed(it)));
-        assumed.retain(|it| {
-            !is_allowed(it) && found.iter().all(|other| !other.hazard.is_like(&it.hazard))
-        });
-        let assumptions = assumed.iter().map(|it| hazards::assumption(&case.shader, it));
-        let line_and_words =
-            |it: &Assumption| (it.place.file.clone(), it.place.line, it.message.clone());
+        let mut found = search.findings;
+        let assumptions = hazards::take_assumptions(case, &mut found);
         let told: Vec<_> =
             found.iter().map(|it| hazards::warning_or_error(case, it, None)).collect();
         let mut findings = Self {
@@ -93,10 +83,7 @@ impl Findings {
                 !found.hazard.advisory && !told.fails && told.allowed.is_none()
             }),
             hazards: told,
-            assumptions: assumptions
-                .sorted_by_key(line_and_words)
-                .dedup_by(|a, b| line_and_words(a) == line_and_words(b))
-                .collect(),
+            assumptions,
             found,
             coverage,
             phone,

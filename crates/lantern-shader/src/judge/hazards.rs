@@ -1,5 +1,6 @@
 //! Hazards as a compiler would show them, and which of them fail a case.
 
+use itertools::Itertools;
 use lantern_interp as interp;
 use lantern_report::{Assumption, Hazard, Observed, Place, Remark};
 use lantern_source::{Severity, Shader};
@@ -33,15 +34,31 @@ pub(super) fn warning_or_error(
     shown(shader, launch, hazard, context)
 }
 
-pub(super) fn assumption(
-    shader: &Shader,
-    Finding { hazard, when, needs, .. }: &Finding,
-) -> Assumption {
-    let what = if when.is_empty() { "the values that are made up" } else { when };
+/// Takes the assumptions out of some findings, in the order of their lines. One that the calm inputs meet and the case
+/// allows stays a hazard, since it excuses the values that it spoils.
+pub(super) fn take_assumptions(case: &ShaderCase, found: &mut Vec<Finding>) -> Vec<Assumption> {
+    let is_allowed = |it: &Finding| allowance(case, &it.hazard).is_some();
+    let assumed = found
+        .extract_if(.., |it| it.grade == Grade::Assumption && !(it.is_calm && is_allowed(it)))
+        .collect_vec();
+    let is_told = |it: &&Finding| {
+        !is_allowed(it) && found.iter().all(|other| !other.hazard.is_like(&it.hazard))
+    };
+    let line_and_words =
+        |it: &Assumption| (it.place.file.clone(), it.place.line, it.message.clone());
+    let all = assumed.iter().filter(is_told).map(|it| assumption(&case.shader, it));
+    all.sorted_by_key(line_and_words)
+        .dedup_by(|a, b| line_and_words(a) == line_and_words(b))
+        .collect()
+}
+
+fn assumption(shader: &Shader, Finding { hazard, when, needs, .. }: &Finding) -> Assumption {
+    let what =
+        if when.is_empty() { "the values that are made up".into() } else { format!("that {when}") };
     Assumption {
         place: place_of(shader, hazard),
         kind: hazard.kind.name().to_owned(),
-        message: format!("the host rules out that {what}: {}", hazard.message),
+        message: format!("the host rules out {what}: {}", hazard.message),
         needs: json(needs),
     }
 }

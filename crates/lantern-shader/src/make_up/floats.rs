@@ -128,7 +128,9 @@ pub(super) fn guess(leaf: &Leaf, size: [u32; 2]) -> Input {
             Input::range(if uses.positive { 0 } else { -2 }, 2)
         }
         // A kernel's data is a network's, and has signs.
-        (Meaning::Plain, Setting::Element { in_kernel: true }) if !uses.positive => {
+        (Meaning::Plain, Setting::Element { in_kernel: true })
+            if !uses.positive && (uses.scanned || leaf.length.is_none()) =>
+        {
             Input::range(-1, 1)
         }
         _ => Input::range(0.05, 1),

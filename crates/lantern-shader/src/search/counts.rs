@@ -91,7 +91,7 @@ impl Search<'_> {
             match (axis, &limited_axes(&dials.all[dial].uses, WorkGroupId)[..]) {
                 (Some(axis), _) => {
                     workgroups[axis] =
-                        [value.div_ceil(self.trials.code.workgroup_size()[axis]).into(); 2]
+                        [value.div_ceil(self.trials.code.workgroup_size()[axis]).into(); 2];
                 }
                 (None, &[axis]) => workgroups[axis] = [value.min(2).into(); 2],
                 _ => {}
@@ -111,8 +111,8 @@ impl Search<'_> {
     fn look_for_overruns(&mut self, count: Count) -> Option<()> {
         let depends = |&goal: &usize| {
             count.axis.is_some()
-                || self.wires[goal].0.contains_key(&count.dial)
-                || self.wires[goal].1.contains(&count.dial)
+                || self.wires[goal].data.contains_key(&count.dial)
+                || self.wires[goal].control.contains(&count.dial)
         };
         let limits = (0..self.wires.len())
             .filter(depends)

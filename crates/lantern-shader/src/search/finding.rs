@@ -5,15 +5,16 @@ use std::rc::Rc;
 use itertools::Itertools;
 use lantern_interp::{Aim, Hazard, HazardKind, OperationId, Options};
 
-use super::pursuit::with_part;
 use super::{Grade, Search, Tier};
-use crate::dials::{Changes, Class, Dial, Ends};
+use crate::dials::{Changes, Class, Dial};
 use crate::spelling::respell;
 use crate::trials::{INVOCATIONS, Trial};
 use crate::{Launch, Stage, Table};
 
 /// The ranged machine takes about so many times as long as the plain one.
 pub(super) const RANGED_COST: u64 = 32;
+/// A little more than it takes to call a loop endless.
+const ENDLESS_STEPS: u64 = 5 << 20;
 
 /// A hazard, and what brings it about.
 pub(crate) struct Finding {
@@ -49,62 +50,67 @@ impl Finding {
 impl Search<'_> {
     /// `trial` has met `goal`, which is a hazard only if it reaches an output.
     pub(super) fn follow_up(&mut self, goal: usize, trial: &Rc<Trial>, tier: Tier) {
-        let own = &self.trials.goals[goal];
-        let known = self.findings.iter().filter(|it| it.hazard.operation == Some(own.operation));
-        let known = known.map(|it| it.grade).max();
-        let may_be_better =
-            known.is_none() || known == Some(Grade::Assumption) && tier == Tier::Usual;
-        let grade = match known {
-            Some(Grade::Warning | Grade::Error) => known,
-            _ if may_be_better && self.is_open(goal, tier) && self.can_overdraw() => {
-                self.confirm(goal, trial).max(known)
+        let mut grade = self.grade_at(self.trials.goals[goal].operation);
+        let may_be_graver = match grade {
+            None => !self.goes_without_saying(goal, &trial.changes),
+            // Without some of its changes, the rest may be usual.
+            Some(Grade::Assumption) => {
+                tier == Tier::Usual
+                    && (trial.changes.len() > 1
+                        || self.grade_of_goal(goal, trial) > Grade::Assumption)
             }
-            _ => known,
+            Some(Grade::Warning | Grade::Error) => false,
         };
-        for tier in [Tier::Usual, Tier::Any].into_iter().filter(|&it| it == tier || it == Tier::Any)
-        {
-            let approach = &mut self.approaches[tier as usize][goal];
-            match grade {
-                Some(Grade::Assumption) if tier == Tier::Usual => approach.strikes += 1,
-                Some(_) => approach.met = Some(trial.clone()),
-                None => approach.strikes += 1,
+        if may_be_graver && self.is_open(goal, tier) && self.can_overdraw() {
+            self.approaches[tier as usize][goal].strikes += 1;
+            grade = self.confirm(goal, trial).max(grade);
+        }
+        for (tier, least) in [(Tier::Usual, Grade::Warning), (Tier::Any, Grade::Assumption)] {
+            if grade >= Some(least) {
+                self.approaches[tier as usize][goal].met = Some(trial.clone());
             }
         }
     }
 
-    fn confirm(&mut self, goal: usize, trial: &Trial) -> Option<Grade> {
+    /// Of what has been found at an operation so far.
+    pub(super) fn grade_at(&self, operation: OperationId) -> Option<Grade> {
+        self.findings
+            .iter()
+            .filter(|it| it.hazard.operation == Some(operation))
+            .map(|it| it.grade)
+            .max()
+    }
+
+    fn confirm(&mut self, goal: usize, trial: &Rc<Trial>) -> Option<Grade> {
         let own = &self.trials.goals[goal];
-        let meets = |search: &mut Self, changes: &Changes| {
-            search.trials.run_like(trial, changes).is_some_and(|it| {
-                it.readings.is_finished >= trial.readings.is_finished
-                    && it.readings.goals[goal].met_in.is_some()
-            })
-        };
         if own.aim == Aim::Hazard(HazardKind::Unstable) {
-            return self.confirm_tie(own.operation, trial);
+            self.look_at_a_tie(trial);
+            return self.grade_at(own.operation);
         }
+        let meets = |it: Rc<Trial>| {
+            it.readings.is_finished >= trial.readings.is_finished
+                && it.readings.goals[goal].met_in.is_some()
+        };
+        let changes = self.shrunk(&trial.changes, |search, changes| {
+            search.trials.run_like(trial, changes).is_some_and(meets)
+        });
+        let shrunk =
+            (changes != trial.changes).then(|| self.trials.run_like(trial, &changes)).flatten();
         // What shrinking takes away may be what let the hazard reach an output.
-        [self.shrunk(&trial.changes, meets), trial.changes.clone()].into_iter().dedup().find_map(
-            |changes| {
-                let trial = self.trials.run_like(trial, &changes)?;
-                // No adapter could be shown inputs on which a trial does not end.
-                let grade = if trial.readings.is_finished {
-                    self.grade_of_goal(goal, &trial)
-                } else {
-                    Grade::Assumption
-                };
-                (grade > Grade::Assumption || !self.has_finding_at(own.operation)).then_some(())?;
-                (grade > Grade::Assumption || !self.goes_without_saying(goal, &changes))
-                    .then_some(())?;
-                let trial = if grade > Grade::Assumption {
-                    self.with_its_modes(goal, trial)
-                } else {
-                    trial
-                };
-                self.show(goal, &trial, grade, self.words_for(goal, &trial.changes, grade))
-                    .map(|()| grade)
-            },
-        )
+        shrunk.iter().chain([trial]).find_map(|it| self.grade_and_show(goal, it))
+    }
+
+    fn grade_and_show(&mut self, goal: usize, trial: &Trial) -> Option<Grade> {
+        // No adapter could be shown inputs on which a trial does not end.
+        if trial.readings.is_finished && self.grade_of_goal(goal, trial) == Grade::Warning {
+            let trial = self.with_its_modes(goal, trial);
+            let when = self.words_for(goal, &trial.changes, Grade::Warning);
+            return self.show(goal, &trial, Grade::Warning, when).map(|()| Grade::Warning);
+        }
+        let is_news = self.grade_at(self.trials.goals[goal].operation).is_none()
+            && !self.goes_without_saying(goal, &trial.changes);
+        let when = is_news.then(|| self.words_for(goal, &trial.changes, Grade::Assumption))?;
+        self.show(goal, trial, Grade::Assumption, when).map(|()| Grade::Assumption)
     }
 
     /// That an array is as long as its count says.
@@ -122,9 +128,9 @@ impl Search<'_> {
     }
 
     /// The same trial, with the calm modes that lead to the goal among its changes.
-    fn with_its_modes(&mut self, goal: usize, trial: Rc<Trial>) -> Rc<Trial> {
+    fn with_its_modes(&mut self, goal: usize, trial: &Trial) -> Trial {
         let mut changes = trial.changes.clone();
-        for dial in self.wires[goal].1.clone() {
+        for dial in self.wires[goal].control.clone() {
             let own = self.trials.dials.all[dial].clone();
             let is_gone = |ends| {
                 let other = self.trials.run(&self.trials.dials.with(&trial.changes, dial, ends));
@@ -137,7 +143,7 @@ impl Search<'_> {
                 changes.insert(dial, own.calm);
             }
         }
-        Rc::new(Trial { changes, ..Trial::clone(&trial) })
+        Trial { changes, ..trial.clone() }
     }
 
     /// Reports the hazard that `trial` meets at a goal, if it reaches an output. A warning takes ranges to be sure.
@@ -163,10 +169,6 @@ impl Search<'_> {
         }
         self.report(hazard, grade, &trial.changes, when);
         Some(())
-    }
-
-    fn has_finding_at(&self, operation: OperationId) -> bool {
-        self.findings.iter().any(|it| it.hazard.operation == Some(operation))
     }
 
     /// Those that must be run to see what some `wanted` ones do.
@@ -227,7 +229,7 @@ impl Search<'_> {
         }
         let alike =
             |one: usize, other: usize| dials.ends(changes, one) == dials.ends(changes, other);
-        match Vec::from_iter(self.wires[goal].0.keys().copied())[..] {
+        match Vec::from_iter(self.wires[goal].data.keys().copied())[..] {
             [one, other]
                 if own.is_of_two_inputs
                     && alike(one, other)
@@ -237,68 +239,6 @@ impl Search<'_> {
             }
             _ => dials.words(changes),
         }
-    }
-
-    /// Without each change for which it `still` holds. Many are dropped together first.
-    pub(super) fn fewest(
-        &mut self,
-        changes: &Changes,
-        mut still: impl FnMut(&mut Self, &Changes) -> bool,
-    ) -> Changes {
-        let (mut changes, mut together) = (changes.clone(), changes.len().next_power_of_two());
-        while together > 1 {
-            together /= 2;
-            // The uniforms go last, since they are what a host can rule out.
-            let all = changes
-                .keys()
-                .copied()
-                .sorted_by_key(|&it| !self.trials.dials.all[it].is_uniform())
-                .collect_vec();
-            for dials in all.rchunks(together) {
-                let mut fewer = changes.clone();
-                fewer.retain(|dial, _| !dials.contains(dial));
-                if !fewer.is_empty() && still(self, &fewer) {
-                    changes = fewer;
-                }
-            }
-        }
-        changes
-    }
-
-    /// As near to the calm inputs as it `still` holds: with the fewest dials, the fewest components and round numbers.
-    pub(super) fn shrunk(
-        &mut self,
-        changes: &Changes,
-        mut still: impl FnMut(&mut Self, &Changes) -> bool,
-    ) -> Changes {
-        let mut changes = self.fewest(changes, &mut still);
-        let mut prefer = |search: &mut Self, changes: &mut Changes, dial: usize, ends: Ends| {
-            let other = search.trials.dials.with(changes, dial, ends);
-            if other != *changes && still(search, &other) {
-                *changes = other;
-            }
-        };
-        for dial in Vec::from_iter(changes.keys().copied()) {
-            let own = self.trials.dials.all[dial].clone();
-            let is_clear = own.class == Class::Texels && changes[&dial] == own.all_at(0.0)
-                || own.is_cut_out(&changes[&dial]);
-            if own.is_size() || own.numbers.columns > 1 || is_clear {
-                continue;
-            }
-            for at in (0..own.calm.len()).filter(|_| own.calm.len() > 1) {
-                let ends = with_part(self.trials.dials.ends(&changes, dial), at, own.calm[at]);
-                prefer(self, &mut changes, dial, ends);
-            }
-            for digits in [1, 2] {
-                let Some(now) = changes.get(&dial).filter(|_| own.is_float()) else { break };
-                let round = |(&ends, calm): (&[f64; 2], &[f64; 2])| {
-                    if ends == *calm { ends } else { ends.map(|it| rounded(it, digits)) }
-                };
-                let ends = own.held(now.iter().zip(&own.calm).map(round).collect());
-                prefer(self, &mut changes, dial, ends);
-            }
-        }
-        changes
     }
 
     /// Keeps a hazard, unless one like it has as high a grade.
@@ -358,12 +298,4 @@ impl Search<'_> {
             self.report(hazard, grade, &changes, when);
         }
     }
-}
-
-/// A little more than it takes to call a loop endless.
-const ENDLESS_STEPS: u64 = 5 << 20;
-
-/// To so many significant digits.
-fn rounded(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
 }

@@ -7,15 +7,17 @@
 //! 2. [`counts`] tries counts that are no multiple of a workgroup, and [`sizes`] other targets.
 //! 3. [`views`] derives ranges where new lines have been reached, and in a few settings such as an hour's time.
 //!
-//! Values that real programs meet come first. What a trial meets is shrunk and confirmed by the ranged machine
-//! in [`finding`], and gets its [`grade`].
+//! Values that real programs meet come first. What a trial meets is [shrunk](shrink), is confirmed
+//! in [`finding`], and gets its [`grade`]. The hazards of the [`calm`] inputs get theirs first.
 //!
 //! The budget counts instructions and not time, so every machine finds the same.
 
+mod calm;
 mod counts;
 mod finding;
 mod grade;
 mod pursuit;
+mod shrink;
 mod sizes;
 mod views;
 
@@ -23,14 +25,14 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
-use lantern_interp::{Aim, Bounds, Hazard, OperationId};
+use lantern_interp::{Aim, Bounds, Goal, Hazard, OperationId};
 use naga::Span;
 
 pub(crate) use self::finding::Finding;
 pub(crate) use self::grade::Grade;
 use self::pursuit::Step;
 use crate::ShaderCase;
-use crate::dials::{Bearing, Changes};
+use crate::dials::{Bearing, Changes, Class};
 use crate::read::Files;
 use crate::trials::{Trial, Trials};
 
@@ -68,8 +70,15 @@ struct Approach {
     first: Option<Rc<Trial>>,
     nearest: Option<Rc<Trial>>,
     met: Option<Rc<Trial>>,
-    /// How often it was met, and that did not settle it.
+    /// How often a trial that met it was followed up.
     strikes: u32,
+}
+
+/// The dials that a goal depends on.
+struct Wires {
+    /// With the components that take part.
+    data: BTreeMap<usize, Vec<usize>>,
+    control: Vec<usize>,
 }
 
 struct Search<'a> {
@@ -78,8 +87,8 @@ struct Search<'a> {
     calm: Rc<Trial>,
     /// By tier, and by goal.
     approaches: [Vec<Approach>; 2],
-    /// For each goal, the dials of its data with their components, and those of its control.
-    wires: Vec<(BTreeMap<usize, Vec<usize>>, Vec<usize>)>,
+    /// By goal.
+    wires: Vec<Wires>,
     pursued: HashSet<(usize, Tier, Step, *const Trial)>,
     tried: BTreeSet<OperationId>,
     /// The usual trials that took a side of a branch first.
@@ -96,7 +105,6 @@ struct Search<'a> {
 
 /// Grades the `calm` hazards, and looks for others. `bounds` are those of the calm inputs.
 pub(crate) fn search(case: &ShaderCase, calm: &[Hazard], bounds: &Bounds) -> Outcome {
-    let unreached = &bounds.unreached;
     let (launch, setup) = (&case.launch, &case.launch.setup);
     let files = Files::only(setup.files.clone());
     let shader = (&*launch.code, &*setup.interface, &*setup.draft);
@@ -105,50 +113,43 @@ pub(crate) fn search(case: &ShaderCase, calm: &[Hazard], bounds: &Bounds) -> Out
     let goals = trials.goals.all();
     let risks: BTreeSet<_> =
         goals.iter().filter(|it| it.aim.is_hazard()).map(|it| it.operation).collect();
-    let is_open = trials.dials.all.iter().any(|it| !it.is_size())
-        || setup.draft.is_dispatch_free && launch.dispatch().is_some();
-    let is_needed = bounds.values.finished
-        && (is_open || sizes::is_target_free(launch))
-        && (case.policy.search > 0.0 || !calm.is_empty());
-    let Some(first) = is_needed.then(|| trials.calm()).flatten() else {
-        let findings = calm.iter().map(|it| Finding::at_a_glance(launch, it)).collect();
-        let is_run = |goal: &&lantern_interp::Goal| {
-            !unreached.iter().any(|it| {
-                it.to_range()
-                    .zip(goal.span.to_range())
-                    .is_some_and(|(it, own)| it.contains(&own.start))
-            })
-        };
-        let tried: BTreeSet<_> = goals.iter().filter(is_run).map(|it| it.operation).collect();
-        return Outcome {
-            findings,
-            risks: risks.len(),
-            tried: (&tried & &risks).len(),
-            ..Outcome::default()
-        };
-    };
-    let mut search = Search::new(case, trials, first);
-    search.findings = calm.iter().map(|hazard| search.grade_calm(hazard)).collect();
+    let risks = |tried: &BTreeSet<_>| (risks.len(), risks.intersection(tried).count());
     let budget = (BUDGET * case.policy.search) as u64;
-    if budget > 0 {
-        search.run(budget, unreached);
-    }
-    let Search { findings, reached, tried, trials, is_cut_short, .. } = search;
-    Outcome {
-        findings,
-        reached,
-        risks: risks.len(),
-        tried: (&tried & &risks).len(),
-        trials: if budget > 0 { trials.count } else { 0 },
-        is_cut_short,
-    }
+    let has_dials = trials.dials.all.iter().any(|it| it.class != Class::Target)
+        || sizes::is_target_free(launch);
+    let is_needed = bounds.values.finished && has_dials && (budget > 0 || !calm.is_empty());
+    let first = is_needed.then(|| trials.calm()).flatten();
+    let mut search = first.map(|first| Search::new(case, trials, first));
+    let grade = |hazard| {
+        search
+            .as_mut()
+            .map_or_else(|| Finding::at_a_glance(launch, hazard), |it| it.grade_calm(hazard))
+    };
+    let findings = calm.iter().map(grade).collect();
+    let Some(mut search) = search.filter(|_| budget > 0) else {
+        let holds = |statement: &Span, goal: &Goal| {
+            statement
+                .to_range()
+                .zip(goal.span.to_range())
+                .is_some_and(|(it, own)| it.contains(&own.start))
+        };
+        let run = goals.iter().filter(|goal| !bounds.unreached.iter().any(|it| holds(it, goal)));
+        let (risks, tried) = risks(&run.map(|it| it.operation).collect());
+        return Outcome { findings, risks, tried, ..Outcome::default() };
+    };
+    search.findings = findings;
+    search.run(budget, &bounds.unreached);
+    let (risks, tried) = risks(&search.tried);
+    let Search { findings, reached, trials, is_cut_short, .. } = search;
+    Outcome { findings, reached, risks, tried, trials: trials.count, is_cut_short }
 }
 
 impl<'a> Search<'a> {
     fn new(case: &'a ShaderCase, trials: Trials<'a>, calm: Rc<Trial>) -> Self {
         let (goals, dials) = (trials.goals.all(), &trials.dials);
-        let wires = goals.iter().map(|it| {
-            (dials.wired_to(&it.data), dials.wired_to(&it.control).into_keys().collect())
+        let wires = goals.iter().map(|it| Wires {
+            data: dials.wired_to(&it.data),
+            control: dials.wired_to(&it.control).into_keys().collect(),
         });
         Self {
             case,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use lantern_interp::Aim;
 
-use super::{ROUNDS, Search, Tier};
+use super::{ROUNDS, Search, Tier, Wires};
 use crate::dials::{Bearing, Changes, Ends, Turn};
 use crate::trials::Trial;
 
@@ -86,7 +86,7 @@ impl Search<'_> {
     /// Whether all that `changes` add to `base` belongs to the tier.
     fn suits(&self, goal: usize, tier: Tier, base: &Changes, changes: &Changes) -> bool {
         let bearing = |dial: usize| match self.trials.goals[goal].aim {
-            Aim::Hazard(kind) if self.wires[goal].0.contains_key(&dial) => Bearing::Data(kind),
+            Aim::Hazard(kind) if self.wires[goal].data.contains_key(&dial) => Bearing::Data(kind),
             _ => Bearing::Control,
         };
         let mut added = changes.iter().filter(|&(dial, ends)| base.get(dial) != Some(ends));
@@ -95,16 +95,16 @@ impl Search<'_> {
     }
 
     fn candidates(&self, goal: usize, step: Step, base: &Changes) -> Vec<Changes> {
-        let (dials, (data, control)) = (&self.trials.dials, &self.wires[goal]);
+        let (dials, Wires { data, control }) = (&self.trials.dials, &self.wires[goal]);
         let each = |&dial: &usize| {
             dials.all[dial].values().into_iter().map(move |it| dials.with(base, dial, it))
         };
         match step {
             Step::Together if data.len() > 1 => {
-                // Matrices and sizes seldom matter, and would hide what does.
-                let turned = |turn: Turn, is_narrow: bool| {
+                // Uniforms of 0 often leave all undefined before it, and would hide what the others do.
+                let turned = |turn: Turn, spares_uniforms: bool| {
                     let chosen = data.keys().filter(|&&it| {
-                        !dials.all[it].is_size() && !(is_narrow && dials.all[it].is_uniform())
+                        !(dials.all[it].is_size() || spares_uniforms && dials.all[it].is_uniform())
                     });
                     let all =
                         chosen.filter_map(|&dial| Some((dial, dials.all[dial].turned(turn)?)));
@@ -142,7 +142,7 @@ impl Search<'_> {
         !dial.is_size()
             && (!dial.uses.limits.is_empty()
                 || !dial.is_float() && dial.is_uniform()
-                || self.wires[goal].0.is_empty())
+                || self.wires[goal].data.is_empty())
     }
 
     /// Joins the trials that turned the comparisons of a truth: one at a time, and then all of one outcome.
@@ -186,7 +186,7 @@ impl Search<'_> {
     fn solve_each(&mut self, goal: usize, tier: Tier, base: &Trial) {
         let dials = &self.trials.dials.all;
         let wires = self.wires[goal]
-            .0
+            .data
             .iter()
             .flat_map(|(&dial, all)| all.iter().map(move |&at| (dial, at)));
         let unknowns = wires.filter(|it| !dials[it.0].is_size());

@@ -7,11 +7,11 @@ use std::cmp::Reverse;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
-use lantern_interp::{Aim, Hazard, HazardKind, OperationId, Options, Program, Source, Values};
+use lantern_interp::{Aim, Hazard, HazardKind, Options, Program, Source, Values};
 use naga::Span;
 
+use super::Search;
 use super::finding::RANGED_COST;
-use super::{Grade, Search};
 use crate::dials::{Bearing, Changes, Class, Dial, Ends, Turn};
 use crate::make_up::Meaning;
 use crate::trials::Trial;
@@ -102,7 +102,7 @@ impl Search<'_> {
         let (dials, goals) = (&self.trials.dials, self.trials.goals.all().iter().zip(&self.wires));
         let steering = goals
             .filter(|it| it.0.aim == Aim::Hazard(HazardKind::DivergentDerivative))
-            .flat_map(|(_, wires)| &wires.1);
+            .flat_map(|(_, wires)| &wires.control);
         let textures =
             steering.filter(|&&it| dials.all[it].class == Class::Texels).sorted_unstable().dedup();
         textures
@@ -218,13 +218,12 @@ impl Search<'_> {
         });
     }
 
-    /// A number that `operation` rounds is whole in `trial`. Only a range shows whether it may fall to either side.
-    pub(super) fn confirm_tie(&mut self, operation: OperationId, trial: &Trial) -> Option<Grade> {
+    /// A number that is rounded is whole in `trial`. Only a range shows whether it may fall to either side.
+    pub(super) fn look_at_a_tie(&mut self, trial: &Trial) {
         let is_listed = self.case.launch.stage() != Stage::Fragment;
         if is_listed && self.is_lifelike(&trial.changes) && !trial.changes.is_empty() {
             self.look_for_instability(&trial.changes);
         }
-        self.findings.iter().find(|it| it.hazard.operation == Some(operation)).map(|it| it.grade)
     }
 
     fn look_for_imprecision(&mut self, phone: &Program, changes: &Changes) {
