@@ -434,3 +434,17 @@ fn the_cured_shader_passes_the_case_that_showed_its_clear_texels() {
         ))
         .exits(0);
 }
+
+#[test]
+fn parallel_vectors_take_a_cosine_past_one() {
+    let angle = |cosine: &str| {
+        let source = format!(
+            "@fragment fn main(@location(0) a: vec3f, @location(1) b: vec3f) -> @location(0) vec4f {{
+            let d = dot(normalize(a), normalize(b));
+            return vec4f(acos({cosine}) / 4); }}"
+        );
+        judged("a.wgsl", &source, "--size 32x32 --strict", 0).assumptions()
+    };
+    assert!(angle("d").contains("`acos` of a number past ±1"));
+    assert!(!angle("clamp(d, -1, 1)").contains("acos"));
+}

@@ -133,11 +133,6 @@ impl Dial {
             }
             (Turn::Wide, Class::Texels) if self.given.is_none() => vec![[0.0, 1.0]; 4],
             (Turn::Small, Class::Uniform) if self.numbers.columns == 1 => self.all_at(0.05),
-            // The product of two unit vectors that are equal may round to more than 1.
-            (Turn::Small, _) if self.meaning == Meaning::Direction => self.all_at(0.05),
-            (Turn::Odd, _) if self.meaning == Meaning::Direction => {
-                self.held([0.3, 0.9, 0.1, 1.0].map(|it| [it; 2])[..self.calm.len()].into())
-            }
             (Turn::Mirrored, _)
                 if self.class != Class::Texels
                     && self.calm.iter().take(3).any(|it| it[0] != -it[1]) =>

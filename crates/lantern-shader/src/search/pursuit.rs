@@ -3,15 +3,17 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use lantern_interp::Aim;
+use lantern_interp::{Aim, HazardKind};
 
 use super::{ROUNDS, Search, Tier, Wires};
-use crate::dials::{Bearing, Changes, Ends, Turn};
+use crate::dials::{Bearing, Changes, Class, Dial, Ends, Turn};
+use crate::make_up::Meaning;
 use crate::trials::Trial;
 
 /// So many components are solved for, for one goal, each in at most so many trials.
 const MOST_UNKNOWNS: usize = 12;
 const MOST_SECANTS: usize = 5;
+const DIRECTIONS: usize = 12;
 
 /// The ways to go after a goal, the cheapest first.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,6 +24,8 @@ pub(super) enum Step {
     Each,
     /// Each component of them does.
     Components,
+    /// All the vectors among them point one way.
+    Parallel,
     /// Each component follows the goal's margin to where that is 0.
     Solve,
     /// Each dial that steers a branch on the way takes each of its values.
@@ -34,7 +38,14 @@ impl Search<'_> {
         let goals = self.trials.goals.all().iter().positions(|it| is_wanted(it.aim)).collect_vec();
         for round in 0..ROUNDS * 2 {
             let before = self.trials.count;
-            for step in [Step::Together, Step::Each, Step::Components, Step::Solve, Step::Control] {
+            for step in [
+                Step::Together,
+                Step::Each,
+                Step::Components,
+                Step::Parallel,
+                Step::Solve,
+                Step::Control,
+            ] {
                 for &goal in &goals {
                     self.pursue(goal, (tier, step), round.is_multiple_of(2));
                 }
@@ -128,12 +139,47 @@ impl Search<'_> {
                 };
                 vectors.flat_map(of_dial).collect()
             }
+            Step::Parallel => self.parallel(goal, base),
             Step::Control if self.trials.goals[goal].aim != Aim::Side => {
                 let is_own = |dial: &&usize| self.is_worth_steering(goal, **dial);
                 control.iter().filter(is_own).flat_map(each).collect()
             }
             Step::Control | Step::Solve => Vec::new(),
         }
+    }
+
+    /// The product of two unit vectors that are parallel rounds to more than 1 for about one direction in four.
+    fn parallel(&self, goal: usize, base: &Changes) -> Vec<Changes> {
+        let (dials, own) = (&self.trials.dials, &self.trials.goals[goal]);
+        let is_vector = |dial: &Dial| {
+            dial.is_float()
+                && dial.class != Class::Texels
+                && dial.numbers.columns == 1
+                && dial.numbers.rows > 2
+        };
+        let vectors = self.wires[goal]
+            .data
+            .keys()
+            .copied()
+            .filter(|&it| is_vector(&dials.all[it]))
+            .collect_vec();
+        let mut random = fastrand::Rng::with_seed(0);
+        let along = |_| {
+            let direction = [0; 3].map(|_| f64::from(random.u32(1..100)) / 100.0);
+            vectors.iter().fold(base.clone(), |changes, &at| {
+                // The eye looks at the origin.
+                let dial = &dials.all[at];
+                let length =
+                    if dial.meaning == Meaning::Position && !dial.is_uniform() { 0.0 } else { 1.0 };
+                let ends =
+                    direction.iter().map(|it| [it * length; 2]).chain(dial.calm.get(3).copied());
+                dials.with(&changes, at, dial.held(ends.collect()))
+            })
+        };
+        let is_worth_it = own.aim == Aim::Hazard(HazardKind::Domain)
+            && !own.is_exact
+            && (2..=4).contains(&vectors.len());
+        (0..if is_worth_it { DIRECTIONS } else { 0 }).map(along).collect()
     }
 
     /// Most branches are goals of their own. What is left are the bounds of loops, and whole modes.
