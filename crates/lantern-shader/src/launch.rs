@@ -161,6 +161,13 @@ impl Launch {
         self.inputs().iter().filter(|input| input.made_up).map(|it| it.key.join(".")).collect()
     }
 
+    /// For a caller that goes on to set every input itself, so that no hazard is put down to a made-up one.
+    #[must_use]
+    pub fn with_all_given(mut self) -> Self {
+        Arc::make_mut(&mut self.setup).spelled.iter_mut().for_each(|input| input.made_up = false);
+        self
+    }
+
     /// What the user should know of the description, though it is no error.
     pub fn warnings(&self) -> &[String] {
         &self.warnings

@@ -36,7 +36,6 @@ impl TermCase {
             let (name, launch) = ("the reference under `[against]`".to_owned(), launch(&linked)?);
             Ok::<_, Error>((Against { name, shader: linked.shader, launch }, linked.own))
         };
-        // The domain gives every input, so none is made up.
         let (launch, policy) = (
             launch(&function)?,
             Policy {
@@ -127,7 +126,9 @@ fn launch(Linked { shader, own }: &Linked) -> Result<Launch, Error> {
     let (entry, calls_make_quads) = (Some(FUNCTION.to_owned()), own.term == Term::Sample);
     let description =
         Description { entry, size: Some([2, 2]), calls_make_quads, ..Description::default() };
+    // The domain gives every input.
     Launch::new(shader, &description, &|name| Err(name.into()))
+        .map(Launch::with_all_given)
         .map_err(|error| error.in_shader(shader))
 }
 
