@@ -448,3 +448,27 @@ fn parallel_vectors_take_a_cosine_past_one() {
     assert!(angle("d").contains("`acos` of a number past ±1"));
     assert!(!angle("clamp(d, -1, 1)").contains("acos"));
 }
+
+#[test]
+fn a_barrier_is_missed_though_a_short_row_leaves_only_zeros_to_race() {
+    let sum = |barrier: &str| {
+        let source = format!(
+            "@group(0) @binding(0) var<uniform> shape: vec4u;
+            @group(0) @binding(1) var<storage, read_write> x: array<f32>;
+            var<workgroup> sums: array<f32, 128>;
+            @compute @workgroup_size(128) fn main(@builtin(local_invocation_index) i: u32) {{
+                var own = 0.0;
+                for (var k = i; k < shape[0] / 4; k += 128) {{ own += x[k]; }}
+                sums[i] = own; {barrier}
+                for (var half = 64u; half > 0; half /= 2) {{
+                    if i < half {{ sums[i] += sums[i + half]; }}
+                    workgroupBarrier();
+                }}
+                for (var k = i; k < shape[0] / 4; k += 128) {{ x[k] -= sums[0]; }}
+            }}"
+        );
+        judged("a.wgsl", &source, "", 0)
+    };
+    assert_eq!(sum("").hazards(), [("race", 9, "`shape.x` = 512")]);
+    assert_eq!(sum("workgroupBarrier();").hazards(), []);
+}

@@ -28,11 +28,11 @@ const INVOCATIONS: u32 = 512;
 
 /// One component of a uniform that is the bound of something.
 #[derive(Clone, Copy)]
-struct Count {
-    dial: usize,
-    at: usize,
+pub(super) struct Count {
+    pub dial: usize,
+    pub at: usize,
     /// Of the invocations' ids that it limits.
-    axis: Option<usize>,
+    pub axis: Option<usize>,
 }
 
 impl Search<'_> {
@@ -74,7 +74,7 @@ impl Search<'_> {
     }
 
     /// With a dispatch that covers `value`.
-    fn with_count(&self, count: Count, value: u32) -> Changes {
+    pub(super) fn with_count(&self, count: Count, value: u32) -> Changes {
         self.and_count(Changes::new(), count, value)
     }
 
@@ -101,7 +101,7 @@ impl Search<'_> {
         changes
     }
 
-    fn run_with(&mut self, changes: &Changes) -> Option<Rc<Trial>> {
+    pub(super) fn run_with(&mut self, changes: &Changes) -> Option<Rc<Trial>> {
         let trial = self.has_budget().then(|| self.trials.run_among(changes, INVOCATIONS))??;
         self.reached.union_with(&trial.readings.reached);
         trial.readings.is_finished.then_some(trial)
@@ -322,8 +322,7 @@ impl Search<'_> {
         if changes != trial.changes {
             trial = self.run_with(&changes)?;
         }
-        let (_, inputs) = self.trials.inputs(&changes).filter(|_| trial.readings.is_suspect)?;
-        let units = self.trials.code.program.spread(&inputs, 0).ok()?;
+        let hazards = self.hazards_of(&trial)?;
         let when = match counts {
             [only] => format!(
                 "`{}` is no multiple of {}",
@@ -335,7 +334,7 @@ impl Search<'_> {
                 .dials
                 .words(&counts.iter().map(|it| (it.dial, changes[&it.dial].clone())).collect()),
         };
-        for hazard in self.witness(&trial, &units, None).into_iter().filter(Hazard::can_fail) {
+        for hazard in hazards {
             let limit = self
                 .trials
                 .goals
@@ -360,6 +359,14 @@ impl Search<'_> {
         None
     }
 
+    /// Those that can fail, if the trial is suspect.
+    pub(super) fn hazards_of(&mut self, trial: &Rc<Trial>) -> Option<Vec<Hazard>> {
+        let (_, inputs) =
+            self.trials.inputs(&trial.changes).filter(|_| trial.readings.is_suspect)?;
+        let units = self.trials.code.program.spread(&inputs, 0).ok()?;
+        Some(self.witness(trial, &units, None).into_iter().filter(Hazard::can_fail).collect())
+    }
+
     /// Whether the dispatch has one workgroup along each axis that none of the counts limits.
     fn has_only_their_axes(&self, counts: &[Count], changes: &Changes) -> bool {
         let workgroups = self.trials.choices(changes).extent.workgroups;
@@ -372,7 +379,7 @@ impl Search<'_> {
         self.other_integers(counts, self.trials.dials.wired_to(&all).into_keys()).next().is_none()
     }
 
-    fn other_integers(
+    pub(super) fn other_integers(
         &self,
         counts: &[Count],
         dials: impl Iterator<Item = usize>,

@@ -17,6 +17,7 @@ mod counts;
 mod finding;
 mod grade;
 mod pursuit;
+mod rows;
 mod shrink;
 mod sizes;
 mod views;
@@ -185,6 +186,8 @@ impl<'a> Search<'a> {
         until(self, 0.2);
         self.try_targets();
         self.try_counts();
+        until(self, 0.3);
+        self.try_full_rows();
         let stages = [
             (Tier::Usual, Aim::is_side as fn(_) -> _, 0.35),
             (Tier::Usual, Aim::is_hazard, 0.5),
