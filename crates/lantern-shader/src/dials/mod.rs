@@ -162,7 +162,8 @@ impl<'a> Dials<'a> {
 
     /// The length of a buffer or the sides of a texture, if they are made up.
     pub(crate) fn size_of(&self, global: Option<Handle<GlobalVariable>>) -> Option<usize> {
-        self.all.iter().position(|it| it.is_size() && it.global.is_some() && it.global == global)
+        let global = global?;
+        self.all.iter().position(|it| it.is_size() && it.global == Some(global))
     }
 
     /// The dial behind a source, and which of its components that is.

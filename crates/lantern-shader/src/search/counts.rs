@@ -322,7 +322,7 @@ impl Search<'_> {
         if changes != trial.changes {
             trial = self.run_with(&changes)?;
         }
-        let hazards = self.hazards_of(&trial)?;
+        let hazards = self.hazards_of(&trial, 0)?;
         let when = match counts {
             [only] => format!(
                 "`{}` is no multiple of {}",
@@ -334,7 +334,7 @@ impl Search<'_> {
                 .dials
                 .words(&counts.iter().map(|it| (it.dial, changes[&it.dial].clone())).collect()),
         };
-        for hazard in hazards {
+        for hazard in hazards.into_iter().filter(Hazard::can_fail) {
             let limit = self
                 .trials
                 .goals
@@ -357,14 +357,6 @@ impl Search<'_> {
             }
         }
         None
-    }
-
-    /// Those that can fail, if the trial is suspect.
-    pub(super) fn hazards_of(&mut self, trial: &Rc<Trial>) -> Option<Vec<Hazard>> {
-        let (_, inputs) =
-            self.trials.inputs(&trial.changes).filter(|_| trial.readings.is_suspect)?;
-        let units = self.trials.code.program.spread(&inputs, 0).ok()?;
-        Some(self.witness(trial, &units, None).into_iter().filter(Hazard::can_fail).collect())
     }
 
     /// Whether the dispatch has one workgroup along each axis that none of the counts limits.

@@ -185,6 +185,14 @@ impl Search<'_> {
         }
     }
 
+    /// Among about so many `invocations`, if the trial has ended and is suspect.
+    pub(super) fn hazards_of(&mut self, trial: &Trial, invocations: u32) -> Option<Vec<Hazard>> {
+        (trial.readings.is_finished && trial.readings.is_suspect).then_some(())?;
+        let (_, inputs) = self.trials.inputs(&trial.changes)?;
+        let units = self.trials.code.program.spread(&inputs, invocations).ok()?;
+        Some(self.witness(trial, &units, None))
+    }
+
     /// The hazards of some of the units of a trial, or those of `only` one operation. How much they spoil there
     /// says nothing.
     pub(super) fn witness(

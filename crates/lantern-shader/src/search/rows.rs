@@ -4,7 +4,7 @@
 //! wait for have only zeros to add.
 
 use itertools::Itertools;
-use lantern_interp::HazardKind;
+use lantern_interp::{Hazard, HazardKind};
 
 use super::counts::Count;
 use super::{Grade, Search};
@@ -42,7 +42,8 @@ impl Search<'_> {
         if let Some(changes) = self.lengthened(&trial) {
             trial = self.run_with(&changes)?;
         }
-        let hazards = self.hazards_of(&trial)?;
+        let mut hazards = self.hazards_of(&trial, 0)?;
+        hazards.retain(Hazard::can_fail);
         // The row is then longer than the kernel was written for.
         hazards.iter().all(|it| it.kind != HazardKind::OutOfBounds).then_some(())?;
         let when =

@@ -29,16 +29,9 @@ impl Search<'_> {
     pub(super) fn needed_lengths(&self, trial: &Trial) -> BTreeMap<usize, u32> {
         let mut needed = BTreeMap::new();
         for (goal, reading) in self.trials.goals.all().iter().zip(&trial.readings.goals) {
-            let dial = || {
-                self.trials
-                    .dials
-                    .size_of(goal.limit)
-                    .filter(|&it| self.trials.dials.all[it].is_fitted_length())
-            };
-            if let Some((last, dial)) = reading
-                .last_index
-                .filter(|_| goal.limit.is_some())
-                .and_then(|it| Some((it, dial()?)))
+            if let Some(last) = reading.last_index
+                && let Some(dial) = self.trials.dials.size_of(goal.limit)
+                && self.trials.dials.all[dial].is_fitted_length()
             {
                 let length = needed.entry(dial).or_insert(0);
                 *length = last.saturating_add(1).max(*length);

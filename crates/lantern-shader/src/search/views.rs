@@ -14,7 +14,7 @@ use super::Search;
 use super::finding::RANGED_COST;
 use crate::dials::{Bearing, Changes, Class, Dial, Ends, Turn};
 use crate::make_up::Meaning;
-use crate::trials::Trial;
+use crate::trials::{INVOCATIONS, Trial};
 use crate::{Stage, precision};
 
 /// The invocations of a plain look at new lines, and of one with ranges.
@@ -142,14 +142,8 @@ impl Search<'_> {
             self.absorb(&wide);
         }
         let hazards_of = |search: &mut Self, changes: &Changes| {
-            let trial = search
-                .trials
-                .run(changes)
-                .filter(|it| it.readings.is_finished && it.readings.is_suspect)?;
-            let (_, inputs) = search.trials.inputs(changes)?;
-            let units =
-                search.trials.code.program.spread(&inputs, crate::trials::INVOCATIONS).ok()?;
-            Some(search.witness(&trial, &units, None))
+            let trial = search.trials.run(changes)?;
+            search.hazards_of(&trial, INVOCATIONS)
         };
         let found = hazards_of(self, &pioneer.changes)?;
         self.report_each(found, &pioneer.changes, |search, changes| {
