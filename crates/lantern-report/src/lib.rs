@@ -25,8 +25,8 @@ pub use lock::{Turn, lock_folder};
 pub use model::{
     Adapter, Assumption, Before, Bias, CaseResult, Cause, Centre, Change, Class, Coverage, Entry,
     Hazard, LargestDifference, Mutation, Negative, Number, Observed, Origin, Output, Place,
-    Problem, Remark, Report, Score, Selection, Shard, Side, Source, Status, Sweep, SweepSample,
-    Timing, Unseen, ValueCounts, Verdict, WorstPixel,
+    Problem, Remark, Report, Score, Selection, Shard, Side, Source, Status, Step, Sweep,
+    SweepSample, Timing, Unseen, ValueCounts, Verdict, WorstPixel,
 };
 pub use output::{Arrangement, Grid, OutputValues};
 pub use pictures::{

@@ -8,6 +8,7 @@ mod result;
 mod run;
 mod selection;
 mod shader;
+mod step;
 mod sweep;
 
 pub use change::{Before, Change};
@@ -21,4 +22,5 @@ pub(crate) use run::FORMAT;
 pub use run::{Adapter, Problem, Report, Score, Status};
 pub use selection::{Selection, Shard};
 pub use shader::{Assumption, Coverage, Hazard, Mutation, Observed, Remark, Source};
+pub use step::Step;
 pub use sweep::{Sweep, SweepSample};

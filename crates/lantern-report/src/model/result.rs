@@ -11,7 +11,7 @@ use serde_with::skip_serializing_none;
 
 use super::{
     Assumption, Before, Bias, Centre, Change, Coverage, Hazard, LargestDifference, Mutation,
-    Number, Output, Place, Remark, Side, Source, Status, Sweep, ValueCounts, WorstPixel,
+    Number, Output, Place, Remark, Side, Source, Status, Step, Sweep, ValueCounts, WorstPixel,
 };
 use crate::Pictures;
 use crate::formats::repository_path;
@@ -42,6 +42,8 @@ pub struct CaseResult {
     pub case: String,
     /// Which case that is, if it is the user's.
     pub origin: Option<Origin>,
+    /// Which step it is, if the case has several.
+    pub step: Option<Step>,
     /// The adapter's id, or whatever else made the picture.
     pub adapter: String,
     /// The outcome.
