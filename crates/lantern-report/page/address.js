@@ -1,3 +1,5 @@
+import { element, isForBrowser } from "./dom.js";
+
 /**
  * What the address says: the result that is shown, and the filter of the list. So a link, a reload
  * and Back all go the same way.
@@ -18,6 +20,21 @@ export function linkTo(address) {
   const keys = /** @type {const} */ (["case", "adapter", "filter", "only"]);
   const pairs = keys.flatMap((key) => (address[key] ? [[key, address[key]]] : []));
   return `#${new URLSearchParams(pairs)}`;
+}
+
+/**
+ * A link that the Tab key passes over, until it is told otherwise.
+ * @param {Address} target where it leads in a new tab
+ * @param {() => void} onFollow what it does in this one
+ */
+export function resultLink(target, onFollow) {
+  const link = element("a", { href: linkTo(target), tabindex: -1 });
+  link.addEventListener("click", (event) => {
+    if (isForBrowser(event) || event.shiftKey) return;
+    event.preventDefault();
+    onFollow();
+  });
+  return link;
 }
 
 /**

@@ -113,6 +113,7 @@ const SIGNS = {
   "known-failure": "◐",
   skipped: "–",
   missing: "∅",
+  absent: "○",
   "only-in-reference": "◧",
   "only-in-actual": "◨",
   hazard: "⚠\ufe0e",

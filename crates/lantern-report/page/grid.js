@@ -1,4 +1,5 @@
-import { linkTo } from "./address.js";
+import { resultLink } from "./address.js";
+import { casesByUrgency } from "./chains.js";
 import { badge, button, byId, element, isForBrowser } from "./dom.js";
 import { grouped } from "./numbers.js";
 
@@ -31,17 +32,13 @@ export class Grid {
     const headings = adapters.map((id) =>
       element("th", { scope: "col", title: id }, shortName(run, id)),
     );
-    const byUrgency = run.results.toSorted((a, b) => a.urgency - b.urgency);
-    const cases = Map.groupBy(byUrgency, (result) => result.case);
-    const body = element(
-      "tbody",
-      {},
-      ...[...cases.values()].map((it) => this.addRow(it, adapters)),
-    );
+    const rows = casesByUrgency(run.results).map((it) => this.addRow(it, adapters));
+    const body = element("tbody", {}, ...rows);
     const head = element("tr", {}, element("th", { scope: "col" }, "case"), ...headings);
     byId("grid").append(element("thead", {}, head), body);
     body.addEventListener("keydown", (event) => this.onArrow(event));
 
+    const byUrgency = run.results.toSorted((a, b) => a.urgency - b.urgency);
     const tags = Map.groupBy(
       byUrgency.flatMap((result) => result.tags),
       (tag) => tag,
@@ -57,7 +54,7 @@ export class Grid {
    */
   addRow(results, adapters) {
     const choose = () => results.find((result) => this.shown.includes(result));
-    const name = this.link(results[0], choose);
+    const name = resultLink(results[0], () => this.choose(choose()));
     name.append(results[0].case);
     const hints = new Set(results.flatMap(faultsOf));
     if (hints.size === 0 && results.some((result) => result.warnings)) hints.add("warning");
@@ -78,26 +75,12 @@ export class Grid {
 
   /** @param {Result} result */
   addCell(result) {
-    const cell = this.link(result, () => result);
+    const cell = resultLink(result, () => this.choose(result));
     cell.className = "cell";
     cell.dataset.outcome = outcomeOf(result);
     cell.append(...result.tags.filter((tag) => tag !== "identical").map((tag) => badge(tag)));
     this.cells.set(result, cell);
     return cell;
-  }
-
-  /**
-   * @param {Result} target where it leads in a new tab
-   * @param {() => Result | undefined} choose where it leads in this one
-   */
-  link(target, choose) {
-    const link = element("a", { href: linkTo(target), tabindex: -1 });
-    link.addEventListener("click", (event) => {
-      if (isForBrowser(event) || event.shiftKey) return;
-      event.preventDefault();
-      this.choose(choose());
-    });
-    return link;
   }
 
   /**

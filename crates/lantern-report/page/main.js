@@ -1,7 +1,9 @@
 import { isRevisited, readAddress, writeAddress } from "./address.js";
+import { firstToLookAt } from "./chains.js";
 import { badge, byId, definitions, isForBrowser } from "./dom.js";
 import { Grid } from "./grid.js";
 import { describe, describeAbsence } from "./result.js";
+import { Strip } from "./strip.js";
 import { addThemeSwitch } from "./theme.js";
 import { Viewer } from "./viewer.js";
 
@@ -13,6 +15,7 @@ const WIPE_STEP = 0.05;
 const run = JSON.parse(byId("run").textContent);
 const viewer = new Viewer(run.scale);
 const grid = new Grid(run, { onChoose: go, onFilter: noteFilter });
+const strip = new Strip(run, go);
 
 /** A key that is held down makes one entry in the history, and not dozens. */
 let isKeyHeld = false;
@@ -36,7 +39,7 @@ function followAddress() {
     result.case === address.case && (!address.adapter || result.adapter === address.adapter);
   const unfiltered = grid.shown.length > 0 ? grid.shown : run.results;
   const candidates = address.case ? run.results.filter(isNamed) : unfiltered;
-  const result = candidates.toSorted((a, b) => a.urgency - b.urgency).at(0);
+  const result = firstToLookAt(candidates);
   writeAddress({ ...address, ...result, ...grid.filter }, "replace");
   showList(false);
   present(result);
@@ -46,8 +49,10 @@ function followAddress() {
 function present(result) {
   const [main, hadFocus] = [byId("result"), document.activeElement === viewer.stage];
   grid.mark(result);
-  main.replaceChildren(
-    result ? describe(run, result, viewer) : describeAbsence(run, readAddress()),
+  strip.show(result, (steps) =>
+    main.replaceChildren(
+      result ? describe(run, result, viewer, steps) : describeAbsence(run, readAddress()),
+    ),
   );
   if (hadFocus) viewer.stage.focus({ preventScroll: true });
   main.scrollTo(0, 0);

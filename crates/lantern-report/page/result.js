@@ -19,8 +19,9 @@ const SHOWN_ELSEWHERE = ["difference", "histogram", "negatives"];
  * @param {Run} run
  * @param {Result} result
  * @param {Viewer} viewer
+ * @param {HTMLElement | undefined} steps the strip of its chain
  */
-export function describe(run, result, viewer) {
+export function describe(run, result, viewer, steps) {
   const source = new SourceView(result);
   const { tabs, display, worst } = new OutputView(run, result, viewer);
   const plot = result.sweep?.plot;
@@ -39,7 +40,7 @@ export function describe(run, result, viewer) {
   return element(
     "article",
     { "data-outcome": outcomeOf(result) },
-    element("div", { class: "first-screen" }, heading(result), why, ...first),
+    element("div", { class: "first-screen" }, steps, heading(result), why, ...first),
     particulars.length > 0 &&
       element("section", { class: "particulars" }, definitionList(particulars)),
     ...second,

@@ -1,3 +1,4 @@
+import { isMissing } from "./chains.js";
 import { badge, button, definitions, element, prose } from "./dom.js";
 
 /** @import { Figure, Line, Mark, Result } from "./types.ts" */
@@ -14,6 +15,7 @@ const PARTICULARS = ["worst input", "worst pixel", "baseline"];
  */
 export function heading(result) {
   const figures = result.figures.map((it) => figure(it, result.fails_on_average));
+  const step = !isMissing(result) && result.step;
   return element(
     "header",
     {},
@@ -22,6 +24,7 @@ export function heading(result) {
       { class: "title" },
       element("h2", {}, result.case),
       ...result.tags.map((tag) => badge(tag)),
+      step && element("span", { class: "muted step" }, `step ${step.index + 1} of ${step.count}`),
       element("span", { class: "muted adapter" }, result.adapter),
     ),
     element("dl", { class: "figures" }, ...figures),

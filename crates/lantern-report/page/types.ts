@@ -21,6 +21,7 @@ export interface Line {
 
 export interface Result {
   case: string;
+  step?: { chain: string; name: string; index: number; count: number };
   adapter: string;
   /** Its verdict first, then whatever else it is labelled and filtered by. */
   tags: string[];

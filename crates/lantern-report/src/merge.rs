@@ -121,9 +121,10 @@ fn split<'a>(part: &'a Part) -> (usize, &'a BTreeSet<String>) {
 }
 
 fn check_whole(adapter: &str, part: &Part) -> Result<(), Error> {
-    let present: BTreeSet<_> = part.report.own_results().map(key).collect();
+    let here = part.report.own_results().filter(|result| result.adapter == adapter);
+    let present: BTreeSet<_> = here.flat_map(CaseResult::selected_as).collect();
     let cases = part.selection().cases_in_shard();
-    let lacking = cases.into_iter().find(|&case| !present.contains(&(case, adapter)));
+    let lacking = cases.into_iter().find(|&case| !present.contains(case));
     lacking.map_or(Ok(()), |case| {
         Err(damaged(part.folder, format!("it lacks case {case:?} on adapter {adapter:?}")))
     })

@@ -62,12 +62,13 @@ impl Report {
 
         let selection = &self.selection;
         let ours = selection.cases_in_shard();
-        let is_wanted = |case: &str| {
-            let is_found = selection.cases.contains(case) || selection.filtered_out.contains(case);
-            ours.contains(case) || !is_found
+        let is_wanted = |result: &CaseResult| {
+            let names = result.selected_as();
+            let is_found =
+                |case| selection.cases.contains(case) || selection.filtered_out.contains(case);
+            names.iter().any(|case| ours.contains(case)) || !names.into_iter().any(is_found)
         };
-        for earlier in unmatched.into_values().flatten().filter(|earlier| is_wanted(&earlier.case))
-        {
+        for earlier in unmatched.into_values().flatten().filter(|earlier| is_wanted(earlier)) {
             let successor = predecessors.iter().find(|(_, adapter)| adapter.id == earlier.adapter);
             match successor {
                 Some((id, _)) => self.results.push(missing(earlier, id)),
@@ -143,6 +144,7 @@ fn before(earlier: &CaseResult, differences: Vec<String>) -> Before {
 /// Its verdict is `error` because it was not judged: no reader may take it for a pass.
 fn missing(earlier: &CaseResult, adapter: &str) -> CaseResult {
     CaseResult {
+        step: earlier.step.clone(),
         message: Some("in the baseline, but not in this run".to_owned()),
         change: Some(Change::Missing),
         before: Some(before(earlier, Vec::new())),

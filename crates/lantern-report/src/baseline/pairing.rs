@@ -8,7 +8,7 @@ type Likeness = fn(&CaseResult, &CaseResult) -> bool;
 /// The closest comes first. Of the entries that could be one that was renamed, that which gives the
 /// same result is. If none does, one with a hazard is taken, so that it cannot come in unseen.
 const LIKENESSES: [Likeness; 6] = [
-    |then, now| then.origin.is_some() && then.origin == now.origin,
+    |then, now| then.origin.is_some() && then.origin == now.origin && step(then) == step(now),
     |then, now| then.case == now.case,
     |then, now| may_be_of_one_file(then, now) && entry(then).is_some() && entry(then) == entry(now),
     |then, now| {
@@ -33,6 +33,11 @@ pub(super) fn pair<'a>(
         }
     }
     counterparts
+}
+
+/// Several steps of a chain may have one file and one entry.
+fn step(result: &CaseResult) -> Option<&String> {
+    result.step.as_ref().map(|step| &step.name)
 }
 
 fn entry(result: &CaseResult) -> Option<&String> {

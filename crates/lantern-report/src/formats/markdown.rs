@@ -1,5 +1,6 @@
 //! `summary.md`, for a pull request or a job summary.
 
+use itertools::Itertools;
 use maud::html;
 
 use super::terminal::block;
@@ -14,10 +15,7 @@ const EXPLANATION_BYTES: usize = 16_000;
 const BLOCK_CHARS: usize = 1_500;
 
 pub(crate) fn markdown(report: &Report) -> String {
-    let mut results: Vec<_> = report.results.iter().collect();
-    results.sort_by_key(|result| Urgency::of(result));
-    let (notable, routine) =
-        results.split_at(results.partition_point(|it| Urgency::of(it) < Urgency::Routine));
+    let [notable, routine] = &notable_and_routine(report);
 
     let sign = if report.status() == Status::Passed { "✅" } else { "❌" };
     let mut parts = vec![format!("## {sign} Lantern: {}", words::headline(report))];
@@ -26,13 +24,25 @@ pub(crate) fn markdown(report: &Report) -> String {
         parts.push(table(notable));
     }
     parts.extend(hazards(report));
-    parts.extend(within(EXPLANATION_BYTES, notable.iter().filter_map(|it| explanation(it))));
+    parts.extend(most_urgent_within(EXPLANATION_BYTES, notable, explanation));
     if !routine.is_empty() {
         let title =
             format!("{} passed with nothing to note", counted(routine.len() as u64, "result"));
         parts.push(folded(&title, &table(routine)));
     }
     parts.join("\n\n") + "\n"
+}
+
+/// The most urgent come first. The steps of a chain stay together, with the most urgent of them.
+fn notable_and_routine(report: &Report) -> [Vec<&CaseResult>; 2] {
+    let urgency = |group: &[CaseResult]| group.iter().map(Urgency::of).min();
+    let groups = report
+        .results
+        .chunk_by(|a, b| a.step.is_some() && b.step.is_some() && a.whole_case() == b.whole_case());
+    let (notable, routine): (Vec<_>, Vec<_>) = groups
+        .sorted_by_key(|group| urgency(group))
+        .partition(|group| urgency(group) < Some(Urgency::Routine));
+    [notable, routine].map(|groups| groups.into_iter().flatten().collect())
 }
 
 /// Each hazard once, however many cases and adapters meet it.
@@ -47,7 +57,7 @@ fn hazards(report: &Report) -> Vec<String> {
 }
 
 fn table(results: &[&CaseResult]) -> String {
-    let rows = within(TABLE_BYTES, results.iter().map(|result| row(result)));
+    let rows = most_urgent_within(TABLE_BYTES, results, |result| Some(row(result)));
     let headings = words::headings();
     let rest = match results.len() - rows.len() {
         0 => String::new(),
@@ -75,12 +85,29 @@ fn row(result: &CaseResult) -> String {
 }
 
 fn explanation(result: &CaseResult) -> Option<String> {
+    if Urgency::of(result) == Urgency::Routine {
+        return None;
+    }
     let lines = Lines::from([words::findings(result), words::coverage(result)]);
     let mut lines = Some(lines).filter(|lines| !lines.0.is_empty())?;
     lines.0.extend(words::commands(result).0);
     let title =
         html! { code { (one_line(&result.case)) } " on " code { (one_line(&result.adapter)) } };
     Some(folded(&title.into_string(), &preformatted(lines)?))
+}
+
+/// The texts of `results`, in their order. The least urgent are cut first, so that the steps that
+/// pass in a long chain crowd out no failure.
+fn most_urgent_within(
+    bytes: usize,
+    results: &[&CaseResult],
+    text: impl Fn(&CaseResult) -> Option<String>,
+) -> Vec<String> {
+    let places = (0..results.len()).sorted_by_key(|&at| Urgency::of(results[at]));
+    let (places, texts): (Vec<_>, Vec<_>) =
+        places.filter_map(|at| Some((at, text(results[at])?))).unzip();
+    let kept = places.into_iter().zip(within(bytes, texts.into_iter()));
+    kept.sorted().map(|(_, text)| text).collect()
 }
 
 /// As many of the first `texts` as fit in `bytes`.

@@ -171,6 +171,16 @@ impl CaseResult {
         }
     }
 
+    /// The name of the case that it is a step of, or else its own.
+    pub(crate) fn whole_case(&self) -> &str {
+        self.step.as_ref().map_or(&self.case, |step| &step.chain)
+    }
+
+    /// The names by which a [`Selection`](crate::Selection) may hold it: its own, or its chain's.
+    pub(crate) fn selected_as(&self) -> [&str; 2] {
+        [&self.case, self.whole_case()]
+    }
+
     /// Whether the picture is refused for its mean error alone.
     pub(crate) fn fails_on_average(&self) -> bool {
         self.metrics.as_ref().is_some_and(|it| {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{CaseResult, Cause, Selection, Verdict};
@@ -57,7 +58,7 @@ impl Report {
         }
     }
 
-    /// The results, ordered by case and then by adapter.
+    /// The results, ordered by case, then by step, and then by adapter.
     pub fn results(&self) -> &[CaseResult] {
         &self.results
     }
@@ -89,13 +90,11 @@ impl Report {
     }
 
     /// The cases that no adapter of this run can run.
-    pub(crate) fn skipped_everywhere(&self) -> BTreeSet<&str> {
-        let cases = |skipped: bool| -> BTreeSet<&str> {
-            let results =
-                self.own_results().filter(|it| (it.verdict == Verdict::Skipped) == skipped);
-            results.map(|result| result.case.as_str()).collect()
-        };
-        &cases(true) - &cases(false)
+    pub(crate) fn skipped_everywhere(&self) -> Vec<&str> {
+        let tried = self.own_results().filter(|it| it.verdict != Verdict::Skipped);
+        let tried: BTreeSet<_> = tried.map(|it| it.case.as_str()).collect();
+        let cases = self.own_results().map(|it| it.case.as_str());
+        cases.filter(|case| !tried.contains(case)).dedup().collect()
     }
 
     /// The results, without those that only stand in for the baseline's.
@@ -103,9 +102,12 @@ impl Report {
         self.results.iter().filter(|result| !result.is_missing())
     }
 
-    /// The order depends on names alone, so that it is the same however the work was split.
+    /// The order depends on names and steps alone, so that it is the same however the work was split.
     pub(crate) fn sort(&mut self) {
-        self.results.sort_by(|a, b| (&a.case, &a.adapter).cmp(&(&b.case, &b.adapter)));
+        fn key(it: &CaseResult) -> impl Ord {
+            (it.whole_case(), it.step.as_ref().map(|step| step.index), &it.case, &it.adapter)
+        }
+        self.results.sort_by(|a, b| key(a).cmp(&key(b)));
     }
 }
 

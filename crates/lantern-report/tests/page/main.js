@@ -5,4 +5,5 @@ import "./diffs.js";
 import "./layout.js";
 import "./list.js";
 import "./shaders.js";
+import "./steps.js";
 import "./viewer.js";

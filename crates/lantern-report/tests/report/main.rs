@@ -12,4 +12,6 @@ mod shader_sample;
 mod shaders;
 mod shards;
 mod status;
+mod step_sample;
+mod steps;
 mod text;

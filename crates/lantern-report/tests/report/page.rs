@@ -9,17 +9,21 @@ use lantern_report::{CaseResult, Report, Sweep, SweepSample, Verdict, store_plot
 
 use crate::sample::{Flaw, LAVAPIPE, MARKUP, SWIFTSHADER, judged, marked_up, run};
 use crate::shader_sample::{fade, rim, scan, searched};
+use crate::step_sample;
 
 type Write = fn(&Path) -> Report;
 
 /// They are left in place, to be looked at.
 static REPORTS: LazyLock<PathBuf> = LazyLock::new(|| {
-    let reports: [(&str, Write); 8] = [
+    let reports: [(&str, Write); 11] = [
         ("mixed", mixed),
         ("shaders", |out| run(vec![fade(out), rim(out), scan(out)])),
         ("search", |out| run(vec![searched(out)])),
         ("markup", |out| run(MARKUP.map(|text| marked_up(out, text)).into())),
         ("large", large),
+        ("steps", step_sample::of_every_kind),
+        ("long-chain", step_sample::long),
+        ("step-markup", step_sample::marked_up),
         ("diff", crate::diff::with_a_limit_on_each_pixel),
         ("mean", crate::diff::with_a_limit_on_the_mean),
         ("format-1", |out| Report::merge(&[crate_folder().join("tests/format-1")], out).unwrap()),

@@ -18,14 +18,14 @@ macro_rules! page_files {
 
 const BODY: &str = include_str!("../../../page/body.html");
 const STYLES: &[&str] =
-    page_files!("base.css", "grid.css", "result.css", "viewer.css", "shader.css");
+    page_files!("base.css", "grid.css", "result.css", "strip.css", "viewer.css", "shader.css");
 /// Each comes after those that it imports.
 #[rustfmt::skip]
 const MODULES: &[&str] = page_files!(
-    "dom.js", "numbers.js", "files.js", "address.js", "theme.js", "grid.js",
+    "dom.js", "numbers.js", "files.js", "address.js", "theme.js", "chains.js", "grid.js",
     "values.js", "paint.js", "layers.js", "charts.js", "inspector.js",
     "pane.js", "camera.js", "gestures.js", "toolbar.js", "viewer.js",
-    "plot.js", "outputs.js", "source.js", "summary.js", "result.js", "main.js"
+    "plot.js", "outputs.js", "source.js", "summary.js", "strip.js", "result.js", "main.js"
 );
 
 /// Whatever a report holds, the page reaches nothing but the files beside it.
