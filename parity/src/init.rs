@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use lantern_report::write_whole;
+use lantern_shader::{Input, document};
 
 use crate::case::Reading;
 use crate::{CaseFile, Error, Settings, command};
@@ -13,11 +14,13 @@ const FILES: [(&str, &str); 2] = [
     ("ggx.wgsl", include_str!("../examples/ggx/ggx.wgsl")),
 ];
 
-/// Writes a case beside the shader at `path`, or else the example into the folder at `path`. It
+/// Writes a case beside the shader or the shader's case at `path`, or else the example into the folder at `path`. It
 /// replaces no file, and says what to do next.
 pub fn init(path: &Path, settings: &Settings) -> Result<String, Error> {
     if lantern_source::is_shader(path) && !path.is_dir() {
         for_shader(path, settings)
+    } else if path.is_file() && CaseFile::new(path).is_shader() {
+        for_case(path, settings)
     } else {
         example(path)
     }
@@ -35,7 +38,26 @@ fn for_shader(path: &Path, settings: &Settings) -> Result<String, Error> {
         })
     };
     let cases = files.iter().map(case).collect::<Result<Vec<_>, Error>>()?;
-    write_new(&cases, "Move it away")?;
+    write_cases(&cases)
+}
+
+/// A copy in which nothing is left to be made up.
+fn for_case(path: &Path, settings: &Settings) -> Result<String, Error> {
+    let file = CaseFile::new(path);
+    let reading = Reading::new(&file, settings);
+    let launches = crate::kind::launches(&reading)?;
+    let mut root = reading.spelled_out(&Vec::from_iter(launches.iter().map(|it| [it, it])))?;
+    // An entry's dispatch belongs under [shader].
+    if let (Some(dispatch), Some(Input::Table(shader))) =
+        (root.remove("dispatch"), root.get_mut("shader"))
+    {
+        shader.insert("dispatch".into(), dispatch);
+    }
+    write_cases(&[(path.with_file_name(format!("{}-given.toml", file.stem())), document(&root))])
+}
+
+fn write_cases(cases: &[(PathBuf, String)]) -> Result<String, Error> {
+    write_new(cases, "Move it away")?;
     let paths: Vec<_> = cases.iter().map(|(path, _)| command::path(path)).collect();
     let arguments: Vec<_> = ["run"].into_iter().chain(paths.iter().map(String::as_str)).collect();
     Ok(format!(

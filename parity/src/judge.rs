@@ -69,8 +69,15 @@ impl<'a> CaseJudge<'a> {
     }
 
     fn docket<'o>(&self, adapter: &str, out: Option<&'o Path>) -> Docket<'o> {
-        let CaseFile { name, path, entry, is_built_in } = self.file;
+        let CaseFile { name, path, entry, is_built_in, .. } = self.file;
         let origin = (!is_built_in).then(|| Origin::new(path, entry.clone()));
-        Docket::new(CaseResult { origin, ..CaseResult::new(name, adapter, Verdict::Error) }, out)
+        Docket::new(
+            CaseResult {
+                origin,
+                step: self.file.as_step(),
+                ..CaseResult::new(name, adapter, Verdict::Error)
+            },
+            out,
+        )
     }
 }

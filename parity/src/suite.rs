@@ -2,28 +2,45 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
+use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
-use lantern_report::PicturePath;
+use lantern_report::{PicturePath, Step};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use crate::case::names_shader_pass;
+use crate::case::{names_shader_pass, step_names};
+use crate::kind::Shared;
 use crate::{Error, Settings, command};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
 /// A case, a glTF model or an entry of a shader, not yet read.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CaseFile {
     /// What results call it: its own name, and as much of its path as tells it from other cases.
     pub name: String,
-    /// Of a shader that is given without a case, if it has several.
+    /// Of a shader that is given without a case, if it has several. Or the name of a step.
     pub(crate) entry: Option<String>,
     /// Within the built-in suite, or else as the user gave it.
     pub(crate) path: PathBuf,
     pub(crate) is_built_in: bool,
+    /// Of a case with steps, the index of the one that `entry` names, and how many there are.
+    pub(crate) step: Option<[u32; 2]>,
+    #[serde(skip)]
+    pub(crate) shared: Siblings,
+}
+
+/// What the steps of one case share.
+#[derive(Clone, Default)]
+pub(crate) struct Siblings(pub(crate) Arc<Shared>);
+
+impl fmt::Debug for Siblings {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("..")
+    }
 }
 
 impl CaseFile {
@@ -35,30 +52,68 @@ impl CaseFile {
 
     fn at(path: &Path, is_built_in: bool) -> Self {
         let name = path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        Self { name, entry: None, path: path.to_owned(), is_built_in }
+        Self {
+            name,
+            entry: None,
+            path: path.to_owned(),
+            is_built_in,
+            step: None,
+            shared: Siblings::default(),
+        }
     }
 
     /// A shader with several entry points is a case for each, or for the one that is asked for.
     /// If it cannot be read it stays one case, whose result gives the error.
     pub(crate) fn entries(self, settings: &Settings) -> Vec<Self> {
-        let all = self.entry_points();
-        if all.len() < 2 {
+        let (all, has_steps) = (self.entry_points(), self.has_steps());
+        if all.len() < 2 && !has_steps {
             return vec![self];
         }
         let case = |entry: String| {
             let name = format!("{}-{entry}", self.name);
-            Self { name, entry: Some(entry), ..self.clone() }
+            let index = all.iter().position(|it| has_steps && *it == entry);
+            Self {
+                name,
+                step: index.map(|it| [it as u32, all.len() as u32]),
+                entry: Some(entry),
+                ..self.clone()
+            }
         };
-        settings.entry.clone().map_or(all, |entry| vec![entry]).into_iter().map(case).collect()
+        settings
+            .entry
+            .clone()
+            .map_or_else(|| all.clone(), |entry| vec![entry])
+            .into_iter()
+            .map(case)
+            .collect()
     }
 
-    /// Those of a shader alone, if it can be read.
+    /// Those of a shader alone, or the steps of a case, if it can be read.
     pub(crate) fn entry_points(&self) -> Vec<String> {
         let read = || {
             let files = vec![lantern_source::File::read(&self.path)?];
             lantern_source::entry_points(&lantern_source::Request { files, ..Default::default() })
         };
-        if self.is_bare_shader() { read().unwrap_or_default() } else { Vec::new() }
+        match self.is_bare_shader() {
+            true => read().unwrap_or_default(),
+            false if self.is_toml() => step_names(self),
+            false => Vec::new(),
+        }
+    }
+
+    pub(crate) fn has_steps(&self) -> bool {
+        self.is_toml() && !self.entry_points().is_empty()
+    }
+
+    /// As a report has it.
+    pub(crate) fn as_step(&self) -> Option<Step> {
+        let (name, [index, count]) = self.entry.clone().zip(self.step)?;
+        Some(Step {
+            chain: self.name.rsplit_once(&format!("-{name}")).map(|it| [it.0, it.1].concat())?,
+            name,
+            index,
+            count,
+        })
     }
 
     /// As [`Self::new`], named for the entry that `settings` ask for.
@@ -126,8 +181,16 @@ impl CaseFile {
         if !self.is_built_in {
             return lantern_report::read_whole(path, limit).map(Cow::Owned);
         }
+        let mut within = PathBuf::new();
+        for part in path {
+            if part == ".." {
+                within.pop();
+            } else {
+                within.push(part);
+            }
+        }
         let file = BUILT_IN
-            .get_file(path)
+            .get_file(within)
             .ok_or_else(|| Error::in_file(path, "not in the built-in suite"))?;
         Ok(Cow::Borrowed(file.contents()))
     }
@@ -162,7 +225,9 @@ pub fn find_cases(paths: &[PathBuf], settings: &Settings) -> (Vec<CaseFile>, Vec
         }
     }
     let mut cases: Vec<_> = namesakes.into_values().flat_map(told_apart).collect();
-    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    cases.sort_by_cached_key(|case| {
+        case.as_step().map_or_else(|| (case.name.clone(), 0), |it| (it.chain, it.index))
+    });
     (cases, errors)
 }
 

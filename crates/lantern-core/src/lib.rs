@@ -3,6 +3,7 @@
 //!
 //! This crate is a part of Lantern's insides. Tests of one's own shaders use `lantern-parity`.
 
+mod clip;
 pub mod formula;
 mod lanes;
 mod number;
@@ -14,8 +15,10 @@ mod shade;
 pub mod srgb;
 mod terms;
 mod texture;
+mod triangles;
 mod variation;
 
+pub use clip::cut;
 pub use lanes::VectorLevel;
 pub use number::{Depth, Q16, Q30, Subpixel, Triple};
 pub use picture::{Picture, Pixel, Rgba, Size};
@@ -31,4 +34,5 @@ pub use shade::lod::flat_footprint;
 pub use shade::{Encoding, Fragment, LightingTrace, MapTrace, Shaded, Tap, Terms, Trace};
 pub use terms::{BrdfInput, NormalInput, brdf_terms, mapped_normals};
 pub use texture::{ColorSpace, Filter, MipRule, Pattern, Texture, Wrap};
+pub use triangles::Triangles;
 pub use variation::{Drift, LodError, TexelError, Variation};

@@ -1,4 +1,4 @@
-//! Cuts triangles to what the eye sees (Sutherland and Hodgman 1974).
+//! Cuts triangles to what the eye sees.
 
 use glam::DVec3;
 
@@ -56,23 +56,13 @@ impl<'a> Clipper<'a> {
     }
 
     fn cut(&mut self, plane: usize) {
-        self.spare.clear();
-        for (from, to) in self.polygon.iter().zip(self.polygon.iter().cycle().skip(1)) {
-            let (from, to) = ((from, self.inset(from, plane)), (to, self.inset(to, plane)));
-            match (from.1 >= 0.0, to.1 >= 0.0) {
-                (true, true) => self.spare.push(*from.0),
-                (true, false) => self.spare.extend([*from.0, crossing(from, to)]),
-                (false, true) => self.spare.push(crossing(to, from)),
-                (false, false) => {}
-            }
-        }
-        std::mem::swap(&mut self.polygon, &mut self.spare);
+        let mut kept = std::mem::take(&mut self.spare);
+        lantern_core::cut(&self.polygon, &mut kept, |point| self.inset(point, plane), between);
+        self.spare = std::mem::replace(&mut self.polygon, kept);
     }
 }
 
-/// Always measured from the inner end, so that both triangles along an edge get the same bits.
-fn crossing((inner, inset): (&Point, f64), (outer, outset): (&Point, f64)) -> Point {
-    let t = inset / (inset - outset);
-    let between = |a: DVec3, b: DVec3| a + (b - a) * t;
-    Point { seen: between(inner.seen, outer.seen), weights: between(inner.weights, outer.weights) }
+fn between(from: &Point, to: &Point, share: f64) -> Point {
+    let between = |a: DVec3, b: DVec3| a + (b - a) * share;
+    Point { seen: between(from.seen, to.seen), weights: between(from.weights, to.weights) }
 }

@@ -32,6 +32,7 @@ mod surface;
 mod tangents;
 mod uv;
 mod vertex;
+mod world;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -42,6 +43,7 @@ use lantern_core::{Geometry, Material, Pass, Scene};
 pub use camera::{Camera, Projection, View};
 pub use error::Error;
 pub use own_camera::OwnCamera;
+pub use world::triangles;
 
 use camera::Eye;
 use document::Document;

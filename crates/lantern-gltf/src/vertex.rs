@@ -114,7 +114,7 @@ impl<'a> Vertices<'a> {
 }
 
 /// `tangent` if it makes a frame with `normal`, and else any direction that does.
-fn across(normal: DVec3, tangent: DVec3) -> DVec3 {
+pub(crate) fn across(normal: DVec3, tangent: DVec3) -> DVec3 {
     let normal = normal.normalize();
     if normal.cross(tangent).length() > FAINT { tangent } else { normal.any_orthonormal_vector() }
 }

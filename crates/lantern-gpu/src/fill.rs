@@ -1,12 +1,12 @@
 //! Depth and multisampled textures cannot be copied to, so their texels are drawn.
 
-use lantern_sampling::{Dimension, Format, Kind, Texture};
+use lantern_sampling::{Compare, DepthTest, Dimension, FixedFunction, Format, Kind, Texture};
 
 use crate::layout::{Layout, Supplied};
 use crate::pipeline::RenderKey;
-use crate::target::begin_pass;
+use crate::target::{Attachment, Targets};
 use crate::texture::{Texels, TextureKind};
-use crate::{Bindings, Depth, Entry, Error, Gpu, Resource, Shader, cover};
+use crate::{Bindings, Entry, Error, Gpu, Resource, Shader, cover};
 
 impl Gpu {
     pub(crate) fn fill(&mut self, texture: &wgpu::Texture, texels: &Texels) -> Result<(), Error> {
@@ -30,10 +30,13 @@ impl Gpu {
                     array_layer_count: Some(1),
                     ..Default::default()
                 });
-                let mut pass = match format.is_depth() {
-                    true => begin_pass(&mut encoder, &[], Some(&view)),
-                    false => begin_pass(&mut encoder, &[Some(&view)], None),
+                let target =
+                    Some(Attachment { view, resolved: None, is_fed: false, is_read: false });
+                let targets = match format.is_depth() {
+                    true => Targets { colors: Vec::new(), depth: target },
+                    false => Targets { colors: vec![target], depth: None },
                 };
+                let mut pass = targets.begin_pass(&mut encoder, [0.0; 4], 1.0);
                 pass.set_pipeline(&pipeline);
                 pass.set_bind_group(0, &groups[0], &[]);
                 pass.draw(0..3, 0..1);
@@ -54,8 +57,15 @@ impl Gpu {
             layout: layout.clone(),
             overrides: Vec::new(),
             targets: if format.is_depth() { Vec::new() } else { vec![Some(format)] },
-            depth: format.is_depth().then_some((Depth::Output, format)),
-            samples,
+            state: FixedFunction {
+                depth: format
+                    .is_depth()
+                    .then_some(DepthTest { compare: Compare::Always, writes: true }),
+                samples,
+                ..FixedFunction::default()
+            },
+            depth_format: format,
+            streams: Vec::new(),
             has_mesh: false,
         };
         self.render_pipeline(key).map_err(|error| match error {

@@ -1,7 +1,13 @@
-//! Formats and samplers, in wgpu's words.
+//! Formats, samplers and fixed functions, in wgpu's words.
 
-use lantern_sampling::{Compare, Filter, Format, Sampler, Wrap};
-use wgpu::{AddressMode, CompareFunction, FilterMode, MipmapFilterMode, TextureFormat};
+use lantern_sampling::{
+    Blend, Compare, Face, Factor, Filter, FixedFunction, Format, Kind, Mix, Operation, Primitive,
+    Sampler, Wrap,
+};
+use wgpu::{
+    AddressMode, BlendFactor, BlendOperation, CompareFunction, FilterMode, MipmapFilterMode,
+    PrimitiveTopology, TextureFormat, VertexFormat,
+};
 
 /// Matches the variants that two enums spell alike.
 macro_rules! same_variant {
@@ -28,11 +34,7 @@ pub(crate) fn sampler_descriptor(sampler: &Sampler) -> wgpu::SamplerDescriptor<'
             Wrap::Repeat => AddressMode::Repeat,
             Wrap::Mirror => AddressMode::MirrorRepeat,
         });
-    let compare = sampler.compare.map(|compare| {
-        same_variant!(compare, Compare => CompareFunction:
-            Never Less Equal LessEqual Greater NotEqual GreaterEqual Always
-        )
-    });
+    let compare = sampler.compare.map(compare_function);
     wgpu::SamplerDescriptor {
         address_mode_u,
         address_mode_v,
@@ -45,4 +47,55 @@ pub(crate) fn sampler_descriptor(sampler: &Sampler) -> wgpu::SamplerDescriptor<'
         compare,
         ..Default::default()
     }
+}
+
+pub(crate) fn compare_function(compare: Compare) -> CompareFunction {
+    same_variant!(compare, Compare => CompareFunction:
+        Never Less Equal LessEqual Greater NotEqual GreaterEqual Always
+    )
+}
+
+pub(crate) fn primitive_state(state: &FixedFunction) -> wgpu::PrimitiveState {
+    wgpu::PrimitiveState {
+        topology: match state.primitive {
+            Primitive::Point => PrimitiveTopology::PointList,
+            Primitive::Line => PrimitiveTopology::LineList,
+            Primitive::Triangle => PrimitiveTopology::TriangleList,
+        },
+        front_face: if state.is_front_clockwise {
+            wgpu::FrontFace::Cw
+        } else {
+            wgpu::FrontFace::Ccw
+        },
+        cull_mode: state
+            .cull
+            .map(|it| if it == Face::Front { wgpu::Face::Front } else { wgpu::Face::Back }),
+        ..Default::default()
+    }
+}
+
+pub(crate) fn blend_state(Blend { color, alpha }: Blend) -> wgpu::BlendState {
+    let component = |Mix { operation, src_factor, dst_factor }| {
+        // WebGPU wants the factors that have no effect to be 1.
+        let is_idle = matches!(operation, Operation::Min | Operation::Max);
+        let [src_factor, dst_factor] = [src_factor, dst_factor].map(|factor| {
+            same_variant!(if is_idle { Factor::One } else { factor }, Factor => BlendFactor:
+                Zero One Src OneMinusSrc SrcAlpha OneMinusSrcAlpha Dst OneMinusDst DstAlpha OneMinusDstAlpha
+                SrcAlphaSaturated
+            )
+        });
+        let operation = same_variant!(operation, Operation => BlendOperation: Add Subtract ReverseSubtract Min Max);
+        wgpu::BlendComponent { src_factor, dst_factor, operation }
+    };
+    wgpu::BlendState { color: component(color), alpha: component(alpha) }
+}
+
+pub(crate) fn vertex_format(kind: Kind, components: usize) -> VertexFormat {
+    use VertexFormat as It;
+    let formats = match kind {
+        Kind::Float => [It::Float32, It::Float32x2, It::Float32x3, It::Float32x4],
+        Kind::Uint => [It::Uint32, It::Uint32x2, It::Uint32x3, It::Uint32x4],
+        Kind::Sint => [It::Sint32, It::Sint32x2, It::Sint32x3, It::Sint32x4],
+    };
+    formats[components - 1]
 }

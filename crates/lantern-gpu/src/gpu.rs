@@ -19,6 +19,7 @@ const FEATURES: &[Features] = &[
     Features::CLIP_DISTANCES,
     Features::DUAL_SOURCE_BLENDING,
     Features::EXTERNAL_TEXTURE,
+    Features::FLOAT32_BLENDABLE,
     Features::FLOAT32_FILTERABLE,
     Features::IMMEDIATES,
     Features::MEMORY_DECORATION_COHERENT,

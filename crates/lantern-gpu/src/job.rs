@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use lantern_core::Mesh;
-use lantern_sampling::{Format, Sampler, Texture};
+use lantern_sampling::{Compare, DepthTest, FixedFunction, Format, Kind, Sampler, Texture};
 use serde::{Deserialize, Serialize};
 
 use crate::Entry;
@@ -20,6 +20,30 @@ pub struct Job {
     pub bindings: Bindings,
     /// The bytes of a `var<immediate>`.
     pub immediates: Vec<u8>,
+    /// What a draw reads beside its bindings.
+    pub feeds: BTreeMap<Feed, Resource>,
+}
+
+/// Something that a draw reads, and no shader declares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Feed {
+    /// The buffer of the [`Draw::streams`] of this index.
+    Stream(usize),
+    /// A buffer of `u32`.
+    Indices,
+    /// What the target at this location starts as.
+    Color(usize),
+    /// Likewise.
+    Depth,
+}
+
+/// The layout of a vertex buffer.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Stream {
+    /// Whether it moves on with each instance, and not with each vertex.
+    pub is_per_instance: bool,
+    /// Side by side: each one's location, and the kind and the number of its 32-bit components.
+    pub attributes: Vec<(u32, Kind, usize)>,
 }
 
 /// Resources, by their group and binding.
@@ -50,11 +74,11 @@ pub enum Work {
         /// How many workgroups, along each axis.
         workgroups: [u32; 3],
     },
-    /// Triangles.
+    /// Primitives.
     Draw(Draw),
 }
 
-/// Triangles, drawn without culling or blending into targets that are cleared to 0.
+/// Primitives, drawn into targets that are cleared unless they are [fed](Feed).
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Draw {
     /// The vertex shader.
@@ -69,9 +93,19 @@ pub struct Draw {
     pub only: Option<Window>,
     /// By location.
     pub targets: Vec<Option<Format>>,
-    /// A depth target, cleared to 1.
-    pub depth: Option<Depth>,
-    /// Indexed vertices, as `shape.wgsl` reads them. Without it, a vertex has only its index.
+    /// How it is drawn.
+    pub state: FixedFunction,
+    /// Whether the depths are read back.
+    pub reads_depth: bool,
+    /// Of every colour target.
+    pub clear_color: [f64; 4],
+    /// Of the depth target.
+    pub clear_depth: f32,
+    /// The vertex buffers, if it has no `mesh`.
+    pub streams: Vec<Stream>,
+    /// How often each batch is drawn.
+    pub instances: u32,
+    /// Indexed vertices, as `shape.wgsl` reads them.
     #[serde(skip)]
     pub mesh: Option<Arc<Mesh>>,
     /// What differs from batch to batch.
@@ -88,15 +122,6 @@ pub struct Window {
     pub origin: [u32; 2],
     /// Its width and height.
     pub size: [u32; 2],
-}
-
-/// What a depth target is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Depth {
-    /// The nearest fragment is kept and, of two as near, the later.
-    Test,
-    /// Every fragment is kept, and its depth is read back.
-    Output,
 }
 
 /// What some of a draw's triangles have to themselves.
@@ -118,9 +143,9 @@ pub struct Batch {
 }
 
 impl Job {
-    /// `work`, with no immediates.
+    /// `work`, with nothing but bindings.
     pub fn new(work: Work, bindings: Bindings) -> Self {
-        Self { work, bindings, immediates: Vec::new() }
+        Self { work, bindings, immediates: Vec::new(), feeds: BTreeMap::new() }
     }
 }
 
@@ -139,11 +164,23 @@ impl Draw {
             viewport: size,
             only: None,
             targets,
-            depth: None,
+            state: FixedFunction::default(),
+            reads_depth: false,
+            clear_color: [0.0; 4],
+            clear_depth: 1.0,
+            streams: Vec::new(),
+            instances: 1,
             mesh: None,
             variants: one_variant(),
             batches: vec![Batch { vertices: 0..3, variant: 0 }],
         }
+    }
+
+    /// With a depth target that keeps the fragments which pass `compare`.
+    #[must_use]
+    pub fn testing_depth(self, compare: Compare) -> Self {
+        let depth = Some(DepthTest { compare, writes: true });
+        Self { state: FixedFunction { depth, ..self.state }, ..self }
     }
 
     /// The same draw, of one window only. The targets end where it does, so there is less to clear.

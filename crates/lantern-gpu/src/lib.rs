@@ -31,7 +31,7 @@ mod wire;
 pub use device::Device;
 pub use error::{Error, with_causes};
 pub use gpu::Gpu;
-pub use job::{Batch, Bindings, Depth, Draw, Job, Resource, Variant, Window, Work};
+pub use job::{Batch, Bindings, Draw, Feed, Job, Resource, Stream, Variant, Window, Work};
 pub use outputs::{Outputs, Part, Piece};
 pub use probe::Step;
 pub use program::{OwnTerm, Program, Term};

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub struct Outputs {
     /// By location, up to the last target; empty where there is none.
     pub targets: Vec<Vec<u8>>,
-    /// An `f32` for each pixel, for [`Depth::Output`](crate::Depth::Output).
+    /// An `f32` for each pixel, if the draw [reads them](crate::Draw::reads_depth).
     pub depth: Option<Vec<u8>>,
     /// Each writable buffer and storage texture that an entry point uses.
     pub written: BTreeMap<(u32, u32), Vec<u8>>,

@@ -3,15 +3,17 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use lantern_sampling::Format;
+use lantern_sampling::{DepthTest, FixedFunction, Format, Kind};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, Handle, ImageClass, ImageDimension, Module, Type, TypeInner, VectorSize};
 
 use crate::error::with_causes;
-use crate::formats::texture_format;
+use crate::formats::{
+    blend_state, compare_function, primitive_state, texture_format, vertex_format,
+};
 use crate::layout::Layout;
 use crate::upload::VERTEX_LAYOUT;
-use crate::{Depth, Entry, Error, Gpu, Shader};
+use crate::{Entry, Error, Gpu, Shader, Stream};
 
 /// Past this many, the kept pipelines are dropped, so that memory does not grow with the suite.
 const KEPT: usize = 128;
@@ -39,8 +41,9 @@ pub(crate) struct RenderKey {
     pub(crate) layout: Layout,
     pub(crate) overrides: Vec<(&'static str, u32)>,
     pub(crate) targets: Vec<Option<Format>>,
-    pub(crate) depth: Option<(Depth, Format)>,
-    pub(crate) samples: u32,
+    pub(crate) state: FixedFunction,
+    pub(crate) depth_format: Format,
+    pub(crate) streams: Vec<Stream>,
     pub(crate) has_mesh: bool,
 }
 
@@ -90,15 +93,30 @@ impl Gpu {
             constants: if entry.shader == fragment.shader { &constants } else { &[] },
             ..Default::default()
         };
-        let targets: Vec<_> =
-            key.targets.iter().map(|format| format.map(|it| texture_format(it).into())).collect();
+        let targets: Vec<_> = key
+            .targets
+            .iter()
+            .map(|it| it.map(|format| self.target_state(format, &key.state)).transpose())
+            .collect::<Result<_, _>>()?;
+        let attributes: Vec<_> = key.streams.iter().map(attributes).collect();
+        let streams = key.streams.iter().zip(&attributes).map(|(stream, attributes)| {
+            let array_stride = attributes.iter().map(|it| it.format.size()).sum();
+            let step_mode = if stream.is_per_instance {
+                wgpu::VertexStepMode::Instance
+            } else {
+                wgpu::VertexStepMode::Vertex
+            };
+            Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
+        });
+        let buffers: Vec<_> =
+            key.has_mesh.then_some(Some(VERTEX_LAYOUT)).into_iter().chain(streams).collect();
         let descriptor = wgpu::RenderPipelineDescriptor {
             label: None,
             vertex: wgpu::VertexState {
                 module: &self.module(&vertex.shader)?,
                 entry_point: Some(&vertex.name),
                 compilation_options: options(vertex),
-                buffers: if key.has_mesh { &[Some(VERTEX_LAYOUT)] } else { &[] },
+                buffers: &buffers,
             },
             fragment: Some(wgpu::FragmentState {
                 module: &self.module(&fragment.shader)?,
@@ -107,15 +125,28 @@ impl Gpu {
                 targets: &targets,
             }),
             layout: Some(&self.pipeline_layout(&key.layout)?),
-            primitive: Default::default(),
-            depth_stencil: key.depth.map(depth_state),
-            multisample: wgpu::MultisampleState { count: key.samples, ..Default::default() },
+            primitive: primitive_state(&key.state),
+            depth_stencil: key.state.depth.map(|test| depth_state(test, key.depth_format)),
+            multisample: wgpu::MultisampleState { count: key.state.samples, ..Default::default() },
             multiview_mask: None,
             cache: None,
         };
         let pipeline =
             self.create(Error::Shader, |device| device.create_render_pipeline(&descriptor))?;
         Ok(self.pipelines.render.entry(key).or_insert(pipeline).clone())
+    }
+
+    fn target_state(
+        &self,
+        format: Format,
+        state: &FixedFunction,
+    ) -> Result<wgpu::ColorTargetState, Error> {
+        let blend = state.blend.filter(|_| format.kind() == Kind::Float).map(blend_state);
+        let flags = self.adapter.get_texture_format_features(texture_format(format)).flags;
+        if blend.is_some() && !flags.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE) {
+            return Err(Error::Unsupported(format!("blending for {}", format.name())));
+        }
+        Ok(wgpu::ColorTargetState { blend, ..texture_format(format).into() })
     }
 
     fn module(&mut self, shader: &Shader) -> Result<wgpu::ShaderModule, Error> {
@@ -201,14 +232,23 @@ fn has_two_row_uniform(module: &Module) -> bool {
     globals.any(|it| it.space == AddressSpace::Uniform && holds_one(module, it.ty))
 }
 
-fn depth_state((depth, format): (Depth, Format)) -> wgpu::DepthStencilState {
+fn attributes(stream: &Stream) -> Vec<wgpu::VertexAttribute> {
+    let attribute = |end: &mut u64, &(shader_location, kind, components)| {
+        let format = vertex_format(kind, components);
+        let offset = std::mem::replace(end, *end + format.size());
+        Some(wgpu::VertexAttribute { format, offset, shader_location })
+    };
+    stream.attributes.iter().scan(0, attribute).collect()
+}
+
+fn depth_state(
+    DepthTest { compare, writes }: DepthTest,
+    format: Format,
+) -> wgpu::DepthStencilState {
     wgpu::DepthStencilState {
         format: texture_format(format),
-        depth_write_enabled: Some(true),
-        depth_compare: Some(match depth {
-            Depth::Test => wgpu::CompareFunction::LessEqual,
-            Depth::Output => wgpu::CompareFunction::Always,
-        }),
+        depth_write_enabled: Some(writes),
+        depth_compare: Some(compare_function(compare)),
         stencil: Default::default(),
         bias: Default::default(),
     }

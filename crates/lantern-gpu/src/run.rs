@@ -1,5 +1,6 @@
 //! Running a job.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use lantern_sampling::Format;
@@ -8,9 +9,11 @@ use crate::bindings::Bound;
 use crate::layout::{Layout, Supplied};
 use crate::pipeline::RenderKey;
 use crate::readback::Readback;
-use crate::target::{Target, Targets, begin_pass};
+use crate::target::Targets;
+use crate::upload::MeshBuffers;
 use crate::{
-    Bindings, Draw, Entry, Error, Gpu, Job, Outputs, Part, Piece, Resource, Shader, Window, Work,
+    Bindings, Draw, Entry, Error, Feed, Gpu, Job, Outputs, Part, Piece, Resource, Shader, Window,
+    Work,
 };
 
 impl Gpu {
@@ -28,7 +31,7 @@ impl Gpu {
     /// seen it. Gives [`Outputs::elapsed`].
     pub(crate) fn stream(
         &mut self,
-        Job { work, bindings, immediates }: Job,
+        Job { work, bindings, immediates, feeds }: Job,
         receive: &mut dyn FnMut(Piece),
     ) -> Result<Duration, Error> {
         let variants = if let Work::Draw(draw) = &work { &draw.variants[..] } else { &[] };
@@ -38,7 +41,7 @@ impl Gpu {
             Work::Dispatch { entry, workgroups } => {
                 gpu.run_dispatch(entry, *workgroups, bindings, &immediates, receive)
             }
-            Work::Draw(draw) => gpu.run_draw(draw, bindings, &immediates, receive),
+            Work::Draw(draw) => gpu.run_draw((draw, &feeds), bindings, &immediates, receive),
         })
     }
 
@@ -87,12 +90,12 @@ impl Gpu {
 
     fn run_draw(
         &mut self,
-        draw: &Draw,
+        (draw, feeds): (&Draw, &BTreeMap<Feed, Resource>),
         bindings: Bindings,
         immediates: &[u8],
         receive: &mut dyn FnMut(Piece),
     ) -> Result<Duration, Error> {
-        let targets = self.targets(draw)?;
+        let targets = self.targets(draw, feeds)?;
         let entries = [&draw.vertex, &draw.fragment];
         let layouts = (draw.variants.iter())
             .map(|variant| self.layout(&entries, Supplied(&[&variant.bindings, &bindings])))
@@ -104,8 +107,9 @@ impl Gpu {
                 layout: layout.clone(),
                 overrides: variant.overrides.clone(),
                 targets: draw.targets.clone(),
-                depth: draw.depth.map(|depth| (depth, Format::Depth32Float)),
-                samples: 1,
+                state: draw.state,
+                depth_format: Format::Depth32Float,
+                streams: draw.streams.clone(),
                 has_mesh: draw.mesh.is_some(),
             })?;
             if let Some(bindings) = bindings.take() {
@@ -116,14 +120,16 @@ impl Gpu {
                 self.bind_groups(&layout, |it| pipeline.get_bind_group_layout(it), &bound)?;
             variants.push((pipeline, groups, declared(immediates, &layout)));
         }
-        let mesh = draw.mesh.as_ref().map(|mesh| self.kept_mesh(mesh)).transpose()?;
+        let MeshBuffers { vertices, indices } = match &draw.mesh {
+            Some(mesh) => self.kept_mesh(mesh)?,
+            None => self.fed_mesh(feeds)?,
+        };
 
         self.submit(
             drawn(&targets, draw.only).chain(written(&shared)).collect(),
             receive,
             |encoder| {
-                let colors: Vec<_> = targets.colors.iter().map(view).collect();
-                let mut pass = begin_pass(encoder, &colors, view(&targets.depth));
+                let mut pass = targets.begin_pass(encoder, draw.clear_color, draw.clear_depth);
                 pass.set_viewport(
                     0.0,
                     0.0,
@@ -137,9 +143,11 @@ impl Gpu {
                         window.in_quads(draw.size);
                     pass.set_scissor_rect(x, y, width, height);
                 }
-                if let Some(mesh) = &mesh {
-                    pass.set_vertex_buffer(0, mesh.vertices.slice(..));
-                    pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+                (0..)
+                    .zip(&vertices)
+                    .for_each(|(slot, buffer)| pass.set_vertex_buffer(slot, buffer.slice(..)));
+                if let Some(indices) = &indices {
+                    pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
                 }
                 for batch in &draw.batches {
                     let (pipeline, groups, immediates) = &variants[batch.variant];
@@ -150,9 +158,9 @@ impl Gpu {
                     if let Some(bytes) = immediates {
                         pass.set_immediates(0, bytes);
                     }
-                    match mesh {
-                        Some(_) => pass.draw_indexed(batch.vertices.clone(), 0, 0..1),
-                        None => pass.draw(batch.vertices.clone(), 0..1),
+                    match indices {
+                        Some(_) => pass.draw_indexed(batch.vertices.clone(), 0, 0..draw.instances),
+                        None => pass.draw(batch.vertices.clone(), 0..draw.instances),
                     }
                 }
             },
@@ -186,10 +194,6 @@ fn drawn(targets: &Targets, only: Option<Window>) -> impl Iterator<Item = (Part,
 
 fn written(bound: &Bound) -> impl Iterator<Item = (Part, Readback)> {
     bound.iter().filter_map(|(&slot, it)| Some((Part::Written(slot), it.readback.clone()?)))
-}
-
-fn view(target: &Option<Target>) -> Option<&wgpu::TextureView> {
-    target.as_ref().map(|target| &target.view)
 }
 
 /// As many bytes as the shaders declare, if they declare any.

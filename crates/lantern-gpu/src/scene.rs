@@ -7,12 +7,11 @@ use lantern_core::{
     ColorSpace, Conventions, Filter, Geometry, Map, Material, Mesh, MipRule, Pass, Picture, Pixel,
     Scene, Size, SrgbDecode, Texture, Wrap, srgb,
 };
-use lantern_sampling::{self as sampling, Format, Sampler};
+use lantern_sampling::{self as sampling, Compare, Format, Sampler};
 
 use crate::uniforms::Words;
 use crate::{
-    Batch, Bindings, Depth, Draw, Error, Gpu, Job, Program, Resource, Shader, Term, Variant,
-    Window, Work,
+    Batch, Bindings, Draw, Error, Gpu, Job, Program, Resource, Shader, Term, Variant, Window, Work,
 };
 
 /// Past this many, the kept passes are dropped, so that memory does not grow with the suite.
@@ -71,11 +70,16 @@ impl Gpu {
         };
         let draw = Draw {
             only: probe.map(|(pixel, _)| Window { origin: [pixel.x, pixel.y], size: [1, 1] }),
-            depth: matches!(scene.geometry, Geometry::Model(_)).then_some(Depth::Test),
+
             mesh: mesh.cloned(),
             variants: scene.materials.iter().map(variant).collect(),
             batches: mesh.map_or(flat.batches, |mesh| batches(mesh)),
             ..flat
+        };
+        let draw = if matches!(scene.geometry, Geometry::Model(_)) {
+            draw.testing_depth(Compare::LessEqual)
+        } else {
+            draw
         };
         let step = probe.map_or(0, |(_, step)| step);
         Ok(Job::new(Work::Draw(draw), scene_bindings(scene, program, step)))

@@ -1,95 +1,135 @@
 //! What a draw goes into.
 
+use std::collections::BTreeMap;
+
 use lantern_sampling::Format;
 use wgpu::{DownlevelFlags, LoadOp, Operations, StoreOp, TextureUsages, TextureView};
 
 use crate::texture::TextureKind;
-use crate::{Depth, Draw, Error, Gpu};
+use crate::{Draw, Error, Feed, Gpu, Resource};
 
-/// A texture that is drawn into.
+/// A texture that is drawn into, and kept for the next draw.
 #[derive(Clone)]
 pub(crate) struct Target {
     spec: Spec,
-    pub(crate) view: TextureView,
-}
-
-impl Target {
-    /// Its texture, if that is read back.
-    pub(crate) fn read(&self) -> Option<&wgpu::Texture> {
-        self.spec.is_read.then(|| self.view.texture())
-    }
+    view: TextureView,
 }
 
 /// What tells targets apart.
 #[derive(Clone, Copy, PartialEq)]
 struct Spec {
     shape: TextureKind,
-    is_read: bool,
+    usage: TextureUsages,
+}
+
+/// A target in one draw.
+pub(crate) struct Attachment {
+    pub(crate) view: TextureView,
+    /// Where the mean of its samples goes.
+    pub(crate) resolved: Option<TextureView>,
+    /// Whether it has its first texels already.
+    pub(crate) is_fed: bool,
+    pub(crate) is_read: bool,
+}
+
+impl Attachment {
+    /// The texture that is read back, if one is.
+    pub(crate) fn read(&self) -> Option<&wgpu::Texture> {
+        self.is_read.then(|| self.resolved.as_ref().unwrap_or(&self.view).texture())
+    }
+
+    fn operations<T>(&self, clear: T) -> Operations<T> {
+        Operations {
+            load: if self.is_fed { LoadOp::Load } else { LoadOp::Clear(clear) },
+            store: StoreOp::Store,
+        }
+    }
 }
 
 /// The targets of one draw.
 pub(crate) struct Targets {
     /// By location.
-    pub(crate) colors: Vec<Option<Target>>,
-    pub(crate) depth: Option<Target>,
+    pub(crate) colors: Vec<Option<Attachment>>,
+    pub(crate) depth: Option<Attachment>,
 }
 
 impl Gpu {
     /// The last draw's targets where they fit, and else new ones.
-    pub(crate) fn targets(&mut self, draw: &Draw) -> Result<Targets, Error> {
+    pub(crate) fn targets(
+        &mut self,
+        draw: &Draw,
+        feeds: &BTreeMap<Feed, Resource>,
+    ) -> Result<Targets, Error> {
         let downlevel = self.adapter.get_downlevel_capabilities().flags;
-        if draw.depth == Some(Depth::Output)
-            && !downlevel.contains(DownlevelFlags::DEPTH_TEXTURE_AND_BUFFER_COPIES)
+        if draw.reads_depth && !downlevel.contains(DownlevelFlags::DEPTH_TEXTURE_AND_BUFFER_COPIES)
         {
             return Err(Error::Unsupported("a way to read depths back".to_owned()));
         }
-        let spec = |format, is_read| Spec { shape: TextureKind::flat(format, draw.size), is_read };
-        let colors: Vec<_> = draw.targets.iter().map(|it| Some(spec((*it)?, true))).collect();
-        let depth = draw.depth.map(|depth| spec(Format::Depth32Float, depth == Depth::Output));
-
         let mut spare = std::mem::take(&mut self.targets);
-        spare.retain(|it| colors.contains(&Some(it.spec)) || depth == Some(it.spec));
-        let mut take = |spec: Option<Spec>| {
-            let Some(spec) = spec else { return Ok(None) };
-            let target = match spare.iter().position(|target| target.spec == spec) {
-                Some(index) => spare.swap_remove(index),
-                None => self.new_target(spec)?,
+        spare.retain(|it| it.spec.shape.size[..2] == draw.size);
+        let mut attach = |format: Format, feed, is_read: bool| {
+            let (texels, samples) = (feeds.get(&feed), draw.state.samples);
+            let mut take = |samples, is_read| {
+                let mut usage = TextureUsages::RENDER_ATTACHMENT;
+                usage.set(TextureUsages::COPY_SRC, is_read);
+                usage.set(TextureUsages::COPY_DST, texels.is_some() && !format.is_depth());
+                let shape = TextureKind { samples, ..TextureKind::flat(format, draw.size) };
+                self.target(Spec { shape, usage }, &mut spare)
             };
-            self.targets.push(target.clone());
-            Ok::<_, Error>(Some(target))
+            let view = take(samples, is_read && samples == 1)?;
+            let resolved = (is_read && samples > 1).then(|| take(1, true)).transpose()?;
+            if let Some(Resource::Texture(texture)) = texels {
+                self.set_texels(view.texture(), &(&**texture).into())?;
+            }
+            Ok::<_, Error>(Attachment { view, resolved, is_fed: texels.is_some(), is_read })
         };
-        let colors = colors.into_iter().map(&mut take).collect::<Result<_, _>>()?;
-        Ok(Targets { colors, depth: take(depth)? })
+        let colors = draw.targets.iter().enumerate();
+        let colors = colors
+            .map(|(at, it)| it.map(|format| attach(format, Feed::Color(at), true)).transpose());
+        let colors = colors.collect::<Result<_, _>>()?;
+        let depth =
+            draw.state.depth.map(|_| attach(Format::Depth32Float, Feed::Depth, draw.reads_depth));
+        Ok(Targets { colors, depth: depth.transpose()? })
     }
 
-    fn new_target(&self, spec: Spec) -> Result<Target, Error> {
-        let mut usage = TextureUsages::RENDER_ATTACHMENT;
-        usage.set(TextureUsages::COPY_SRC, spec.is_read);
-        let texture =
-            self.new_texture("the picture's side", spec.shape, Default::default(), usage)?;
-        Ok(Target { spec, view: texture.create_view(&Default::default()) })
+    fn target(&mut self, spec: Spec, spare: &mut Vec<Target>) -> Result<TextureView, Error> {
+        let view = match spare.iter().position(|target| target.spec == spec) {
+            Some(index) => spare.swap_remove(index).view,
+            None => self
+                .new_texture("the picture's side", spec.shape, Default::default(), spec.usage)?
+                .create_view(&Default::default()),
+        };
+        self.targets.push(Target { spec, view: view.clone() });
+        Ok(view)
     }
 }
 
-/// Clears the colours to 0 and the depth to 1.
-pub(crate) fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    colors: &[Option<&TextureView>],
-    depth: Option<&TextureView>,
-) -> wgpu::RenderPass<'a> {
-    let color = |view| wgpu::RenderPassColorAttachment {
-        view,
-        depth_slice: None,
-        resolve_target: None,
-        ops: Operations { load: LoadOp::Clear(wgpu::Color::TRANSPARENT), store: StoreOp::Store },
-    };
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &colors.iter().map(|view| view.map(color)).collect::<Vec<_>>(),
-        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
-            view,
-            depth_ops: Some(Operations { load: LoadOp::Clear(1.0), store: StoreOp::Store }),
-            stencil_ops: None,
-        }),
-        ..Default::default()
-    })
+impl Targets {
+    /// Clears those that are not fed.
+    pub(crate) fn begin_pass<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        [r, g, b, a]: [f64; 4],
+        depth: f32,
+    ) -> wgpu::RenderPass<'a> {
+        let colors = self.colors.iter().map(|target| {
+            target.as_ref().map(|it| wgpu::RenderPassColorAttachment {
+                view: &it.view,
+                depth_slice: None,
+                resolve_target: it.resolved.as_ref(),
+                ops: it.operations(wgpu::Color { r, g, b, a }),
+            })
+        });
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &colors.collect::<Vec<_>>(),
+            depth_stencil_attachment: self.depth.as_ref().map(|it| {
+                wgpu::RenderPassDepthStencilAttachment {
+                    view: &it.view,
+                    depth_ops: Some(it.operations(depth)),
+                    stencil_ops: None,
+                }
+            }),
+            ..Default::default()
+        })
+    }
 }

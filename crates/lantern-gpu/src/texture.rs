@@ -17,6 +17,11 @@ pub(crate) struct TextureKind {
 }
 
 impl TextureKind {
+    /// Whether its texels cannot be copied to it.
+    fn is_drawn(self) -> bool {
+        self.format.is_depth() || self.samples > 1
+    }
+
     /// One level of one layer.
     pub(crate) fn flat(format: Format, [width, height]: [u32; 2]) -> Self {
         Self { format, size: [width, height, 1], levels: 1, samples: 1 }
@@ -65,21 +70,32 @@ impl Gpu {
             }
             _ => (TextureViewDimension::D2, TextureUsages::TEXTURE_BINDING),
         };
-        let is_drawn = texels.shape.format.is_depth() || texels.shape.samples > 1;
-        let filling =
-            if is_drawn { TextureUsages::RENDER_ATTACHMENT } else { TextureUsages::COPY_DST };
+
+        let filling = if texels.shape.is_drawn() {
+            TextureUsages::RENDER_ATTACHMENT
+        } else {
+            TextureUsages::COPY_DST
+        };
         let texture =
             self.new_texture("a texture's side", texels.shape, dimension, usage | filling)?;
-        if is_drawn {
-            self.fill(&texture, texels)?;
-        } else {
-            self.write(&texture, texels)?;
-        }
+        self.set_texels(&texture, texels)?;
         Ok(texture.create_view(&wgpu::TextureViewDescriptor {
             dimension: Some(dimension),
             mip_level_count: usage.contains(storage).then_some(1),
             ..Default::default()
         }))
+    }
+
+    pub(crate) fn set_texels(
+        &mut self,
+        texture: &wgpu::Texture,
+        texels: &Texels,
+    ) -> Result<(), Error> {
+        if texels.shape.is_drawn() {
+            self.fill(texture, texels)
+        } else {
+            self.write(texture, texels)
+        }
     }
 
     fn write(&self, texture: &wgpu::Texture, texels: &Texels) -> Result<(), Error> {

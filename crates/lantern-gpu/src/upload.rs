@@ -1,7 +1,7 @@
 //! What stays on the device from one job to the next.
 
 use std::any::Any;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
 use lantern_core::{Mesh, Vertex};
@@ -10,7 +10,7 @@ use wgpu::{BindingType, BufferUsages};
 
 use crate::pieces::PIECE;
 use crate::texture::Texels;
-use crate::{Bindings, Error, Gpu, Resource};
+use crate::{Bindings, Error, Feed, Gpu, Resource};
 
 /// The attributes of `Vertex` in `shape.wgsl`.
 pub(crate) const VERTEX_LAYOUT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
@@ -26,8 +26,8 @@ type PackedVertex = [i32; 22];
 /// A mesh on the device.
 #[derive(Clone)]
 pub(crate) struct MeshBuffers {
-    pub(crate) vertices: wgpu::Buffer,
-    pub(crate) indices: wgpu::Buffer,
+    pub(crate) vertices: Vec<wgpu::Buffer>,
+    pub(crate) indices: Option<wgpu::Buffer>,
 }
 
 /// Whoever holds what was uploaded.
@@ -87,11 +87,24 @@ impl Gpu {
             return Ok(buffers.clone());
         }
         let buffers = MeshBuffers {
-            vertices: self.packed(BufferUsages::VERTEX, &mesh.vertices, pack)?,
-            indices: self.packed(BufferUsages::INDEX, &mesh.triangles, |it| it.corners)?,
+            vertices: vec![self.packed(BufferUsages::VERTEX, &mesh.vertices, pack)?],
+            indices: Some(self.packed(BufferUsages::INDEX, &mesh.triangles, |it| it.corners)?),
         };
         self.uploads.meshes.insert(address(mesh), (Arc::downgrade(mesh), buffers.clone()));
         Ok(buffers)
+    }
+
+    pub(crate) fn fed_mesh(&self, feeds: &BTreeMap<Feed, Resource>) -> Result<MeshBuffers, Error> {
+        let mut mesh = MeshBuffers { vertices: Vec::new(), indices: None };
+        for (feed, resource) in feeds {
+            let Resource::Buffer(bytes) = resource else { continue };
+            let upload = |usage| self.packed(usage, bytes.as_chunks::<4>().0, |word| *word);
+            match feed {
+                Feed::Indices => mesh.indices = Some(upload(BufferUsages::INDEX)?),
+                _ => mesh.vertices.push(upload(BufferUsages::VERTEX)?),
+            }
+        }
+        Ok(mesh)
     }
 
     fn packed<T, P: bytemuck::Pod>(

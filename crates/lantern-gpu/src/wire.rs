@@ -1,6 +1,6 @@
 //! A job on its way to another process. Buffers and texels go as they are, with no copy between.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{Error, ErrorKind, Read, Result, Write};
 use std::sync::Arc;
 
@@ -41,8 +41,12 @@ impl Job {
             return Err(ErrorKind::Unsupported.into());
         }
         let mut writer = Writer { output, textures: HashMap::new() };
-        writer.value(&(&self.work, &self.immediates, Vec::from_iter(self.bindings.keys())))?;
-        self.bindings.values().try_for_each(|resource| writer.resource(resource))
+        let keys = (Vec::from_iter(self.bindings.keys()), Vec::from_iter(self.feeds.keys()));
+        writer.value(&(&self.work, &self.immediates, keys))?;
+        self.bindings
+            .values()
+            .chain(self.feeds.values())
+            .try_for_each(|resource| writer.resource(resource))
     }
 
     /// The next job in `input`.
@@ -52,9 +56,13 @@ impl Job {
     /// If `input` fails, ends or holds something else.
     pub fn read_from(input: &mut dyn Read) -> Result<Self> {
         let mut reader = Reader { input, textures: Vec::new() };
-        let (work, immediates, slots): (Work, Vec<u8>, Vec<(u32, u32)>) = reader.value()?;
-        let bindings = slots.into_iter().map(|slot| Ok((slot, reader.resource()?)));
-        Ok(Self { work, bindings: bindings.collect::<Result<_>>()?, immediates })
+        let (work, immediates, (slots, feeds)) = reader.value()?;
+        Ok(Self {
+            work,
+            immediates,
+            bindings: reader.resources(slots)?,
+            feeds: reader.resources(feeds)?,
+        })
     }
 }
 
@@ -111,6 +119,10 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    fn resources<K: Ord>(&mut self, keys: Vec<K>) -> Result<BTreeMap<K, Resource>> {
+        keys.into_iter().map(|key| Ok((key, self.resource()?))).collect()
+    }
+
     fn resource(&mut self) -> Result<Resource> {
         Ok(match self.value::<Outline>()? {
             Outline::Buffer => Resource::Buffer(self.bytes()?.into()),

@@ -10,7 +10,7 @@ use naga::CollectiveOperation;
 
 use crate::code::{Input, Symbols};
 use crate::mask::{MOST_LANES, Mask};
-use crate::{Argument, Error, Work};
+use crate::{Argument, Error, Varying, Work};
 
 const MOST_INVOCATIONS: u64 = 1 << 28;
 /// The side of a tile, in quads. Neighbours tend to branch alike.
@@ -51,6 +51,9 @@ impl<'a> Grid<'a> {
                 "the run has {invocations} invocations, and the limit is {MOST_INVOCATIONS}"
             )));
         }
+        if symbols.is_pipeline != work.raster().is_some() {
+            return Err(Error::new("a pipeline needs a raster, and nothing else takes one"));
+        }
         let grid = Self { work, workgroup, unit_size: unit_size as u32, extent, chosen: None };
         let is_short =
             |it: &Argument| matches!(it, Argument::Listed(all) if all.len() < grid.sites());
@@ -58,6 +61,17 @@ impl<'a> Grid<'a> {
             return Err(Error::new("the arguments do not fit the entry's parameters"));
         }
         Ok(grid)
+    }
+
+    /// What a raster gives for an input, if that is one of its varyings.
+    #[inline]
+    pub(crate) fn varying(&self, input: Input) -> Option<Varying> {
+        match input {
+            Input::Argument(index) if let Argument::Varying(varying) = self.arguments()[index] => {
+                Some(varying)
+            }
+            _ => None,
+        }
     }
 
     fn arguments(&self) -> &'a [Argument] {
@@ -95,6 +109,11 @@ impl<'a> Grid<'a> {
         let (all, wanted) = (width * height * depth, (invocations / self.unit_size).max(1));
         if all <= wanted + 2 {
             return (0..all).collect();
+        }
+        if let Some(covered) =
+            self.work.raster().map(|it| it.covered_quads()).filter(|it| !it.is_empty())
+        {
+            return lantern_verdict::sample(covered, wanted as usize);
         }
         let mut units = vec![0, all - 1];
         match self.work {
@@ -182,7 +201,7 @@ impl<'a> Grid<'a> {
     }
 
     #[inline]
-    fn position(&self, invocation: u32) -> [u32; 2] {
+    pub(crate) fn position(&self, invocation: u32) -> [u32; 2] {
         if !matches!(self.work, Work::Draw { .. }) {
             return [invocation, 0];
         }
@@ -220,6 +239,7 @@ impl<'a> Grid<'a> {
             Input::Workgroup(axis) => along(self.extent, invocation / self.unit_size, axis),
             Input::Workgroups(axis) => self.extent[axis],
             Input::SubgroupSize => self.subgroup_size(),
+            Input::Raster(_) => unreachable!("a machine asks its cursor"),
         };
         (exact.into(), 0.0)
     }
@@ -228,6 +248,7 @@ impl<'a> Grid<'a> {
     fn argument(&self, index: usize, invocation: u32) -> (f64, f64) {
         match self.arguments()[index] {
             Argument::Constant(value) => (value, 0.0),
+            Argument::Varying(_) => unreachable!("a machine asks its cursor"),
             Argument::Listed(ref values) => {
                 let site = self.site(invocation).or_else(|| self.site(invocation & !3));
                 (values[site.unwrap_or(0)], 0.0)

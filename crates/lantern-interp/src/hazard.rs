@@ -31,11 +31,15 @@ pub enum HazardKind {
     SubgroupSize,
     /// A value differs between invocations, where the language needs it to be the same in all.
     NonUniform,
+    /// A fragment shader's input is not what its vertex shader gives.
+    Link,
+    /// A draw tests for the depths of another, and nothing promises that the two compute the same.
+    Invariance,
 }
 
 impl HazardKind {
     /// Every kind.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 14] = [
         Self::Domain,
         Self::Overflow,
         Self::OutOfBounds,
@@ -48,6 +52,8 @@ impl HazardKind {
         Self::Precision,
         Self::SubgroupSize,
         Self::NonUniform,
+        Self::Link,
+        Self::Invariance,
     ];
 
     /// As cases and reports spell it.
@@ -65,6 +71,8 @@ impl HazardKind {
             Self::Precision => "precision",
             Self::SubgroupSize => "subgroup-size",
             Self::NonUniform => "non-uniform",
+            Self::Link => "link",
+            Self::Invariance => "invariance",
         }
     }
 }
@@ -100,6 +108,8 @@ pub struct Hazard {
     pub is_of_a_barrier: bool,
     /// A result hangs on a rounding. The message begins with the operation, for which its text may stand.
     pub is_of_a_rounding: bool,
+    /// Its spans are those of a draw's vertex shader, and not of the entry that is judged.
+    pub is_in_vertex: bool,
     /// The output and the index of each value that it spoils, rising.
     pub spoilt: Vec<(usize, usize)>,
 }
@@ -122,6 +132,7 @@ impl Hazard {
             is_latent: false,
             is_of_a_barrier: false,
             is_of_a_rounding: false,
+            is_in_vertex: false,
             spoilt: Vec::new(),
         }
     }
@@ -129,6 +140,7 @@ impl Hazard {
     /// Whether another is of the same kind, at the same operation.
     pub fn is_like(&self, other: &Self) -> bool {
         (self.kind, self.span, self.operation) == (other.kind, other.span, other.operation)
+            && self.is_in_vertex == other.is_in_vertex
     }
 
     /// Whether it fails a case under `--strict`.

@@ -7,7 +7,7 @@ use lantern_sampling::{Format, Sampler, Texture};
 use lantern_verdict::{Evidence, Profile};
 use naga::{GlobalVariable, Handle};
 
-use crate::Values;
+use crate::{Raster, Values, Varying};
 
 /// Everything that a shader reads, and the invocations to run.
 #[derive(Clone, Debug)]
@@ -52,6 +52,9 @@ pub enum Work {
         arguments: Vec<Argument>,
         /// By location. Locations past the end have the last format.
         targets: Vec<Format>,
+        /// The primitives of an [`Entry::Pipeline`](crate::Entry::Pipeline), whose canvas takes the place of
+        /// those targets.
+        raster: Option<Arc<Raster>>,
     },
     /// A vertex entry point or a plain function, called a number of times. For derivatives, each
     /// four calls in a row are a quad.
@@ -61,6 +64,16 @@ pub enum Work {
         /// What each call is given.
         arguments: Vec<Argument>,
     },
+}
+
+impl Work {
+    /// Of a draw that has a vertex shader.
+    pub fn raster(&self) -> Option<&Arc<Raster>> {
+        match self {
+            Self::Draw { raster, .. } => raster.as_ref(),
+            Self::Dispatch { .. } | Self::Calls { .. } => None,
+        }
+    }
 }
 
 /// One scalar of a parameter, in every invocation. A boolean is 0 or 1.
@@ -79,6 +92,8 @@ pub enum Argument {
         /// How far a GPU's interpolation may be off.
         error: f64,
     },
+    /// What a raster gives.
+    Varying(Varying),
 }
 
 /// How a run is made.

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use lantern_sampling::Interval;
+use lantern_sampling::{FixedFunction, Format, Interval};
 use naga::valid::ModuleInfo;
 use naga::{Barrier, Function, GlobalVariable, Handle, Module, Span};
 use rayon::prelude::*;
@@ -31,6 +31,17 @@ pub enum Entry {
     Point(usize),
     /// A plain function.
     Function(Handle<Function>),
+    /// A fragment entry point, run for each fragment that a raster brings to a pixel.
+    Pipeline(usize, Merger),
+}
+
+/// What becomes of a pipeline's fragments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Merger {
+    /// By location.
+    pub targets: [Option<Format>; 8],
+    /// Its depth test, its blend and its samples.
+    pub state: FixedFunction,
 }
 
 /// Whose rules hold where the languages differ.
@@ -302,6 +313,11 @@ impl Program {
     pub fn reads_argument(&self, index: usize) -> bool {
         self.plain
             .any(|node| matches!(node.action, Action::Input(Input::Argument(it), _) if it == index))
+    }
+
+    /// See [`Drawing::has_late_tests`](crate::Drawing::has_late_tests).
+    pub fn has_late_tests(&self) -> bool {
+        self.symbols.has_late_tests
     }
 
     /// Whether a binding is one of the outputs.

@@ -10,6 +10,7 @@ use crate::grid::Grid;
 use crate::image::ImageKind;
 use crate::mask::WORD;
 use crate::plain::Screening;
+use crate::raster::{Cursor, Detail};
 use crate::{
     Error, Inputs, Layout, Numbers, Output, Profile, Program, Resource, Scalar, Target, Work,
 };
@@ -105,6 +106,16 @@ impl<'a> Run<'a> {
             Self { program, symbols, inputs, grid, party_size, memory, sinks: Vec::new() };
         run.sinks = run.plan_sinks()?;
         Ok(run)
+    }
+
+    /// The fragments of a pipeline.
+    pub(crate) fn cursor(&self, detail: Detail) -> Option<Cursor<'a>> {
+        Some(Cursor::new(self.grid.work.raster()?, detail, self.program.is_sociable))
+    }
+
+    /// Before threads are set to derive anything.
+    pub(crate) fn prepare(&self, profile: Profile) {
+        self.grid.work.raster().inspect(|raster| raster.prepare(profile));
     }
 
     /// As the program that was screened has them. An edit may have left this one with smaller ones.

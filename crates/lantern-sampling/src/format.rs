@@ -7,7 +7,7 @@ use crate::interval::{floor, power_of_two};
 use crate::{Interval, SamplerModel};
 
 /// The type that a shader reads from a format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Kind {
     /// `f32`.
     Float,
@@ -229,6 +229,24 @@ impl Format {
             return Interval::point(MISSING[channel]);
         }
         self.channel(channel).stored_range(model, value)
+    }
+
+    /// A bound on the gap between a channel's values: so much, and so much more as a share of the value.
+    pub fn step(self, channel: usize) -> (f64, f64) {
+        let Channel { encoding, bits } = self.channel(channel);
+        let codes = f64::from(self.channel(channel).mask());
+        match (encoding, bits) {
+            (Encoding::Uint | Encoding::Sint, _) => (1.0, 0.0),
+            (Encoding::Unorm, _) => (1.0 / codes, 0.0),
+            (Encoding::Snorm, _) => (2.0 / (codes - 1.0), 0.0),
+            // A line above the slope of its curve.
+            (Encoding::Srgb, _) => (0.55 / codes, 2.3 / codes),
+            (Encoding::Float, 32) => (0.0, f32::EPSILON.into()),
+            (Encoding::Float, 16) => (power_of_two(-14), power_of_two(-10)),
+            (Encoding::Float | Encoding::SharedExponent, _) => {
+                (power_of_two(-14), power_of_two(-5))
+            }
+        }
     }
 
     /// Every value that a shader can read from a channel.

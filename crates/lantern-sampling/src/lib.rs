@@ -8,6 +8,7 @@ mod allowed;
 mod channel;
 mod cube;
 mod filter;
+mod fixed_function;
 mod format;
 mod ideal;
 mod interval;
@@ -19,6 +20,9 @@ mod texels;
 mod texture;
 
 pub use allowed::allowed;
+pub use fixed_function::{
+    Blend, DepthTest, Face, Factor, FixedFunction, Mix, Operation, Primitive, SAMPLE_OFFSETS,
+};
 pub use format::{Format, Kind};
 pub use ideal::sample;
 pub use interval::{Interval, greater, lesser};

@@ -70,7 +70,20 @@ pub enum Compare {
 }
 
 impl Compare {
-    pub(crate) fn passes(self, order: Ordering) -> bool {
+    /// All, with their names in a case.
+    pub const NAMED: [(&str, Self); 8] = [
+        ("never", Self::Never),
+        ("less", Self::Less),
+        ("equal", Self::Equal),
+        ("less-equal", Self::LessEqual),
+        ("greater", Self::Greater),
+        ("not-equal", Self::NotEqual),
+        ("greater-equal", Self::GreaterEqual),
+        ("always", Self::Always),
+    ];
+
+    /// Whether it takes a new value that stands in this `order` to the stored one.
+    pub fn passes(self, order: Ordering) -> bool {
         match self {
             Self::Never => false,
             Self::Less => order.is_lt(),

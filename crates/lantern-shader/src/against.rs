@@ -8,25 +8,35 @@ use lantern_source::Shader;
 use crate::recipe::Pairing;
 use crate::reflect::{Interface, Port, reflect};
 use crate::shape::Shape;
-use crate::{Description, Error, Launch, Open, Stage};
+use crate::{Description, Draw, Error, Launch, Open, Settled, Stage};
 
 impl Launch {
     /// The entry of another shader, on this one's inputs. What only the other has is made up, and
-    /// its warnings name each input that has no partner.
+    /// its warnings name each input that has no partner. A draw's reference has this one's vertex shader,
+    /// unless `vertex` names another.
     ///
     /// # Errors
     ///
     /// As [`Self::new`], and if the two are not of one kind or their parameters differ.
-    pub fn against(&self, shader: &Shader, entry: Option<&str>, open: Open) -> Result<Self, Error> {
+    pub fn against(
+        &self,
+        shader: &Shader,
+        entry: Option<&str>,
+        vertex: Option<Draw>,
+        open: Open,
+    ) -> Result<Self, Error> {
         let (recipe, entry) = (self.recipe(), entry.map(Into::into));
         let mut description =
-            Description { entry, dispatch: None, ..self.setup.description.clone() };
+            Description { entry, dispatch: None, draw: None, ..self.description().clone() };
         let (code, interface) = reflect(shader, &description)?;
         self.check_alike(&interface).map_err(|cause| Error::new(cause).at_key(&["against"]))?;
         // What the case gives to our own inputs reaches the other only by way of a partner.
         description.inputs.retain(|name, _| recipe.inputs.iter().all(|it| it.slot.key[0] != *name));
         let pairing = recipe.pair(&code, &interface);
         let description = recipe.complete(description, &code, &pairing);
+        if self.vertex.is_some() {
+            return self.drawn_like((shader, description), vertex, open);
+        }
         // An override may have got its value only now.
         let reflected = if interface.overrides.is_empty() {
             (code, interface)
@@ -39,6 +49,37 @@ impl Launch {
         Ok(other.at_usual_subgroup_size().with_warnings(warnings).with_calls_of(self))
     }
 
+    /// The same for a draw, with the reference's own `vertex` shader if it has one.
+    fn drawn_like(
+        &self,
+        (shader, mut description): (&Shader, Description),
+        vertex: Option<Draw>,
+        open: Open,
+    ) -> Result<Self, Error> {
+        let own = self.vertex.as_ref().map(|it| Draw::clone(&it.draw)).expect("it is a draw");
+        let (vertex, entry) =
+            vertex.map_or((own.vertex.clone(), own.entry.clone()), |it| (it.vertex, it.entry));
+        description.draw = Some(Arc::new(Draw { vertex, entry, made_up: None, ..own }));
+        (description.shared, description.settled) =
+            (description.inputs.keys().cloned().collect(), self.all_settled());
+        let other = Self::new(shader, &description, open)?;
+        match other.vertex.iter().flat_map(|it| &it.link.hazards).find(|it| !it.advisory) {
+            Some(broken) => {
+                Err(Error::new(format!("the reference does not link: {}", broken.message))
+                    .at_span(broken.span))
+            }
+            None => Ok(other.with_strangers_named(&description.settled)),
+        }
+    }
+
+    /// With a warning for each input of a reference that is not among the `known`.
+    pub(crate) fn with_strangers_named(self, known: &[Settled]) -> Self {
+        let strangers =
+            self.settled().into_iter().filter(|own| known.iter().all(|it| it.key != own.key));
+        let warnings = strangers.map(|it| unpartnered(&it.key.join("."))).collect();
+        self.with_warnings(warnings)
+    }
+
     fn unpartnered(&self, other: &Self, pairing: &Pairing) -> Vec<String> {
         let is_alone = |key: &[String]| {
             let mut parts =
@@ -49,12 +90,7 @@ impl Launch {
         let ours = ours
             .map(|it| format!("the input `{}` has no partner in the reference", it.key.join(".")));
         let theirs = other.made_up().into_iter();
-        ours.chain(
-            theirs.map(|name| {
-                format!("the reference's input `{name}` has no partner, and is made up")
-            }),
-        )
-        .collect()
+        ours.chain(theirs.map(|name| unpartnered(&name))).collect()
     }
 
     fn check_alike(&self, other: &Interface) -> Result<(), String> {
@@ -106,4 +142,8 @@ impl Launch {
             _ => None,
         }
     }
+}
+
+fn unpartnered(name: &str) -> String {
+    format!("the reference's input `{name}` has no partner, and is made up")
 }

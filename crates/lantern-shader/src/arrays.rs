@@ -17,6 +17,7 @@ const RAW_EXTENSIONS: [&str; 3] = ["bin", "raw", "dat"];
 const OWN_ROUNDING: f64 = 4.0;
 
 /// A picture, a NumPy array or raw bytes.
+#[derive(Clone)]
 pub struct DataFile {
     pub(crate) path: PathBuf,
     /// What it holds.

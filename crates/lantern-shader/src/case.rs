@@ -54,6 +54,8 @@ pub struct Policy {
     pub work_limit: Option<u32>,
     /// How the user can give the inputs that are made up, to end a sentence.
     pub remedy: String,
+    /// How far the steps before it may move its result, which a reference is not held to.
+    pub drift: Option<std::sync::Arc<crate::Drift>>,
     /// Hears of the work on the CPU.
     pub observer: Observer,
 }
@@ -69,6 +71,8 @@ pub struct Allowance {
     pub line: Option<u32>,
     /// Why.
     pub reason: String,
+    /// Whether it is meant for all steps of a case, so that this one need not have the hazard.
+    pub is_shared: bool,
 }
 
 impl Policy {

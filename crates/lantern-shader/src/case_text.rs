@@ -29,10 +29,16 @@ impl Launch {
         }
         line("\n[shader]\nentry", self.name().into());
         let is_its_own = |key: &str| ["entry", "format", "dispatch"].contains(&key);
+        let of_draw = self.vertex.iter().flat_map(|it| &it.draw.made_up).flatten();
+        let of_draw = of_draw.map(|(key, it)| {
+            (key, it.with_texts(&|name| if name.contains('.') { moved(name) } else { name.into() }))
+        });
         shader
             .iter()
+            .map(|(key, it)| (key, it.clone()))
+            .chain(of_draw)
             .filter(|it| !is_its_own(it.0))
-            .for_each(|(key, value)| line(key, value.clone()));
+            .for_each(|(key, value)| line(key, value));
         let first_target = setup.interface.targets.iter().flatten().next().copied();
         if let Some(format) = setup.description.format.or(first_target) {
             line("format", Format::name(format).into());
@@ -40,10 +46,11 @@ impl Launch {
         if let Some(workgroups) = self.dispatch() {
             line("dispatch", Input::numbers(workgroups));
         }
-        if !self.inputs().is_empty() {
+        let inputs = self.inputs_of_all_stages();
+        if !inputs.is_empty() {
             text += "\n[inputs]\n";
         }
-        for input in self.inputs() {
+        for input in inputs {
             let key: Vec<_> = input.key.iter().map(|part| key(part)).collect();
             let type_name = input.type_name.replace(char::is_control, " ");
             let is_file = |name: &str| setup.description.headers.contains_key(name);
@@ -53,6 +60,37 @@ impl Launch {
         }
         text
     }
+}
+
+/// A whole case as TOML. Its tables and its lists of tables get headings.
+pub fn document(root: &Table) -> String {
+    let line = |(name, value): (&String, &Input)| format!("{} = {}\n", key(name), inline(value));
+    let section = |heading: String, table: &Table| {
+        let (inputs, others): (Vec<_>, Vec<_>) = table.iter().partition(|it| it.0 == "inputs");
+        let inputs = inputs
+            .into_iter()
+            .filter_map(|it| if let Input::Table(all) = it.1 { Some(all) } else { None })
+            .flatten();
+        let others = others.into_iter().sorted_by_key(|it| it.0 != "name").map(line);
+        format!(
+            "\n{heading}\n{}",
+            others.chain(inputs.map(|it| format!("inputs.{}", line(it)))).join("")
+        )
+    };
+    let (mut head, mut sections) = (String::new(), String::new());
+    for entry @ (name, value) in root.iter().sorted_by_key(|it| it.0 != "shader") {
+        match value {
+            Input::Table(table) => sections += &section(format!("[{name}]"), table),
+            Input::List(items) if matches!(items.first(), Some(Input::Table(_))) => {
+                let tables = items
+                    .iter()
+                    .filter_map(|it| if let Input::Table(table) = it { Some(table) } else { None });
+                sections.extend(tables.map(|table| section(format!("[[{name}]]"), table)));
+            }
+            _ => head += &line(entry),
+        }
+    }
+    head + &sections
 }
 
 /// An input as TOML, on one line.

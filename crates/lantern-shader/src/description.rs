@@ -1,15 +1,16 @@
 //! What a case says of a shader, as plain data. Whoever reads the case also opens its files.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use lantern_image::Texels;
 use lantern_sampling::Format;
 use serde::{Deserialize, Serialize};
 
-use crate::{Array, Header};
+use crate::{Array, Draw, Header, Launch};
 
 /// What a case says of a shader. Whatever it leaves out is chosen to fit.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Description {
     /// An entry point or a plain function. It is needed if there are several entry points.
     pub entry: Option<String>,
@@ -20,6 +21,8 @@ pub struct Description {
     pub resized: Option<[u32; 2]>,
     /// The format of a fragment shader's targets.
     pub format: Option<Format>,
+    /// Or that of each, by location.
+    pub formats: Vec<Format>,
     /// A compute shader's workgroups.
     pub dispatch: Option<[u32; 3]>,
     /// The sizes of subgroup that must give one result, if not all.
@@ -30,6 +33,30 @@ pub struct Description {
     pub headers: BTreeMap<String, Header>,
     /// Whether a plain function may take derivatives, across each four calls in a row.
     pub calls_make_quads: bool,
+    /// If the entry is the fragment shader of a draw.
+    pub draw: Option<Arc<Draw>>,
+    /// Whether it is one of a case's steps.
+    pub is_a_step: bool,
+    /// The inputs that are meant for other steps too, so that this one need not take them.
+    pub shared: BTreeSet<String>,
+    /// What has been made up for an earlier step or stage. An input of that name and type gets the same.
+    pub settled: Vec<Settled>,
+    /// For each file that an earlier step has written, the made-up inputs behind it. Those with no file's name are
+    /// behind a draw's varyings and targets.
+    pub inherited: BTreeMap<String, Vec<String>>,
+    /// The steps whose depths a draw goes on from, by name.
+    pub earlier_draws: Vec<(String, Launch)>,
+}
+
+/// The value that an input has been given in the place of a case.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settled {
+    /// Below `[inputs]`.
+    pub key: Vec<String>,
+    pub(crate) type_name: String,
+    /// As a case spells it.
+    #[serde(with = "crate::case_text::as_toml")]
+    pub value: Input,
 }
 
 /// Inputs by name, or the keys that describe one.
@@ -158,6 +185,22 @@ impl Input {
             ),
             Self::Bool(_) | Self::Number(_) => self.clone(),
         }
+    }
+
+    /// This in the place of `shared`. Of a struct, the members that it leaves out stay.
+    #[must_use]
+    pub fn over(&self, shared: &Self) -> Self {
+        let is_struct = |it: &Table| {
+            ["range", "file", "from", "turns", "pattern", "each", "length"]
+                .iter()
+                .all(|key| !it.contains_key(*key))
+        };
+        let (Self::Table(own), Self::Table(shared)) = (self, shared) else { return self.clone() };
+        let member = |(key, it): (&String, &Self)| {
+            (key.clone(), shared.get(key).map_or_else(|| it.clone(), |other| it.over(other)))
+        };
+        let kept = shared.clone().into_iter().filter(|_| is_struct(own) && is_struct(shared));
+        Self::Table(kept.chain(own.iter().map(member)).collect())
     }
 
     /// Whether any part of it is drawn from a range.

@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use lantern_interp::{At, Bounds, Explanation, Inputs, Options, Program, Selection, Values};
 use lantern_sampling::Interval;
 use lantern_source::{Language, Shader};
 
 use crate::arrays::is_raw;
+use crate::draw::VertexStage;
 use crate::error::{Key, unknown_name};
 use crate::fit::Fit;
 use crate::make_up::{self, Choices, Draft};
 use crate::read::{self, Files, Opened};
 use crate::reflect::{Code, Interface, reflect};
 use crate::scratch::is_scratch;
+use crate::settled::{self, Inheritance};
 use crate::subgroups::SizeConstant;
 use crate::{
     Description, Error, Mutant, Open, SpelledInput, Stage, Table, case_text, fit, flat, overrides,
@@ -28,6 +31,8 @@ pub struct Launch {
     pub(crate) inputs: Arc<Inputs>,
     pub(crate) setup: Arc<Setup>,
     pub(crate) warnings: Vec<String>,
+    /// Of a draw.
+    pub(crate) vertex: Option<Arc<VertexStage>>,
 }
 
 /// What a launch shares with its mutants.
@@ -43,6 +48,7 @@ pub(crate) struct Setup {
     pub(crate) size_constant: Option<SizeConstant>,
     /// Whether the inputs that were made up leave too little to judge.
     pub(crate) is_futile: bool,
+    pub(crate) inheritance: Inheritance,
 }
 
 impl Launch {
@@ -55,10 +61,13 @@ impl Launch {
     pub fn new(shader: &Shader, description: &Description, open: Open) -> Result<Self, Error> {
         let mut description = description.clone();
         give_bytes_to_their_blocks(shader, &mut description.inputs);
+        if let Some(draw) = &description.draw {
+            return Self::of_draw(shader, &description, draw, open);
+        }
         let mut warnings = shader.portability.warnings.clone();
         warnings.extend(workgroups::keep_size(shader, &mut description));
         let (code, interface) = reflect(shader, &description)?;
-        warnings.extend(idle_inputs(shader, &interface, &description.inputs)?);
+        warnings.extend(idle_inputs(&[(shader, &interface)], &description)?);
         warnings.extend(flat::warnings(shader, &code, &interface));
         let launch = Self::assemble(shader, (code, interface), description.clone(), open)?;
         let refitted = workgroups::refitted(&launch, shader, &description, open);
@@ -80,10 +89,16 @@ impl Launch {
         let (given, headers) =
             (make_up::given(&interface, &description.inputs), &description.headers);
         read::check_sizes(&interface, given.iter().map(Option::as_ref), headers)?;
-        let mut draft = make_up::complete(&code, &interface, &description, &files)?;
+        let open = make_up::complete(&code, &interface, &description, &files)?;
+        // What is settled is fitted as if it were given, and then searched as if it were not.
+        let settled = settled::given(&description, &interface, &open);
+        let settled =
+            settled.map(|it| make_up::complete(&code, &interface, &it, &files)).transpose()?;
+        let draft = settled.as_ref().unwrap_or(&open);
         read::check_sizes(&interface, draft.choices.inputs.iter().map(Some), headers)?;
         let first = read::inputs(&interface, &draft.choices, &files, None)?;
-        let Fit { choices, inputs, is_futile } = fit::fit(&code, &interface, &draft, first, &files);
+        let Fit { choices, inputs, is_futile } = fit::fit(&code, &interface, draft, first, &files);
+        let mut draft = Draft { choices: draft.choices.clone(), ..open };
         for (index, port) in interface.ports.iter().enumerate() {
             let lines = draft.lines.iter_mut();
             let lines: Vec<_> = lines.filter(|it| it.made_up && it.address.port == index).collect();
@@ -100,6 +115,7 @@ impl Launch {
         };
         let files = files
             .named_in(choices.inputs.iter().enumerate().filter(|it| is_open(it.0)).map(|it| it.1));
+        let inheritance = Inheritance::new(&description, &interface, &choices);
         let (interface, draft) = (Arc::new(interface), Arc::new(draft));
         let setup = Setup {
             description,
@@ -110,12 +126,14 @@ impl Launch {
             spelled,
             size_constant,
             is_futile,
+            inheritance,
         };
         Ok(Self {
             code: Arc::new(code),
             inputs: Arc::new(inputs),
             setup: Arc::new(setup),
             warnings: Vec::new(),
+            vertex: None,
         })
     }
 
@@ -123,7 +141,17 @@ impl Launch {
     pub(crate) fn with_inputs(&self, choices: Choices, inputs: Inputs) -> Self {
         let spelled = spell(&self.setup.interface, &self.setup.draft, &choices);
         let setup = Arc::new(Setup { choices, spelled, ..Setup::clone(&self.setup) });
-        Self { code: self.code.clone(), inputs: Arc::new(inputs), setup, warnings: Vec::new() }
+        Self { inputs: Arc::new(inputs), setup, warnings: Vec::new(), ..self.clone() }
+    }
+
+    /// What it was made from.
+    pub(crate) fn description(&self) -> &Description {
+        self.vertex.as_ref().map_or(&self.setup.description, |it| &it.given)
+    }
+
+    /// Whether the two are one launch.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.inputs, &other.inputs)
     }
 
     /// The name of the entry point or the function.
@@ -158,7 +186,8 @@ impl Launch {
 
     /// The names of the inputs that the case says nothing of, though a result depends on them.
     pub fn made_up(&self) -> Vec<String> {
-        self.inputs().iter().filter(|input| input.made_up).map(|it| it.key.join(".")).collect()
+        let own = self.inputs().iter().filter(|input| input.made_up).map(|it| it.key.join("."));
+        own.chain(self.setup.inheritance.names.iter().cloned()).unique().collect()
     }
 
     /// For a caller that goes on to set every input itself, so that no hazard is put down to a made-up one.
@@ -232,13 +261,22 @@ impl Launch {
 
     /// Every mutant. Any first few are a fair sample of the kinds of edit and of the lines.
     pub fn mutants(&self) -> Vec<Mutant> {
-        crate::mutants::mutants(&self.code.module, &self.code.info)
+        let own = crate::mutants::mutants(&self.code.module, &self.code.info);
+        let stage = self.vertex.iter().filter(|it| it.draw.made_up.is_none());
+        let of_vertex = stage.flat_map(|it| it.launch.mutants()).map(Mutant::in_vertex);
+        let places = own.into_iter().enumerate().chain((1..).step_by(2).zip(of_vertex));
+        places.sorted_by_key(|it| it.0).map(|it| it.1).collect()
     }
 
     /// The launch with that edit, unless it would be invalid or have other outputs.
     ///
     /// Its loops may never end, so the CPU must run it before an adapter does.
     pub fn mutated(&self, mutant: &Mutant) -> Option<Self> {
+        if let Some(stage) = self.vertex.as_ref().filter(|_| mutant.is_in_vertex) {
+            let options = Options::default()
+                .paced_by(&stage.launch.values(&Options { every: 64, ..Options::default() }).ok()?);
+            return self.redrawn(stage.launch.mutated(mutant)?, &options);
+        }
         let (module, info) = mutant.apply(&self.code.module)?;
         let code = Code::new(module, info, self.code.entry, self.code.rules).ok()?;
         let mut globals = self.inputs.resources.keys();
@@ -276,33 +314,31 @@ fn give_bytes_to_their_blocks(shader: &Shader, inputs: &mut Table) {
     }
 }
 
-/// A warning for each input that the entry does not use. A name that the source lacks is an error.
-fn idle_inputs(
-    shader: &Shader,
-    interface: &Interface,
-    given: &Table,
+/// A warning for each input that none of some entries uses. A name that their sources lack is an error.
+pub(crate) fn idle_inputs(
+    entries: &[(&Shader, &Interface)],
+    description: &Description,
 ) -> Result<Vec<String>, Error> {
-    let mut known: Vec<_> = interface.overrides.iter().map(|input| input.key[0].as_str()).collect();
-    for port in &interface.ports {
-        match port.shape().filter(|_| port.name.is_empty()) {
-            Some(block) => known.extend(block.members().iter().map(|member| member.name.as_str())),
-            None => known.push(&port.name),
-        }
-    }
+    let known: Vec<_> = entries.iter().flat_map(|it| it.1.names()).collect();
     let warning = |name: &String| {
-        let mut ports = interface.ports.iter();
+        let mut ports = entries.iter().flat_map(|it| &it.1.ports);
         if let Some(port) = ports.find(|it| it.shape().is_some_and(|shape| shape.has_member(name)))
         {
             return Err(Key::of(name).error(format!("did you mean `{}.{name}`?", port.name)));
         }
-        let mut tokens = shader.files().iter().flat_map(|file| lantern_source::tokens(file.text()));
-        // GLSL declares its builtins by itself.
-        let is_builtin =
-            shader.language != Language::Wgsl && BUILTIN_INPUTS.contains(&name.as_str());
-        match is_builtin || tokens.any(|token| token.text() == name) {
-            true => Ok(format!("`{name}` in [inputs] is no input of `{}`", interface.name)),
+        match entries.iter().any(|it| mentions(it.0, name)) {
+            true => Ok(format!("`{name}` in [inputs] is no input of `{}`", entries[0].1.name)),
             false => Err(Error::new(unknown_name("input", name, &known)).at_key(&["inputs", name])),
         }
     };
-    given.keys().filter(|name| !known.contains(&name.as_str())).map(warning).collect()
+    let given = description.inputs.keys().filter(|name| !description.shared.contains(*name));
+    given.filter(|name| !known.contains(&name.as_str())).map(warning).collect()
+}
+
+/// Whether a source has a name anywhere.
+pub(crate) fn mentions(shader: &Shader, name: &str) -> bool {
+    let mut tokens = shader.files().iter().flat_map(|file| lantern_source::tokens(file.text()));
+    // GLSL declares its builtins by itself.
+    shader.language != Language::Wgsl && BUILTIN_INPUTS.contains(&name)
+        || tokens.any(|token| token.text() == name)
 }

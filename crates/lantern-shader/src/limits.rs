@@ -14,6 +14,10 @@ pub(crate) const WORKGROUPS: u64 = 65_535;
 pub(crate) const INVOCATIONS: u64 = 1 << 26;
 /// The calls of a plain function or a vertex shader.
 pub(crate) const CALLS: u64 = 1 << 20;
+/// The indices of a draw, in all its instances.
+pub(crate) const INDICES: u64 = 1 << 23;
+/// The runs of a case's steps, with every turn of those that are repeated.
+pub(crate) const TURNS: u64 = 1024;
 /// The scalars of one call's parameters, or of its result.
 pub(crate) const SCALARS_OF_A_CALL: u64 = 4096;
 /// The elements of a binding array.

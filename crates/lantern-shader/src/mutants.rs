@@ -21,6 +21,8 @@ pub struct Mutant {
     pub span: Span,
     /// The edit in words, such as "`+` becomes `-`".
     pub description: String,
+    /// Whether it is of a draw's vertex shader.
+    pub(crate) is_in_vertex: bool,
     /// Among the plain functions and then the entry points.
     function: usize,
     edit: Edit,
@@ -51,7 +53,7 @@ pub(crate) fn mutants(module: &Module, info: &ModuleInfo) -> Vec<Mutant> {
     let mut kinds = BTreeMap::<Kind, Vec<Mutant>>::new();
     for (number, (function, info)) in plain.chain(points).enumerate() {
         let mut add = |kind, span: Span, description, edit| {
-            let mutant = Mutant { span, description, function: number, edit };
+            let mutant = Mutant { span, description, is_in_vertex: false, function: number, edit };
             kinds.entry(kind).or_default().extend(span.is_defined().then_some(mutant));
         };
         for (handle, _) in function.expressions.iter() {
@@ -87,6 +89,10 @@ pub(crate) fn mutants(module: &Module, info: &ModuleInfo) -> Vec<Mutant> {
 }
 
 impl Mutant {
+    pub(crate) fn in_vertex(self) -> Self {
+        Self { is_in_vertex: true, ..self }
+    }
+
     /// Whether it only serves to change the value, and is not what anyone meant to write.
     pub fn is_arbitrary(&self) -> bool {
         matches!(

@@ -28,6 +28,19 @@ impl Launch {
         }
     }
 
+    /// Those of all that it writes, with the members of the blocks that have none.
+    pub fn output_names(&self) -> Vec<String> {
+        let few = self.values(&lantern_interp::Options { every: u32::MAX, ..Default::default() });
+        let views = few.iter().flat_map(|it| View::all(self, it));
+        views
+            .flat_map(|it| {
+                [it.name.clone()].into_iter().chain(
+                    it.block().into_iter().flat_map(Shape::members).map(|it| it.name.clone()),
+                )
+            })
+            .collect()
+    }
+
     /// The buffer or the storage texture that an output is.
     pub(crate) fn port_of(&self, output: &Output) -> Option<&Port> {
         let Target::Variable(global) = output.target else { return None };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::reflect::{Code, Interface, Kind};
 use crate::shape::{Form, Shape};
-use crate::{Description, Input, Launch, Stage, Table, case_text, make_up, workgroups};
+use crate::{Description, Input, Launch, Settled, Stage, Table, case_text, make_up, workgroups};
 
 /// All that decides the inputs of a launch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,7 +88,11 @@ impl Launch {
         );
         let given = Input::Table(given.clone());
         recipe.inputs.retain(|it| given.at(&it.slot.key) != Some(&it.value));
-        Keepsake { recipe, given_sha256: hash }
+        let of_vertex = self.vertex.iter().flat_map(|it| it.launch.settled());
+        let of_step = self.settled().into_iter().filter(|_| self.description().is_a_step);
+        let settled =
+            self.description().settled.iter().cloned().chain(of_vertex).chain(of_step).collect();
+        Keepsake { recipe, given_sha256: hash, settled, is_drawn: self.vertex.is_some() }
     }
 
     /// The description of this entry on the inputs of a golden. If the case has changed what it
@@ -103,6 +107,8 @@ impl Launch {
         let mut pairing = kept.recipe.pair(&self.code, &self.setup.interface);
         pairing.retain(|(_, slot)| is_same_case || slot.as_ref().is_some_and(is_open));
         let mut description = kept.recipe.complete(description, &self.code, &pairing);
+        description.settled.splice(..0, kept.settled.iter().cloned());
+        description.draw.take_if(|it| it.made_up.is_some() && !kept.is_drawn);
         workgroups::keep_invocations(self, kept.recipe.invocations, &mut description);
         description
     }
@@ -114,6 +120,19 @@ pub struct Keepsake {
     #[serde(flatten)]
     recipe: Recipe,
     given_sha256: String,
+    /// What was made up for the earlier steps, and for the vertex shader.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    settled: Vec<Settled>,
+    /// Whether a vertex shader gave the varyings.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_drawn: bool,
+}
+
+impl Keepsake {
+    /// All that it keeps of what was made up, for the steps before too.
+    pub fn settled(&self) -> Vec<Settled> {
+        self.settled.clone()
+    }
 }
 
 impl Recipe {
@@ -211,8 +230,10 @@ fn slots(code: &Code, interface: &Interface) -> Vec<Slot> {
         }
     }
     // A block that has no name is given by its members, and only a vertex shader's builtins are given.
-    let is_given =
-        |slot: &Slot| interface.stage == Stage::Vertex || !slot.at.starts_with("builtin");
+    let is_given = |slot: &Slot| match interface.drawn {
+        Some(_) => !["parameter", "location", "builtin"].iter().any(|it| slot.at.starts_with(it)),
+        None => interface.stage == Stage::Vertex || !slot.at.starts_with("builtin"),
+    };
     slots.retain(|slot| !slot.key.is_empty() && is_given(slot));
     slots
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use lantern_gpu::validate;
-use lantern_interp::{Entry, Program, Relaxation, Resource, Rules};
+use lantern_interp::{Entry, Merger, Program, Relaxation, Resource, Rules, Work};
 use lantern_sampling::Format;
 use lantern_source::{Language, Shader};
 use naga::common::wgsl::TypeContext;
@@ -14,6 +15,7 @@ use naga::{
     Module, ShaderStage, Span, Type, TypeInner,
 };
 
+use crate::draw::Geometry;
 use crate::error::unknown_name;
 use crate::harness::{self, calls, targets};
 use crate::read::listed;
@@ -68,6 +70,10 @@ pub(crate) struct Interface {
     pub(crate) targets: Vec<Option<Format>>,
     /// Whether the one target is the harness's, and shows which pixels are drawn.
     pub(crate) only_covers: bool,
+    /// Of a draw's vertex shader.
+    pub(crate) geometry: Option<Arc<Geometry>>,
+    /// Of a draw's fragment shader: its raster, and the varyings that this gives.
+    pub(crate) drawn: Option<Work>,
 }
 
 /// A parameter, a binding or an immediate.
@@ -126,6 +132,31 @@ impl Port {
 }
 
 impl Interface {
+    /// Whether a part of the parameters is the GPU's or the draw's to give, and so is no input.
+    pub(crate) fn supplies(&self, binding: &Binding) -> bool {
+        match &self.geometry {
+            Some(geometry) => geometry.supplies(binding),
+            None => {
+                self.drawn.is_some()
+                    || matches!(binding, Binding::BuiltIn(_)) && self.stage != Stage::Vertex
+            }
+        }
+    }
+
+    /// Those by which `[inputs]` may give something to it.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        let mut known: Vec<_> = self.overrides.iter().map(|input| input.key[0].as_str()).collect();
+        for port in &self.ports {
+            match port.shape().filter(|_| port.name.is_empty()) {
+                Some(block) => {
+                    known.extend(block.members().iter().map(|member| member.name.as_str()))
+                }
+                None => known.push(&port.name),
+            }
+        }
+        known
+    }
+
     /// The parameters, with their shapes.
     pub(crate) fn parameters(&self) -> impl Iterator<Item = (&Port, &Shape)> {
         let parameters = self.ports.iter().filter(|port| port.global().is_none());
@@ -152,7 +183,7 @@ impl Code {
     /// The entry's function, and what the validator knows of it.
     pub(crate) fn function(&self) -> (&Function, &FunctionInfo) {
         match self.entry {
-            Entry::Point(at) => {
+            Entry::Point(at) | Entry::Pipeline(at, _) => {
                 (&self.module.entry_points[at].function, self.info.get_entry_point(at))
             }
             Entry::Function(function) => (&self.module.functions[function], &self.info[function]),
@@ -182,14 +213,34 @@ pub(crate) fn reflect(
         (Stage::Vertex | Stage::Function, Some(callee)) => {
             (Entry::Function(callee), Ok(Vec::new()))
         }
-        _ => (Entry::Point(0), targets::formats(&module, description.format)),
+        _ => (Entry::Point(0), targets::formats(&module, description)),
     };
     let targets = targets.map_err(|cause| Error::new(cause).at_key(&["shader", "format"]))?;
+    let entry = match (&description.draw, stage) {
+        (Some(draw), Stage::Fragment) => {
+            let targets = std::array::from_fn(|at| targets.get(at).copied().flatten());
+            Entry::Pipeline(0, Merger { targets, state: draw.fixed_function() })
+        }
+        _ => entry,
+    };
     let rules = if shader.language == Language::Wgsl { Rules::Wgsl } else { Rules::Glsl };
     let code = Code::new(module, info, entry, rules)?;
     let (ports, tables) =
         (ports(shader, &code, bindings, &description.inputs)?, tables(shader, &code.module));
-    Ok((code, Interface { name, stage, ports, overrides, tables, targets, only_covers }))
+    Ok((
+        code,
+        Interface {
+            name,
+            stage,
+            ports,
+            overrides,
+            tables,
+            targets,
+            only_covers,
+            geometry: None,
+            drawn: None,
+        },
+    ))
 }
 
 /// Leaves one entry point in the module. Gives the entry's name, stage and parameters' bindings.

@@ -27,8 +27,8 @@ impl ShaderCase {
         known: Option<&'a Values>,
         open: Open,
     ) -> Result<Snapshot<'a>, Error> {
-        let (own, usual) = (&self.launch, &self.launch.setup.description);
-        if resized == usual.resized && kept.is_none_or(|kept| *kept == own.keepsake()) {
+        let (own, usual) = (&self.launch, self.launch.description());
+        if self.is_as_kept((resized, kept)) {
             // A golden cannot depend on an adapter's subgroup size.
             let known = known.filter(|_| !own.program().uses_subgroups()).map(Cow::Borrowed);
             let values = known.map_or_else(|| self.plain_values().map(Cow::Owned), Ok)?;
@@ -36,9 +36,23 @@ impl ShaderCase {
         }
         let description = Description { resized, ..usual.clone() };
         let description = kept.into_iter().fold(description, |it, kept| own.as_kept(kept, it));
-        let run = Launch::new(&self.shader, &description, open)
-            .and_then(|launch| Ok((launch.values(&self.policy.options())?, launch)));
-        let (values, launch) = run.map_err(|error| Error::bad_input(error.message))?;
+        self.snapshot_of(
+            Launch::new(&self.shader, &description, open)
+                .map_err(|error| Error::bad_input(error.message))?,
+        )
+    }
+
+    /// Whether its own launch has that size and those inputs.
+    pub fn is_as_kept(&self, (resized, kept): (Option<[u32; 2]>, Option<&Keepsake>)) -> bool {
+        resized == self.launch.description().resized
+            && kept.is_none_or(|kept| *kept == self.launch.keepsake())
+    }
+
+    /// What another launch of its shader gives.
+    pub fn snapshot_of(&self, launch: Launch) -> Result<Snapshot<'static>, Error> {
+        let values = launch
+            .values(&self.policy.options())
+            .map_err(|error| Error::bad_input(error.message))?;
         work_limit::check(&self.shader, &values, &self.policy.options())?;
         values.finished.then(|| Snapshot { launch, values: Cow::Owned(values) }).ok_or_else(endless)
     }

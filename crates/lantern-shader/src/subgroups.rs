@@ -87,7 +87,7 @@ impl Launch {
                 spelled,
                 ..Setup::clone(own)
             }),
-            warnings: self.warnings.clone(),
+            ..self.clone()
         })
     }
 

@@ -96,7 +96,7 @@ impl Usage {
         let mut functions: Vec<_> = plain.collect();
         let entry = match code.entry {
             Entry::Function(function) => function.index(),
-            Entry::Point(_) => {
+            Entry::Point(_) | Entry::Pipeline(..) => {
                 functions.push(code.function());
                 functions.len() - 1
             }

@@ -1,6 +1,7 @@
 //! A case file, read into a subject and the rules for judging it.
 
 mod defines;
+mod draw;
 mod geometry;
 mod lights;
 mod maps;
@@ -11,6 +12,7 @@ mod rules;
 mod scene;
 mod shader;
 mod sources;
+mod steps;
 mod term;
 mod text;
 mod toml_value;
@@ -23,6 +25,7 @@ use lantern_verdict::{KnownFailure, Observer};
 
 pub(crate) use scene::{LoadedScene, Purpose};
 pub(crate) use shader::names_shader_pass;
+pub(crate) use steps::{Plan, step_names};
 use text::CaseText;
 use toml_value::{Remark, Result, Table};
 
@@ -100,6 +103,9 @@ impl<'a> Reading<'a> {
 pub fn files_read(file: &CaseFile, settings: &Settings) -> Vec<PathBuf> {
     let reading = Reading::new(file, settings);
     match file.is_shader() {
+        true if file.has_steps() => {
+            drop(reading.plan().map(|it| it.case.chain.survey(&|name| reading.input_file(name))))
+        }
         true => drop(reading.shader()),
         false => drop(reading.scene(Purpose::Adapter)),
     }

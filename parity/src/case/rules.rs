@@ -46,6 +46,7 @@ impl Reader<'_> {
                 true => format!("write them down with `{init}`"),
                 false => "give them under [inputs]".to_owned(),
             },
+            drift: None,
             observer: observer.clone(),
         })
     }
@@ -95,6 +96,7 @@ fn allowances(root: Table) -> Result<Vec<Allowance>> {
         Ok(Allowance {
             kind: table.require("hazard")?.choice(&kinds)?,
             reason: reason(table, "an allowed hazard")?,
+            is_shared: false,
             function: table.optional("function", Value::text)?.map(str::to_owned),
             line: table.optional("line", |value| value.whole(1..=u32::MAX))?,
         })

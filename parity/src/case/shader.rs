@@ -5,18 +5,20 @@ use std::path::Path;
 
 use lantern_sampling::Format;
 use lantern_shader::{
-    Against, DataFile, Description, Expected, Header, Input, Launch, Oracle, SUBGROUP_SIZES,
+    Against, DataFile, Description, Draw, Expected, Header, Input, Launch, Oracle, SUBGROUP_SIZES,
     ShaderCase, Stage,
 };
 use lantern_source::{File, Request, Shader};
 use toml::de::DeTable;
 
+use super::draw::{self, Layers};
 use super::scene::PASSES;
 use super::toml_value::{Remark, Result, Table, Value};
 use super::{Loaded, MAX_CASE_BYTES, MAX_SIDE, Reader, Reading, rules, sources};
 use crate::{CaseFile, Error};
 
-const KEYS: &[&str] = &[
+pub(super) const KEYS: &[&str] = &[
+    "step",
     "pass",
     "size",
     "shader",
@@ -27,7 +29,10 @@ const KEYS: &[&str] = &[
     "tolerance",
     "known_failure",
 ];
-const SHADER_KEYS: &[&str] = &["entry", "format", "dispatch", "subgroup_sizes", "work_limit"];
+pub(super) const EMPTY_AGAINST: &str =
+    "[against] is empty, so the shader would be compared with itself";
+pub(super) const SHADER_KEYS: &[&str] =
+    &["entry", "vertex", "format", "dispatch", "subgroup_sizes", "work_limit"];
 /// The function that is made of an `[against] call`.
 const WRAPPER: &str = "lantern_against";
 
@@ -43,7 +48,10 @@ impl Reading<'_> {
     }
 
     /// Of each file that a string within `inputs` names.
-    fn headers<'a>(&self, inputs: impl Iterator<Item = &'a Input>) -> BTreeMap<String, Header> {
+    pub(super) fn headers<'a>(
+        &self,
+        inputs: impl Iterator<Item = &'a Input>,
+    ) -> BTreeMap<String, Header> {
         let names = inputs.flat_map(Input::texts).filter(|_| !self.file.is_built_in);
         let header = |name: &str| {
             Some((
@@ -65,13 +73,17 @@ pub(crate) fn names_shader_pass(file: &CaseFile) -> bool {
     let bytes = file.read(&file.path, MAX_CASE_BYTES).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
     // A mesh can be megabytes long, and is not parsed for nothing.
-    let document = text.contains("shader").then(|| DeTable::parse(&text).ok()).flatten();
+    let document = (text.contains("shader") || text.contains("step"))
+        .then(|| DeTable::parse(&text).ok())
+        .flatten();
     document.is_some_and(|root| {
         let entry = |key| root.get_ref().get(key).map(|value| value.get_ref());
         let pass = entry("pass").and_then(|pass| pass.as_str()).map(str::trim);
         let is = |name: &str| pass.is_some_and(|pass| pass.eq_ignore_ascii_case(name));
         let lacks_term = entry("shader").is_some_and(|table| table.get("term").is_none());
-        is("shader") || lacks_term && !PASSES.iter().any(|(name, _)| is(name))
+        is("shader")
+            || entry("step").is_some()
+            || lacks_term && !PASSES.iter().any(|(name, _)| is(name))
     })
 }
 
@@ -79,32 +91,54 @@ impl Reader<'_> {
     fn shader_case(&self, root: Table) -> Result<ShaderCase> {
         let settings = self.reading.settings;
         if !self.file.is_bare_shader() {
-            let missing = || root.remark("a shader's case begins with `pass = \"shader\"`");
-            root.get("pass").ok_or_else(missing)?.choice(&[("shader", ())])?;
+            require_pass(root)?;
         }
-        let table = root.table("shader", &sources::keys(SHADER_KEYS))?;
+        let table = root.table("shader", &sources::keys(&[SHADER_KEYS, draw::KEYS].concat()))?;
+        if let Some(steps) = root.get("step") {
+            return Err(steps.remark("this takes one function, and the case has steps"));
+        }
         let mut request = self.request(table, Request::default())?;
         if self.file.is_bare_shader() {
             request.files = vec![self.source_file(&self.file.path)?];
-        } else if request.files.is_empty() && request.prelude.is_empty() {
+        } else if request.files.is_empty()
+            && request.prelude.is_empty()
+            && table.get("vertex").is_none()
+        {
             return Err(table.remark("[shader] needs `files` or `command`"));
         }
         request.entry = self.file.entry.clone().or(settings.entry.clone()).or(request.entry);
-        let description = self.description(root, table, request.entry.clone())?;
         let mut policy = self.policy(root, rules::SHADER_TOLERANCE)?;
         let work_limit = table.optional("work_limit", |value| value.whole(1..=u32::MAX))?;
         policy.work_limit = policy.work_limit.or(work_limit);
 
-        let shader = self.shader(&request)?;
+        let keys = Layers { own: table, shared: None };
+        let (shader, entry, mut draw) = self.stages(keys, table.get("vertex"), request.clone())?;
+        let mut warnings = Vec::new();
+        if self.file.is_bare_shader() {
+            draw = self
+                .pair(&shader, &request)
+                .map_err(|warning| warnings.push(warning))
+                .unwrap_or_default();
+        }
+        let description = self.description(root, keys, (entry, draw))?;
         let launch = Launch::new(&shader, &description, &|name| self.reading.input_file(name))
             .map_err(|error| blame(root, &shader, error))?;
-        let (expected, against) = (self.expected(root)?, self.against(root, request, &launch)?);
-        let shaders: Vec<_> =
-            [&shader].into_iter().chain(against.iter().map(|it| &it.shader)).collect();
-        let mut warnings = self.unread_defines(table, &shaders)?;
+        let (expected, against) =
+            (self.expected(root)?, self.against((root, keys), request, &launch)?);
+        let shaders: Vec<_> = against
+            .iter()
+            .map(|it| &it.shader)
+            .chain(against.iter().flat_map(|it| it.launch.vertex_source()))
+            .collect();
+        let all: Vec<_> = [&shader]
+            .into_iter()
+            .chain(launch.vertex_source())
+            .chain(shaders.iter().copied())
+            .collect();
+        warnings.extend(self.unread_defines(table, &all)?);
         if settings.against.is_none() {
             let table = root.table("against", &against_keys())?;
-            warnings.extend(self.unread_defines(table, &shaders[1..])?);
+            warnings.extend(self.unread_defines(table, &shaders)?);
         }
         let oracles: [Option<Box<dyn Oracle>>; 2] =
             [against.map(|it| Box::new(it) as _), expected.map(|it| Box::new(it) as _)];
@@ -112,40 +146,63 @@ impl Reader<'_> {
         Ok(ShaderCase { shader, launch: launch.with_warnings(warnings), oracles, policy })
     }
 
-    fn description(
+    pub(super) fn description(
         &self,
         root: Table,
-        shader: Table,
-        entry: Option<String>,
+        shader: Layers,
+        (entry, draw): (Option<String>, Option<Draw>),
     ) -> Result<Description> {
         let formats: Vec<_> = Format::ALL.iter().map(|&format| (format.name(), format)).collect();
-        let size = root.optional("size", |value| value.array(|side| side.whole(1..=MAX_SIDE)))?;
+        let size = shader
+            .get("size")
+            .or(root.get("size"))
+            .map(|value| value.array(|side| side.whole(1..=MAX_SIDE)))
+            .transpose()?;
+        let (format, listed) = shader.get("format").map_or((None, None), |it| {
+            if it.text().is_ok() { (Some(it), None) } else { (None, Some(it)) }
+        });
         let inputs: lantern_shader::Table =
             root.optional("inputs", Value::deserialize)?.unwrap_or_default();
         Ok(Description {
             entry,
             size,
             resized: self.reading.settings.size,
-            format: shader.optional("format", |value| value.choice(&formats))?,
+            format: format.map(|value| value.choice(&formats)).transpose()?,
+            formats: listed
+                .map(|all| all.list(|value| value.choice(&formats)))
+                .transpose()?
+                .unwrap_or_default(),
             dispatch: shader
                 .optional("dispatch", |value| value.array(|count| count.whole(1..=u32::MAX)))?,
             subgroup_sizes: shader.optional("subgroup_sizes", subgroup_sizes)?,
             headers: self.reading.headers(inputs.values()),
             inputs,
-            calls_make_quads: false,
+            draw: self.draw(shader, draw)?,
+            ..Description::default()
         })
     }
 
     /// `own` is the request of the shader that is judged.
-    fn against(&self, root: Table, own: Request, launch: &Launch) -> Result<Option<Against>> {
+    fn against(
+        &self,
+        (root, keys): (Table, Layers),
+        own: Request,
+        launch: &Launch,
+    ) -> Result<Option<Against>> {
         let table = root.table("against", &against_keys())?;
-        let own = Request { entry: Some(launch.name().to_owned()), ..own };
+        let vertex = keys.get("vertex");
+        let own = Request {
+            entry: if vertex.is_some() {
+                own.entry.clone()
+            } else {
+                Some(launch.name().to_owned())
+            },
+            ..own
+        };
         let mut request = match (&self.reading.settings.against, root.get("against")) {
             (Some(path), _) => Request { files: vec![self.file_on_disk(path)?], ..own },
             (None, Some(given)) if given.entries()?.next().is_none() => {
-                return Err(
-                    given.remark("[against] is empty, so the shader would be compared with itself")
-                );
+                return Err(given.remark(EMPTY_AGAINST));
             }
             (None, Some(given))
                 if given
@@ -171,14 +228,15 @@ impl Reader<'_> {
             request.files.push(File::new("[against] call", wrapper(launch, call)?));
             request.entry = Some(WRAPPER.to_owned());
         }
-        let shader = self.shader(&request)?;
+        let keys = Layers { own: table, shared: None };
+        let (shader, entry, vertex) = self.stages(keys, table.get("vertex").or(vertex), request)?;
         let launch = launch
-            .against(&shader, request.entry.as_deref(), &|name| self.reading.input_file(name))
+            .against(&shader, entry.as_deref(), vertex, &|name| self.reading.input_file(name))
             .map_err(|error| blame(root, &shader, error))?;
         Ok(Some(Against { name, shader, launch }))
     }
 
-    fn expected(&self, root: Table) -> Result<Option<Expected>> {
+    pub(super) fn expected(&self, root: Table) -> Result<Option<Expected>> {
         let Some(table) = root.get("expect") else { return Ok(None) };
         if table.entries()?.next().is_none() {
             return Err(table.remark("[expect] is empty. Give it a file for an output"));
@@ -190,7 +248,7 @@ impl Reader<'_> {
         Ok(Some(Expected(table.entries()?.map(read).collect::<Result<_>>()?)))
     }
 
-    fn shader(&self, request: &Request) -> Result<Shader> {
+    pub(super) fn shader(&self, request: &Request) -> Result<Shader> {
         let shader = lantern_source::load(request);
         self.note_sources(shader.as_ref());
         // It points at a line of the user's shader already.
@@ -211,8 +269,13 @@ fn subgroup_sizes(list: Value) -> Result<BTreeSet<u32>> {
     }
 }
 
-fn against_keys() -> Vec<&'static str> {
-    sources::keys(&["entry", "call"])
+pub(super) fn require_pass(root: Table) -> Result<()> {
+    let missing = || root.remark("a shader's case begins with `pass = \"shader\"`");
+    root.get("pass").ok_or_else(missing)?.choice(&[("shader", ())])
+}
+
+pub(super) fn against_keys() -> Vec<&'static str> {
+    sources::keys(&["entry", "vertex", "call"])
 }
 
 /// A function with the parameters and the result of `launch`, which returns the expression `call`.

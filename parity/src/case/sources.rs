@@ -3,12 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use lantern_core::Pass;
+use lantern_gpu::Program;
 use lantern_source::{File, MAX_FILES, Request, Shader};
 
 use super::toml_value::{Remark, Result, Table, Value};
 use super::{MAX_CASE_BYTES, Reader};
 use crate::Error;
 
+/// In the place of a file, it names the source of Lantern's own PBR pass.
+const FLOAT_PBR: &str = "lantern:float-pbr";
 /// The keys of a table that has a source, and these.
 pub(super) fn keys(more: &[&'static str]) -> Vec<&'static str> {
     [&["files", "command", "prelude", "defines", "include"], more].concat()
@@ -34,10 +38,7 @@ impl Reader<'_> {
                 request.files = vec![output.map_err(|it| Remark { span, error: it.into() })?];
             }
             (Some(files), None) => {
-                request.files = files.at_most(MAX_FILES)?.list(|name| {
-                    let file = self.source_file(&self.file.beside(&name.path()?));
-                    file.map_err(|remark| name.remark(remark.error))
-                })?;
+                request.files = files.at_most(MAX_FILES)?.list(|name| self.named_source(name))?;
             }
             (None, None) => {}
         }
@@ -48,6 +49,14 @@ impl Reader<'_> {
             folders.list(|folder| Ok(self.file.beside(&folder.path()?)))
         })?;
         Ok(request)
+    }
+
+    pub(super) fn named_source(&self, name: Value) -> Result<File> {
+        if name.text()? == FLOAT_PBR {
+            return Ok(File::new("float-pbr.wgsl", Program::Float.source(Pass::Pbr)));
+        }
+        self.source_file(&self.file.beside(&name.path()?))
+            .map_err(|remark| name.remark(remark.error))
     }
 
     pub(super) fn source_file(&self, path: &Path) -> Result<File> {

@@ -13,6 +13,7 @@ impl<G> Guard<'_, G> {
         let of_file = || index.records.iter().filter(|(_, it)| it.file == self.now.file);
         let name = |record: &Record| record.entry.as_ref().map(|it| it.name.clone());
         let was_this = |record: &Record| match (&record.entry, &self.now.entry) {
+            _ if self.reading.file.has_steps() => false,
             (Some(then), Some(now)) if then.needs_flag || now.needs_flag => false,
             (Some(then), Some(now)) if self.reading.file.is_bare_shader() => {
                 then.stage == now.stage && !self.reading.file.entry_points().contains(&then.name)
@@ -33,6 +34,9 @@ impl<G> Guard<'_, G> {
         let entry = self.now.entry.as_ref().map_or(String::new(), |it| format!("-{}", it.name));
         let needs_flag = self.now.entry.as_ref().is_some_and(|it| it.needs_flag);
         let bare = match (needs_flag, file.is_bare_shader(), &file.entry) {
+            _ if file.has_steps() => {
+                vec![format!("{stem}{entry}"), format!("{stem}{entry}{extension}")]
+            }
             (true, _, None) => vec![format!("{stem}{entry}"), format!("{stem}{extension}{entry}")],
             (true, ..) => vec![format!("{stem}{entry}"), format!("{stem}{entry}{extension}")],
             (false, false, _) => vec![stem.to_string(), format!("{stem}{extension}")],

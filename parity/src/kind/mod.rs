@@ -2,22 +2,25 @@
 
 mod scene;
 mod shader;
+mod steps;
 
 use std::path::{Path, PathBuf};
 
 use lantern_drivers::Adapter;
 use lantern_image::Scope;
 use lantern_report::{CaseResult, Docket, write_whole};
-use lantern_shader::{Closure, Spot, Submission};
+use lantern_shader::{Closure, Launch, Spot, Submission};
 use lantern_verdict::{KnownFailure, Observer};
 
 pub(crate) use self::scene::SceneKind;
 use self::shader::ShaderKind;
+pub(crate) use self::steps::Shared;
+use self::steps::StepKind;
 use crate::case::Reading;
 use crate::runner::Runner;
 use crate::{CaseFile, Error, Settings};
 
-/// A scene, a term or a shader.
+/// A scene, a term, a shader or a step.
 pub trait Case {
     /// Its result on one adapter, or with none what the CPU finds, if that is anything.
     fn judge(
@@ -64,6 +67,7 @@ pub(crate) fn open_with<'a>(
     closure: Option<Closure<'a>>,
 ) -> Result<Box<dyn Case + 'a>, Error> {
     Ok(match reading.file.is_shader() || closure.is_some() {
+        true if closure.is_none() && reading.file.has_steps() => Box::new(StepKind::new(reading)?),
         true => Box::new(ShaderKind::new(reading, closure)?),
         false if reading.settings.is_at_lowest_precision => {
             return Err(Error::bad_input(
@@ -72,6 +76,14 @@ pub(crate) fn open_with<'a>(
         }
         false => Box::new(SceneKind(reading)),
     })
+}
+
+/// The launch of a case's entry, or those of its steps.
+pub(crate) fn launches(reading: &Reading) -> Result<Vec<Launch>, Error> {
+    match reading.file.has_steps() {
+        true => StepKind::new(reading.clone())?.first_launches(),
+        false => Ok(vec![reading.shader()?.case.launch]),
+    }
 }
 
 /// Ends a trial on `adapter`.

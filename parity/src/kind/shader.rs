@@ -1,16 +1,16 @@
 //! Any shader. What the CPU finds serves every adapter, so only its runs are sent to one.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use lantern_image::Scope;
 use lantern_interp::Values;
 use lantern_report::{CaseResult, Docket};
 use lantern_shader::{
-    Closure, Findings, Launcher, Oracle, ShaderCase, ShaderSubject, Snapshot, Spot, Stage,
+    Closure, Findings, Launch, Launcher, Oracle, ShaderCase, ShaderSubject, Snapshot, Spot, Stage,
     Submission, Witnesses,
 };
 
+use super::steps::Place;
 use super::{Case, conclude, write_rendered};
 use crate::Error;
 use crate::case::{Loaded, Reading};
@@ -19,22 +19,37 @@ use crate::runner::Runner;
 
 pub(super) struct ShaderKind<'a> {
     reading: Reading<'a>,
-    loaded: Loaded<ShaderCase>,
+    pub(super) loaded: Loaded<ShaderCase>,
     closure: Option<Closure<'a>>,
-    /// By the subgroup size, if the shader depends on it.
-    findings: BTreeMap<Option<u32>, Result<Findings, Error>>,
-    /// Likewise.
-    witnesses: BTreeMap<Option<u32>, Witnesses>,
+    /// Of a step.
+    place: Option<Place>,
+    hearings: Vec<Hearing>,
+}
+
+/// What the CPU has found for some adapters, which have the same subgroup size and have been handed the same.
+struct Hearing {
+    launch: Launch,
+    size: Option<u32>,
+    findings: Result<Findings, Error>,
+    witnesses: Witnesses,
 }
 
 impl<'a> ShaderKind<'a> {
     pub(super) fn new(reading: Reading<'a>, closure: Option<Closure<'a>>) -> Result<Self, Error> {
         reading.observer.announce("loading", 0.0);
-        let mut loaded = reading.shader()?;
+        let loaded = reading.shader()?;
+        Ok(Self { closure, ..Self::of_case(reading, loaded, None)? })
+    }
+
+    pub(super) fn of_case(
+        reading: Reading<'a>,
+        mut loaded: Loaded<ShaderCase>,
+        place: Option<Place>,
+    ) -> Result<Self, Error> {
         if reading.settings.is_at_lowest_precision {
             loaded.case.lower_precision()?;
         }
-        Ok(Self { reading, loaded, closure, findings: BTreeMap::new(), witnesses: BTreeMap::new() })
+        Ok(Self { reading, loaded, closure: None, place, hearings: Vec::new() })
     }
 
     /// `known` are its plain values, if they are at hand.
@@ -44,28 +59,39 @@ impl<'a> ShaderKind<'a> {
         act: impl FnOnce(Guard<Snapshot<'v>>) -> T,
     ) -> T {
         let (Reading { file, settings, .. }, case) = (&self.reading, &self.loaded.case);
-        let (name, stage) = (case.launch.name().to_owned(), case.launch.stage());
-        let needs_flag =
-            if file.is_bare_shader() { stage == Stage::Function } else { settings.entry.is_some() };
+        let (name, stage) = (
+            self.place.as_ref().map_or(case.launch.name(), Place::name).to_owned(),
+            case.launch.stage(),
+        );
+        let needs_flag = if file.is_bare_shader() {
+            stage == Stage::Function
+        } else {
+            settings.entry.is_some() && self.place.is_none()
+        };
         let (entry, launch) =
             (Some(Entry { name, stage, needs_flag }), Some(case.launch.keepsake()));
         let replay = |it: &Record| {
-            case.snapshot((it.resized, it.launch.as_ref()), known, &|name| {
-                self.reading.input_file(name)
-            })
+            let (then, open) =
+                ((it.resized, it.launch.as_ref()), |name: &str| self.reading.input_file(name));
+            match &self.place {
+                Some(place) if !case.is_as_kept(then) => {
+                    case.snapshot_of(place.replayed(&self.reading, then)?)
+                }
+                _ => case.snapshot(then, known, &open),
+            }
         };
         let guard =
             Guard::new(&self.reading, Record { entry, launch, ..Record::default() }, &replay);
         act(guard.with_made_up_inputs(!case.launch.made_up().is_empty()))
     }
-}
 
-impl Case for ShaderKind<'_> {
-    fn judge(
+    /// `launch` is the case's own, or the same on what an adapter has made of the steps before it.
+    pub(super) fn judge_launch(
         &mut self,
-        runner: Option<&mut dyn Runner>,
+        launch: &Launch,
+        runner: Option<&mut (dyn Runner + '_)>,
         mut docket: Docket,
-    ) -> Result<Option<CaseResult>, Error> {
+    ) -> Result<CaseResult, Error> {
         self.loaded.case.policy.is_alone =
             self.closure.is_none() && self.loaded.case.oracles.is_empty();
         let (Loaded { case, known_failures, .. }, adapter) =
@@ -74,42 +100,62 @@ impl Case for ShaderKind<'_> {
             case.require_reference()?;
         }
         let mut launcher = runner.map(|it| it as &mut dyn Launcher);
-        let size = case.launch.subgroup_size_on(launcher.as_deref_mut())?;
-        let closure = self.closure.as_ref().map(|it| it as &dyn Oracle);
-        self.findings
-            .entry(size)
-            .or_insert_with(|| Findings::new(case, case.launch.with_subgroup_size(size), closure));
-        let findings = self.findings[&size].as_ref().map_err(Error::clone)?;
+        let size = launch.subgroup_size_on(launcher.as_deref_mut())?;
+        let known = self.hearings.iter().position(|it| it.size == size && it.launch.is(launch));
+        let at = known.unwrap_or_else(|| {
+            let closure = self.closure.as_ref().map(|it| it as &dyn Oracle);
+            let findings = Findings::new(case, launch.with_subgroup_size(size), closure);
+            self.hearings.push(Hearing {
+                launch: launch.clone(),
+                size,
+                findings,
+                witnesses: Witnesses::default(),
+            });
+            self.hearings.len() - 1
+        });
+        let Hearing { findings, witnesses, .. } = &mut self.hearings[at];
+        let findings = findings.as_ref().map_err(Error::clone)?;
 
-        docket.result.origin.iter_mut().for_each(|it| it.entry = Some(case.launch.name().into()));
+        docket.result.origin.iter_mut().for_each(|it| it.entry = Some(launch.name().into()));
         let mut subject = ShaderSubject::new(
             findings,
             launcher.as_deref_mut().map(|it| it as _),
             &mut docket.result,
         );
         docket.trial.hear(&mut subject);
-        let actual = subject
-            .actual
-            .as_ref()
-            .filter(|_| self.reading.settings.compares_adapters && !findings.hazards.is_empty())
-            .cloned();
+        let plain = findings.prediction.bounds.values.clone();
+        if let Some((place, actual)) = self.place.as_ref().zip(subject.actual.as_ref()) {
+            place.hand_on(adapter.as_ref().map(|it| it.id.as_str()), &plain, actual);
+        }
+        let is_compared = self.reading.settings.compares_adapters && !findings.hazards.is_empty();
+        let actual = subject.actual.as_ref().filter(|_| is_compared).cloned();
         subject.show(case, docket.out)?;
         if let Some((launcher, actual)) = launcher.zip(actual) {
-            self.witnesses.entry(size).or_default().hear(
-                (case, findings),
-                (launcher, &actual),
-                &mut docket.result,
-            );
+            witnesses.hear((case, findings), (launcher, &actual), &mut docket.result);
         }
-        if let Some(out) = docket.out {
-            for (at, launch) in findings.warnings(case) {
-                docket.result.hazards[at].case = self.reading.store_repeat(launch, out)?;
-            }
+        for ((at, witness), out) in findings.warnings(case).filter_map(|it| Some((it, docket.out?)))
+        {
+            let firsts =
+                self.place.as_ref().map(|it| it.first_launches(&self.reading)).unwrap_or_default();
+            let mut launches: Vec<_> = firsts.iter().map(|it| [it, it]).collect();
+            launches.push([witness, &case.launch]);
+            docket.result.hazards[at].case = self.reading.store_repeat(&launches, out)?;
         }
-        if findings.prediction.is_finished() {
-            self.with_guard(Some(&findings.prediction.bounds.values), |it| it.hold(&mut docket))?;
+        if plain.finished && self.place.as_ref().is_none_or(Place::is_last_turn) {
+            let known = Some(&*plain).filter(|_| launch.is(&case.launch));
+            self.with_guard(known, |it| it.hold(&mut docket))?;
         }
-        Ok(Some(conclude(docket, known_failures, adapter.as_ref())))
+        Ok(conclude(docket, known_failures, adapter.as_ref()))
+    }
+}
+
+impl Case for ShaderKind<'_> {
+    fn judge(
+        &mut self,
+        runner: Option<&mut dyn Runner>,
+        docket: Docket,
+    ) -> Result<Option<CaseResult>, Error> {
+        self.judge_launch(&self.loaded.case.launch.clone(), runner, docket).map(Some)
     }
 
     fn check(

@@ -46,7 +46,8 @@ fn bounds(job: &Job) -> interp::Bounds {
     let position =
         [along([1.0, 0.0]), along([0.0, 1.0]), Argument::Constant(0.0), Argument::Constant(1.0)];
     let targets = draw.targets.iter().flatten().copied().collect();
-    let work = interp::Work::Draw { size: draw.size, arguments: position.into(), targets };
+    let work =
+        interp::Work::Draw { size: draw.size, arguments: position.into(), targets, raster: None };
     let index = module.entry_points.iter().position(|point| point.name == "draw_flat").unwrap();
     let program =
         interp::Program::compile(&module, &info, Entry::Point(index), Rules::Wgsl).unwrap();

@@ -81,6 +81,7 @@ pub(crate) fn vouch(
     let Some(screening) = &bounds.screening else { return disputed.clone() };
     let (wanted, options) =
         (Wanted::all(run, screening, disputed.iter()), &options.paced_by(&bounds.values));
+    run.prepare(options.profile);
     let tasks: Vec<_> = Wanted::stretches(&wanted, TASK / run.party_size as usize).collect();
     let progress = plain::Progress::new(options, tasks.len());
     let left = tasks.into_par_iter().map(|task| {

@@ -90,6 +90,7 @@ pub(super) fn with_survey<T>(
 
 pub(super) fn survey(setting: Setting, scope: Scope) -> Survey {
     let Setting { run, options, log, is_taped, .. } = setting;
+    run.prepare(options.profile);
     let (numbers, size, per_batch, per_part) = match scope {
         Scope::All(_) => {
             let units = run.grid.units(1);
@@ -174,20 +175,22 @@ pub(super) fn each_result(
 ) {
     let Some(site) = run.grid.site(invocation) else { return };
     let alive = run.symbols.alive.map(|alive| machine.private(alive, 0, lane));
+    let is_pipeline = run.symbols.is_pipeline;
     let (is_surely_drawn, is_touched) =
         alive.map_or((true, true), |it| (it.range.low > 0.0, it.range.high > 0.0));
     for (output, sink) in run.sinks.iter().enumerate() {
         let (width, cleared) = (sink.per_site.unwrap_or(0), Interval::point(sink.cleared()));
         for index in 0..width {
             let mut outcome = Outcome { range: cleared, is_touched, ..Outcome::default() };
-            if is_touched && index < run.memory[sink.variable.index()].cells {
+            if (is_touched || is_pipeline) && index < run.memory[sink.variable.index()].cells {
                 let cell = machine.settled(machine.private(sink.variable, index, lane));
                 let model = options.profile.sampler();
                 let kept =
                     sink.format.map_or(cell.range, |it| it.stored_range(model, index, cell.range));
-                outcome.range = if is_surely_drawn { kept } else { kept.hull(cleared) };
+                outcome.range =
+                    if is_surely_drawn || is_pipeline { kept } else { kept.hull(cleared) };
                 outcome.gaps = if outcome.range == cell.range { cell.gaps } else { Gaps::NONE };
-                let is_shown = alive.is_none_or(|alive| alive.value != 0);
+                let is_shown = is_pipeline || alive.is_none_or(|alive| alive.value != 0);
                 let hidden = cell.flaw.unwitnessed(OperationId::default());
                 outcome.flaw = if is_shown { cell.flaw } else { hidden };
             }

@@ -117,6 +117,24 @@ pub(crate) enum Input {
     Workgroup(usize),
     Workgroups(usize),
     SubgroupSize,
+    Raster(Question),
+}
+
+/// What a pipeline asks of its raster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Question {
+    /// How many fragments the pixel has left. It then takes the first of them, of which the rest speak.
+    Next,
+    /// By sample.
+    Covers(usize),
+    Depth(usize),
+    /// By location and channel.
+    ColorBefore(usize, usize),
+    DepthBefore,
+    /// False, unless a primitive may be anywhere. Then that is not known.
+    Astray,
+    /// 0, or on a GPU anything from -1 to 1. It makes the error of what is not a shader's arithmetic.
+    Leeway,
 }
 
 /// What an atomic does with its cell.
@@ -306,6 +324,10 @@ pub(crate) struct Symbols {
     pub(crate) ports: Vec<Port>,
     /// Of a fragment shader: whether the pixel is written.
     pub(crate) alive: Option<VariableId>,
+    /// Whether it is a pipeline's, whose ports hold the targets' values even where nothing is written.
+    pub(crate) is_pipeline: bool,
+    /// Whether it may discard, mask samples or set the depth.
+    pub(crate) has_late_tests: bool,
 }
 
 impl Index<OperationId> for Symbols {

@@ -18,7 +18,7 @@ impl<'b> Compiler<'b> {
             Entry::Function(handle) => {
                 (Some(handle), &self.module.functions[handle], &self.info[handle], None)
             }
-            Entry::Point(index) => {
+            Entry::Point(index) | Entry::Pipeline(index, _) => {
                 let point = &self.module.entry_points[index];
                 if point.stage == ShaderStage::Compute {
                     self.builder
@@ -30,6 +30,9 @@ impl<'b> Compiler<'b> {
         size::check(size::written_out(self.module, function))?;
         let name = function.name.as_deref().unwrap_or_default().into();
         self.builder.at(Span::UNDEFINED, &name, "constant");
+        if let Entry::Pipeline(_, merger) = entry {
+            return self.pipeline(function, info, merger);
+        }
         self.declare_private_globals(info)?;
         match stage {
             Some(ShaderStage::Compute) => {
@@ -47,7 +50,7 @@ impl<'b> Compiler<'b> {
         }
     }
 
-    fn declare_private_globals(&self, info: &FunctionInfo) -> Result<(), Error> {
+    pub(super) fn declare_private_globals(&self, info: &FunctionInfo) -> Result<(), Error> {
         for (handle, global) in self.module.global_variables.iter() {
             if global.space == AddressSpace::Private
                 && !info[handle].is_empty()
@@ -61,7 +64,7 @@ impl<'b> Compiler<'b> {
     }
 
     /// A parameter or a result, or else each of its members.
-    fn parts(
+    pub(super) fn parts(
         &self,
         ty: Handle<Type>,
         binding: Option<&'b Binding>,
@@ -113,7 +116,7 @@ impl<'b> Compiler<'b> {
     }
 
     /// Each parameter takes the next of the run's arguments. A pointer gets a variable that does.
-    fn arguments(&self, function: &Function) -> Result<Vec<Value<'b>>, Error> {
+    pub(super) fn arguments(&self, function: &Function) -> Result<Vec<Value<'b>>, Error> {
         let mut arguments = Vec::new();
         for (at, argument) in function.arguments.iter().enumerate() {
             let (layout, span) =
@@ -149,7 +152,7 @@ impl<'b> Compiler<'b> {
     }
 
     /// It starts as zero, for an invocation that ends before it has a result.
-    fn port(&self, target: Target, layout: Layout) -> Pointer<'b> {
+    pub(super) fn port(&self, target: Target, layout: Layout) -> Pointer<'b> {
         let variable = self.builder.private("result", layout);
         self.builder.symbols(|symbols| symbols.ports.push(Port { target, variable }));
         if self.rules == Rules::Glsl {

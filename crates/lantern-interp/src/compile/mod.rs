@@ -15,6 +15,7 @@ mod image;
 mod intrinsic;
 mod math;
 mod matrix;
+mod merger;
 mod overwrites;
 mod pointer;
 mod relaxed;
@@ -41,6 +42,7 @@ use naga::{
 use self::builder::Builder;
 pub(crate) use self::finish::{Purpose, finish, pruned};
 pub(crate) use self::intrinsic::NARROW;
+pub(crate) use self::merger::FIXED_FUNCTION;
 use self::pointer::Pointer;
 pub(crate) use self::relaxed::PROBE;
 pub use self::relaxed::Relaxation;

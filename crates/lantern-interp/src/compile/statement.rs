@@ -171,6 +171,7 @@ impl<'b> Frame<'_, 'b> {
         let alive = self.compiler.alive.get();
         let alive = alive.ok_or(Error::unsupported("`discard` outside a fragment shader"))?;
         self.at(span, "discard");
+        self.builder.symbols(|symbols| symbols.has_late_tests = true);
         Pointer::to(self.builder, alive).store(&[self.builder.bits(Scalar::Bool, 0)])
     }
 

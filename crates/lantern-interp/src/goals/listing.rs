@@ -8,6 +8,7 @@ use super::makers::Makers;
 use super::sources::{Flow, Set};
 use super::{Aim, Edge, Goal, Post, Source};
 use crate::code::{Action, Code, Node, OperationId, Register, Space, walk};
+use crate::compile::FIXED_FUNCTION;
 use crate::ops::{FloatOp, Op, Relation};
 use crate::{HazardKind, Program};
 
@@ -42,7 +43,9 @@ pub(super) fn list(
         (Listing { program, makers, data, full, sources, numbers, all }, Vec::new());
     walk(&code.body, &mut |node| nodes.push(node));
     let mut posts = vec![None; nodes.len()];
-    for node in &nodes {
+    for node in
+        nodes.iter().filter(|it| !FIXED_FUNCTION.contains(&program.symbols[it.operation].name))
+    {
         listing.post(node, &nodes, &mut posts);
     }
     let listed = |set: &Set| set.ones().map(|at| sources[at]).collect();

@@ -57,6 +57,12 @@ impl Batch {
         self.variables[variable.index()][cell * self.lanes + lane]
     }
 
+    /// Whether its ports say what its pixel holds.
+    #[inline]
+    pub(super) fn has_values(&self, symbols: &Symbols, lane: usize) -> bool {
+        symbols.is_pipeline || self.is_drawn(symbols, lane)
+    }
+
     #[inline]
     pub(super) fn is_drawn(&self, symbols: &Symbols, lane: usize) -> bool {
         symbols.alive.is_none_or(|alive| self.private(alive, 0, lane) != 0)

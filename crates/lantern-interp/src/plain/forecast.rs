@@ -127,8 +127,8 @@ fn lands_on_zero(gaps: &[f64]) -> bool {
 
 fn is_last_of(scalar: Scalar, number: f64) -> bool {
     match scalar {
-        Scalar::I32 => number <= i32::MIN.into() || number >= i32::MAX.into(),
-        Scalar::U32 | Scalar::Bool => number <= 0.0 || number >= u32::MAX.into(),
+        Scalar::I32 => number <= f64::from(i32::MIN) || number >= f64::from(i32::MAX),
+        Scalar::U32 | Scalar::Bool => number <= 0.0 || number >= f64::from(u32::MAX),
         Scalar::F16 | Scalar::F32 => false,
     }
 }

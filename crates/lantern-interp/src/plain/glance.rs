@@ -105,7 +105,7 @@ impl<'a> Glance<'a> {
         };
         let lane = first + (run.grid.invocation_at(index / width) % run.party_size) as usize;
         match index % width {
-            cell if cell < memory.cells && batch.is_drawn(run.symbols, lane) => {
+            cell if cell < memory.cells && batch.has_values(run.symbols, lane) => {
                 sink.scalar(index).number(batch.private(sink.variable, cell, lane))
             }
             _ => sink.cleared(),

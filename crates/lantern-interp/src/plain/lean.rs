@@ -35,6 +35,11 @@ impl Lean {
         is_up != self.is_mirrored
     }
 
+    /// Of the vertices, along an axis. The pairs take turns at the two diagonals.
+    pub(super) fn shifts_up(self, axis: usize) -> bool {
+        (axis == 1 && self.pair % 2 == 1) != self.is_mirrored
+    }
+
     /// Of any other error. Were it the same in all invocations, it would cancel in a ratio to their sum.
     #[inline(always)]
     pub(super) fn errs_up(self, site: u32, invocation: u32) -> bool {

@@ -55,10 +55,10 @@ fn misfit(scalar: Scalar, full: f64, relaxed: f64) -> Misfit {
     // An integer that was made from a float may be a little off, and one that wraps is far off.
     let wraps = !scalar.is_float() && (full - relaxed).abs() > 255.0;
     let is_clamped =
-        relaxed.abs() == (LOWP_LIMIT - LOWP_STEP).into() && full.abs() > LOWP_LIMIT.into();
+        relaxed.abs() == f64::from(LOWP_LIMIT - LOWP_STEP) && full.abs() > f64::from(LOWP_LIMIT);
     match relaxed {
         _ if wraps || is_clamped || !relaxed.is_finite() => Misfit::Overflow,
-        0.0 if full.abs() < LEAST_NORMAL_HALF.into() => Misfit::Underflow,
+        0.0 if full.abs() < f64::from(LEAST_NORMAL_HALF) => Misfit::Underflow,
         _ => Misfit::Rounding,
     }
 }

@@ -13,12 +13,13 @@ use super::lag::Lag;
 use super::lean::{self, Lean};
 use super::lookout::Lookout;
 use super::losses::{Sample, Samples};
-use super::{Endless, Schedule, Stop, kernels};
-use crate::code::{Action, Atomic, Code, Node, Place, Space};
+use super::{Endless, Schedule, Stop, fragments, kernels};
+use crate::code::{Action, Atomic, Code, Input, Node, Place, Space};
 use crate::compile::PROBE;
 use crate::image::{ImageKind, ImageOp, Sampling};
 use crate::mask::{MOST_LANES, Mask};
 use crate::paged::Paged;
+use crate::raster::{Cursor, Detail};
 use crate::run::Run;
 use crate::{Options, Overrun, Scalar};
 
@@ -42,6 +43,7 @@ pub(super) struct Machine<'a> {
     level: Level,
     schedule: Schedule,
     lag: Option<Lag>,
+    cursor: Option<Cursor<'a>>,
     step_limit: u64,
     pub(super) patience: u64,
     pub(super) duty: Duty<'a>,
@@ -68,7 +70,12 @@ impl<'a> Machine<'a> {
     ) -> Self {
         let code =
             if matches!(duty, Duty::None) { &run.program.plain } else { run.program.screened() };
+        let detail = match duty {
+            Duty::Lean(lean, _) => Detail::Errors(lean.profile),
+            _ => Detail::Values,
+        };
         Self {
+            cursor: run.cursor(detail),
             run,
             code,
             level: Level::new(),
@@ -99,6 +106,9 @@ impl<'a> Machine<'a> {
             Duty::None => {}
             Duty::Look(lookout) => lookout.start(),
             Duty::Lean(_, paths) => *paths = vec![0; self.batch.lanes],
+        }
+        if let Some(cursor) = &mut self.cursor {
+            cursor.start(invocations.iter().map(|&it| self.run.grid.position(it)));
         }
         let mut active = Mask::first(invocations.len());
         (self.batch.invocations, self.steps, self.turns) = (invocations, 0, 0);
@@ -227,6 +237,20 @@ impl<'a> Machine<'a> {
                 });
             }
             _ if node.results.is_empty() => {}
+            Action::Input(input, scalar)
+                if (matches!(input, Input::Raster(_))
+                    || self.run.grid.varying(input).is_some()) =>
+            {
+                let asked = fragments::Asked {
+                    node,
+                    input,
+                    scalar,
+                    lean: self.lean(),
+                    varying: self.run.grid.varying(input),
+                };
+                let result = &mut self.batch.registers[node.results[0].index()];
+                self.cursor.iter_mut().for_each(|cursor| asked.answer(cursor, active, result));
+            }
             _ => {
                 let mut result = mem::take(&mut self.batch.registers[node.results[0].index()]);
                 self.evaluate(node, active, &mut result);

@@ -5,6 +5,7 @@
 
 mod batch;
 mod forecast;
+mod fragments;
 mod gauge;
 mod glance;
 mod kernels;
@@ -197,7 +198,7 @@ fn collect(run: &Run, batch: &Batch, outputs: &Mutex<Vec<Output>>) {
         let types = run.memory[sink.variable.index()].layout.types();
         let mut values = Vec::with_capacity(sites.len() * width);
         for &(lane, _) in &sites {
-            let is_drawn = batch.is_drawn(run.symbols, lane);
+            let is_drawn = batch.has_values(run.symbols, lane);
             values.extend((0..width).map(|cell| match types.get(cell) {
                 Some(scalar) if is_drawn => {
                     sink.kept(cell, scalar.number(batch.private(sink.variable, cell, lane)))

@@ -11,6 +11,7 @@ use super::cell::{Cell, Flaw};
 use super::column::Column;
 use super::flow::{Doubt, Lanes};
 use super::forks::Path;
+use super::fragments::Fragments;
 use super::kernels::{self, Task};
 use super::log::{Detail, Log};
 use super::memory::handover::Handovers;
@@ -70,6 +71,7 @@ pub(crate) struct Machine<'a> {
     /// For each lane.
     pub(super) clocks: Vec<Clock>,
     pub(super) handovers: Handovers,
+    pub(super) fragments: Option<Fragments<'a>>,
     pub(super) doubts: Vec<Doubt>,
     /// Every correct GPU is where the lane at hand is.
     pub(super) is_sure: bool,
@@ -125,6 +127,7 @@ impl<'a> Machine<'a> {
             groups: Vec::new(),
             clocks: Vec::new(),
             handovers: Handovers::default(),
+            fragments: run.cursor(crate::raster::Detail::Ways(options.profile)).map(Fragments::new),
             doubts: vec![Doubt::default(); lanes],
             is_sure: true,
             tickets: vec![None; lanes],
@@ -143,6 +146,9 @@ impl<'a> Machine<'a> {
         self.groups = invocations.iter().enumerate().map(group).collect();
         self.clocks = vec![Clock::default(); invocations.len()];
         self.steps = 0;
+        if let Some(fragments) = &mut self.fragments {
+            fragments.start(invocations.iter().map(|&it| self.run.grid.position(it)));
+        }
         let all = Mask::first(invocations.len());
         let arithmetic = &mut self.arithmetic;
         arithmetic.lanes_per_path = invocations.len() / paths.len().max(1);
@@ -281,6 +287,13 @@ impl<'a> Machine<'a> {
     fn evaluate(&mut self, node: &Node, lanes: &Lanes, lane: usize) -> Cell {
         match node.action {
             Action::Input(input, scalar) => {
+                let varying = self.run.grid.varying(input);
+                if let Some(fragments) = &mut self.fragments
+                    && let Some(cell) =
+                        fragments.answer(&mut self.arithmetic, (input, varying), scalar)
+                {
+                    return cell;
+                }
                 let (number, error) = self.run.grid.input(input, self.arithmetic.invocations[lane]);
                 if error == 0.0 || !scalar.is_float() {
                     return Cell::exact(scalar, scalar.bits(number), node.operation);

@@ -163,7 +163,9 @@ impl Machine<'_> {
     /// Keeps the hazard of an offset, for the case that no output shows it.
     #[inline]
     pub(super) fn note_stray(&mut self, offset: &Cell) {
-        if let Some(event) = offset.flaw.event().filter(|_| self.arithmetic.at.is_real) {
+        // A pipeline's fragment may be one that nothing sees.
+        let counts = self.arithmetic.at.is_real && self.fragments.is_none();
+        if let Some(event) = offset.flaw.event().filter(|_| counts) {
             self.shared.strays.insert(event);
         }
     }

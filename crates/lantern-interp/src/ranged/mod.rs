@@ -15,6 +15,7 @@ mod exchange;
 mod float;
 mod flow;
 mod forks;
+mod fragments;
 mod guards;
 mod integer;
 mod kernels;

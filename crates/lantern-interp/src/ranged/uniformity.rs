@@ -90,7 +90,12 @@ impl Machine<'_> {
             let disagreement = match census.disagreements.get() {
                 Some(known) => known.get(&instance).copied(),
                 None => {
-                    self.count(instance, node, members.clone().filter(|&it| lanes.real.has(it)));
+                    let is_shaded = |it| self.fragments.as_ref().is_none_or(|all| all.is_plain(it));
+                    self.count(
+                        instance,
+                        node,
+                        members.clone().filter(|&it| lanes.real.has(it) && is_shaded(it)),
+                    );
                     None
                 }
             };

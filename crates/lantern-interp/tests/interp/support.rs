@@ -61,7 +61,8 @@ impl Case {
         let plane = |slope| Argument::Plane { origin: step / 2.0, slope, error };
         let mut arguments = vec![plane([step, 0.0]), plane([0.0, step])];
         arguments.extend([0.0, 1.0].map(Argument::Constant).into_iter().filter(|_| !is_uv));
-        self.inputs.work = Work::Draw { size: [side; 2], arguments, targets: vec![format] };
+        self.inputs.work =
+            Work::Draw { size: [side; 2], arguments, targets: vec![format], raster: None };
         self
     }
 

@@ -57,7 +57,7 @@ pub fn explain(
     let label = views[output].label(index);
 
     let mut text = String::new();
-    let made_up = case.launch.inputs().iter().filter(|input| input.made_up);
+    let made_up = case.launch.inputs_of_all_stages().into_iter().filter(|input| input.made_up);
     for input in made_up {
         let _ = writeln!(text, "made up: {} is {}", input.key.join("."), input.words);
     }

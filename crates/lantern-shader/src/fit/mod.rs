@@ -388,6 +388,10 @@ fn thinned(work: &Work) -> Work {
     let mut work = work.clone();
     match &mut work {
         Work::Dispatch { .. } => {}
+        Work::Draw { size, raster: Some(raster), .. } => {
+            *raster = raster.thumbnail().unwrap_or_else(|| raster.clone());
+            *size = raster.drawing().size;
+        }
         Work::Draw { size, arguments, .. } => {
             let fewer = size.map(|side| side.min(SAMPLED_SIDE));
             for argument in arguments {

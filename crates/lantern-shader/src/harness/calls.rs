@@ -148,6 +148,7 @@ pub(crate) fn argument(argument: &Argument, call: usize) -> f64 {
         Argument::Constant(value) => *value,
         Argument::Listed(values) => values[call],
         Argument::Plane { origin, slope, .. } => origin + slope[0] * call as f64,
+        Argument::Varying(_) => unreachable!("only a raster gives one"),
     }
 }
 

@@ -15,6 +15,7 @@ use naga::{
 };
 
 use super::demote;
+use crate::Description;
 
 /// The type and the binding of each output of the module's entry point.
 pub(crate) fn outputs(module: &Module) -> Vec<(Handle<Type>, Binding)> {
@@ -111,10 +112,11 @@ fn padded(
     (builder.add(Expression::Compose { ty, components }), ty)
 }
 
-/// The format of the target at each location: `wanted` wherever the output is of its kind.
+/// The format of the target at each location: the one that is listed for it, or the one that is
+/// wanted wherever the output is of its kind.
 pub(crate) fn formats(
     module: &Module,
-    wanted: Option<Format>,
+    &Description { format: wanted, formats: ref listed, .. }: &Description,
 ) -> Result<Vec<Option<Format>>, String> {
     let mut formats = Vec::new();
     for (ty, binding) in outputs(module) {
@@ -123,8 +125,15 @@ pub(crate) fn formats(
         let kind = module.types[ty].inner.scalar_kind().unwrap_or(ScalarKind::Float);
         let usual = crate::read::format_for(kind, Format::Rgba8Unorm);
         formats.resize(formats.len().max(location as usize + 1), None);
+        let own = listed.get(location as usize).copied();
+        if let Some(own) = own.filter(|it| it.kind() != usual.kind() || it.is_depth()) {
+            return Err(format!(
+                "the output at location {location} is not of the type that `{}` holds",
+                own.name()
+            ));
+        }
         formats[location as usize] =
-            Some(wanted.filter(|it| it.kind() == usual.kind()).unwrap_or(usual));
+            own.or(wanted.filter(|it| it.kind() == usual.kind())).or(Some(usual));
     }
     match wanted {
         Some(format) if format.is_depth() => Err(format!("`{}` holds no colour", format.name())),

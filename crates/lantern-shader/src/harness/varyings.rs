@@ -76,6 +76,7 @@ fn value_at(argument: &Argument, corner: [f64; 2], size: [u32; 2]) -> f64 {
         Argument::Constant(value) => *value,
         Argument::Listed(values) => values[0],
         Argument::Plane { origin, slope, .. } => origin + slope[0] * x + slope[1] * y,
+        Argument::Varying(_) => unreachable!("a draw with a raster has its own vertex shader"),
     }
 }
 

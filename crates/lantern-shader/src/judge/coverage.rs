@@ -9,12 +9,28 @@ use super::hazards::place;
 use crate::ShaderCase;
 use crate::search::Outcome;
 
-/// With the lines that hold a statement which nothing has run. `unjudged` are those that the calm inputs leave out.
-pub(super) fn coverage(
-    case: &ShaderCase,
-    unjudged: &[Span],
-    search: &Outcome,
+/// Of all stages together, with the lines that hold a statement which nothing has run.
+pub(super) fn coverage<'a>(
+    stages: impl Iterator<Item = (&'a ShaderCase, &'a [Span], &'a Outcome)>,
 ) -> (Coverage, Vec<Place>) {
+    let (mut all, mut unreached) = (Coverage::default(), Vec::new());
+    for (own, lines) in stages.map(|(case, unjudged, search)| of_stage(case, unjudged, search)) {
+        all = Coverage {
+            lines: all.lines + own.lines,
+            judged: all.judged + own.judged,
+            reached: all.reached + own.reached,
+            risks: all.risks + own.risks,
+            tried: all.tried + own.tried,
+            trials: all.trials + own.trials,
+            is_cut_short: all.is_cut_short || own.is_cut_short,
+        };
+        unreached.extend(lines);
+    }
+    (all, unreached)
+}
+
+/// `unjudged` are the statements that the calm inputs leave out.
+fn of_stage(case: &ShaderCase, unjudged: &[Span], search: &Outcome) -> (Coverage, Vec<Place>) {
     let (statements, unjudged): (_, HashSet<_>) =
         (case.launch.program().statements(), unjudged.iter().map(|it| it.to_range()).collect());
     // A function that is called twice has its statements twice, and one run of them is enough.

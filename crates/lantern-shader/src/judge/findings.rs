@@ -1,6 +1,7 @@
 //! All that the CPU finds in a shader, whatever adapter runs it later.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use lantern_interp::{HazardKind, Values};
@@ -13,10 +14,10 @@ use super::score;
 use super::show::store_sources;
 use super::sizes::Survey;
 use super::{evidence, hazards};
-use crate::search::{Finding, Grade, search};
+use crate::search::{Finding, Grade, Outcome, search};
 use crate::spelling::culprit;
 use crate::view::number;
-use crate::{Comparison, Launch, Oracle, Policy, Prediction, ShaderCase, precision};
+use crate::{Comparison, Launch, Oracle, Policy, Prediction, ShaderCase, draw, precision};
 
 /// A shader's ranges, its hazards, its mutants, and how it compares with its references.
 pub struct Findings {
@@ -42,6 +43,8 @@ pub struct Findings {
     pub(super) refusal: Option<String>,
     /// Whether a hazard would fail if no input were made up.
     has_excused_hazard: bool,
+    /// False if the stages of a draw disagree. Nothing else is judged then.
+    is_linked: bool,
     mutation: Option<Mutation>,
     /// Why the compilers that it is written for do not take it.
     compile_errors: Vec<String>,
@@ -59,13 +62,24 @@ impl Findings {
     ) -> Result<Self, Error> {
         let start = Instant::now();
         let (mut prediction, listed, refusal) = predict_for_adapter(case, launch)?;
+        draw::hazards::blame_the_centre(case, &mut prediction);
+        let (of_stages, vertex) = draw::hazards::of_stages(case, &prediction.launch)?;
+        let is_linked = of_stages.iter().all(|it| {
+            it.hazard.kind != HazardKind::Link
+                || it.hazard.advisory
+                || hazards::allowance(case, &it.hazard).is_some()
+        });
         let (imprecisions, phone) = precision::examine(case, &prediction)?;
         prediction.bounds.hazards.splice(..0, imprecisions);
         let oracles: Vec<_> = case.oracles.iter().map(Box::as_ref).chain(oracle).collect();
         let Survey { hazards: calm, misses_reference } = Survey::new(case, &prediction, &oracles)?;
-        let mut search = search(case, &calm, &prediction.bounds);
-        let coverage =
-            prediction.is_finished().then(|| coverage(case, &prediction.bounds.unreached, &search));
+        // What a broken link hands on is no one's, and neither is what comes of it.
+        let mut search =
+            if is_linked { search(case, &calm, &prediction.bounds) } else { Outcome::default() };
+        search.findings.extend(of_stages);
+        let vertex = vertex.iter().map(|it| (&it.case, &it.unjudged[..], &it.outcome));
+        let stages = [(case, &prediction.bounds.unreached[..], &search)].into_iter().chain(vertex);
+        let coverage = (prediction.is_finished() && is_linked).then(|| coverage(stages));
         for it in search
             .findings
             .iter_mut()
@@ -89,7 +103,16 @@ impl Findings {
             phone,
             refusal,
             warnings: [case.launch.warnings(), &idle_allowances].concat(),
-            compile_errors: case.shader.portability.refusals.clone(),
+            compile_errors: (case
+                .launch
+                .vertex
+                .iter()
+                .filter(|it| it.draw.made_up.is_none())
+                .map(|it| &*it.draw.vertex))
+            .chain([&case.shader])
+            .flat_map(|it| it.portability.refusals.clone())
+            .collect(),
+            is_linked,
             elapsed: start.elapsed(),
             comparisons: Vec::new(),
             evidence: Vec::new(),
@@ -98,10 +121,15 @@ impl Findings {
             mutation: None,
             prediction,
         };
-        if findings.prediction.is_finished() {
+        if findings.prediction.is_finished() && is_linked {
             findings.examine(case, &oracles, listed.as_ref())?;
         }
         Ok(findings)
+    }
+
+    /// Whether it misses one of its references.
+    pub fn disagrees(&self) -> bool {
+        self.comparisons.iter().any(|it| it.objection.is_some() || it.disorder.is_some())
     }
 
     /// Puts what is said of any function or entry point into its result.
@@ -148,6 +176,7 @@ impl Findings {
             _ if !self.prediction.is_finished() => {
                 vec!["a loop never ends, so nothing was judged".into()]
             }
+            _ if !self.is_linked => vec!["the vertex and the fragment shader do not link".into()],
             0 => Vec::new(),
             1 => vec!["a hazard makes the result differ between GPUs".into()],
             count => vec![format!("{count} hazards make the result differ between GPUs")],
@@ -158,11 +187,9 @@ impl Findings {
     pub(super) fn is_safe_to_run(&self) -> bool {
         let barrier = HazardKind::DivergentBarrier.name();
         // A kernel that is wrong at its own sizes fails, and is not just skipped.
-        let is_wrong = || {
-            let differs = |it: &Comparison| it.objection.is_some() || it.disorder.is_some();
-            !self.objections().is_empty() || self.comparisons.iter().any(differs)
-        };
+        let is_wrong = || !self.objections().is_empty() || self.disagrees();
         self.prediction.is_finished()
+            && self.is_linked
             && !(self.refusal.is_some() && is_wrong())
             && !self
                 .found
@@ -180,8 +207,12 @@ impl Findings {
     ) -> Result<(), Error> {
         let (policy, is_wrong) = (&case.policy, !self.objections().is_empty());
         if !is_wrong && self.prediction.writes_nothing() {
-            self.futility =
-                Some(Error::proves_nothing("the shader writes nothing with these inputs"));
+            self.futility = Some(Error::proves_nothing(match case.launch.vertex {
+                Some(_) => {
+                    "the draw covers no pixel with these inputs. Its primitives are out of view, culled or hidden"
+                }
+                None => "the shader writes nothing with these inputs",
+            }));
             return Ok(());
         }
         for &oracle in oracles {
@@ -242,7 +273,14 @@ fn predict_for_adapter(
     launch: Launch,
 ) -> Result<(Prediction, Option<Prediction>, Option<String>), Error> {
     let own = case.predict(launch)?;
-    let Some(why) = own.launch.unlisted_size() else { return Ok((own, None, None)) };
+    let Some(why) = own.launch.unlisted_size() else {
+        // A reference speaks of what the CPU has made of the earlier steps, and not of what the adapter has.
+        let is_handed =
+            case.policy.drift.is_some() && !Arc::ptr_eq(&own.launch.setup, &case.launch.setup);
+        let listed = is_handed
+            .then(|| case.predict(case.launch.with_subgroup_size(own.launch.subgroup_size())));
+        return Ok((own, listed.transpose()?.filter(Prediction::is_finished), None));
+    };
     let listed = case.predict(case.launch.clone())?;
     let is_sound = own.bounds.hazards.iter().all(|it| it.advisory) && !own.writes_nothing();
     Ok(match is_sound && listed.is_finished() {

@@ -20,7 +20,7 @@ pub(super) fn warning_or_error(
     found: &Finding,
     observed: Option<Observed>,
 ) -> Hazard {
-    let ShaderCase { shader, launch, policy, .. } = case;
+    let ShaderCase { launch, policy, .. } = case;
     let (hazard, allowance) = (&found.hazard, allowance(case, &found.hazard));
     let fails = found.grade == Grade::Error || policy.strict && hazard.can_fail();
     let context = Hazard {
@@ -31,7 +31,7 @@ pub(super) fn warning_or_error(
         observed,
         ..Hazard::default()
     };
-    shown(shader, launch, hazard, context)
+    shown(source(case, hazard), launch, hazard, context)
 }
 
 /// Takes the assumptions out of some findings, in the order of their lines. One that the calm inputs meet and the case
@@ -46,7 +46,7 @@ pub(super) fn take_assumptions(case: &ShaderCase, found: &mut Vec<Finding>) -> V
     };
     let line_and_words =
         |it: &Assumption| (it.place.file.clone(), it.place.line, it.message.clone());
-    let all = assumed.iter().filter(is_told).map(|it| assumption(&case.shader, it));
+    let all = assumed.iter().filter(is_told).map(|it| assumption(source(case, &it.hazard), it));
     all.sorted_by_key(line_and_words)
         .dedup_by(|a, b| line_and_words(a) == line_and_words(b))
         .collect()
@@ -88,6 +88,7 @@ pub(crate) fn of_reference(shader: &Shader, launch: &Launch, found: &interp::Haz
 fn shown(shader: &Shader, launch: &Launch, found: &interp::Hazard, context: Hazard) -> Hazard {
     let related = found.related.iter().map(|(span, message)| remark(shader, *span, message));
     let unit = match launch.stage() {
+        _ if found.is_in_vertex => "call",
         Stage::Fragment => "pixel",
         Stage::Vertex | Stage::Function => "call",
         Stage::Compute => "value",
@@ -129,20 +130,26 @@ pub(crate) fn allowance<'a>(case: &'a ShaderCase, found: &interp::Hazard) -> Opt
 }
 
 pub(crate) fn allowance_index(case: &ShaderCase, found: &interp::Hazard) -> Option<usize> {
-    case.policy.allowances.iter().position(|it| it.covers(found, &place_of(&case.shader, found)))
+    case.policy
+        .allowances
+        .iter()
+        .position(|it| it.covers(found, &place_of(source(case, found), found)))
 }
 
 /// A warning for each `[[allow]]` that is out of date, since it would hide the next hazard there.
 pub(super) fn idle_allowances(case: &ShaderCase, found: &[Finding]) -> Vec<String> {
     let is_idle = |allowance: &&Allowance| {
-        !found.iter().any(|it| allowance.covers(&it.hazard, &place_of(&case.shader, &it.hazard)))
+        !found
+            .iter()
+            .any(|it| allowance.covers(&it.hazard, &place_of(source(case, &it.hazard), &it.hazard)))
     };
     let warning = |Allowance { kind, function, line, .. }: &Allowance| {
         let function = function.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default();
         let line = line.map(|line| format!(" on line {line}")).unwrap_or_default();
         format!("[[allow]] names a hazard that is not there: `{}`{function}{line}", kind.name())
     };
-    case.policy.allowances.iter().filter(is_idle).map(warning).collect()
+    let own = case.policy.allowances.iter().filter(|it| !it.is_shared);
+    own.filter(is_idle).map(warning).collect()
 }
 
 impl Allowance {
@@ -151,6 +158,10 @@ impl Allowance {
             && self.function.as_ref().is_none_or(|name| Some(name) == place.function.as_ref())
             && self.line.is_none_or(|line| Some(line) == place.line)
     }
+}
+
+fn source<'a>(case: &'a ShaderCase, hazard: &interp::Hazard) -> &'a Shader {
+    case.launch.source(&case.shader, hazard.is_in_vertex)
 }
 
 fn place_of(shader: &Shader, hazard: &interp::Hazard) -> Place {

@@ -74,7 +74,11 @@ pub(super) fn try_all(case: &ShaderCase, prediction: &Prediction) -> (Mutation, 
         let share = score.tried as f32 / scored as f32;
         case.policy.observer.announce("trying mutants", 0.6 + 0.1 * share);
         let Some(launch) = prediction.launch.mutated(mutant) else { continue };
-        let edit = remark(&case.shader, mutant.span, &mutant.description);
+        let edit = remark(
+            launch.source(&case.shader, mutant.is_in_vertex),
+            mutant.span,
+            &mutant.description,
+        );
         match fate(prediction, &launch, &options) {
             Fate::Uncounted => continue,
             Fate::Survived => score.survivors.push(edit),

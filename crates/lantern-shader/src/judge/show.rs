@@ -63,7 +63,10 @@ impl Findings {
         result: &mut CaseResult,
         out: Option<&Path>,
     ) -> Result<(), Error> {
-        store_sources(&case.shader, result, out)?;
+        [&case.shader]
+            .into_iter()
+            .chain(case.launch.vertex_source())
+            .try_for_each(|it| store_sources(it, result, out))?;
         self.record(result, out)?;
         self.record_whole(case, result);
         for (index, view) in

@@ -13,7 +13,7 @@ use crate::shape::{Form, Shape};
 use crate::usage::{Root, Usage};
 use crate::{Description, Error, Input, Stage, limits};
 
-const TARGET_SIZE: [u32; 2] = [256, 256];
+pub(crate) const TARGET_SIZE: [u32; 2] = [256, 256];
 const KERNEL_SIZE: [u32; 2] = [32, 32];
 const SWEEP_SIZE: [u32; 2] = [64, 64];
 

@@ -10,11 +10,11 @@ mod textures;
 use lantern_source::OPEN_WORKGROUP_SIZE;
 use naga::{Binding, BuiltIn, Interpolation};
 
-pub(crate) use extent::Extent;
+pub(crate) use extent::{Extent, TARGET_SIZE};
 pub(crate) use floats::Meaning;
 pub(crate) use integers::limited_axes;
 use integers::{DIMENSION, Guess, guess_of, only};
-use name::Name;
+pub(crate) use name::Name;
 
 use crate::error::Key;
 use crate::read::Files;
@@ -273,9 +273,7 @@ impl Completion<'_> {
         given: Option<&Input>,
         mut cursor: Cursor,
     ) -> Result<Input, Error> {
-        if matches!(cursor.binding, Some(Binding::BuiltIn(_)))
-            && self.interface.stage != Stage::Vertex
-        {
+        if cursor.binding.as_ref().is_some_and(|it| self.interface.supplies(it)) {
             return match given {
                 Some(_) => Err(cursor.key.error("it is a builtin, which the GPU sets")),
                 None => Ok(Input::Table(Table::new())),

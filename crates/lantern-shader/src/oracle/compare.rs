@@ -68,7 +68,7 @@ impl Comparison {
         own: &Prediction,
     ) -> Result<Self, Error> {
         let (name, mut testimony) = (oracle.name(), oracle.testify(own, &case.policy)?);
-        let held = hold(oracle, own, &mut testimony);
+        let held = hold((oracle, case), own, &mut testimony);
         let (own, Testimony { claims, source }) = (&*held.own, testimony);
         let evidence = weigh(oracle, case, own, &claims, source.as_ref());
         let warnings =
@@ -205,10 +205,14 @@ fn weigh(
     evidence::gather(case, own, (Some(oracle.name()), &outputs), standing, blame)
 }
 
-fn hold<'a>(oracle: &dyn Oracle, own: &'a Prediction, testimony: &mut Testimony) -> Held<'a> {
+fn hold<'a>(
+    (oracle, case): (&dyn Oracle, &ShaderCase),
+    own: &'a Prediction,
+    testimony: &mut Testimony,
+) -> Held<'a> {
     let mut held = match oracle.allows_for_rounding() {
         true => Held::nothing(own),
-        false => own.hold(&mut Hearing::new(own, testimony)),
+        false => own.hold(&mut Hearing::new(own, testimony, case.policy.drift.as_deref())),
     };
     for Claim { output, bounds: theirs } in &testimony.claims {
         let gate = own.gate(*output);
@@ -272,7 +276,7 @@ fn search(
             break;
         }
         let mut testimony = oracle.testify(&near, &case.policy)?;
-        let held = hold(oracle, &near, &mut testimony);
+        let held = hold((oracle, case), &near, &mut testimony);
         let found = Difference::greatest(&held.own, &meet(case, &held, testimony.claims));
         if found.as_ref().map(Difference::rank) > worst.as_ref().map(Difference::rank) {
             (worst, holder) = (found, near.launch);

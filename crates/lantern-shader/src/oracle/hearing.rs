@@ -3,21 +3,36 @@
 use lantern_interp::{At, Demand, Selection};
 use lantern_verdict::{Bound, Bounded};
 
-use super::{Testimony, by_our_scale};
-use crate::Prediction;
+use super::{Claim, Testimony, by_our_scale};
 use crate::hold::Claims;
+use crate::{Drift, Prediction};
 
 pub(super) struct Hearing<'a, 't> {
     own: &'a Prediction,
     testimony: &'a mut Testimony<'t>,
     /// For each of our outputs, its place among the claims, which is its place among the source's too.
     places: Vec<Option<usize>>,
+    drift: Option<&'a Drift>,
 }
 
 impl<'a, 't> Hearing<'a, 't> {
-    pub(super) fn new(own: &'a Prediction, testimony: &'a mut Testimony<'t>) -> Self {
+    pub(super) fn new(
+        own: &'a Prediction,
+        testimony: &'a mut Testimony<'t>,
+        drift: Option<&'a Drift>,
+    ) -> Self {
+        for (drift, Claim { output, bounds }) in
+            testimony.claims.iter_mut().filter_map(|it| Some((drift?, it)))
+        {
+            for (index, bound) in bounds.iter_mut().enumerate() {
+                let widened = drift.widened((*output, index), *bound);
+                *bound = widened.map_or(*bound, |it| {
+                    by_our_scale(&own.bounds.ranges[*output].components, index, it)
+                });
+            }
+        }
         let place = |output| testimony.claims.iter().position(|claim| claim.output == output);
-        Self { own, places: (0..own.bounds.ranges.len()).map(place).collect(), testimony }
+        Self { own, places: (0..own.bounds.ranges.len()).map(place).collect(), testimony, drift }
     }
 
     fn partial_source(&self) -> Option<&Prediction> {
@@ -50,8 +65,10 @@ impl Claims for Hearing<'_, '_> {
         theirs.derive(Demand::Each(&wanted));
         for (place, index) in wanted.iter() {
             let components = &self.own.bounds.ranges[claims[place].output].components;
-            claims[place].bounds[index] =
-                by_our_scale(components, index, theirs.bounds.ranges[place].bound(index));
+            let bound = theirs.bounds.ranges[place].bound(index);
+            let widened =
+                self.drift.and_then(|it| it.widened((claims[place].output, index), bound));
+            claims[place].bounds[index] = by_our_scale(components, index, widened.unwrap_or(bound));
         }
     }
 

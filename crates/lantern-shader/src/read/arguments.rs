@@ -21,6 +21,12 @@ pub(crate) const SUBGROUP_SIZE: u32 = 32;
 const SLOPES: [[f64; 2]; 4] = [[1.0, 0.0], [0.0, 1.0], [0.5, 0.5], [0.75, 0.25]];
 
 pub(crate) fn work(interface: &Interface, choices: &Choices, files: &Files) -> Result<Work, Error> {
+    if let Some(geometry) = &interface.geometry {
+        return crate::draw::calls(geometry, interface, choices, files);
+    }
+    if let Some(drawn) = &interface.drawn {
+        return Ok(drawn.clone());
+    }
     let size = choices.extent.size;
     let parameters = interface.parameters().zip(&choices.inputs);
     match interface.stage {
@@ -35,7 +41,7 @@ pub(crate) fn work(interface: &Interface, choices: &Choices, files: &Files) -> R
             }
             let targets =
                 interface.targets.iter().map(|it| it.unwrap_or(Format::Rgba8Unorm)).collect();
-            Ok(Work::Draw { size, arguments, targets })
+            Ok(Work::Draw { size, arguments, targets, raster: None })
         }
         Stage::Vertex | Stage::Function => {
             let parameters =

@@ -23,6 +23,47 @@ pub(super) fn single(
     Reader { files, sweeps: false }.values(shape, input, 1, key)
 }
 
+/// How many values an input lists for an attribute, if it lists them.
+pub(crate) fn rows(
+    shape: &Shape,
+    input: &Input,
+    key: &Key,
+    files: &Files,
+) -> Result<Option<usize>, Error> {
+    Reader { files, sweeps: true }.rows(shape, input, key)
+}
+
+/// The first `count` values of an attribute.
+pub(crate) fn listed_values(
+    shape: &Shape,
+    input: &Input,
+    count: usize,
+    key: &Key,
+    files: &Files,
+) -> Result<Vec<f64>, Error> {
+    let reader = Reader { files, sweeps: false };
+    // With two or more, a list is one of values, and not of one value's components.
+    let listed = reader.rows(shape, input, key)?.unwrap_or(0).max(count).max(2);
+    reader.values(shape, input, listed, key)
+}
+
+/// The `u32`s of a list or a file.
+pub(crate) fn whole_numbers(input: &Input, files: &Files) -> Result<Vec<u32>, String> {
+    let mut values = Vec::new();
+    match input.file().map(|name| files.get(name)).transpose()?.as_deref() {
+        Some(File::Raw(bytes)) => {
+            return Ok(bytes.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)).collect());
+        }
+        Some(File::Array(array)) => values.clone_from(&array.values),
+        Some(File::Image(_)) => return Err("a picture holds none".into()),
+        None => flattened(input, &mut values)?,
+    }
+    values
+        .into_iter()
+        .map(|it| checked(lantern_interp::Scalar::U32, it).map(|it| it as u32))
+        .collect()
+}
+
 /// The length that a case gives to the runtime-sized array of a type.
 pub(crate) fn given_length(
     shape: &Shape,
@@ -83,6 +124,34 @@ fn file_values(file: &File, shape: &Shape, is_single: bool) -> Result<Vec<f64>, 
         None if given.is_multiple_of(least) => Ok(bytes.chunks(least).flat_map(decode).collect()),
         None => Err(format!("it has {given} bytes, and `{}` takes {least}", shape.name)),
     }
+}
+
+/// One attribute out of raw bytes that hold several side by side, if the input has a `stride`.
+fn strided(
+    file: &File,
+    shape: &Shape,
+    (input, key): (&Input, &Key),
+) -> Option<Result<File, Error>> {
+    let (File::Raw(bytes), Some(_)) = (file, input.get("stride")) else { return None };
+    let cut = || {
+        let [offset, stride] = ["offset", "stride"]
+            .map(|name| whole(input, name, key).map(|it| it.unwrap_or(0) as usize));
+        let (offset, stride, size) = (offset?, stride?, shape.stored_bytes);
+        if stride < offset.saturating_add(size) {
+            return Err(key
+                .with("stride")
+                .error(format!("{size} bytes at {offset} do not fit in a stride of {stride}")));
+        }
+        Ok(File::Raw(
+            bytes
+                .chunks(stride)
+                .filter_map(|row| row.get(offset..offset + size))
+                .flatten()
+                .copied()
+                .collect(),
+        ))
+    };
+    Some(cut())
 }
 
 fn flattened(input: &Input, into: &mut Vec<f64>) -> Result<(), String> {
@@ -220,10 +289,11 @@ impl Reader<'_> {
         key: &Key,
         is_single: bool,
     ) -> Result<Vec<f64>, Error> {
-        key.check_keys(input, &["file", "length"])?;
+        key.check_keys(input, &["file", "length", "offset", "stride"])?;
         let name = input.file().unwrap_or_default();
         let file = self.files.get(name).map_err(|cause| key.error(cause))?;
-        let values = file_values(&file, shape, is_single)
+        let rows = strided(&file, shape, (input, key)).filter(|_| !is_single).transpose()?;
+        let values = file_values(rows.as_ref().unwrap_or(&file), shape, is_single)
             .map_err(|cause| key.error(format!("{name}: {cause}")))?;
         match (whole(input, "length", key)?, shape.length_for(values.len())) {
             (Some(wanted), Some(length)) if length > 0 && wanted != length as u64 => {

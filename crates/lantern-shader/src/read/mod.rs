@@ -16,7 +16,7 @@ use lantern_interp::{Inputs, Resource};
 use lantern_sampling::Texture;
 
 pub(crate) use arguments::{SUBGROUP_SIZE, work};
-pub(crate) use data::{given_length, one};
+pub(crate) use data::{given_length, listed_values, one, rows, whole_numbers};
 pub(crate) use range::{ends, normalize};
 pub(crate) use sampler::SAMPLER_KEYS;
 pub(crate) use sizes::check_sizes;

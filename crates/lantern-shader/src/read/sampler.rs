@@ -9,24 +9,13 @@ use crate::{Error, Input};
 
 pub(crate) const SAMPLER_KEYS: [&str; 4] = ["filter", "wrap", "lod", "compare"];
 
-const COMPARISONS: [(&str, Compare); 8] = [
-    ("never", Compare::Never),
-    ("less", Compare::Less),
-    ("equal", Compare::Equal),
-    ("less-equal", Compare::LessEqual),
-    ("greater", Compare::Greater),
-    ("not-equal", Compare::NotEqual),
-    ("greater-equal", Compare::GreaterEqual),
-    ("always", Compare::Always),
-];
-
 pub(super) fn read(comparison: bool, input: &Input, key: &Key) -> Result<Sampler, Error> {
     key.check_keys(input, &SAMPLER_KEYS)?;
     let filter = choice(input, "filter", key, &Filter::NAMED)?.unwrap_or(Filter::Nearest);
     let address = choice(input, "wrap", key, &Wrap::NAMED)?.unwrap_or_default();
     let mut sampler = Sampler::new(sampling::Filter::linear_if(filter.is_bilinear()), address);
     sampler.mip = sampling::Filter::linear_if(filter.blends_mips());
-    sampler.compare = choice(input, "compare", key, &COMPARISONS)?;
+    sampler.compare = choice(input, "compare", key, &Compare::NAMED)?;
     if sampler.compare.is_some() != comparison {
         return Err(key.with("compare").error("only a `sampler_comparison` compares"));
     }

@@ -171,7 +171,10 @@ fn plan(
     let (declared, given) = (declared_format(ty, key)?, given_format(input, key)?);
     let (is_depth, kind) = (matches!(ty.class, ImageClass::Depth { .. }), texel_kind(ty));
     let usual = format_for(kind, if is_depth { Format::Depth16Unorm } else { of_floats });
-    let format = given.or(declared).unwrap_or(usual);
+    let format = match given.or(declared).unwrap_or(usual) {
+        Format::Depth32Float if !is_depth => Format::R32Float,
+        format => format,
+    };
     let suits = format.kind() == usual.kind() && format.is_depth() == is_depth;
     if !suits || declared.is_some_and(|it| it != format) {
         let cause = format!("`{}` does not suit the texture's type", format.name());

@@ -67,6 +67,7 @@ impl Search<'_> {
         let (dials, launch) = (&self.trials.dials, &self.case.launch);
         let is_open = |dial: &Dial| dial.given.is_none();
         match (dials.behind(source), source) {
+            _ if launch.setup.inheritance.reaches(source) => true,
             (Some((dial, _)), Source::Texels(_)) if !is_open(&dials.all[dial]) => {
                 self.has_made_up_sampler()
             }

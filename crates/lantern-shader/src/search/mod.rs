@@ -6,6 +6,7 @@
 //! 1. [`pursuit`] goes after each side of a branch that no trial has taken, and after each risky operation.
 //! 2. [`counts`] tries counts that are no multiple of a workgroup, and [`sizes`] other targets.
 //! 3. [`views`] derives ranges where new lines have been reached, and in a few settings such as an hour's time.
+//! 4. In a draw, [`upstream`] turns the dials of the vertex shader.
 //!
 //! Values that real programs meet come first. What a trial meets is [shrunk](shrink), is confirmed
 //! in [`finding`], and gets its [`grade`]. The hazards of the [`calm`] inputs get theirs first.
@@ -20,6 +21,7 @@ mod pursuit;
 mod rows;
 mod shrink;
 mod sizes;
+mod upstream;
 mod views;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -117,7 +119,9 @@ pub(crate) fn search(case: &ShaderCase, calm: &[Hazard], bounds: &Bounds) -> Out
     let risks = |tried: &BTreeSet<_>| (risks.len(), risks.intersection(tried).count());
     let budget = (BUDGET * case.policy.search) as u64;
     let has_dials = trials.dials.all.iter().any(|it| it.class != Class::Target)
-        || sizes::is_target_free(launch);
+        || sizes::is_target_free(launch)
+        || !setup.inheritance.names.is_empty()
+        || launch.vertex.is_some();
     let is_needed = bounds.values.finished && has_dials && (budget > 0 || !calm.is_empty());
     let first = is_needed.then(|| trials.calm()).flatten();
     let mut search = first.map(|first| Search::new(case, trials, first));
@@ -198,6 +202,8 @@ impl<'a> Search<'a> {
             until(self, share);
             self.pursue_all(tier, is_wanted);
         }
+        until(self, 0.85);
+        self.try_vertices();
         until(self, 0.9);
         self.look_at_views(unreached);
         until(self, 1.0);

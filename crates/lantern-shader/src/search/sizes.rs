@@ -21,7 +21,7 @@ pub(super) fn is_target_free(launch: &Launch) -> bool {
     let Description { size, resized, .. } = launch.setup.description;
     let has_pictures = launch.setup.choices.extent.has_pictures
         && matches!(launch.stage(), Stage::Fragment | Stage::Compute);
-    has_pictures && size.or(resized).is_none()
+    has_pictures && size.or(resized).is_none() && launch.vertex.is_none()
 }
 
 impl Search<'_> {

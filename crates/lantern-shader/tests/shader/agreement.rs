@@ -70,7 +70,13 @@ impl Program {
 
     /// With every hazard allowed, so that only the comparison can object.
     fn judged(&self, launch: &Launch) -> ShaderCase {
-        let allow = |kind| Allowance { kind, function: None, line: None, reason: "any".into() };
+        let allow = |kind| Allowance {
+            kind,
+            function: None,
+            line: None,
+            reason: "any".into(),
+            is_shared: false,
+        };
         let (allowances, mutants) =
             (HazardKind::ALL.map(allow).into(), Some(MutantCount::Count(0)));
         let policy = Policy { allowances, mutants, ..Policy::default() };

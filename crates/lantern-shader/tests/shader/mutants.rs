@@ -33,7 +33,8 @@ fn each_mutant_is_the_edit_that_it_describes() {
 fn a_reference_gets_the_same_calls_under_its_own_names() {
     let launch = Case::function(CURVE, "curve").size([8, 8]).launch();
     let other = Case::function("fn plain(angle: f32) -> f32 { return 0.5 + sin(angle); }", "plain");
-    let reference = launch.against(&other.shader, Some("plain"), &|_| Err(String::new())).unwrap();
+    let reference =
+        launch.against(&other.shader, Some("plain"), None, &|_| Err(String::new())).unwrap();
     let [ours, theirs] = [launch, reference].map(|it| it.values(&Options::default()).unwrap());
     assert_eq!(ours.outputs[0].values.len(), 64);
     assert_eq!(ours, theirs);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::own_version::{Check, Refusal};
 use super::stage::Stage;
 use super::unit::Unit;
+use super::version::Version;
 use super::{Entry, api, blocks, reach, syntax};
 use crate::Error;
 use crate::map::SourceMap;
@@ -14,6 +15,8 @@ use crate::map::SourceMap;
 pub struct Portability {
     /// It is GLSL for OpenGL, OpenGL ES or WebGL.
     pub is_for_opengl: bool,
+    /// Its version wants both ends of a varying to be interpolated alike, as all do before 4.30, and ES.
+    pub matches_interpolation: bool,
     /// What may go wrong on some of them.
     pub warnings: Vec<String>,
     /// Why they do not compile it.
@@ -28,7 +31,9 @@ impl Portability {
         map: &SourceMap,
     ) -> Result<Self, Error> {
         let is_for_opengl = units.iter().all(|unit| api::is_for_opengl(unit, defines));
-        let mut found = Self { is_for_opengl, ..Self::default() };
+        let matches_interpolation = is_for_opengl
+            && units.iter().any(|it| it.version.is_some_and(Version::matches_interpolation));
+        let mut found = Self { is_for_opengl, matches_interpolation, ..Self::default() };
         for unit in units {
             let mut reached = unit.items.clone();
             let has_entry = syntax::defines(&reached, entry.root());

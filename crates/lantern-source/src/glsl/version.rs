@@ -49,6 +49,11 @@ impl Version {
         matches!(self.0, 300..=320 | 410..)
     }
 
+    /// Whether two stages link only if they interpolate a varying alike.
+    pub(super) fn matches_interpolation(self) -> bool {
+        self.0 < 430
+    }
+
     pub(super) fn name(self) -> String {
         format!("GLSL {}{}", if self.is_es() { "ES " } else { "" }, self.0)
     }

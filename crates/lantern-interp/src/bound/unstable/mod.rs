@@ -5,11 +5,12 @@ mod wording;
 use lantern_sampling::Interval;
 use lantern_verdict::{GROSS, Reading};
 
-use super::cause::{Cause, Growth, Lever, is_read, name};
+use super::cause::{Cause, Growth, Lever, is_parameter, is_read, name};
 use super::hazards::{hazard, weigh_owners};
 use super::rounding::Rounding;
 use super::survey::Survey;
 use super::trace::{Account, Retracer, witnesses, writer};
+use crate::compile::FIXED_FUNCTION;
 use crate::ops::{FloatOp, Op};
 use crate::ranged::{Flaw, Setting};
 use crate::run::Run;
@@ -119,7 +120,7 @@ pub(super) fn find(
         }
         // Where atomics' results are used, their order is the likely cause, and that is no hazard.
         (Cause::Unbounded { .. }, _) => !run.program.reads_atomics(),
-        (_, Extent::Many) => !is_usual_for_textures(run, &cause),
+        (_, Extent::Many) => !is_usual(run, &cause),
         (_, Extent::Gross) => true,
     };
     // An index and the weight that goes with it may jump together, as in a bilinear filter.
@@ -162,14 +163,19 @@ fn miscounts(run: &Run, ranges: &[Ranges], (output, index): At, rounding: &Round
 }
 
 /// Samplers are coarse by design, and a texture's detail shows any error in its coordinates.
-fn is_usual_for_textures(run: &Run, cause: &Cause) -> bool {
+/// Rasterisers are coarse too: they move edges, and varyings with them.
+fn is_usual(run: &Run, cause: &Cause) -> bool {
     let is_slight = |lever| match lever {
         None => true,
         Some(Lever::Magnifies { gain, .. }) => gain < STRONG,
         Some(Lever::Cancels { .. }) => false,
     };
+    let is_snapped = run.symbols.is_pipeline && is_parameter(run, cause.source());
     is_read(run, cause.source())
-        || matches!(*cause, Cause::Error(Growth { is_sampled: true, lever, .. }) if is_slight(lever))
+        || [cause.source(), cause.place(run)]
+            .iter()
+            .any(|&it| FIXED_FUNCTION.contains(&run.symbols[it].name))
+        || matches!(*cause, Cause::Error(Growth { is_sampled, lever, .. }) if (is_sampled || is_snapped) && is_slight(lever))
 }
 
 fn is_advisory(run: &Run, cause: &Cause, extent: Extent) -> bool {
@@ -178,7 +184,7 @@ fn is_advisory(run: &Run, cause: &Cause, extent: Extent) -> bool {
     match cause {
         // No error is to blame, but a gap in what is known. That is not the shader's fault.
         Cause::Unbounded { .. } => true,
-        _ if is_usual_for_textures(run, cause) => true,
+        _ if is_usual(run, cause) => true,
         Cause::Error(Growth { lever: None, .. }) => is_mild,
         _ => is_mild && run.program.uses_halves(),
     }

@@ -1,0 +1,305 @@
+//! A pipeline's pixel: a loop over its fragments, each of which is shaded, tested and blended.
+//!
+//! All of it is code like the shader's own. So a hazard travels into the target only with a fragment that is seen, and
+//! where coverage or depth is in doubt, a range takes both sides as it does of any branch.
+//!
+//! <https://www.w3.org/TR/webgpu/#output-merging>
+
+use std::sync::Arc;
+
+use lantern_sampling::{Blend, Compare, Factor, Format, Kind, Operation};
+use naga::valid::FunctionInfo;
+use naga::{Binding, BuiltIn, Function, Span};
+
+use super::Compiler;
+use super::pointer::Pointer;
+use super::term::Term;
+use crate::code::{Action, Input, Question};
+use crate::ops::Op;
+use crate::{Error, Layout, Merger, Rules, Scalar, Target};
+
+const COVERAGE: &str = "coverage";
+const DEPTH_TEST: &str = "the depth test";
+const BLEND: &str = "blending";
+/// The names of the operations that are no shader's.
+pub(crate) const FIXED_FUNCTION: [&str; 3] = [COVERAGE, DEPTH_TEST, BLEND];
+
+/// What a pixel holds, sample by sample.
+struct Pixel<'b> {
+    /// Each target's location and format.
+    colors: Vec<(usize, Format, Vec<Pointer<'b>>)>,
+    depths: Vec<Pointer<'b>>,
+    is_drawn: Pointer<'b>,
+}
+
+/// What the shader has made of a fragment.
+#[derive(Default)]
+struct Shaded<'b> {
+    /// By location.
+    colors: Vec<(usize, Pointer<'b>)>,
+    depth: Option<Pointer<'b>>,
+    mask: Option<Pointer<'b>>,
+}
+
+impl<'b> Compiler<'b> {
+    pub(super) fn pipeline(
+        &self,
+        function: &'b Function,
+        info: &'b FunctionInfo,
+        merger: Merger,
+    ) -> Result<(), Error> {
+        let name: Arc<str> = function.name.as_deref().unwrap_or_default().into();
+        let at = |operation| self.builder.at(Span::UNDEFINED, &name, operation);
+        at(COVERAGE);
+        let pixel = self.pixel_before(merger)?;
+        self.builder.block(|done| {
+            let turn = self.builder.enclosed(|| {
+                self.builder.forget_variables();
+                let is_last = self.ask(Question::Next, Scalar::U32).at_most(0);
+                self.builder.when(is_last, || {
+                    self.builder.effect(Action::Exit(done), &[]);
+                    Ok(())
+                })?;
+                let (is_kept, shaded) = self.shade(function, info)?;
+                (0..merger.state.samples as usize).try_for_each(|sample| {
+                    at(COVERAGE);
+                    self.builder.when(self.ask(Question::Covers(sample), Scalar::Bool), || {
+                        self.merge((&pixel, sample), (&is_kept, &shaded), merger, &at)
+                    })
+                })
+            })?;
+            self.builder.effect(Action::Loop(turn), &[]);
+            Ok(())
+        })?;
+        at(BLEND);
+        self.resolve(&pixel, merger)?;
+        at(COVERAGE);
+        let is_drawn = pixel.is_drawn.load()?[0] ^ self.ask(Question::Astray, Scalar::Bool);
+        self.builder
+            .symbols(|it| (it.alive, it.is_pipeline) = (Some(pixel.is_drawn.variable), true));
+        pixel.is_drawn.store(&[is_drawn])
+    }
+
+    fn ask(&self, question: Question, scalar: Scalar) -> Term<'b> {
+        self.builder.value(Action::Input(Input::Raster(question), scalar), &[], scalar)
+    }
+
+    fn holding(&self, values: &[Term<'b>]) -> Result<Pointer<'b>, Error> {
+        let variable = self.builder.private("", Layout::Vector(values[0].scalar(), values.len()));
+        let pointer = Pointer::to(self.builder, variable);
+        pointer.store(values).map(|()| pointer)
+    }
+
+    fn pixel_before(&self, Merger { targets, state }: Merger) -> Result<Pixel<'b>, Error> {
+        let samples = |values: &[_]| {
+            (0..state.samples).map(|_| self.holding(values)).collect::<Result<Vec<_>, _>>()
+        };
+        let color = |(location, format): (usize, Format)| {
+            let scalar = Layout::texel(format).scalar(0).0;
+            let channel = |it| self.ask(Question::ColorBefore(location, it), scalar);
+            Ok((location, format, samples(&Vec::from_iter((0..format.channels()).map(channel)))?))
+        };
+        let targets = targets.into_iter().enumerate().filter_map(|(at, it)| Some((at, it?)));
+        Ok(Pixel {
+            colors: targets.map(color).collect::<Result<_, Error>>()?,
+            depths: samples(&[self.ask(Question::DepthBefore, Scalar::F32)])?,
+            is_drawn: self.holding(&[self.builder.bits(Scalar::Bool, 0)])?,
+        })
+    }
+
+    /// Runs the shader. The first answer is whether that has not discarded.
+    fn shade(
+        &self,
+        function: &'b Function,
+        info: &'b FunctionInfo,
+    ) -> Result<(Pointer<'b>, Shaded<'b>), Error> {
+        let is_kept = self.holding(&[self.builder.bits(Scalar::Bool, 1)])?;
+        self.alive.set(Some(is_kept.variable));
+        self.declare_private_globals(info)?;
+        let (arguments, mut shaded, mut outputs) =
+            (self.arguments(function)?, Shaded::default(), Vec::new());
+        for (ty, binding) in
+            function.result.iter().flat_map(|it| self.parts(it.ty, it.binding.as_ref()))
+        {
+            let variable = self.builder.private("result", self.layout_of(ty)?);
+            self.builder.declare(variable, true);
+            let output = outputs.push_mut(Pointer::to(self.builder, variable)).clone();
+            match binding {
+                Some(&Binding::Location { location, .. }) => {
+                    shaded.colors.push((location as usize, output))
+                }
+                Some(Binding::BuiltIn(BuiltIn::FragDepth)) => shaded.depth = Some(output),
+                _ => shaded.mask = Some(output),
+            }
+        }
+        self.builder
+            .symbols(|it| it.has_late_tests |= shaded.depth.is_some() || shaded.mask.is_some());
+        self.builder.block(|end| {
+            self.end.set((self.rules == Rules::Glsl).then_some(end));
+            let mut terms = self.call(None, function, info, arguments)?;
+            outputs.iter().try_for_each(|it| it.store(terms.drain(..it.layout.count()).as_slice()))
+        })?;
+        Ok((is_kept, shaded))
+    }
+
+    /// The depth is tested first, so that what decides a hidden fragment's `discard` decides nothing.
+    fn merge(
+        &self,
+        (pixel, sample): (&Pixel<'b>, usize),
+        (is_kept, shaded): (&Pointer<'b>, &Shaded<'b>),
+        Merger { state, .. }: Merger,
+        at: &dyn Fn(&'static str),
+    ) -> Result<(), Error> {
+        at(DEPTH_TEST);
+        let depth = match &shaded.depth {
+            Some(own) => own.load()?[0],
+            None => self.ask(Question::Depth(sample), Scalar::F32),
+        };
+        let (depth, stored) = (depth.clamp(0.0, 1.0), pixel.depths[sample].load()?[0]);
+        let passes =
+            self.passes(state.depth.map_or(Compare::Always, |it| it.compare), depth, stored);
+        self.builder.when(passes, || {
+            let mut is_kept = is_kept.load()?[0];
+            if let Some(mask) = &shaded.mask {
+                is_kept = is_kept & !(mask.load()?[0] & (1 << sample)).equals(0);
+            }
+            self.builder.when(is_kept, || {
+                if state.depth.is_some_and(|it| it.writes) {
+                    pixel.depths[sample].store(&[depth])?;
+                }
+                at(BLEND);
+                for (location, output) in &shaded.colors {
+                    let Some((_, format, samples)) =
+                        pixel.colors.iter().find(|it| it.0 == *location)
+                    else {
+                        continue;
+                    };
+                    let scalar = samples[sample].layout.scalar(0).0;
+                    let mut color: Vec<_> = output
+                        .load()?
+                        .into_iter()
+                        .map(|it| it.convert(scalar).unary(Op::Apart))
+                        .collect();
+                    if let Some(blend) = state.blend.filter(|_| format.kind() == Kind::Float) {
+                        color = self.blended(blend, *format, &color, &samples[sample].load()?);
+                    }
+                    // The target rounds the last value by itself.
+                    if format.kind() == Kind::Float && (state.blend.is_some() || state.samples > 1)
+                    {
+                        color = (0..format.channels() as u8)
+                            .zip(color)
+                            .map(|(at, it)| it.unary(Op::Keep(*format, at)))
+                            .collect();
+                    }
+                    samples[sample].store(&color)?;
+                }
+                pixel.is_drawn.store(&[self.builder.bits(Scalar::Bool, 1)])
+            })
+        })
+    }
+
+    fn passes(&self, compare: Compare, depth: Term<'b>, stored: Term<'b>) -> Term<'b> {
+        match compare {
+            Compare::Never | Compare::Always => {
+                self.builder.bits(Scalar::Bool, (compare == Compare::Always).into())
+            }
+            Compare::Less => depth.below(stored),
+            Compare::LessEqual => depth.at_most(stored),
+            Compare::Greater => stored.below(depth),
+            Compare::GreaterEqual => stored.at_most(depth),
+            Compare::Equal => depth.equals(stored),
+            Compare::NotEqual => !depth.equals(stored),
+        }
+    }
+
+    /// `value`, which a GPU may hold with no more bits than `format` has. That errs by so many `steps` of it.
+    fn coarse(&self, value: Term<'b>, format: Format, channel: usize, steps: f64) -> Term<'b> {
+        let (least, share) = format.step(channel);
+        let leeway = self.ask(Question::Leeway, Scalar::F32);
+        let step = if share == 0.0 {
+            value.like(least * steps)
+        } else {
+            value.abs() * (share * steps) + least * steps
+        };
+        (value + leeway * step).unary(Op::Apart)
+    }
+
+    /// A GPU may blend at the target's precision, and so round the fragment and each product.
+    fn blended(
+        &self,
+        blend: Blend,
+        format: Format,
+        source: &[Term<'b>],
+        target: &[Term<'b>],
+    ) -> Vec<Term<'b>> {
+        let incoming = |(channel, &value): (usize, &Term<'b>)| {
+            let limits = format.limits(channel.min(format.channels() - 1));
+            let coarse = self.coarse(value, format, channel.min(format.channels() - 1), 0.5);
+            if format.normalized() { coarse.clamp(limits.low, limits.high) } else { coarse }
+        };
+        let source: Vec<_> = source.iter().enumerate().map(incoming).collect();
+        let one = source[0].like(1.0);
+        let (alpha, target_alpha) = (source[3], target.get(3).copied().unwrap_or(one));
+        let mixed = |channel: usize| {
+            let (mix, own, old) = (
+                if channel == 3 { blend.alpha } else { blend.color },
+                source[channel],
+                target[channel],
+            );
+            let weighted = |value: Term<'b>, factor| match factor {
+                Factor::Zero => value.like(0.0),
+                Factor::One => value,
+                Factor::SrcAlphaSaturated if channel == 3 => value,
+                Factor::SrcAlphaSaturated => value * alpha.min(one - target_alpha),
+                Factor::Src => value * own,
+                Factor::OneMinusSrc => value * (one - own),
+                Factor::SrcAlpha => value * alpha,
+                Factor::OneMinusSrcAlpha => value * (one - alpha),
+                Factor::Dst => value * old,
+                Factor::OneMinusDst => value * (one - old),
+                Factor::DstAlpha => value * target_alpha,
+                Factor::OneMinusDstAlpha => value * (one - target_alpha),
+            };
+            let product = |value, factor| match factor {
+                Factor::Zero | Factor::One => weighted(value, factor),
+                _ => self.coarse(weighted(value, factor), format, channel, 0.5),
+            };
+            let products = || (product(own, mix.src_factor), product(old, mix.dst_factor));
+            match (mix.operation, products()) {
+                (Operation::Add, (own, old)) => own + old,
+                (Operation::Subtract, (own, old)) => own - old,
+                (Operation::ReverseSubtract, (own, old)) => old - own,
+                (Operation::Min, _) => own.min(old),
+                (Operation::Max, _) => own.max(old),
+            }
+        };
+        (0..format.channels()).map(mixed).collect()
+    }
+
+    /// Gives each target the mean of its samples. Depths have none, and so are an output only with one sample.
+    fn resolve(&self, pixel: &Pixel<'b>, Merger { state, .. }: Merger) -> Result<(), Error> {
+        for (location, format, samples) in &pixel.colors {
+            let samples = samples.iter().map(Pointer::load).collect::<Result<Vec<_>, _>>()?;
+            let mean = |channel: usize| {
+                let &[a, b, c, d] = &Vec::from_iter(samples.iter().map(|it| it[channel]))[..]
+                else {
+                    return samples[0][channel];
+                };
+                let (least, most) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
+                // It may be taken pair by pair, and of sRGB's codes.
+                let mean = self.coarse((a + b + (c + d)) * 0.25, *format, channel, 0.5);
+                let of_codes = || self.ask(Question::Leeway, Scalar::F32) * (most - least) * 0.3;
+                if format.is_srgb() && channel < 3 { mean + of_codes() } else { mean }
+                    .clamp(least, most)
+            };
+            let means: Vec<_> = (0..format.channels()).map(mean).collect();
+            self.port(Target::Color(*location as u32), Layout::texel(*format)).store(&means)?;
+        }
+        match state.depth {
+            Some(test) if test.writes && state.samples == 1 => self
+                .port(Target::Depth, Layout::Scalar(Scalar::F32))
+                .store(&pixel.depths[0].load()?),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! What a fragment is given, and how far a real rasteriser's may be from that.
+//!
+//! Let a rasteriser move each corner by `dᵢ`. Its weights `bᵢ` at a point `p` are then exactly the ideal weights at
+//! `p − Σ bᵢ dᵢ`. So every varying errs by its gradient times that one shift, and the error of a derivative is small
+//! because the pixels of a quad share the `dᵢ`.
+
+use lantern_sampling::Primitive;
+
+use super::Drawing;
+use super::doubt::{Doubts, is_clipped};
+use super::figure::{Figure, dot};
+
+const EPSILON: f64 = f32::EPSILON as f64;
+/// No specification bounds the arithmetic. A GPU sets up a plane for each value, evaluates it and divides.
+const ROUNDING: f64 = 4.0 * EPSILON;
+/// How far the corners that a clipper makes are snapped, where that reaches the varyings.
+const CUT_SNAP: f64 = 1.0 / 512.0;
+/// A line's varyings are those of the nearest point on it, or of the point in the same row or column.
+const LINE_REACH: f64 = 0.5;
+
+/// One scalar of a fragment shader's parameters, as a rasteriser makes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Varying {
+    /// A scalar of the vertices, interpolated.
+    Smooth {
+        /// Which one.
+        scalar: usize,
+        /// Otherwise it is linear on the screen.
+        is_perspective: bool,
+        /// Where in the pixel.
+        site: Site,
+    },
+    /// That of the first corner.
+    Flat {
+        /// Which one.
+        scalar: usize,
+        /// Whether it may be the last corner's too.
+        is_either: bool,
+    },
+    /// A component of the builtin.
+    Position(usize),
+    /// Likewise.
+    PointCoord(usize),
+    /// The builtin.
+    FrontFacing,
+    /// Likewise.
+    SampleIndex,
+    /// Likewise.
+    SampleMask,
+    /// Likewise.
+    PrimitiveIndex,
+}
+
+/// Where in a pixel a varying is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Site {
+    /// Even if the primitive does not cover that.
+    Centre,
+    /// Somewhere that it covers.
+    Centroid,
+    /// At the sample that is shaded.
+    Sample,
+}
+
+/// A plain value, and what a correct GPU may have in its place.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Estimate {
+    pub(crate) value: f64,
+    /// What is added if a corner uses all its slack along an axis: x and y of the first corner, and so on.
+    pub(crate) slopes: [f64; 6],
+    /// A bound on all else. It is not finite if there is none.
+    pub(crate) rest: f64,
+}
+
+impl Estimate {
+    pub(crate) fn around(value: f64, rest: f64) -> Self {
+        Self { value, slopes: [0.0; 6], rest }
+    }
+
+    pub(crate) fn spread(&self) -> f64 {
+        self.slopes.iter().map(|it| it.abs()).sum::<f64>() + self.rest
+    }
+}
+
+/// A point of a figure, and how far a rasteriser may be from it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stance {
+    weights: [f64; 3],
+    slacks: [[f64; 2]; 3],
+    /// Along each axis, what the shift may be beyond its first-order part.
+    excess: [f64; 2],
+    /// The size of the terms from which a GPU adds up each weight.
+    terms: [f64; 3],
+    /// The same if it starts from the figure's own corner, and works on differences.
+    levers: [f64; 2],
+}
+
+impl Stance {
+    pub(super) fn new(
+        drawing: &Drawing,
+        figure: &Figure,
+        doubts: &Doubts,
+        point: [f64; 2],
+    ) -> Self {
+        let (weights, slacks) =
+            (figure.weights_at(point), figure.vertices.map(|it| doubts.slacks[it]));
+        let first = [0, 1].map(|axis| dot(weights.map(f64::abs), slacks.map(|it| it[axis])));
+        // The moved weights differ from the ideal ones by their gradients times the shift, which feeds back.
+        let excess = feedback(figure, slacks).map_or([f64::INFINITY; 2], |[[xx, xy], [yx, yy]]| {
+            let scale = 1.0 / ((1.0 - xx) * (1.0 - yy) - xy * yx);
+            [
+                ((1.0 - yy) * first[0] + xy * first[1]) * scale - first[0],
+                ((1.0 - xx) * first[1] + yx * first[0]) * scale - first[1],
+            ]
+        });
+        let cut = if is_clipped(drawing, &figure.places) { CUT_SNAP } else { 0.0 };
+        let levers = [0, 1].map(|axis| point[axis] + drawing.half()[axis] + 1.0);
+        let terms = [0, 1, 2].map(|at| {
+            let [a, b, _] = figure.weights[at].0;
+            weights[at].abs() + 2.0 * (a.abs() * levers[0] + b.abs() * levers[1])
+        });
+        let reach = if drawing.state.primitive == Primitive::Line { LINE_REACH } else { cut };
+        Self { weights, slacks, excess: excess.map(|it| it.max(0.0) + reach), terms, levers }
+    }
+
+    /// Whether snapping may flatten it, or turn it over.
+    pub(super) fn is_sliver(figure: &Figure, doubts: &Doubts) -> bool {
+        feedback(figure, figure.vertices.map(|it| doubts.slacks[it])).is_none()
+    }
+
+    /// For a point that may be so much further off.
+    pub(super) fn loosened(self, reach: [f64; 2]) -> Self {
+        Self { excess: [0, 1].map(|axis| self.excess[axis] + reach[axis]), ..self }
+    }
+
+    /// Along both axes together.
+    pub(super) fn first_order_shift(&self) -> f64 {
+        dot(self.weights.map(f64::abs), self.slacks.map(|[x, y]| x + y))
+    }
+
+    fn shift(&self, axis: usize) -> f64 {
+        dot(self.weights.map(f64::abs), self.slacks.map(|it| it[axis])) + self.excess[axis]
+    }
+
+    /// Of a value with this gradient, which errs by `own` besides.
+    fn estimate(&self, value: f64, gradient: [f64; 2], own: f64) -> Estimate {
+        let slopes = std::array::from_fn(|at| {
+            gradient[at % 2] * self.weights[at / 2] * self.slacks[at / 2][at % 2]
+        });
+        Estimate {
+            value,
+            slopes,
+            rest: own + (0..2).map(|it| gradient[it].abs() * self.excess[it]).sum::<f64>(),
+        }
+    }
+
+    pub(super) fn steepness(&self, figure: &Figure, values: [f64; 3]) -> f64 {
+        gradient(figure, values).iter().map(|it| it.abs()).sum()
+    }
+
+    /// A quantity that is linear on the screen, and is `values` over w at the corners, as the depth is.
+    pub(super) fn across_screen(
+        &self,
+        figure: &Figure,
+        values: [f64; 3],
+        errors: [f64; 3],
+    ) -> Estimate {
+        let (slope, weights) = (gradient(figure, values), self.weights.map(f64::abs));
+        let size = dot(weights, values.map(f64::abs))
+            + 2.0 * (0..2).map(|it| slope[it].abs() * self.levers[it]).sum::<f64>();
+        self.estimate(
+            dot(self.weights, values),
+            slope,
+            self.carried(figure, errors) + ROUNDING * size,
+        )
+    }
+
+    /// What the corners' own errors come to.
+    fn carried(&self, figure: &Figure, errors: [f64; 3]) -> f64 {
+        let moved = |at: usize| {
+            (0..2).map(|axis| figure.weights[at].0[axis].abs() * self.shift(axis)).sum::<f64>()
+        };
+        dot([0, 1, 2].map(|at| self.weights[at].abs() + moved(at)), errors)
+    }
+
+    /// A varying that is linear on the screen. `errors` are those of `values`, and then those of each w.
+    pub(super) fn linear(
+        &self,
+        figure: &Figure,
+        values: [f64; 3],
+        [errors, of_w]: [[f64; 3]; 2],
+    ) -> Estimate {
+        let (ws, sizes) = (figure.places.map(|it| it.w), values.map(f64::abs));
+        // Clippers disagree on it where a corner lies behind the eye.
+        let behind = if ws.iter().all(|&it| it > 0.0) { 0.0 } else { f64::INFINITY };
+        let errors = [0, 1, 2].map(|at| errors[at] * ws[at] + 2.0 * sizes[at] * of_w[at]);
+        let estimate = self.across_screen(figure, [0, 1, 2].map(|at| values[at] * ws[at]), errors);
+        let rounding = ROUNDING * dot(self.terms, [0, 1, 2].map(|at| sizes[at] * ws[at]));
+        Estimate { rest: estimate.rest + rounding + behind, ..estimate }
+    }
+
+    /// A varying that is linear in clip space.
+    pub(super) fn in_perspective(
+        &self,
+        figure: &Figure,
+        values: [f64; 3],
+        errors: [f64; 3],
+    ) -> Estimate {
+        let (sum, of_sum) = (dot(self.weights, [1.0; 3]), gradient(figure, [1.0; 3]));
+        let value = dot(self.weights, values) / sum;
+        let slope = gradient(figure, values.map(|it| it - value)).map(|it| it / sum);
+        // The divisor is that of the shifted point. Near the horizon it may be anything.
+        let change = (0..2).map(|axis| of_sum[axis].abs() * self.shift(axis)).sum::<f64>()
+            + ROUNDING * dot(self.terms, [1.0; 3]);
+        let least = sum.abs() - change;
+        let bend = (0..2).map(|axis| slope[axis].abs() * self.shift(axis)).sum::<f64>() * change;
+        let rounding = ROUNDING * dot(self.terms, values.map(|it| it.abs() + value.abs()));
+        let own = if least > 0.0 {
+            (bend + rounding + self.carried(figure, errors)) / least
+        } else {
+            f64::INFINITY
+        };
+        self.estimate(value, slope, own)
+    }
+}
+
+fn gradient(figure: &Figure, values: [f64; 3]) -> [f64; 2] {
+    [0, 1].map(|axis| dot(figure.weights.map(|it| it.0[axis]), values))
+}
+
+/// How much a shift along one axis may add to that along another. None if that may grow without end.
+fn feedback(figure: &Figure, slacks: [[f64; 2]; 3]) -> Option<[[f64; 2]; 2]> {
+    let matrix = [0, 1].map(|to| {
+        [0, 1].map(|from| dot(figure.weights.map(|it| it.0[from].abs()), slacks.map(|it| it[to])))
+    });
+    let [[xx, xy], [yx, yy]] = matrix;
+    (xx < 1.0 && (1.0 - xx) * (1.0 - yy) - xy * yx > 1.0 / 16.0).then_some(matrix)
+}
