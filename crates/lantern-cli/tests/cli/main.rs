@@ -26,6 +26,7 @@ mod limits;
 mod manual;
 mod models;
 mod own_shader;
+mod pipelines;
 mod precision;
 mod references;
 mod render;
