@@ -113,6 +113,7 @@ impl CaseFile {
             name,
             index,
             count,
+            is_idle: false,
         })
     }
 

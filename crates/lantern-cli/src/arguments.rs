@@ -233,7 +233,7 @@ pub(crate) struct Report {
 // The flags that decide what a case is.
 #[derive(Args)]
 pub(crate) struct Reading {
-    /// Only this entry point of a shader, or this plain function
+    /// Only this entry point of a shader, this plain function, or this step of a case
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
     /// The size of the picture, in place of each case's own [default: 256x256; a model, 512x512]

@@ -103,8 +103,8 @@ pub struct Draw {
     pub clear_depth: f32,
     /// The vertex buffers, if it has no `mesh`.
     pub streams: Vec<Stream>,
-    /// How often each batch is drawn.
-    pub instances: u32,
+    /// Of each batch.
+    pub instances: Range<u32>,
     /// Indexed vertices, as `shape.wgsl` reads them.
     #[serde(skip)]
     pub mesh: Option<Arc<Mesh>>,
@@ -169,7 +169,7 @@ impl Draw {
             clear_color: [0.0; 4],
             clear_depth: 1.0,
             streams: Vec::new(),
-            instances: 1,
+            instances: 0..1,
             mesh: None,
             variants: one_variant(),
             batches: vec![Batch { vertices: 0..3, variant: 0 }],

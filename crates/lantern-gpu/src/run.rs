@@ -122,7 +122,7 @@ impl Gpu {
         }
         let MeshBuffers { vertices, indices } = match &draw.mesh {
             Some(mesh) => self.kept_mesh(mesh)?,
-            None => self.fed_mesh(feeds)?,
+            None => self.fed_mesh(feeds, draw.state.primitive)?,
         };
 
         self.submit(
@@ -159,8 +159,10 @@ impl Gpu {
                         pass.set_immediates(0, bytes);
                     }
                     match indices {
-                        Some(_) => pass.draw_indexed(batch.vertices.clone(), 0, 0..draw.instances),
-                        None => pass.draw(batch.vertices.clone(), 0..draw.instances),
+                        Some(_) => {
+                            pass.draw_indexed(batch.vertices.clone(), 0, draw.instances.clone())
+                        }
+                        None => pass.draw(batch.vertices.clone(), draw.instances.clone()),
                     }
                 }
             },

@@ -1,10 +1,12 @@
 //! What stays on the device from one job to the next.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
 use lantern_core::{Mesh, Vertex};
+use lantern_sampling::Primitive;
 use lantern_sampling::{Format, Sampler};
 use wgpu::{BindingType, BufferUsages};
 
@@ -94,11 +96,23 @@ impl Gpu {
         Ok(buffers)
     }
 
-    pub(crate) fn fed_mesh(&self, feeds: &BTreeMap<Feed, Resource>) -> Result<MeshBuffers, Error> {
+    pub(crate) fn fed_mesh(
+        &self,
+        feeds: &BTreeMap<Feed, Resource>,
+        primitive: Primitive,
+    ) -> Result<MeshBuffers, Error> {
         let mut mesh = MeshBuffers { vertices: Vec::new(), indices: None };
         for (feed, resource) in feeds {
             let Resource::Buffer(bytes) = resource else { continue };
-            let upload = |usage| self.packed(usage, bytes.as_chunks::<4>().0, |word| *word);
+            let mut words = Cow::from(bytes.as_chunks::<4>().0);
+            // OpenGL takes a flat varying from a primitive's last corner, and wgpu leaves it so.
+            if *feed == Feed::Indices && self.adapter.get_info().backend == wgpu::Backend::Gl {
+                words
+                    .to_mut()
+                    .chunks_exact_mut(primitive as usize)
+                    .for_each(|it| it.rotate_left(1));
+            }
+            let upload = |usage| self.packed(usage, &words, |word| *word);
             match feed {
                 Feed::Indices => mesh.indices = Some(upload(BufferUsages::INDEX)?),
                 _ => mesh.vertices.push(upload(BufferUsages::VERTEX)?),

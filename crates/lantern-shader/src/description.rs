@@ -37,6 +37,8 @@ pub struct Description {
     pub draw: Option<Arc<Draw>>,
     /// Whether it is one of a case's steps.
     pub is_a_step: bool,
+    /// Whether its indirect counts are 0, so that it leaves all as it was.
+    pub is_idle: bool,
     /// The inputs that are meant for other steps too, so that this one need not take them.
     pub shared: BTreeSet<String>,
     /// What has been made up for an earlier step or stage. An input of that name and type gets the same.

@@ -22,6 +22,11 @@ impl Error {
         Self { message: message.into(), key: Vec::new(), span: naga::Span::UNDEFINED }
     }
 
+    /// Of a key in the case.
+    pub fn at(key: &[&str], message: String) -> Self {
+        Self::new(message).at_key(key)
+    }
+
     pub(crate) fn at_key(self, key: &[&str]) -> Self {
         Self { key: key.iter().map(|&part| part.to_owned()).collect(), ..self }
     }
@@ -59,7 +64,11 @@ impl Key {
     pub(crate) fn check_keys(&self, input: &Input, known: &[&str]) -> Result<(), Error> {
         let Input::Table(table) = input else { return Ok(()) };
         match table.keys().find(|key| !known.contains(&key.as_str())) {
-            Some(key) => Err(self.with(key).error(unknown_name("key", key, known))),
+            Some(key) => Err(self.with(key).error(match key.as_str() {
+"from" => "`from` takes `\"STEP.OUTPUT\"`, in a case that has `[[step]]`s".into(),
+"turns" => "`turns` takes a list of values, alone in its table, in a step that has `repeat` or lies in its loop".into(),
+_ => unknown_name("key", key, known),
+})),
             None => Ok(()),
         }
     }

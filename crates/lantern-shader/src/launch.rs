@@ -149,6 +149,11 @@ impl Launch {
         self.vertex.as_ref().map_or(&self.setup.description, |it| &it.given)
     }
 
+    /// See [`Description::is_idle`].
+    pub fn is_idle(&self) -> bool {
+        self.description().is_idle
+    }
+
     /// Whether the two are one launch.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.inputs, &other.inputs)

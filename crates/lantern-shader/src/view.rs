@@ -214,7 +214,7 @@ impl<'a> View<'a> {
 pub(crate) fn number(value: f64) -> String {
     let (short, size) = (value as f32, value.abs());
     match value {
-        _ if value.fract() == 0.0 && size <= f64::from(u32::MAX) => format!("{value}"),
+        _ if value.fract() == 0.0 && size <= f64::from(u32::MAX) => format!("{}", value + 0.0),
         _ if (1e-4..1e7).contains(&size) || !value.is_finite() => format!("{short}"),
         _ => format!("{short:e}"),
     }

@@ -34,7 +34,7 @@ pub use glsl::{Portability, fetch_glslang};
 pub use language::{Language, is_shader};
 pub use library::MAX_FILES;
 pub use quote::quote;
-pub use shader::Shader;
+pub use shader::{Shader, Varying};
 pub use token::{Token, tokens};
 
 /// What messages call a request's prelude.

@@ -66,6 +66,17 @@ impl SourceMap {
         self.pieces.get(first..end).unwrap_or_default()
     }
 
+    /// The first of two tokens that follow each other within a span.
+    pub(crate) fn find(&self, span: Span, texts: [&str; 2]) -> Option<Span> {
+        let is =
+            |origin: &Origin, text| matches!(*origin, Origin::Text(it) if self.text(it) == text);
+        let found = self
+            .pieces_of(span)
+            .array_windows()
+            .find(|[one, next]| is(&one.1, texts[0]) && is(&next.1, texts[1]));
+        Some(found?[0].0.clone().into())
+    }
+
     /// A span for something that naga has not read.
     pub(crate) fn add_span(&mut self, place: Place) -> Span {
         let start = self.pieces.last().map_or(0, |(piece, _)| piece.end);

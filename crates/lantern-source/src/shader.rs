@@ -13,6 +13,7 @@ use naga::{
 };
 
 use crate::error::Problem;
+use crate::glsl::Declared;
 use crate::map::SourceMap;
 use crate::spirv::{Binary, Buffer, Given, INITIAL};
 use crate::{Error, File, Language, Location, Portability, Severity, nesting};
@@ -33,6 +34,16 @@ pub struct Shader {
     binary: Option<Arc<Binary>>,
     buffers: BTreeMap<ResourceBinding, Buffer>,
     tables: BTreeMap<ResourceBinding, Vec<f64>>,
+    varyings: BTreeMap<String, Varying>,
+}
+
+/// The declaration of an input or an output in GLSL.
+#[derive(Clone, Copy, Debug)]
+pub struct Varying {
+    /// Its name.
+    pub span: Span,
+    /// Whether the text gives it one.
+    pub has_location: bool,
 }
 
 impl Shader {
@@ -54,6 +65,7 @@ impl Shader {
                 binary: None,
                 buffers: BTreeMap::new(),
                 tables: BTreeMap::new(),
+                varyings: BTreeMap::new(),
             }),
             Err(problem) => Err(map.error(&map.trace(problem))),
         }
@@ -82,8 +94,11 @@ impl Shader {
         }
     }
 
-    pub(crate) fn with_portability(self, portability: Portability) -> Self {
-        Self { portability, ..self }
+    pub(crate) fn of_glsl(mut self, portability: Portability, varyings: Vec<Declared>) -> Self {
+        let varying = |Declared { name, place, has_location }| {
+            (name, Varying { span: self.map.add_span(place), has_location })
+        };
+        Self { varyings: varyings.into_iter().map(varying).collect(), portability, ..self }
     }
 
     /// A binding stays when variables that are not used go, and a handle does not.
@@ -160,6 +175,16 @@ impl Shader {
     pub fn initialisers(&self) -> impl Iterator<Item = (&str, Handle<Expression>)> {
         let globals = self.module.global_variables.iter();
         globals.filter_map(|(_, it)| Some((it.name.as_ref()?.strip_suffix(INITIAL)?, it.init?)))
+    }
+
+    /// By its name in the module, which for an element or a column has a number after it.
+    pub fn varying(&self, name: &str) -> Option<Varying> {
+        self.varyings.get(name).copied().or_else(|| self.varying(name.rsplit_once('_')?.0))
+    }
+
+    /// naga keeps no place for a member, so it is looked for among the tokens of its struct.
+    pub fn member(&self, whole: Handle<naga::Type>, name: &str) -> Option<Span> {
+        self.map.find(self.module.types.get_span(whole), [name, ":"])
     }
 
     /// Where a span of the module begins in the user's own source.

@@ -86,6 +86,14 @@ impl Reader<'_> {
     ) -> Result<(Shader, Option<String>, Option<Draw>)> {
         let is_file = |name: &str| lantern_source::is_shader(Path::new(name));
         let mut common = request.files.clone();
+        for key in keys
+            .get("entry")
+            .into_iter()
+            .chain(vertex)
+            .filter(|_| vertex.is_some() || keys.shared.is_some())
+        {
+            check_entry(key, &request)?;
+        }
         if let Some(entry) =
             keys.get("entry").filter(|_| request.entry.as_deref().is_some_and(is_file))
         {
@@ -157,6 +165,17 @@ impl Reader<'_> {
                 Err(it.remark(format!("`{key}` is for a draw, which needs `vertex`")))
             });
         };
+        if let Some(idle) = keys.own.get("dispatch") {
+            return Err(idle.remark("`dispatch` is for a compute shader, and this is a draw"));
+        }
+        if let Some(idle) = keys
+            .own
+            .get("onto")
+            .and(keys.own.get("clear"))
+            .filter(|_| keys.own.get("repeat").is_none())
+        {
+            return Err(idle.remark("a draw has `clear` or `onto`, not both"));
+        }
         draw.mesh = keys.optional("mesh", |it| self.mesh_of(it))?.map(Arc::new);
         draw.indices = keys.optional("indices", Value::deserialize)?;
         draw.count = keys.optional("vertices", |it| it.whole(1..=u32::MAX))?;
@@ -172,7 +191,7 @@ impl Reader<'_> {
             .optional("front_face", |it| it.choice(&[("ccw", false), ("cw", true)]))?
             .unwrap_or(false);
         draw.state.blend = keys.optional("blend", |it| {
-            if it.text().is_ok() { it.choice(&Blend::NAMED) } else { it.deserialize() }
+            if it.entries().is_ok() { it.deserialize() } else { it.choice(&Blend::NAMED) }
         })?;
         draw.state.samples = keys.optional("samples", samples)?.unwrap_or(1);
         if let Some((test, clear)) = keys.optional("depth", depth)?.flatten() {
@@ -256,6 +275,25 @@ impl Reader<'_> {
     }
 }
 
+/// An entry that is not there would be an error of the source, with no line in the case.
+fn check_entry(key: Value, request: &Request) -> Result<()> {
+    let (name, known) = (key.text()?, lantern_source::entry_points(request).unwrap_or_default());
+    let is_written =
+        request.files.iter().any(|it| it.text().contains(name)) || request.prelude.contains(name);
+    match is_written
+        || known.is_empty()
+        || known.iter().any(|it| it == name)
+        || lantern_source::is_shader(Path::new(name))
+    {
+        true => Ok(()),
+        false => Err(key.remark(unknown_name(
+            "entry",
+            name,
+            &Vec::from_iter(known.iter().map(String::as_str)),
+        ))),
+    }
+}
+
 fn entries(shader: &Shader, stage: ShaderStage) -> Vec<String> {
     shader
         .module
@@ -267,7 +305,7 @@ fn entries(shader: &Shader, stage: ShaderStage) -> Vec<String> {
 }
 
 fn samples(value: Value) -> Result<u32> {
-    match value.whole(1..=u32::MAX)? {
+    match value.whole(0..=u32::MAX)? {
         count @ (1 | 4) => Ok(count),
         count => Err(value.remark(format!("a pixel has 1 or 4 samples, not {count}"))),
     }
@@ -281,9 +319,14 @@ fn depth(value: Value) -> Result<Option<(DepthTest, f64)>> {
         Input::Text(name) => Depth { compare: Some(name), write: None, clear: None },
         _ => value.deserialize()?,
     };
-    let compare =
-        lantern_shader::choose("depth test", compare.as_deref().unwrap_or("less"), &Compare::NAMED)
-            .map_err(|it| value.remark(it))?;
+    // The nearest to either of OpenGL's would be `equal`.
+    let name = match compare.as_deref().unwrap_or("less") {
+        "lequal" => "less-equal",
+        "gequal" => "greater-equal",
+        name => name,
+    };
+    let compare = lantern_shader::choose("depth test", name, &Compare::NAMED)
+        .map_err(|it| value.remark(it))?;
     match clear.unwrap_or(if matches!(compare, Compare::Greater | Compare::GreaterEqual) {
         0.0
     } else {

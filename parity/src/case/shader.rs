@@ -95,6 +95,9 @@ impl Reader<'_> {
         }
         let table = root.table("shader", &sources::keys(&[SHADER_KEYS, draw::KEYS].concat()))?;
         if let Some(steps) = root.get("step") {
+            steps.entries().map_or(Ok(()), |_| {
+                Err(steps.remark("write `[[step]]`, since there may be several"))
+            })?;
             return Err(steps.remark("this takes one function, and the case has steps"));
         }
         let mut request = self.request(table, Request::default())?;
@@ -241,11 +244,18 @@ impl Reader<'_> {
         if table.entries()?.next().is_none() {
             return Err(table.remark("[expect] is empty. Give it a file for an output"));
         }
-        let read = |(output, name): (&str, Value)| {
+        // `STEP.OUTPUT` is a table unless it stands in quotes.
+        let files = table.entries()?.flat_map(|(first, value)| match value.entries() {
+            Ok(inner) if root.get("step").is_some() => {
+                inner.map(|(second, it)| (format!("{first}.{second}"), it)).collect()
+            }
+            _ => vec![(first.to_owned(), value)],
+        });
+        let read = |(output, name): (String, Value)| {
             let file = self.reading.data_file(&name.path()?).map_err(|error| name.remark(error))?;
-            Ok((output.to_owned(), file))
+            Ok((output, file))
         };
-        Ok(Some(Expected(table.entries()?.map(read).collect::<Result<_>>()?)))
+        Ok(Some(Expected(files.map(read).collect::<Result<_>>()?)))
     }
 
     pub(super) fn shader(&self, request: &Request) -> Result<Shader> {

@@ -91,10 +91,12 @@ fn blame(root: Table, steps: &[Step], step: usize, error: lantern_shader::Error)
     let is_own = !error.key.get(1).is_some_and(|name| {
         error.key[0] == "inputs" && steps[step].description.shared.contains(name)
     });
-    let span = own
-        .filter(|_| is_own)
-        .and_then(|it| it.span_of(within))
-        .or_else(|| root.span_of(&error.key));
+    let span = own.filter(|_| is_own).and_then(|it| it.span_of(within)).or_else(|| {
+        let is_shared = |first: &String| {
+            first != "shader" || tables(root).is_ok_and(|it| it.0.span_of(within).is_some())
+        };
+        root.span_of(&error.key).filter(|_| error.key.first().is_some_and(is_shared))
+    });
     Ok(match (span, own) {
         (Some(span), _) => Remark::new(Some(span), error.message),
         (None, Some(own)) if !error.span.is_defined() => own.remark(error.message),
@@ -212,8 +214,13 @@ impl Reader<'_> {
             Ok(times) => Ok(Repeat { first: index, times }),
             Err(_) if value.entries().is_ok() => {
                 let table = value.table(&["times", "from"])?;
-                let first =
-                    table.optional("from", |it| step_named(it, &names[..=index]))?.unwrap_or(index);
+                let first = table.optional("from", |it| step_named(it, names))?.unwrap_or(index);
+                if first > index {
+                    return Err(value.remark(format!(
+                        "`{}` comes after this step. `repeat` stands in the last step of its loop",
+                        names[first]
+                    )));
+                }
                 Ok(Repeat { first, times: table.require("times")?.whole(1..=u32::MAX)? })
             }
             Err(remark) => Err(remark),

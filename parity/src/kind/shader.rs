@@ -141,7 +141,7 @@ impl<'a> ShaderKind<'a> {
             launches.push([witness, &case.launch]);
             docket.result.hazards[at].case = self.reading.store_repeat(&launches, out)?;
         }
-        if plain.finished && self.place.as_ref().is_none_or(Place::is_last_turn) {
+        if plain.finished && self.place.as_ref().is_none_or(|it| it.is_last_turn) {
             let known = Some(&*plain).filter(|_| launch.is(&case.launch));
             self.with_guard(known, |it| it.hold(&mut docket))?;
         }

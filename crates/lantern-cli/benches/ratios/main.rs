@@ -12,7 +12,7 @@ mod shaders;
 
 use anyhow::Result;
 
-use shaders::{library, memory, values, verdicts, ways};
+use shaders::{draws, library, memory, values, verdicts, ways};
 
 /// Measures some rows, and prints them.
 type Group = fn() -> Result<()>;
@@ -30,6 +30,8 @@ const GROUPS: &[(&str, Group)] = &[
     ("shaders-verdict-product", verdicts::product),
     ("shaders-verdict-softmax", verdicts::softmax),
     ("shaders-verdict-floats", verdicts::floats),
+    ("shaders-draw-verdict", draws::verdict),
+    ("shaders-draw-values", draws::against_swiftshader),
     ("shaders-tenfold", verdicts::growth),
     ("shaders-memory-pixels", memory::for_pixels),
     ("shaders-memory-buffers", memory::for_values),

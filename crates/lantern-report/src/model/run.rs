@@ -93,11 +93,12 @@ impl Report {
     pub(crate) fn skipped_everywhere(&self) -> Vec<&str> {
         let tried = self.own_results().filter(|it| it.verdict != Verdict::Skipped);
         let tried: BTreeSet<_> = tried.map(|it| it.case.as_str()).collect();
-        // A step that another has held up is no fault of the adapters.
+        // A step that is idle, or that another has held up, is no fault of the adapters.
         let at_fault =
             self.own_results().filter(|it| matches!(it.verdict, Verdict::Fail | Verdict::Error));
         let at_fault: Vec<_> = at_fault.filter_map(|it| it.step.as_ref()).collect();
-        let is_held_up = |own: &Step| at_fault.iter().any(|it| it.chain == own.chain);
+        let is_held_up =
+            |own: &Step| own.is_idle || at_fault.iter().any(|it| it.chain == own.chain);
         let cases = self.own_results().filter(|it| !it.step.as_ref().is_some_and(is_held_up));
         let cases = cases.map(|it| it.case.as_str());
         cases.filter(|case| !tried.contains(case)).dedup().collect()

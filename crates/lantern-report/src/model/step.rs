@@ -13,4 +13,7 @@ pub struct Step {
     pub index: u32,
     /// How many steps the chain has.
     pub count: u32,
+    /// Whether it was skipped because its indirect counts are 0.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_idle: bool,
 }

@@ -13,7 +13,7 @@ pub(crate) fn chain(name: &str, steps: Vec<(&str, CaseResult)>) -> Vec<CaseResul
     let count = steps.len() as u32;
     let step = |((step, result), index): ((&str, CaseResult), u32)| CaseResult {
         case: format!("{name}-{step}"),
-        step: Some(Step { chain: name.into(), name: step.into(), index, count }),
+        step: Some(Step { chain: name.into(), name: step.into(), index, count, is_idle: false }),
         ..result
     };
     steps.into_iter().zip(0..).map(step).collect()

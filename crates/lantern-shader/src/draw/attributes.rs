@@ -169,14 +169,14 @@ pub(crate) fn calls(
     files: &Files,
 ) -> Result<Work, Error> {
     let (all, mut arguments) =
-        (|| iproduct!(0..geometry.instances, geometry.used.iter().copied()), Vec::new());
+        (|| iproduct!(geometry.instances.clone(), geometry.used.iter().copied()), Vec::new());
     for (part, &origin) in parts(interface).zip(&geometry.origins) {
         let (width, key) = (part.shape.scalars(), Key(part.key.clone()));
         let listed = |count: u32| {
             let input = choices.inputs[part.port].at(&part.key[1..]);
             read::listed_values(
                 part.shape,
-                input.ok_or_else(|| key.error("each attribute is given by itself"))?,
+                input.ok_or_else(|| key.error("each attribute is given by itself. To take several from one file, give each the `file`, the `stride` and its `offset`"))?,
                 count as usize,
                 &key,
                 files,
@@ -184,7 +184,7 @@ pub(crate) fn calls(
         };
         let values = match origin {
             Origin::Vertex => listed(geometry.vertices)?,
-            Origin::Instance => listed(geometry.instances)?,
+            Origin::Instance => listed(geometry.instances.end)?,
             Origin::BuiltIn(_) | Origin::Mesh(_) => Vec::new(),
         };
         let value = |(instance, vertex): (u32, u32), at: usize| match (origin, &geometry.mesh) {
@@ -202,5 +202,5 @@ pub(crate) fn calls(
             (0..width).map(|at| Argument::Listed(all().map(|call| value(call, at)).collect())),
         );
     }
-    Ok(Work::Calls { count: geometry.instances * geometry.used.len() as u32, arguments })
+    Ok(Work::Calls { count: (geometry.instances.len() * geometry.used.len()) as u32, arguments })
 }

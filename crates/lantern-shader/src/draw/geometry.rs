@@ -1,5 +1,6 @@
 //! Which vertices a draw takes, and how they make its primitives.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -80,7 +81,7 @@ pub(crate) struct Geometry {
     pub(super) corners: Vec<u32>,
     /// How many values an attribute has.
     pub(super) vertices: u32,
-    pub(super) instances: u32,
+    pub(super) instances: Range<u32>,
     /// For each part of the vertex shader's parameters.
     pub(super) origins: Vec<Origin>,
     pub(super) mesh: Option<Arc<Triangles>>,
@@ -103,6 +104,7 @@ impl Geometry {
         };
         let rows = parts(interface).map(rows).collect::<Result<Vec<_>, _>>()?;
         let indices = draw.indices.as_ref().map(|it| indices(it, files)).transpose()?;
+        let instances = draw.first_instance..draw.first_instance.saturating_add(draw.instances);
         let origins = origins(draw, interface, &given, &rows)?;
         let lists = || {
             parts(interface)
@@ -114,7 +116,7 @@ impl Geometry {
         let known = draw.mesh.as_ref().map(|it| it.positions.len()).or(first_list);
         for (part, origin, rows) in lists() {
             let (wanted, what) = match origin {
-                Origin::Instance => (draw.instances as usize, "instances"),
+                Origin::Instance => (instances.end as usize, "instances"),
                 _ => (known.unwrap_or(rows), "vertices"),
             };
             if rows < wanted || origin != Origin::Instance && rows > wanted {
@@ -141,7 +143,7 @@ impl Geometry {
         }
         limits::check(u64::from(last) + 1, "vertices", limits::CALLS).map_err(refuse)?;
         let of_all = |count: usize, unit, limit| {
-            limits::check(count as u64 * u64::from(draw.instances), unit, limit)
+            limits::check(count as u64 * u64::from(instances.end), unit, limit)
                 .map_err(|it| Error::new(it).at_key(&["shader", "instances"]))
         };
         of_all(used.len(), "vertices in all instances", limits::CALLS)?;
@@ -154,7 +156,7 @@ impl Geometry {
                 .collect(),
             supplied: supplied.map(|it| it.0.binding.clone()).collect(),
             vertices: known.map_or(last + 1, |it| it as u32),
-            instances: draw.instances,
+            instances,
             mesh: draw.mesh.clone(),
             used,
             origins,

@@ -10,7 +10,6 @@ use lantern_verdict::{Error, sample};
 use naga::{Binding, BuiltIn};
 
 use super::VertexStage;
-use super::link::member_span;
 use crate::search::{Finding, Grade, Outcome, search};
 use crate::{Launch, Prediction, ShaderCase, precision};
 
@@ -114,13 +113,8 @@ fn variance(launch: &Launch, stage: &VertexStage) -> Option<Hazard> {
     let member = members
         .iter()
         .find(|it| matches!(it.binding, Some(Binding::BuiltIn(BuiltIn::Position { .. }))));
-    let declared = member.zip(point.function.result.as_ref()).map(|(member, result)| {
-        member_span(
-            shader,
-            shader.module.types.get_span(result.ty),
-            member.name.as_deref().unwrap_or_default(),
-        )
-    });
+    let declared = member
+        .and_then(|it| shader.member(point.function.result.as_ref()?.ty, it.name.as_deref()?));
     let last_statement = || {
         stage.launch.program().statements().iter().flatten().copied().rfind(|&it| {
             shader.language == Language::Wgsl
@@ -138,7 +132,7 @@ fn variance(launch: &Launch, stage: &VertexStage) -> Option<Hazard> {
         is_in_vertex: true,
         ..Hazard::new(
             HazardKind::Invariance,
-            declared.filter(naga::Span::is_defined).or_else(last_statement).unwrap_or_default(),
+            declared.or_else(last_statement).unwrap_or_default(),
             function.into(),
         )
     })
@@ -194,5 +188,15 @@ pub(crate) fn blame_the_centre(
                 "With several samples, a pixel's centre may lie outside. Give the varying {spelling} in both stages, or clamp it."
             );
         }
+    }
+}
+
+/// An undefined vertex leaves its fragments with no range. That is its hazard's doing, and no `unstable` of theirs.
+pub(crate) fn blame_the_vertices(found: &mut Vec<Finding>, hazards: &mut [Hazard]) {
+    let cause = found.iter().find(|it| it.is_calm && it.hazard.is_in_vertex && !it.hazard.advisory);
+    let Some(cause) = cause.map(|it| it.hazard.clone()) else { return };
+    for effect in hazards.iter_mut().filter(|it| it.kind == HazardKind::Unstable) {
+        found.retain(|it| !it.hazard.is_like(effect));
+        *effect = Hazard { spoilt: std::mem::take(&mut effect.spoilt), ..cause.clone() };
     }
 }

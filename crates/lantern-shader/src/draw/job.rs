@@ -59,7 +59,7 @@ impl VertexStage {
             clear_color: canvas.clear_color,
             clear_depth: canvas.clear_depth as f32,
             streams,
-            instances: geometry.instances,
+            instances: geometry.instances.clone(),
             batches: vec![Batch { vertices: 0..geometry.corners.len() as u32, variant: 0 }],
             ..gpu::Draw::new(
                 vertex,
@@ -93,9 +93,12 @@ impl VertexStage {
             .collect();
         // Each row of the buffer, with a call that has its values.
         let rows: Vec<_> = match is_per_instance {
-            true => {
-                (0..geometry.instances as usize).map(|it| (it, it * geometry.used.len())).collect()
-            }
+            true => geometry
+                .instances
+                .clone()
+                .map(|it| it as usize)
+                .zip((0..).step_by(geometry.used.len()))
+                .collect(),
             false => {
                 geometry.used.iter().enumerate().map(|(call, &it)| (it as usize, call)).collect()
             }

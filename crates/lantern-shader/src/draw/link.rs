@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
-use lantern_interp::{Argument, Hazard, HazardKind, Layout, Site, Varying};
+use lantern_interp::{Argument, Hazard, HazardKind, Layout, Scalar, Site, Varying};
 use lantern_source::{Language, Shader};
-use naga::common::wgsl::{ToWgsl, TypeContext};
+use naga::common::wgsl::ToWgsl;
 use naga::{Binding, BuiltIn, Expression, Interpolation, Sampling, Span, TypeInner};
 
 use super::{Draw, Part, parts};
@@ -24,7 +24,7 @@ const SIDES: [&str; 12] =
 pub(super) struct Output {
     name: String,
     pub(super) binding: Binding,
-    type_name: String,
+
     layout: Layout,
     /// Among those of one vertex.
     pub(super) scalars: Range<usize>,
@@ -120,17 +120,10 @@ fn outputs(shader: &Shader, launch: &Launch) -> Vec<Output> {
         )],
     };
     let output = |(name, ty, binding): (Option<String>, _, Option<Binding>)| {
-        let (layout, type_name) =
-            (Layout::of(module, &module.types[ty].inner)?, module.to_ctx().type_to_string(ty));
+        let layout = Layout::of(module, &module.types[ty].inner)?;
         let scalars = end..end + layout.count();
         end = scalars.end;
-        Some(Output {
-            name: name.unwrap_or_default(),
-            binding: binding?,
-            type_name,
-            layout,
-            scalars,
-        })
+        Some(Output { name: name.unwrap_or_default(), binding: binding?, layout, scalars })
     };
     members.into_iter().filter_map(output).collect()
 }
@@ -197,16 +190,34 @@ fn bare_name(name: &str) -> Vec<String> {
 
 /// Of a variable of GLSL's or SPIR-V's.
 fn declaration(shader: &Shader, name: &str) -> Option<Span> {
-    let globals = &shader.module.global_variables;
-    let name = name.split(lantern_source::COLUMN).next();
-    globals.fetch_if(|it| it.name.as_deref() == name).map(|it| globals.get_span(it))
+    let (globals, whole) =
+        (&shader.module.global_variables, name.split(lantern_source::COLUMN).next());
+    let first_use =
+        || globals.fetch_if(|it| it.name.as_deref() == whole).map(|it| globals.get_span(it));
+    shader.varying(name).map(|it| it.span).or_else(first_use)
+}
+
+/// Of a scalar or a vector, as the source would have it.
+fn type_name(language: Language, layout: &Layout) -> String {
+    let (wgsl, glsl, prefix) = match layout.scalar(0).0 {
+        Scalar::F16 => ("f16", "float16_t", "f16"),
+        Scalar::F32 => ("f32", "float", ""),
+        Scalar::I32 => ("i32", "int", "i"),
+        Scalar::U32 | Scalar::Bool => ("u32", "uint", "u"),
+    };
+    match (language, layout.count()) {
+        (Language::Wgsl, 1) => wgsl.into(),
+        (Language::Wgsl, count) => format!("vec{count}<{wgsl}>"),
+        (_, 1) => glsl.into(),
+        (_, count) => format!("{prefix}vec{count}"),
+    }
 }
 
 impl Stages<'_> {
     /// OpenGL matches by name, unless the source gives a location.
     fn is_by_name(&self, part: &Part) -> bool {
-        let line = declaration(self.fragment, &part.key[0]).and_then(|it| self.fragment.line(it));
-        self.fragment.portability.is_for_opengl && !line.is_some_and(|it| it.contains("location"))
+        self.fragment.portability.is_for_opengl
+            && !self.fragment.varying(part.name()).is_some_and(|it| it.has_location)
     }
 
     fn partner(&self, part: &Part) -> Option<usize> {
@@ -230,10 +241,9 @@ impl Stages<'_> {
         };
         let example = format!("it meets `{}` of {}", output.name, self.place_of(output));
         if output.layout != part.shape.layout {
-            let message = format!(
-                "`{name}` is a {} here, and a {} in the vertex shader",
-                part.shape.name, output.type_name
-            );
+            let [own, theirs] = [&part.shape.layout, &output.layout]
+                .map(|it| type_name(self.fragment.language, it));
+            let message = format!("`{name}` is a {own} here, and a {theirs} in the vertex shader");
             // Vulkan 1.3 lets a fragment shader take the first components of a longer vector.
             let advisory = !is_wgsl
                 && !self.fragment.portability.is_for_opengl
@@ -312,10 +322,8 @@ impl Stages<'_> {
 
     fn place_of(&self, output: &Output) -> String {
         let module = &self.vertex.module;
-        let result = module.entry_points.iter().filter_map(|it| it.function.result.as_ref());
-        let within = result
-            .map(|it| member_span(self.vertex, module.types.get_span(it.ty), &output.name))
-            .find(Span::is_defined);
+        let mut result = module.entry_points.iter().filter_map(|it| it.function.result.as_ref());
+        let within = result.find_map(|it| self.vertex.member(it.ty, &output.name));
         place(self.vertex, declaration(self.vertex, &output.name).or(within).unwrap_or_default())
             .to_string()
     }
@@ -332,15 +340,11 @@ impl Stages<'_> {
                 .expressions
                 .fetch_if(|it| *it == Expression::FunctionArgument(part.port as u32))
                 .map(|it| point.expressions.get_span(it)),
-            _ => Some(member_span(
-                self.fragment,
-                module.types.get_span(point.arguments.get(part.port)?.ty),
-                part.name(),
-            )),
+            _ => self.fragment.member(point.arguments.get(part.port)?.ty, part.name()),
         });
         let span = own
-            .filter(Span::is_defined)
-            .or_else(|| declaration(self.fragment, &part.key[0]))
+            .filter(|it| it.is_defined() && self.fragment.language == Language::Wgsl)
+            .or_else(|| declaration(self.fragment, part.name()))
             .unwrap_or_default();
         Hazard {
             message,
@@ -349,18 +353,4 @@ impl Stages<'_> {
             ..Hazard::new(HazardKind::Link, span, function.name.clone().unwrap_or_default())
         }
     }
-}
-
-/// naga keeps no place for a member, so it is looked for in the text of its struct.
-pub(super) fn member_span(shader: &Shader, whole: Span, name: &str) -> Span {
-    let found = || {
-        let (text, start) = (shader.text(whole)?, whole.to_range()?.start);
-        let is_whole = |&(at, _): &(usize, &str)| {
-            text[at + name.len()..].trim_start().starts_with(':')
-                && !text[..at].ends_with(|it: char| it == '_' || it.is_alphanumeric())
-        };
-        let at = start + text.match_indices(name).find(is_whole)?.0;
-        Some(Span::from(at..at + name.len())).filter(|&it| shader.text(it) == Some(name))
-    };
-    found().unwrap_or(whole)
 }

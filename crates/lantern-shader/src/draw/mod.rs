@@ -45,6 +45,8 @@ pub struct Draw {
     pub start: (u32, i32),
     /// How often.
     pub instances: u32,
+    /// The index of the first of those.
+    pub first_instance: u32,
     /// The attributes that have a value for each instance.
     pub per_instance: Vec<String>,
     /// How vertices make primitives.
@@ -68,6 +70,7 @@ impl Draw {
             count: None,
             start: (0, 0),
             instances: 1,
+            first_instance: 0,
             per_instance: Vec::new(),
             topology: Topology::TriangleList,
             state: FixedFunction::default(),

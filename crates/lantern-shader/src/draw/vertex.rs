@@ -72,7 +72,10 @@ impl VertexStage {
         options: &Options,
     ) -> Result<Raster, Error> {
         let Geometry { used, corners, instances, .. } = self.geometry();
-        let firsts = (0..*instances).map(|instance| instance * used.len() as u32);
+        let instances = instances.len() as u32;
+        let firsts = (0..instances)
+            .take_while(|_| !self.given.is_idle)
+            .map(|instance| instance * used.len() as u32);
         let state = self.draw.fixed_function();
         Ok(Raster::new(Drawing {
             size,
@@ -83,7 +86,7 @@ impl VertexStage {
             corners: Arc::new(
                 firsts.flat_map(|first| corners.iter().map(move |it| first + it)).collect(),
             ),
-            instances: *instances,
+            instances,
             canvas: self.draw.canvas.clone(),
             has_late_tests,
             is_per_sample: self.link.is_per_sample && state.samples > 1,

@@ -63,7 +63,10 @@ pub fn explain(
     }
     let mut blame = String::new();
     if bound(&(output, index)).class == Class::Untouched {
-        let _ = writeln!(text, "No invocation writes {label}.");
+        let _ = match case.launch.vertex {
+            Some(_) => writeln!(text, "No fragment is drawn at {label}."),
+            None => writeln!(text, "No invocation writes {label}."),
+        };
     } else {
         let story = prediction.launch.explain(&case.policy.options(), output, index);
         let story = story.map_err(|error| error.in_shader(&case.shader))?;

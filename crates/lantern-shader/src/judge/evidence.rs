@@ -91,7 +91,10 @@ pub(crate) fn cause(
     (output, index): (usize, usize),
 ) -> Option<String> {
     if let Some(hazard) = prediction.bounds.hazards.iter().find(|it| it.spoils(output, index)) {
-        let (kind, place) = (hazard.kind.name(), place(shader, hazard.span));
+        let (kind, place) = (
+            hazard.kind.name(),
+            place(prediction.launch.source(shader, hazard.is_in_vertex), hazard.span),
+        );
         return Some(format!("the `{kind}` hazard at {place}: {}", hazard.message));
     }
     let blame = prediction.launch.explain(options, output, index).ok()?.blame.into_iter().next()?;

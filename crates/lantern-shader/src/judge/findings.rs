@@ -77,6 +77,7 @@ impl Findings {
         let mut search =
             if is_linked { search(case, &calm, &prediction.bounds) } else { Outcome::default() };
         search.findings.extend(of_stages);
+        draw::hazards::blame_the_vertices(&mut search.findings, &mut prediction.bounds.hazards);
         let vertex = vertex.iter().map(|it| (&it.case, &it.unjudged[..], &it.outcome));
         let stages = [(case, &prediction.bounds.unreached[..], &search)].into_iter().chain(vertex);
         let coverage = (prediction.is_finished() && is_linked).then(|| coverage(stages));
@@ -127,8 +128,14 @@ impl Findings {
         Ok(findings)
     }
 
-    /// Whether it misses one of its references.
-    pub fn disagrees(&self) -> bool {
+    /// Whether it meets its references, and enough of it could be compared.
+    pub fn agrees(&self) -> bool {
+        !self.comparisons.is_empty()
+            && !self.disagrees()
+            && self.comparisons.iter().all(|it| it.evidence.shortfall().is_none())
+    }
+
+    fn disagrees(&self) -> bool {
         self.comparisons.iter().any(|it| it.objection.is_some() || it.disorder.is_some())
     }
 

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use lantern_interp::Target;
+use lantern_interp::{Target, Work};
 use lantern_sampling::Compare;
 
 use super::store::{Content, Store};
 use super::{Chain, Step, Trouble, Turn};
-use crate::error::unknown_name;
+use crate::error::{Key, unknown_name};
 use crate::read::SAMPLER_KEYS;
 use crate::{Description, Draw, Error, File, Input, Launch, Open, Table};
 
@@ -39,8 +39,24 @@ impl Chain {
                 description.settled.splice(..0, ideal.all_settled());
                 description.dispatch = description.dispatch.or(ideal.dispatch());
             }
-            Launch::new(&step.shader, &description, &|name| {
+            let launch = Launch::new(&step.shader, &description, &|name| {
                 handover.open(name).unwrap_or_else(|| open(name))
+            });
+            let launch = launch.map_err(|error| handover.reworded(error, step))?;
+            Ok(match launch.inputs.work {
+                Work::Dispatch { subgroup_size, .. } if description.is_idle => {
+                    launch.with_work(Work::Dispatch { workgroups: [0; 3], subgroup_size })
+                }
+                _ if step.indirect.is_some()
+                    && launch.dispatch().is_none()
+                    && launch.vertex.is_none() =>
+                {
+                    return Err(Error::at(
+                        &["shader", "indirect"],
+                        "`indirect` is for a dispatch, or for a draw with `vertex`".into(),
+                    ));
+                }
+                _ => launch,
             })
         };
         launch().map_err(|error| Trouble::Case(turn.step, error))
@@ -126,6 +142,27 @@ impl Handover<'_> {
                 Input::List(items.iter().map(|it| self.resolved(it)).collect())
             }
             _ => input.clone(),
+        }
+    }
+
+    /// An error may speak of keys that the handover has added, and the case has not.
+    fn reworded(&self, error: Error, step: &Step) -> Error {
+        match error.key.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["shader", "dispatch" | "vertices" | "instances"] if step.indirect.is_some() => {
+                error.at_key(&["shader", "indirect"])
+            }
+            ["inputs", name, key @ ("stride" | "size" | "format" | "levels")]
+                if error.message.contains("unknown key")
+                    && step.description.inputs.get(name).is_none_or(|it| it.get(key).is_none()) =>
+            {
+                let kinds = if key == "stride" {
+                    "a texture, and is handed a buffer"
+                } else {
+                    "no texture, and is handed one"
+                };
+                Key::of(name).error(format!("it is {kinds}"))
+            }
+            _ => error,
         }
     }
 
@@ -287,7 +324,11 @@ impl Handover<'_> {
         let Some(File::Raw(bytes)) = self.open(file).transpose()? else {
             return Err("`indirect` takes `{ from = \"STEP.OUTPUT\" }`".into());
         };
-        let offset = input.get("offset").and_then(Input::number).unwrap_or(0.0) as usize;
+        let offset = input
+            .get("offset")
+            .map_or(Some(0.0), Input::number)
+            .filter(|it| *it >= 0.0 && it % 4.0 == 0.0);
+        let offset = offset.ok_or("`offset` counts bytes, and is a multiple of 4")? as usize;
         let is_indexed = draw.as_ref().map(|it| it.indices.is_some() || it.mesh.is_some());
         let count = is_indexed.map_or(3, |it| 4 + usize::from(it));
         let words = bytes.get(offset..).and_then(|it| it.as_chunks().0.get(..count));
@@ -302,17 +343,18 @@ impl Handover<'_> {
             .or_default()
             .extend(self.store.written[file].made_up.iter().cloned());
         match (draw, &words[..]) {
-            (None, &[x, y, z]) if x.min(y).min(z) > 0 => description.dispatch = Some([x, y, z]),
-            (Some(draw), &[count, instances, first, ref base @ .., 0])
-                if count.min(instances) > 0 =>
-            {
-                (draw.count, draw.instances, draw.start) = (
-                    Some(count),
-                    instances,
-                    (first, base.first().map_or(0, |it| it.cast_signed())),
-                );
+            (None, &[x, y, z]) => {
+                (description.dispatch, description.is_idle) =
+                    (Some([x, y, z].map(|it| it.max(1))), words.contains(&0));
             }
-            _ => return Err(format!("`{file}` holds {words:?}, so the step does nothing")),
+            (Some(draw), &[count, instances, first, ref base @ .., first_instance])
+                if count >= draw.fixed_function().primitive as u32 && instances > 0 =>
+            {
+                (draw.count, draw.instances, draw.first_instance) =
+                    (Some(count), instances, first_instance);
+                draw.start = (first, base.first().map_or(0, |it| it.cast_signed()));
+            }
+            _ => description.is_idle = true,
         }
         Ok(())
     }

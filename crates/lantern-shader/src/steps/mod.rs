@@ -143,6 +143,11 @@ impl Chain {
         *self.turns.iter().rfind(|it| it.step == step).expect("each step has one")
     }
 
+    /// The last that does anything. `launches` are those of the [survey](Self::survey).
+    pub fn last_busy_turn(&self, step: usize, launches: &[Launch]) -> Option<Turn> {
+        self.turns.iter().copied().rfind(|it| it.step == step && !launches[it.index].is_idle())
+    }
+
     /// Frees what has been run.
     pub fn forget(&self) {
         self.lines().clear();
@@ -232,7 +237,10 @@ impl Chain {
         if launch.vertex.as_ref().is_some_and(|it| it.link.is_broken()) {
             return Err(refuse("does not link"));
         }
-        let actual = match launcher.map(|it| it.launch(launch, Run::default())) {
+        let actual = match launcher
+            .filter(|_| !launch.is_idle())
+            .map(|it| it.launch(launch, Run::default()))
+        {
             None => Actual::plain(&plain),
             Some(Ok(returned)) => {
                 launch.actual(&plain, &returned).map_err(|it| Trouble::Halt(it.into()))?
@@ -262,13 +270,17 @@ impl Chain {
         self.turns.iter().map(|&turn| self.launch(turn, None, open)).collect()
     }
 
-    /// Whether a step leaves a result that no later one takes. `launches` are those of the [survey](Self::survey).
-    pub fn is_an_end(&self, step: usize, launches: &[Launch]) -> bool {
-        let (turn, name) = (self.last_turn(step), &self.steps[step].name);
+    /// Whether a turn leaves a result that no later one takes.
+    pub fn is_an_end(&self, turn: Turn, launches: &[Launch]) -> bool {
+        if self.last_busy_turn(turn.step, launches) != Some(turn) {
+            return false;
+        }
+        let name = &self.steps[turn.step].name;
         let later = || {
             self.turns[turn.index + 1..]
                 .iter()
                 .map(|it| (&self.steps[it.step], &launches[it.index]))
+                .filter(|it| !it.1.is_idle())
         };
         let is_taken = |output: &String| {
             let file = format!("{name}.{output}");

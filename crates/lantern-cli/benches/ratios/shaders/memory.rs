@@ -8,8 +8,16 @@ use crate::process::peak_megabytes;
 use crate::ratio::{Goal, print};
 
 pub(crate) fn for_pixels() -> Result<()> {
-    let pair = [peak(&Case::ray_march([1920, 1080])?)?, 250.0];
-    print("peak memory for a ray march at 1920×1080 / 250 MB", Goal::at_most(1.0), "MB", &[pair]);
+    for_a_picture("a ray march at 1920×1080", &Case::ray_march([1920, 1080])?)
+}
+
+pub(super) fn for_a_picture(subject: &str, case: &Case) -> Result<()> {
+    print(
+        &format!("peak memory for {subject} / 250 MB"),
+        Goal::at_most(1.0),
+        "MB",
+        &[[peak(case)?, 250.0]],
+    );
     Ok(())
 }
 

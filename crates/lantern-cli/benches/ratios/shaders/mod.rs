@@ -1,6 +1,7 @@
 //! Shaders as a subject: the interpreter against its peers, whole verdicts, and the other ways in.
 
 mod case;
+pub(crate) mod draws;
 mod kernel;
 pub(crate) mod library;
 pub(crate) mod memory;

@@ -38,7 +38,7 @@ pub(crate) fn growth() -> Result<()> {
     tenfold("a tiled product, ten times the invocations", &product(480)?, &product(48)?)
 }
 
-fn over_plain_run(subject: &str, goal: f64, case: &Case) -> Result<()> {
+pub(super) fn over_plain_run(subject: &str, goal: f64, case: &Case) -> Result<()> {
     let name = format!("verdict on {subject}");
     case.row_over_plain_run(&name, Goal::at_most(goal), || run(&mut case.verdict(), 0))
 }

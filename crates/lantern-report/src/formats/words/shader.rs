@@ -157,7 +157,10 @@ pub(in crate::formats) fn coverage(result: &CaseResult) -> Lines {
             )
         }),
     );
-    let widener = |Remark { place, message }: &Remark| format!("`{message}`, at {place}");
+    let widener = |Remark { place, message }: &Remark| match place.line {
+        Some(_) => format!("`{message}`, at {place}"),
+        None => format!("`{message}`"),
+    };
     lines.add_each("widened by", result.widened_by.as_ref().map(widener));
     lines.add_each("agrees with", &result.agrees_with);
     if !result.made_up.is_empty() {

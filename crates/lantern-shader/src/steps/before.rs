@@ -1,0 +1,23 @@
+//! The steps before a turn, for the search to run again on other inputs.
+
+use super::{Chain, Turn};
+use crate::Launch;
+
+/// What has led to a turn.
+pub struct Before {
+    /// With nothing run.
+    pub(super) chain: Chain,
+    pub(super) turn: Turn,
+    /// Of each step that has run and has a made-up input behind it, in their order.
+    pub(crate) launches: Vec<Launch>,
+    /// Of all turns so far.
+    pub(crate) invocations: u64,
+}
+
+impl Before {
+    /// What the turn's `own` launch becomes on the CPU, if the made-up inputs are those of `turned`.
+    pub(crate) fn launch_with(&self, turned: &Launch, own: &Launch) -> Option<Launch> {
+        let settled = [turned.settled(), own.description().settled.clone(), own.settled()].concat();
+        self.chain.anew(settled).launch(self.turn, None, &|name| Err(format!("{name} has not been read"))).ok()
+    }
+}
