@@ -7,7 +7,7 @@ use lantern_image::Texels;
 use lantern_sampling::Format;
 use serde::{Deserialize, Serialize};
 
-use crate::{Array, Draw, Header, Launch};
+use crate::{Array, Before, Draw, Header, Launch};
 
 /// What a case says of a shader. Whatever it leaves out is chosen to fit.
 #[derive(Clone, Default)]
@@ -35,8 +35,8 @@ pub struct Description {
     pub calls_make_quads: bool,
     /// If the entry is the fragment shader of a draw.
     pub draw: Option<Arc<Draw>>,
-    /// Whether it is one of a case's steps.
-    pub is_a_step: bool,
+    /// If it is one of a case's steps.
+    pub before: Option<Arc<Before>>,
     /// Whether its indirect counts are 0, so that it leaves all as it was.
     pub is_idle: bool,
     /// The inputs that are meant for other steps too, so that this one need not take them.

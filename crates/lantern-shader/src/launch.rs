@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use lantern_interp::{At, Bounds, Explanation, Inputs, Options, Program, Selection, Values};
+use lantern_interp::{At, Bounds, Explanation, Inputs, Options, Program, Selection, Values, Work};
 use lantern_sampling::Interval;
 use lantern_source::{Language, Shader};
 
@@ -18,8 +18,8 @@ use crate::scratch::is_scratch;
 use crate::settled::{self, Inheritance};
 use crate::subgroups::SizeConstant;
 use crate::{
-    Description, Error, Mutant, Open, SpelledInput, Stage, Table, case_text, fit, flat, overrides,
-    unwritten, workgroups,
+    Description, Error, Mutant, Open, Settled, SpelledInput, Stage, Table, case_text, fit, flat,
+    overrides, unwritten, workgroups,
 };
 
 const BUILTIN_INPUTS: [&str; 2] = ["gl_VertexIndex", "gl_InstanceIndex"];
@@ -147,6 +147,27 @@ impl Launch {
     /// What it was made from.
     pub(crate) fn description(&self) -> &Description {
         self.vertex.as_ref().map_or(&self.setup.description, |it| &it.given)
+    }
+
+    /// Whether a quick look finds nothing that may be a hazard.
+    pub(crate) fn is_free_of_suspects(&self) -> bool {
+        let sketch = self.program().sketch(&self.inputs, &Options::default());
+        sketch.is_ok_and(|it| it.suspect_share == 0.0 && !it.has_strayed)
+    }
+
+    /// Or its pixels, or its calls.
+    pub(crate) fn invocations(&self) -> u64 {
+        let sides = match self.inputs.work {
+            Work::Dispatch { workgroups, .. } => [workgroups, self.code.workgroup_size()].concat(),
+            Work::Draw { size, .. } => size.into(),
+            Work::Calls { count, .. } => vec![count],
+        };
+        sides.into_iter().map(u64::from).product()
+    }
+
+    /// All that has been made up for it and for the steps before it.
+    pub fn settled_so_far(&self) -> Vec<Settled> {
+        self.description().settled.clone()
     }
 
     /// See [`Description::is_idle`].

@@ -84,5 +84,5 @@ pub use prediction::{Actual, Prediction};
 pub use recipe::Keepsake;
 pub use reflect::Stage;
 pub use snapshot::Snapshot;
-pub use steps::{Chain, Drift, Repeat, Step, Trouble, Turn};
+pub use steps::{Before, Chain, Drift, Repeat, Step, Trouble, Turn};
 pub use subgroups::SUBGROUP_SIZES;

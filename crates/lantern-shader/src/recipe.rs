@@ -89,7 +89,7 @@ impl Launch {
         let given = Input::Table(given.clone());
         recipe.inputs.retain(|it| given.at(&it.slot.key) != Some(&it.value));
         let of_vertex = self.vertex.iter().flat_map(|it| it.launch.settled());
-        let of_step = self.settled().into_iter().filter(|_| self.description().is_a_step);
+        let of_step = self.settled().into_iter().filter(|_| self.description().before.is_some());
         let settled =
             self.description().settled.iter().cloned().chain(of_vertex).chain(of_step).collect();
         Keepsake { recipe, given_sha256: hash, settled, is_drawn: self.vertex.is_some() }

@@ -135,8 +135,11 @@ impl<'a> ShaderKind<'a> {
         }
         for ((at, witness), out) in findings.warnings(case).filter_map(|it| Some((it, docket.out?)))
         {
-            let firsts =
-                self.place.as_ref().map(|it| it.first_launches(&self.reading)).unwrap_or_default();
+            let firsts = self
+                .place
+                .as_ref()
+                .map(|it| it.first_launches(&self.reading, witness))
+                .unwrap_or_default();
             let mut launches: Vec<_> = firsts.iter().map(|it| [it, it]).collect();
             launches.push([witness, &case.launch]);
             docket.result.hazards[at].case = self.reading.store_repeat(&launches, out)?;

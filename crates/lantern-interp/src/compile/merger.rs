@@ -19,7 +19,7 @@ use crate::ops::Op;
 use crate::{Error, Layout, Merger, Rules, Scalar, Target};
 
 const COVERAGE: &str = "coverage";
-const DEPTH_TEST: &str = "the depth test";
+pub(crate) const DEPTH_TEST: &str = "the depth test";
 const BLEND: &str = "blending";
 /// The names of the operations that are no shader's.
 pub(crate) const FIXED_FUNCTION: [&str; 3] = [COVERAGE, DEPTH_TEST, BLEND];

@@ -42,7 +42,7 @@ use naga::{
 use self::builder::Builder;
 pub(crate) use self::finish::{Purpose, finish, pruned};
 pub(crate) use self::intrinsic::NARROW;
-pub(crate) use self::merger::FIXED_FUNCTION;
+pub(crate) use self::merger::{DEPTH_TEST, FIXED_FUNCTION};
 use self::pointer::Pointer;
 pub(crate) use self::relaxed::PROBE;
 pub use self::relaxed::Relaxation;

@@ -129,10 +129,3 @@ fn of_indices(draw: &Draw, (count, topology): (u32, Topology)) -> Draw {
         ..with_keys(draw, [("vertices", count.into()), ("topology", name.into())])
     }
 }
-
-impl Launch {
-    fn is_free_of_suspects(&self) -> bool {
-        let sketch = self.program().sketch(&self.inputs, &lantern_interp::Options::default());
-        sketch.is_ok_and(|it| it.suspect_share == 0.0 && !it.has_strayed)
-    }
-}

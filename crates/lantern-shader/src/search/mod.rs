@@ -6,7 +6,7 @@
 //! 1. [`pursuit`] goes after each side of a branch that no trial has taken, and after each risky operation.
 //! 2. [`counts`] tries counts that are no multiple of a workgroup, and [`sizes`] other targets.
 //! 3. [`views`] derives ranges where new lines have been reached, and in a few settings such as an hour's time.
-//! 4. In a draw, [`upstream`] turns the dials of the vertex shader.
+//! 4. [`upstream`] turns the dials of a draw's vertex shader, and of earlier steps.
 //!
 //! Values that real programs meet come first. What a trial meets is [shrunk](shrink), is confirmed
 //! in [`finding`], and gets its [`grade`]. The hazards of the [`calm`] inputs get theirs first.
@@ -203,7 +203,7 @@ impl<'a> Search<'a> {
             self.pursue_all(tier, is_wanted);
         }
         until(self, 0.85);
-        self.try_vertices();
+        self.try_upstream();
         until(self, 0.9);
         self.look_at_views(unreached);
         until(self, 1.0);

@@ -35,7 +35,8 @@ impl Search<'_> {
             return;
         }
         let all = upstream(launch);
-        let files: Vec<_> = all.iter().map(|it| Files::only(it.launch.setup.files.clone())).collect();
+        let files: Vec<_> =
+            all.iter().map(|it| Files::only(it.launch.setup.files.clone())).collect();
         let trials = all.iter().zip(&files).map(|(Upstream { launch, .. }, files)| {
             let shader = (&*launch.code, &*launch.setup.interface, &*launch.setup.draft);
             Trials::new(shader, (&launch.setup.choices, &launch.inputs), files, options)
@@ -45,19 +46,31 @@ impl Search<'_> {
             if !self.has_budget() {
                 return;
             }
-            (self.trials.spent, self.trials.count) = (self.trials.spent + cost(launch, all[at]), self.trials.count + 1);
+            (self.trials.spent, self.trials.count) =
+                (self.trials.spent + cost(launch, all[at]), self.trials.count + 1);
             let Some((choices, inputs)) = trials[at].inputs(&changes) else { continue };
-            let (when, needs) = (trials[at].dials.words(&changes), trials[at].dials.needs(&changes, &choices));
+            let (when, needs) =
+                (trials[at].dials.words(&changes), trials[at].dials.needs(&changes, &choices));
             // What goes wrong there is that shader's own finding.
-            let turned = Some(all[at].launch.with_inputs(choices, inputs)).filter(Launch::is_free_of_suspects);
+            let turned = Some(all[at].launch.with_inputs(choices, inputs))
+                .filter(Launch::is_free_of_suspects);
             let witness = turned.and_then(|turned| match &launch.description().before {
-                Some(before) if !all[at].is_own_vertex_shader => before.launch_with(&turned, launch),
+                Some(before) if !all[at].is_own_vertex_shader => {
+                    before.launch_with(&turned, launch)
+                }
                 _ => launch.redrawn(turned, &options),
             });
             for hazard in witness.as_ref().and_then(|it| self.hazards_in(it)).unwrap_or_default() {
                 self.findings.retain(|it| it.is_calm || !it.hazard.is_like(&hazard));
                 let (when, needs, witness) = (when.clone(), needs.clone(), witness.clone());
-                self.findings.push(Finding { hazard, grade: Grade::Warning, when, needs, witness, is_calm: false });
+                self.findings.push(Finding {
+                    hazard,
+                    grade: Grade::Warning,
+                    when,
+                    needs,
+                    witness,
+                    is_calm: false,
+                });
             }
         }
     }
@@ -71,8 +84,13 @@ impl Search<'_> {
         self.reached.union_with(&readings.reached);
         (readings.is_finished && readings.is_suspect).then_some(())?;
         let goals = self.trials.goals.all().iter().zip(&readings.goals);
-        let met = goals.filter(|(goal, it)| it.met_in.is_some() && is_downstream(&self.case.launch, goal));
-        let new = met.map(|it| it.0.operation).filter(|&it| self.grade_at(it) < Some(Grade::Warning)).dedup().collect_vec();
+        let met = goals
+            .filter(|(goal, it)| it.met_in.is_some() && is_downstream(&self.case.launch, goal));
+        let new = met
+            .map(|it| it.0.operation)
+            .filter(|&it| self.grade_at(it) < Some(Grade::Warning))
+            .dedup()
+            .collect_vec();
         self.trials.spent += RANGED_COST * readings.effort * new.len() as u64;
         let confirmed = |operation| {
             let found = program.witness(inputs, &options, &units, Some(operation)).ok()?;
@@ -97,18 +115,30 @@ fn is_downstream(launch: &Launch, goal: &Goal) -> bool {
 fn upstream(launch: &Launch) -> Vec<Upstream<'_>> {
     let steps = launch.description().before.iter().flat_map(|it| &it.launches).rev();
     let steps = steps.flat_map(|it| [it].into_iter().chain(it.vertex.iter().map(|it| &it.launch)));
-    let own = launch.vertex.iter().map(|it| Upstream { launch: &it.launch, is_own_vertex_shader: true });
+    let own =
+        launch.vertex.iter().map(|it| Upstream { launch: &it.launch, is_own_vertex_shader: true });
     own.chain(steps.map(|launch| Upstream { launch, is_own_vertex_shader: false })).collect()
 }
 
 /// Each with the index of its launch. Every input has its first turn before any has its second.
 fn turns(launch: &Launch, all: &[Upstream], trials: &[Trials]) -> Vec<(usize, Changes)> {
-    let dials = trials.iter().enumerate().flat_map(|(at, it)| it.dials.all.iter().enumerate().map(move |it| (at, it)));
+    let dials = trials
+        .iter()
+        .enumerate()
+        .flat_map(|(at, it)| it.dials.all.iter().enumerate().map(move |it| (at, it)));
     // What the fragment shader shares with its vertex shader has been turned already.
-    let is_shared = |key: &[String]| launch.inputs().iter().any(|it| it.is_read && key.starts_with(&it.key));
-    let dials = dials.filter(|&(at, (_, dial))| !dial.is_size() && dial.numbers.columns == 1 && !(all[at].is_own_vertex_shader && is_shared(&dial.key)));
+    let is_shared =
+        |key: &[String]| launch.inputs().iter().any(|it| it.is_read && key.starts_with(&it.key));
+    let dials = dials.filter(|&(at, (_, dial))| {
+        !dial.is_size()
+            && dial.numbers.columns == 1
+            && !(all[at].is_own_vertex_shader && is_shared(&dial.key))
+    });
     let turns = dials.unique_by(|it| &it.1.1.key).flat_map(|(at, (index, dial))| {
-        let usual = dial.values().into_iter().filter(|ends| dial.is_usual(ends, Bearing::Data(HazardKind::Domain)));
+        let usual = dial
+            .values()
+            .into_iter()
+            .filter(|ends| dial.is_usual(ends, Bearing::Data(HazardKind::Domain)));
         usual.enumerate().map(move |(rank, ends)| (rank, (at, Changes::from([(index, ends)]))))
     });
     turns.sorted_by_key(|it| it.0).map(|it| it.1).collect()

@@ -7,7 +7,7 @@ use lantern_interp::{Target, Work};
 use lantern_sampling::Compare;
 
 use super::store::{Content, Store};
-use super::{Chain, Step, Trouble, Turn};
+use super::{Before, Chain, Step, Trouble, Turn};
 use crate::error::{Key, unknown_name};
 use crate::read::SAMPLER_KEYS;
 use crate::{Description, Draw, Error, File, Input, Launch, Open, Table};
@@ -40,7 +40,7 @@ impl Chain {
                 description.dispatch = description.dispatch.or(ideal.dispatch());
             }
             let launch = Launch::new(&step.shader, &description, &|name| {
-                handover.open(name).unwrap_or_else(|| open(name))
+                handover.open(name).unwrap_or_else(|| self.file(name, open))
             });
             let launch = launch.map_err(|error| handover.reworded(error, step))?;
             Ok(match launch.inputs.work {
@@ -67,7 +67,7 @@ impl Handover<'_> {
     fn description(&mut self, step: &Step) -> Result<Description, Error> {
         let mut description = Description {
             settled: self.store.settled.clone(),
-            is_a_step: true,
+            before: Some(Arc::new(self.before())),
             ..step.description.clone()
         };
         for (name, file) in &self.store.kept {
@@ -107,6 +107,17 @@ impl Handover<'_> {
             self.count_from(indirect, draw.as_mut(), &mut description).map_err(refuse)?;
         }
         Ok(Description { draw: draw.map(Arc::new), ..description })
+    }
+
+    fn before(&self) -> Before {
+        let launches = self.chain.steps.iter().filter_map(|it| self.store.launches.get(&it.name));
+        let launches = launches.filter(|it| !it.made_up().is_empty()).cloned().collect();
+        Before {
+            chain: self.chain.anew(Vec::new()),
+            turn: self.turn,
+            launches,
+            invocations: self.store.invocations,
+        }
     }
 
     /// With a file in the place of each `from`, and this turn's value in the place of each `turns`.

@@ -4,23 +4,27 @@
 //! one line of stores for the CPU and one for each adapter, so a step is judged on what that adapter really gave it,
 //! and no range piles up.
 
+mod before;
 mod drift;
 mod handover;
 mod store;
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use lantern_interp::{Options, Values};
 use lantern_source::Shader;
 use lantern_verdict::Halt;
 
+pub use self::before::Before;
 pub use self::drift::Drift;
 use self::store::Store;
 use crate::error::unknown_name;
 use crate::launch::mentions;
 use crate::view::View;
-use crate::{Actual, Description, Error, Input, Launch, Launcher, Open, Run, Settled, limits};
+use crate::{
+    Actual, Description, Error, File, Input, Launch, Launcher, Open, Run, Settled, limits,
+};
 
 /// What a case says of one step.
 #[derive(Clone)]
@@ -72,10 +76,12 @@ pub enum Trouble {
 
 /// The steps of a case, and what has been run of them.
 pub struct Chain {
-    steps: Vec<Step>,
-    turns: Vec<Turn>,
+    steps: Arc<[Step]>,
+    turns: Arc<[Turn]>,
     settled: Vec<Settled>,
     options: Options<'static>,
+    /// By name, those that have been opened.
+    files: Arc<Mutex<HashMap<String, File>>>,
     /// By adapter, and for the CPU by none.
     lines: Mutex<HashMap<Option<String>, Vec<Station>>>,
 }
@@ -112,20 +118,21 @@ impl Chain {
             );
             return Err((0, Error::new(cause).at_key(&["inputs", name])));
         }
-        Ok(Self { steps, turns, settled, options, lines: Mutex::default() })
+        let (files, lines) = Default::default();
+        Ok(Self { steps: steps.into(), turns: turns.into(), settled, options, files, lines })
     }
 
     /// The same steps once more, as `change` leaves each.
     pub fn changed(&self, settled: Vec<Settled>, change: impl Fn(usize, &mut Step)) -> Self {
-        let mut steps = self.steps.clone();
+        let mut steps = self.steps.to_vec();
         steps.iter_mut().enumerate().for_each(|(index, step)| change(index, step));
-        Self {
-            steps,
-            turns: self.turns.clone(),
-            settled,
-            options: self.options,
-            lines: Mutex::default(),
-        }
+        Self { steps: steps.into(), ..self.anew(settled) }
+    }
+
+    /// The very same steps once more.
+    pub fn anew(&self, settled: Vec<Settled>) -> Self {
+        let (steps, turns, files) = (self.steps.clone(), self.turns.clone(), self.files.clone());
+        Self { steps, turns, settled, options: self.options, files, lines: Mutex::default() }
     }
 
     /// In the case's order.
@@ -151,6 +158,20 @@ impl Chain {
     /// Frees what has been run.
     pub fn forget(&self) {
         self.lines().clear();
+        self.files().clear();
+    }
+
+    fn files(&self) -> MutexGuard<'_, HashMap<String, File>> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Each file is read once, however many turns take it.
+    fn file(&self, name: &str, open: Open) -> Result<File, String> {
+        let known = self.files().get(name).cloned();
+        known.map_or_else(
+            || open(name).inspect(|it| _ = self.files().insert(name.to_owned(), it.clone())),
+            Ok,
+        )
     }
 
     fn lines(&self) -> MutexGuard<'_, HashMap<Option<String>, Vec<Station>>> {

@@ -18,6 +18,8 @@ pub(super) struct Store {
     /// By step.
     pub(super) launches: BTreeMap<String, Launch>,
     pub(super) settled: Vec<Settled>,
+    /// Of all turns so far.
+    pub(super) invocations: u64,
 }
 
 /// One output.
@@ -40,7 +42,13 @@ pub(super) enum Content {
 
 impl Store {
     pub(super) fn new(settled: Vec<Settled>) -> Self {
-        Self { written: BTreeMap::new(), kept: BTreeMap::new(), launches: BTreeMap::new(), settled }
+        Self {
+            written: BTreeMap::new(),
+            kept: BTreeMap::new(),
+            launches: BTreeMap::new(),
+            settled,
+            invocations: 0,
+        }
     }
 
     /// Once a step has given `actual` for the outputs of these `views`.
@@ -62,6 +70,7 @@ impl Store {
                 self.settled.iter().all(|it| (&it.key, &it.type_name) != (&own.key, &own.type_name))
             };
             next.settled.extend(launch.settled().into_iter().filter(is_new));
+            next.invocations += launch.invocations();
             next.launches.insert(step.to_owned(), Launch::clone(launch));
         }
         next

@@ -51,14 +51,12 @@ impl Place {
         self.chain().advance(self.turn, adapter, plain, actual);
     }
 
-    /// Of each step before it, on the CPU.
-    pub(crate) fn first_launches(&self, reading: &Reading) -> Vec<Launch> {
-        let firsts =
-            self.chain().turns().iter().filter(|it| it.number == 0 && it.step < self.turn.step);
+    /// Of each step before it, on the CPU, as they have led to a `launch` of this one.
+    pub(crate) fn first_launches(&self, reading: &Reading, launch: &Launch) -> Vec<Launch> {
+        let chain = self.chain().anew(launch.settled_so_far());
+        let firsts = chain.turns().iter().filter(|it| it.number == 0 && it.step < self.turn.step);
         firsts
-            .map_while(|&turn| {
-                self.chain().launch(turn, None, &|name| reading.input_file(name)).ok()
-            })
+            .map_while(|&turn| chain.launch(turn, None, &|name| reading.input_file(name)).ok())
             .collect()
     }
 

@@ -10,6 +10,7 @@ use super::hazards::{hazard, weigh_owners};
 use super::rounding::Rounding;
 use super::survey::Survey;
 use super::trace::{Account, Retracer, witnesses, writer};
+use crate::compile::DEPTH_TEST;
 use crate::compile::FIXED_FUNCTION;
 use crate::ops::{FloatOp, Op};
 use crate::ranged::{Flaw, Setting};
@@ -118,6 +119,8 @@ pub(super) fn find(
             let is_much = |output: usize| 1.0 > MANY_GROSS * ranges[output].bounds.length() as f64;
             (count > 1 || is_much(wide[0].0)) && heard.iter().zip(&accounts).all(is_tied)
         }
+        // Of all that a rasteriser leaves open, only surfaces that fight for one depth are the user's to mend.
+        _ if is_fixed_function(run, &cause) => run.symbols[cause.place(run)].name == DEPTH_TEST,
         // Where atomics' results are used, their order is the likely cause, and that is no hazard.
         (Cause::Unbounded { .. }, _) => !run.program.reads_atomics(),
         (_, Extent::Many) => !is_usual(run, &cause),
@@ -172,10 +175,14 @@ fn is_usual(run: &Run, cause: &Cause) -> bool {
     };
     let is_snapped = run.symbols.is_pipeline && is_parameter(run, cause.source());
     is_read(run, cause.source())
-        || [cause.source(), cause.place(run)]
-            .iter()
-            .any(|&it| FIXED_FUNCTION.contains(&run.symbols[it].name))
+        || is_fixed_function(run, cause)
         || matches!(*cause, Cause::Error(Growth { is_sampled, lever, .. }) if (is_sampled || is_snapped) && is_slight(lever))
+}
+
+fn is_fixed_function(run: &Run, cause: &Cause) -> bool {
+    [cause.source(), cause.place(run)]
+        .iter()
+        .any(|&it| FIXED_FUNCTION.contains(&run.symbols[it].name))
 }
 
 fn is_advisory(run: &Run, cause: &Cause, extent: Extent) -> bool {

@@ -4,6 +4,7 @@ use crate::bound::cause::{Cause, Growth, Lever, is_parameter, is_read, name};
 use crate::bound::rounding::Rounding;
 use crate::bound::wording::Words;
 use crate::code::OperationId;
+use crate::compile::DEPTH_TEST;
 use crate::ops::Op;
 use crate::run::Run;
 use crate::{Bound, Rules};
@@ -11,6 +12,10 @@ use crate::{Bound, Rules};
 /// `bound` is that of one wide value, and `place` names the invocation that writes it.
 pub(super) fn words(run: &Run, cause: &Cause, place: Option<String>, bound: Bound) -> Words {
     let (message, cure) = match cause {
+        _ if run.symbols[cause.place(run)].name == DEPTH_TEST => (
+            "the depth test may go either way, since two surfaces lie at nearly one depth".into(),
+            "Move them apart, give one a depth bias, or move the near plane out.".into(),
+        ),
         Cause::Rounding(rounding) => of_rounding(run, rounding),
         Cause::Error(growth) => of_growth(run, growth),
         Cause::Unbounded { at, source } => of_unbounded(run, *at, *source),
