@@ -7,7 +7,7 @@
 
 use std::sync::Arc;
 
-use lantern_sampling::{Blend, Compare, Factor, Format, Kind, Operation};
+use lantern_sampling::{Blend, Compare, Factor, FixedFunction, Format, Interval, Kind, Operation};
 use naga::valid::FunctionInfo;
 use naga::{Binding, BuiltIn, Function, Span};
 
@@ -97,7 +97,8 @@ impl<'b> Compiler<'b> {
         let color = |(location, format): (usize, Format)| {
             let scalar = Layout::texel(format).scalar(0).0;
             let channel = |it| self.ask(Question::ColorBefore(location, it), scalar);
-            Ok((location, format, samples(&Vec::from_iter((0..format.channels()).map(channel)))?))
+            let before = (0..format.channels()).map(channel).collect();
+            Ok((location, format, samples(&as_stored(before, format, state))?))
         };
         let targets = targets.into_iter().enumerate().filter_map(|(at, it)| Some((at, it?)));
         Ok(Pixel {
@@ -183,15 +184,7 @@ impl<'b> Compiler<'b> {
                     if let Some(blend) = state.blend.filter(|_| format.kind() == Kind::Float) {
                         color = self.blended(blend, *format, &color, &samples[sample].load()?);
                     }
-                    // The target rounds the last value by itself.
-                    if format.kind() == Kind::Float && (state.blend.is_some() || state.samples > 1)
-                    {
-                        color = (0..format.channels() as u8)
-                            .zip(color)
-                            .map(|(at, it)| it.unary(Op::Keep(*format, at)))
-                            .collect();
-                    }
-                    samples[sample].store(&color)?;
+                    samples[sample].store(&as_stored(color, *format, state))?;
                 }
                 pixel.is_drawn.store(&[self.builder.bits(Scalar::Bool, 1)])
             })
@@ -212,16 +205,25 @@ impl<'b> Compiler<'b> {
         }
     }
 
-    /// `value`, which a GPU may hold with no more bits than `format` has. That errs by so many `steps` of it.
-    fn coarse(&self, value: Term<'b>, format: Format, channel: usize, steps: f64) -> Term<'b> {
-        let (least, share) = format.step(channel);
-        let leeway = self.ask(Question::Leeway, Scalar::F32);
-        let step = if share == 0.0 {
-            value.like(least * steps)
-        } else {
-            value.abs() * (share * steps) + least * steps
-        };
-        (value + leeway * step).unary(Op::Apart)
+    fn give_or_take(&self, value: Term<'b>, error: Term<'b>) -> Term<'b> {
+        (value + self.ask(Question::Leeway, Scalar::F32) * error).unary(Op::Apart)
+    }
+
+    /// `value`, which a GPU may round to a channel's precision.
+    fn coarse(&self, value: Term<'b>, format: Format, channel: usize) -> Term<'b> {
+        self.give_or_take(value, half_step(value, format, channel))
+    }
+
+    /// A fragment's channel as a blender takes it. Rounding leaves 0 and 1 as they are.
+    fn incoming(&self, value: Term<'b>, format: Format, channel: usize) -> Term<'b> {
+        let channel = channel.min(format.channels() - 1);
+        if !format.normalized() {
+            return self.coarse(value, format, channel);
+        }
+        let Interval { low, high } = format.limits(channel);
+        let value = value.clamp(low, high);
+        let error = half_step(value, format, channel).min(gap_to_whole(value));
+        self.give_or_take(value, error).clamp(low, high)
     }
 
     /// A GPU may blend at the target's precision, and so round the fragment and each product.
@@ -232,45 +234,48 @@ impl<'b> Compiler<'b> {
         source: &[Term<'b>],
         target: &[Term<'b>],
     ) -> Vec<Term<'b>> {
-        let incoming = |(channel, &value): (usize, &Term<'b>)| {
-            let limits = format.limits(channel.min(format.channels() - 1));
-            let coarse = self.coarse(value, format, channel.min(format.channels() - 1), 0.5);
-            if format.normalized() { coarse.clamp(limits.low, limits.high) } else { coarse }
-        };
-        let source: Vec<_> = source.iter().enumerate().map(incoming).collect();
+        let source: Vec<_> =
+            source.iter().enumerate().map(|(at, &it)| self.incoming(it, format, at)).collect();
         let one = source[0].like(1.0);
         let (alpha, target_alpha) = (source[3], target.get(3).copied().unwrap_or(one));
         let mixed = |channel: usize| {
-            let (mix, own, old) = (
-                if channel == 3 { blend.alpha } else { blend.color },
-                source[channel],
-                target[channel],
-            );
-            let weighted = |value: Term<'b>, factor| match factor {
-                Factor::Zero => value.like(0.0),
-                Factor::One => value,
-                Factor::SrcAlphaSaturated if channel == 3 => value,
-                Factor::SrcAlphaSaturated => value * alpha.min(one - target_alpha),
-                Factor::Src => value * own,
-                Factor::OneMinusSrc => value * (one - own),
-                Factor::SrcAlpha => value * alpha,
-                Factor::OneMinusSrcAlpha => value * (one - alpha),
-                Factor::Dst => value * old,
-                Factor::OneMinusDst => value * (one - old),
-                Factor::DstAlpha => value * target_alpha,
-                Factor::OneMinusDstAlpha => value * (one - target_alpha),
+            let mix = if channel == 3 { blend.alpha } else { blend.color };
+            let (own, old) = (source[channel], target[channel]);
+            let weight = |factor| match factor {
+                Factor::Zero | Factor::One => None,
+                Factor::SrcAlphaSaturated => (channel < 3).then(|| alpha.min(one - target_alpha)),
+                Factor::Src => Some(own),
+                Factor::OneMinusSrc => Some(one - own),
+                Factor::SrcAlpha => Some(alpha),
+                Factor::OneMinusSrcAlpha => Some(one - alpha),
+                Factor::Dst => Some(old),
+                Factor::OneMinusDst => Some(one - old),
+                Factor::DstAlpha => Some(target_alpha),
+                Factor::OneMinusDstAlpha => Some(one - target_alpha),
             };
-            let product = |value, factor| match factor {
-                Factor::Zero | Factor::One => weighted(value, factor),
-                _ => self.coarse(weighted(value, factor), format, channel, 0.5),
+            let is_fixed_point = format.step(channel).1 == 0.0;
+            let product = |value: Term<'b>, factor| match weight(factor) {
+                None if factor == Factor::Zero => value.like(0.0),
+                None => value,
+                Some(weight) if is_fixed_point => value * weight,
+                Some(weight) => self.coarse(value * weight, format, channel),
             };
             let products = || (product(own, mix.src_factor), product(old, mix.dst_factor));
-            match (mix.operation, products()) {
+            let sum = match (mix.operation, products()) {
                 (Operation::Add, (own, old)) => own + old,
                 (Operation::Subtract, (own, old)) => own - old,
                 (Operation::ReverseSubtract, (own, old)) => old - own,
-                (Operation::Min, _) => own.min(old),
-                (Operation::Max, _) => own.max(old),
+                (Operation::Min, _) => return own.min(old),
+                (Operation::Max, _) => return own.max(old),
+            };
+            // A sum of codes is a code. So the target's own rounding stands for that of one product, and only the
+            // lesser of two is added to it.
+            match (weight(mix.src_factor), weight(mix.dst_factor)) {
+                (Some(first), Some(second)) if is_fixed_point => {
+                    let gap = gap_to_whole(first).min(gap_to_whole(second));
+                    self.give_or_take(sum, half_step(sum, format, channel).min(gap))
+                }
+                _ => sum,
             }
         };
         (0..format.channels()).map(mixed).collect()
@@ -287,7 +292,7 @@ impl<'b> Compiler<'b> {
                 };
                 let (least, most) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
                 // It may be taken pair by pair, and of sRGB's codes.
-                let mean = self.coarse((a + b + (c + d)) * 0.25, *format, channel, 0.5);
+                let mean = self.coarse((a + b + (c + d)) * 0.25, *format, channel);
                 let of_codes = || self.ask(Question::Leeway, Scalar::F32) * (most - least) * 0.3;
                 if format.is_srgb() && channel < 3 { mean + of_codes() } else { mean }
                     .clamp(least, most)
@@ -302,4 +307,25 @@ impl<'b> Compiler<'b> {
             _ => Ok(()),
         }
     }
+}
+
+/// A colour that a blend or a resolve will read back. The target rounds the last value by itself.
+fn as_stored(color: Vec<Term>, format: Format, state: FixedFunction) -> Vec<Term> {
+    if format.kind() != Kind::Float || state.blend.is_none() && state.samples == 1 {
+        return color;
+    }
+    (0..format.channels() as u8).zip(color).map(|(at, it)| it.unary(Op::Keep(format, at))).collect()
+}
+
+/// The most that rounding to a channel's precision moves `value`.
+fn half_step(value: Term, format: Format, channel: usize) -> Term {
+    match format.step(channel) {
+        (least, 0.0) => value.like(least / 2.0),
+        (least, share) => value.abs() * (share / 2.0) + least / 2.0,
+    }
+}
+
+/// How far `value` is from 0 or 1. A code times either needs no rounding.
+fn gap_to_whole(value: Term) -> Term {
+    value.abs().min((value - 1.0).abs())
 }
