@@ -12,6 +12,9 @@ use super::varying::Stance;
 use super::{Drawing, Estimate, Raster, Site, Varying};
 use crate::Profile;
 
+/// As an offset in a pixel.
+const CENTRE: [f64; 2] = [0.0; 2];
+
 /// How much a machine wants to know.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Detail {
@@ -336,7 +339,7 @@ impl<'a> Cursor<'a> {
                     drawing.point_size(figure.vertices[0]),
                     figure.edges[2 * axis].at(drawing.centre(*pixel)),
                 );
-                Estimate::around(offset / size, (stance.first_order_shift() + 1.0 / 16.0) / size)
+                Estimate::around(offset / size, (stance.first_order_shift(axis) + 1.0 / 16.0) / size)
             }
             Varying::FrontFacing => {
                 let may_turn = self.doubts.is_some_and(|it| Stance::is_sliver(figure, it))
@@ -368,42 +371,46 @@ impl<'a> Cursor<'a> {
 
     /// The plain point at which a varying is taken, and how far along each axis a GPU's may be from it.
     fn place_of(&self, lane: usize, site: Site) -> ([f64; 2], [f64; 2]) {
-        let (drawing, Lane { pixel, fragment, figure, .. }) = (self.drawing, &self.lanes[lane]);
-        let moved =
-            |offset: [f64; 2]| [0, 1].map(|axis| drawing.centre(*pixel)[axis] + offset[axis]);
-        let offsets = |test: fn(u8) -> bool| {
-            SAMPLE_OFFSETS
-                .into_iter()
-                .zip(fragment.covers)
-                .filter(move |it| test(it.1))
-                .map(|it| it.0)
+        let Lane { pixel, fragment, .. } = &self.lanes[lane];
+        let (offset, reach) = match (site, fragment.sample.map(|it| SAMPLE_OFFSETS[usize::from(it)])) {
+            _ if self.drawing.state.samples == 1 => (CENTRE, [0.0; 2]),
+            (Site::Centre, None) => (CENTRE, [0.0; 2]),
+            (Site::Centre, Some(sample)) => (CENTRE, sample.map(f64::abs)),
+            (Site::Sample, Some(sample)) => (sample, [0.0; 2]),
+            (Site::Centroid, Some(sample)) => (sample, [0.75; 2]),
+            (Site::Centroid | Site::Sample, None) => self.centroid(lane),
         };
-        match (site, fragment.sample) {
-            _ if drawing.state.samples == 1 => (moved([0.0; 2]), [0.0; 2]),
-            (Site::Centre, None) => (moved([0.0; 2]), [0.0; 2]),
-            (Site::Centre, Some(sample)) => {
-                (moved([0.0; 2]), SAMPLE_OFFSETS[usize::from(sample)].map(f64::abs))
-            }
-            (Site::Sample, Some(sample)) => (moved(SAMPLE_OFFSETS[usize::from(sample)]), [0.0; 2]),
-            (Site::Centroid, Some(sample)) => {
-                (moved(SAMPLE_OFFSETS[usize::from(sample)]), [0.75; 2])
-            }
-            (Site::Centroid | Site::Sample, None) => {
-                // One GPU takes the first sample that is covered, another their mean, and a third the centre if it can.
-                let plain = || offsets(|it| it & 1 == 1);
-                let mean = [0, 1].map(|axis| {
-                    plain().map(|it| it[axis]).sum::<f64>() / plain().count().max(1) as f64
-                });
-                let is_whole = offsets(|it| it == u8::MAX).count() == 4
-                    && !is_clipped(drawing, &figure.places);
-                let is_helper = offsets(|it| it == u8::MAX).count() == 0 && self.has_helpers;
-                let others = if is_helper { offsets(|_| true) } else { offsets(|it| it != 0) };
-                let others = others.take_while(|_| !is_whole).chain([[0.0; 2]]);
-                let reach = [0, 1].map(|axis| {
-                    others.clone().map(|it| (it[axis] - mean[axis]).abs()).fold(0.0, f64::max)
-                });
-                (moved(mean), reach)
-            }
+        ([0, 1].map(|axis| self.drawing.centre(*pixel)[axis] + offset[axis]), reach)
+    }
+
+    /// From the pixel's centre, with its reach. One GPU takes the first sample that is covered, another their mean,
+    /// and a third the centre if that is covered. Vulkan allows any covered point.
+    fn centroid(&self, lane: usize) -> ([f64; 2], [f64; 2]) {
+        let (drawing, Lane { pixel, fragment, figure, .. }) = (self.drawing, &self.lanes[lane]);
+        let offsets = |test: fn(u8) -> bool| {
+            let all = SAMPLE_OFFSETS.into_iter().zip(fragment.covers);
+            all.filter(move |it| test(it.1)).map(|it| it.0)
+        };
+        let plain = || offsets(|it| it & 1 == 1);
+        let mean = [0, 1].map(|axis| {
+            plain().map(|it| it[axis]).sum::<f64>() / plain().count().max(1) as f64
+        });
+        let Some(doubts) = self.doubts else { return (mean, [0.0; 2]) };
+        if doubts.profile == Profile::Conformant {
+            return (mean, mean.map(|it| it.abs() + 0.5));
         }
+        let sure = offsets(|it| it == u8::MAX).count();
+        if sure == 4 && !is_clipped(drawing, &figure.places) {
+            return (mean, [0.0; 2]);
+        }
+        let may_help = sure == 0 && self.has_helpers;
+        let may_take_centre = may_help
+            || doubts.claim(drawing, (fragment.primitive, figure), drawing.centre(*pixel)).is_some();
+        let samples = if may_help { offsets(|_| true) } else { offsets(|it| it != 0) };
+        let others = samples.chain(may_take_centre.then_some(CENTRE));
+        let reach = [0, 1].map(|axis| {
+            others.clone().map(|it| (it[axis] - mean[axis]).abs()).fold(0.0, f64::max)
+        });
+        (mean, reach)
     }
 }

@@ -29,6 +29,7 @@ pub(super) const MOST_WAYS: usize = 4;
 const MOST_CHOICES: usize = 5;
 
 pub(super) struct Doubts {
+    pub(super) profile: Profile,
     /// Beside each value of the vertices.
     pub(super) errors: Vec<f64>,
     /// For each vertex, how far its x and y may be off, before they are divided by its w.
@@ -60,6 +61,7 @@ impl Doubts {
             slacks: vertices.clone().into_par_iter().map(slack).collect(),
             twins: vertices.map(twin).collect(),
             snap: if profile == Profile::Typical { 1.0 / 32.0 } else { 1.0 / 16.0 },
+            profile,
             errors,
             bins: Bins::default(),
             is_astray: false,
@@ -177,12 +179,13 @@ impl Doubts {
             self.errors[figure.vertices[0] * drawing.vertices.stride + scalar]
         });
         // The corners of a quad are snapped, and not its middle.
-        let shift = stance.first_order_shift() + 2.0 * self.snap + size_error;
+        let shifts = [0, 1].map(|axis| stance.first_order_shift(axis) + self.snap);
         let [a, b, _] = figure.edges[0].0;
         let widening = if is_line { ((a * a + b * b).sqrt() - 1.0) / 2.0 } else { 0.0 };
         let is_at_border = (0..2).any(|axis| point[axis].abs() > drawing.half()[axis] - 1.25);
         let mut is_open = !figure.has_area() || is_clipped && (is_at_border || !is_line);
         for (at, edge) in figure.edges.iter().enumerate() {
+            let shift = edge.0[0].abs() * shifts[0] + edge.0[1].abs() * shifts[1] + size_error;
             let (value, inner) =
                 (edge.at(point), shift + if is_line && at > 1 { 0.75 } else { 0.0 });
             (value.is_nan() || value >= -inner - widening).then_some(())?;

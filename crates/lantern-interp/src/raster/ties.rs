@@ -54,9 +54,10 @@ impl Raster {
         cursor.start(std::iter::once(pixel));
         while cursor.advance(0) > 0 {
             let (own, covers) = (cursor.own_depth(0, 0), cursor.covers(0, 0));
+            let is_apart = (own.value - depth).abs() > own.spread();
             for (way, count) in counts.iter_mut().enumerate() {
                 let is_there = covers >> way & 1 == 1 || cursor.ways(0, 0).is_none();
-                *count += usize::from(is_there && !((own.value - depth).abs() > own.spread()));
+                *count += usize::from(is_there && !is_apart);
             }
         }
         counts.into_iter().max().unwrap_or(0)

@@ -133,13 +133,12 @@ impl Stance {
         Self { excess: [0, 1].map(|axis| self.excess[axis] + reach[axis]), ..self }
     }
 
-    /// Along both axes together.
-    pub(super) fn first_order_shift(&self) -> f64 {
-        dot(self.weights.map(f64::abs), self.slacks.map(|[x, y]| x + y))
+    pub(super) fn first_order_shift(&self, axis: usize) -> f64 {
+        dot(self.weights.map(f64::abs), self.slacks.map(|it| it[axis]))
     }
 
     fn shift(&self, axis: usize) -> f64 {
-        dot(self.weights.map(f64::abs), self.slacks.map(|it| it[axis])) + self.excess[axis]
+        self.first_order_shift(axis) + self.excess[axis]
     }
 
     /// Of a value with this gradient, which errs by `own` besides.
