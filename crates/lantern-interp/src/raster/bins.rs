@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::iproduct;
 use lantern_sampling::Primitive;
 
-use super::Drawing;
+use super::{Drawing, SAMPLE_REACH};
 use super::figure::{Figure, Place};
 
 /// The side of a tile, in pixels.
@@ -71,7 +71,7 @@ impl Entry {
     /// The columns or the rows that have a sample in it.
     pub(super) fn pixels(&self, drawing: &Drawing, axis: usize) -> Range<u32> {
         let (offset, spread) =
-            (drawing.half()[axis] - 0.5, if drawing.state.samples > 1 { 0.375 } else { 0.0 });
+            (drawing.half()[axis] - 0.5, if drawing.state.samples > 1 { SAMPLE_REACH } else { 0.0 });
         let first = (f64::from(self.low[axis]) + offset - spread).ceil();
         let end = (f64::from(self.high[axis]) + offset + spread).floor() + 1.0;
         first as u32..(end as u32).min(drawing.size[axis])

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use lantern_sampling::SAMPLE_OFFSETS;
+use lantern_sampling::{Compare, SAMPLE_OFFSETS};
 
 use super::coverage::shift;
 use super::doubt::{Doubts, Ways, is_clipped};
 use super::figure::{Figure, dot};
 use super::varying::Stance;
-use super::{Drawing, Estimate, Raster, Site, Varying};
+use super::{Drawing, Estimate, Raster, SAMPLE_REACH, Site, Varying};
 use crate::Profile;
 
 /// As an offset in a pixel.
@@ -39,7 +39,9 @@ struct Fragment {
 #[derive(Default)]
 struct Lane {
     pixel: [u32; 2],
-    /// Its fragments that are yet to come.
+    /// Where its fragments begin.
+    first: usize,
+    /// Those that are yet to come.
     pending: Range<usize>,
     ways: [Option<u8>; 4],
     fragment: Fragment,
@@ -92,8 +94,8 @@ impl<'a> Cursor<'a> {
                     Fragment { covers, sample: Some(sample as u8), ..it }
                 }));
             }
-            (self.lanes[lane].pixel, self.lanes[lane].pending) =
-                (pixel, first..self.fragments.len());
+            let own = &mut self.lanes[lane];
+            (own.pixel, own.first, own.pending) = (pixel, first, first..self.fragments.len());
         }
     }
 
@@ -227,14 +229,11 @@ impl<'a> Cursor<'a> {
         (point, reach): ([f64; 2], [f64; 2]),
         component: Option<usize>,
     ) -> Estimate {
-        let (figure, vertices) = (&self.lanes[lane].figure, &self.drawing.vertices);
+        let figure = &self.lanes[lane].figure;
         let values = figure.places.map(|it| component.map_or(1.0, |_| it.z));
         let value = dot(figure.weights_at(point), values);
         let Some(doubts) = self.doubts else { return Estimate::around(value, 0.0) };
-        let errors = figure.vertices.map(|vertex| {
-            let own = &doubts.errors[vertex * vertices.stride + vertices.position..];
-            component.map_or(0.0, |it| own[it]) + value.abs() * own[3]
-        });
+        let errors = doubts.errors_over_w(self.drawing, figure, component, value);
         let estimate =
             self.stance(lane, doubts, (point, reach)).across_screen(figure, values, errors);
         // Layers of a flat picture are given one depth, and a GPU keeps that.
@@ -331,7 +330,7 @@ impl<'a> Cursor<'a> {
             }
             Varying::Position(component) => {
                 // With several samples, the depth and the w may be those of any.
-                let reach = [if drawing.state.samples > 1 { 0.375 } else { 0.0 }; 2];
+                let reach = [if drawing.state.samples > 1 { SAMPLE_REACH } else { 0.0 }; 2];
                 self.over_w(lane, (drawing.centre(*pixel), reach), (component == 2).then_some(2))
             }
             Varying::PointCoord(axis) => {
@@ -400,7 +399,7 @@ impl<'a> Cursor<'a> {
             return (mean, mean.map(|it| it.abs() + 0.5));
         }
         let sure = offsets(|it| it == u8::MAX).count();
-        if sure == 4 && !is_clipped(drawing, &figure.places) {
+        if sure == 4 && !is_clipped(drawing, &figure.places) && !self.may_be_hidden(lane, doubts) {
             return (mean, [0.0; 2]);
         }
         let may_help = sure == 0 && self.has_helpers;
@@ -412,5 +411,28 @@ impl<'a> Cursor<'a> {
             others.clone().map(|it| (it[axis] - mean[axis]).abs()).fold(0.0, f64::max)
         });
         (mean, reach)
+    }
+
+    /// Whether an early depth test may take samples from a lane's fragment, and so move its centroid.
+    fn may_be_hidden(&self, lane: usize, doubts: &Doubts) -> bool {
+        let (drawing, own) = (self.drawing, &self.lanes[lane]);
+        let Some(test) = drawing.state.depth else { return false };
+        let centre = drawing.centre(own.pixel);
+        let depths = |figure: &Figure| {
+            let errors = doubts.errors_over_w(drawing, figure, Some(2), figure.depth_at(centre));
+            let stance = Stance::new(drawing, figure, doubts, centre).loosened([SAMPLE_REACH; 2]);
+            stance.across_screen(figure, figure.places.map(|it| it.z), errors)
+        };
+        let depth = depths(&own.figure);
+        let surely_passes = |stored: Estimate| {
+            let is_apart = (depth.value - stored.value).abs() > depth.spread() + stored.spread();
+            test.compare == Compare::Always
+                || is_apart && test.compare.passes(depth.value.total_cmp(&stored.value))
+        };
+        let earlier = self.fragments[own.first..own.pending.start - 1]
+            .iter()
+            .filter(|it| test.writes && it.covers != [0; 4])
+            .map(|it| depths(&Figure::new(drawing, it.primitive)));
+        !earlier.chain([Estimate::around(self.depth_before(lane), 0.0)]).all(surely_passes)
     }
 }

@@ -129,6 +129,21 @@ impl Doubts {
         (is_plain || claim.may_cover()).then_some(claim)
     }
 
+    /// Each corner's part in the error of `value`, which is a component of the position, or else 1, over w.
+    #[inline]
+    pub(super) fn errors_over_w(
+        &self,
+        Drawing { vertices, .. }: &Drawing,
+        figure: &Figure,
+        component: Option<usize>,
+        value: f64,
+    ) -> [f64; 3] {
+        figure.vertices.map(|vertex| {
+            let own = &self.errors[vertex * vertices.stride + vertices.position..];
+            component.map_or(0.0, |it| own[it]) + value.abs() * own[3]
+        })
+    }
+
     fn error_of_distance(&self, drawing: &Drawing, vertex: usize, index: usize) -> f64 {
         let (own, vertices) = (&self.errors[vertex * drawing.vertices.stride..], &drawing.vertices);
         match index {

@@ -4,6 +4,11 @@ use lantern_sampling::{Face, Primitive};
 
 use super::Drawing;
 
+/// Among [`Place::insets`].
+const FAR_PLANE: usize = 1;
+/// How far past the view a line is followed, in pixels. No pixel can tell that it ends there.
+const LINE_FRINGE: f64 = 4.0;
+
 /// `a·x + b·y + c`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Plane(pub(super) [f64; 3]);
@@ -65,6 +70,19 @@ impl Place {
         Self { xy, z: mix(self.z, other.z), w: mix(self.w, other.w) }
     }
 
+    /// The shares of the way to `other` that lie past the near plane and within `reach`. The near plane alone may leave
+    /// a part behind the eye, which has no place on the screen.
+    fn stretch_in_sight(self, other: Self, reach: [f64; 2]) -> [f64; 2] {
+        let planes = self.insets(reach).into_iter().zip(other.insets(reach)).enumerate();
+        planes.filter(|it| it.0 != FAR_PLANE).fold([0.0, 1.0], |[enter, leave], (_, (from, to))| {
+            match (from < 0.0, to < 0.0) {
+                (true, false) => [enter.max(from / (from - to)), leave],
+                (false, true) => [enter, leave.min(from / (from - to))],
+                _ => [enter, leave],
+            }
+        })
+    }
+
     /// The line through two places. The other way round it is the exact negative, so a mesh has no cracks.
     #[inline]
     fn line_to(self, other: Self) -> Plane {
@@ -97,7 +115,7 @@ impl Figure {
         let blank = Self { vertices, places, ..Self::default() };
         match drawing.state.primitive {
             Primitive::Triangle => blank.as_triangle(),
-            Primitive::Line => blank.as_line(),
+            Primitive::Line => blank.as_line(drawing.half()),
             Primitive::Point => blank.as_point(drawing.point_size(vertices[0])),
         }
     }
@@ -115,12 +133,9 @@ impl Figure {
     }
 
     /// One pixel across its minor axis.
-    fn as_line(self) -> Self {
+    fn as_line(self, half: [f64; 2]) -> Self {
         let [from, to, _] = self.places;
-        // Only what lies behind the near plane is cut off, since it has no place on the screen.
-        let crossing = from.z / (from.z - to.z);
-        let shares =
-            [(from, 0.0), (to, 1.0)].map(|(end, own)| if end.z < 0.0 { crossing } else { own });
+        let shares = from.stretch_in_sight(to, half.map(|it| it + LINE_FRINGE));
         let ends = shares.map(|share| from.toward(to, share));
         let [start, end] = ends.map(Place::on_screen);
         let [dx, dy] = [end[0] - start[0], end[1] - start[1]];

@@ -31,6 +31,8 @@ use crate::{Error, Profile};
 
 /// The side of the raster on which made-up inputs are tried.
 const THUMBNAIL: u32 = 32;
+/// How far one of four samples lies from its pixel's centre, along an axis.
+const SAMPLE_REACH: f64 = 0.375;
 
 /// What a vertex shader has given.
 pub struct Vertices {

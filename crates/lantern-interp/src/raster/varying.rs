@@ -114,12 +114,18 @@ impl Stance {
             ]
         });
         let cut = if is_clipped(drawing, &figure.places) { CUT_SNAP } else { 0.0 };
-        let levers = [0, 1].map(|axis| point[axis] + drawing.half()[axis] + 1.0);
+        let is_line = drawing.state.primitive == Primitive::Line;
+        let levers = [0, 1].map(|axis| {
+            // A line's planes may start from either end, however far out of view that is.
+            let ends = figure.places.iter().filter(|it| is_line && it.w > 0.0);
+            ends.map(|it| (it.on_screen()[axis] - point[axis]).abs())
+                .fold(point[axis] + drawing.half()[axis] + 1.0, f64::max)
+        });
         let terms = [0, 1, 2].map(|at| {
             let [a, b, _] = figure.weights[at].0;
             weights[at].abs() + 2.0 * (a.abs() * levers[0] + b.abs() * levers[1])
         });
-        let reach = if drawing.state.primitive == Primitive::Line { LINE_REACH } else { cut };
+        let reach = if is_line { LINE_REACH } else { cut };
         Self { weights, slacks, excess: excess.map(|it| it.max(0.0) + reach), terms, levers }
     }
 

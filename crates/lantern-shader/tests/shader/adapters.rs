@@ -28,8 +28,19 @@ pub(crate) fn as_sent(job: &Job) -> Job {
 
 /// What each adapter that has the features gives, in the order of `bounds`.
 pub(crate) fn run(launch: &Launch, bounds: &Bounds) -> Result<Vec<(String, Outputs)>, String> {
+    let all = run_on(launch, bounds, |_| true)?;
+    if all.is_empty() { Err("no adapter can run it".into()) } else { Ok(all) }
+}
+
+/// The same for those of them whose id is wanted, which may be none.
+pub(crate) fn run_on(
+    launch: &Launch,
+    bounds: &Bounds,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<Vec<(String, Outputs)>, String> {
     let (job, mut all) = (as_sent(&launch.job()), Vec::new());
-    for (id, gpu) in GPUS.lock().unwrap_or_else(PoisonError::into_inner).iter_mut() {
+    let mut gpus = GPUS.lock().unwrap_or_else(PoisonError::into_inner);
+    for (id, gpu) in gpus.iter_mut().filter(|it| is_wanted(&it.0)) {
         let returned = match gpu.run(&job) {
             Err(lantern_gpu::Error::Unsupported(_)) => continue,
             other => other.map_err(|error| format!("{id}: {error}"))?,
@@ -42,7 +53,7 @@ pub(crate) fn run(launch: &Launch, bounds: &Bounds) -> Result<Vec<(String, Outpu
         assert!(outputs.iter().map(Vec::len).eq(counts), "{id}");
         all.push((id.clone(), outputs));
     }
-    if all.is_empty() { Err("no adapter can run it".into()) } else { Ok(all) }
+    Ok(all)
 }
 
 /// What the first adapter that has the features returns.

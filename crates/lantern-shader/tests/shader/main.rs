@@ -12,6 +12,7 @@ mod kernels;
 mod languages;
 mod mutants;
 mod precise;
+mod random_draws;
 mod resource_arrays;
 mod sampled;
 mod spirv;
