@@ -74,14 +74,14 @@ pub(crate) fn primitive_state(state: &FixedFunction) -> wgpu::PrimitiveState {
     }
 }
 
-pub(crate) fn blend_state(Blend { color, alpha }: Blend) -> wgpu::BlendState {
+pub(crate) fn blend_state(Blend { color, alpha, .. }: Blend) -> wgpu::BlendState {
     let component = |Mix { operation, src_factor, dst_factor }| {
         // WebGPU wants the factors that have no effect to be 1.
         let is_idle = matches!(operation, Operation::Min | Operation::Max);
         let [src_factor, dst_factor] = [src_factor, dst_factor].map(|factor| {
             same_variant!(if is_idle { Factor::One } else { factor }, Factor => BlendFactor:
                 Zero One Src OneMinusSrc SrcAlpha OneMinusSrcAlpha Dst OneMinusDst DstAlpha OneMinusDstAlpha
-                SrcAlphaSaturated
+                SrcAlphaSaturated Constant OneMinusConstant
             )
         });
         let operation = same_variant!(operation, Operation => BlendOperation: Add Subtract ReverseSubtract Min Max);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use lantern_sampling::{DepthTest, FixedFunction, Format, Kind};
+use lantern_sampling::{DepthBias, DepthTest, FixedFunction, Format, Kind};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, Handle, ImageClass, ImageDimension, Module, Type, TypeInner, VectorSize};
 
@@ -126,7 +126,10 @@ impl Gpu {
             }),
             layout: Some(&self.pipeline_layout(&key.layout)?),
             primitive: primitive_state(&key.state),
-            depth_stencil: key.state.depth.map(|test| depth_state(test, key.depth_format)),
+            depth_stencil: key
+                .state
+                .depth
+                .map(|test| depth_state(test, key.state.depth_bias, key.depth_format)),
             multisample: wgpu::MultisampleState { count: key.state.samples, ..Default::default() },
             multiview_mask: None,
             cache: None,
@@ -243,6 +246,7 @@ fn attributes(stream: &Stream) -> Vec<wgpu::VertexAttribute> {
 
 fn depth_state(
     DepthTest { compare, writes }: DepthTest,
+    DepthBias { units, slope }: DepthBias,
     format: Format,
 ) -> wgpu::DepthStencilState {
     wgpu::DepthStencilState {
@@ -250,7 +254,7 @@ fn depth_state(
         depth_write_enabled: Some(writes),
         depth_compare: Some(compare_function(compare)),
         stencil: Default::default(),
-        bias: Default::default(),
+        bias: wgpu::DepthBiasState { constant: units, slope_scale: slope.0, clamp: 0.0 },
     }
 }
 

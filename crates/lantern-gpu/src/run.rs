@@ -138,6 +138,10 @@ impl Gpu {
                     0.0,
                     1.0,
                 );
+                if let Some(blend) = draw.state.blend {
+                    let [r, g, b, a] = blend.constant.map(|it| it.0.into());
+                    pass.set_blend_constant(wgpu::Color { r, g, b, a });
+                }
                 if let Some(window) = draw.only {
                     let Window { origin: [x, y], size: [width, height] } =
                         window.in_quads(draw.size);

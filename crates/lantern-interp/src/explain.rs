@@ -1,5 +1,7 @@
 //! The story of one output value.
 
+use std::ops::Range;
+
 use naga::Span;
 
 use crate::{Bound, Scalar};
@@ -11,8 +13,60 @@ pub struct Explanation {
     pub invocation: String,
     /// Each parameter, `let` and assignment, in the order in which they ran.
     pub steps: Vec<Step>,
+    /// In a draw, whose steps those are.
+    pub fragments: Vec<Fragment>,
     /// The operations whose legal error makes up most of the value's range, the largest first.
     pub blame: Vec<Blame>,
+}
+
+/// A primitive that is shaded at a pixel.
+#[derive(Clone, Debug)]
+pub struct Fragment {
+    /// Its number in the draw.
+    pub primitive: u32,
+    /// The best that one of its samples has met.
+    pub fate: Fate,
+    /// Among the explanation's.
+    pub steps: Range<usize>,
+}
+
+/// How far a fragment has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    /// It does not cover the pixel in the plain run.
+    Beside,
+    /// It has failed the depth test.
+    Hidden,
+    /// Or its shader has masked it.
+    Discarded,
+    /// It has come into the target.
+    Drawn,
+}
+
+impl Fate {
+    /// The name that is watched once a fragment has come so far. No variable can have it.
+    pub(crate) fn mark(self) -> &'static str {
+        ["(beside)", "(hidden)", "(discarded)", "(drawn)"][self as usize]
+    }
+}
+
+impl Explanation {
+    /// Takes in one more watched step, or the mark of a fate.
+    pub(crate) fn add(&mut self, step: Step) {
+        let fates = [Fate::Beside, Fate::Hidden, Fate::Discarded, Fate::Drawn];
+        let (fate, end) = (fates.into_iter().find(|it| it.mark() == step.name), self.steps.len());
+        match (fate, self.fragments.last_mut()) {
+            (Some(fate @ Fate::Beside), _) => {
+                let primitive = step.values[0].1.expected as u32;
+                self.fragments.push(Fragment { primitive, fate, steps: end..end });
+            }
+            (Some(fate), own) => own.into_iter().for_each(|it| it.fate = it.fate.max(fate)),
+            (None, own) => {
+                own.into_iter().for_each(|it| it.steps.end = end + 1);
+                self.steps.push(step);
+            }
+        }
+    }
 }
 
 /// A variable that was given a value.

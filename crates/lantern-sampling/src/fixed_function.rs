@@ -2,6 +2,7 @@
 //!
 //! <https://www.w3.org/TR/webgpu/#render-pipeline>
 
+use ordered_float::OrderedFloat;
 use serde::{Deserialize, Serialize};
 
 use crate::Compare;
@@ -23,6 +24,8 @@ pub struct FixedFunction {
     pub samples: u32,
     /// Without it, there is no depth target.
     pub depth: Option<DepthTest>,
+    /// Of triangles, before that test.
+    pub depth_bias: DepthBias,
     /// For every target of floats.
     pub blend: Option<Blend>,
 }
@@ -35,6 +38,7 @@ impl Default for FixedFunction {
             is_front_clockwise: false,
             samples: 1,
             depth: None,
+            depth_bias: DepthBias::default(),
             blend: None,
         }
     }
@@ -66,6 +70,15 @@ pub struct DepthTest {
     pub writes: bool,
 }
 
+/// What is added to a triangle's depths.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct DepthBias {
+    /// In units of the last place of its furthest depth.
+    pub units: i32,
+    /// A multiple of what its depth changes from one pixel to the next.
+    pub slope: OrderedFloat<f32>,
+}
+
 /// How a fragment's colour is mixed with the target's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -74,6 +87,8 @@ pub struct Blend {
     pub color: Mix,
     /// For alpha.
     pub alpha: Mix,
+    /// What [`Factor::Constant`] stands for.
+    pub constant: [OrderedFloat<f32>; 4],
 }
 
 impl Blend {
@@ -82,11 +97,15 @@ impl Blend {
         use Factor::{One, OneMinusSrcAlpha, SrcAlpha};
         let (over, sum) = (Mix::sum(One, OneMinusSrcAlpha), Mix::sum(One, One));
         [
-            ("alpha", Self { color: Mix::sum(SrcAlpha, OneMinusSrcAlpha), alpha: over }),
-            ("premultiplied", Self { color: over, alpha: over }),
-            ("additive", Self { color: sum, alpha: sum }),
+            ("alpha", Self::of(Mix::sum(SrcAlpha, OneMinusSrcAlpha), over)),
+            ("premultiplied", Self::of(over, over)),
+            ("additive", Self::of(sum, sum)),
         ]
     };
+
+    const fn of(color: Mix, alpha: Mix) -> Self {
+        Self { color, alpha, constant: [OrderedFloat(0.0); 4] }
+    }
 }
 
 /// One half of a [`Blend`].
@@ -143,4 +162,6 @@ pub enum Factor {
     DstAlpha,
     OneMinusDstAlpha,
     SrcAlphaSaturated,
+    Constant,
+    OneMinusConstant,
 }

@@ -21,7 +21,8 @@ mod texture;
 
 pub use allowed::allowed;
 pub use fixed_function::{
-    Blend, DepthTest, Face, Factor, FixedFunction, Mix, Operation, Primitive, SAMPLE_OFFSETS,
+    Blend, DepthBias, DepthTest, Face, Factor, FixedFunction, Mix, Operation, Primitive,
+    SAMPLE_OFFSETS,
 };
 pub use format::{Format, Kind};
 pub use ideal::sample;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use lantern_core::Triangles;
-use lantern_sampling::{Blend, Compare, DepthTest, Face};
+use lantern_sampling::{Blend, Compare, DepthBias, DepthTest, Face, Primitive};
 use lantern_shader::{Draw, Input, Topology, unknown_name};
 use lantern_source::{File, Request, Shader};
 use naga::ShaderStage;
@@ -66,14 +66,18 @@ impl<'a> Layers<'a> {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct Depth {
     #[serde(alias = "depthCompare", alias = "depth_compare")]
     compare: Option<String>,
     #[serde(alias = "depthWriteEnabled", alias = "depth_write_enabled")]
     write: Option<bool>,
     clear: Option<f64>,
+    #[serde(alias = "depthBias", alias = "depth_bias")]
+    bias: i32,
+    #[serde(alias = "depthBiasSlopeScale", alias = "depth_bias_slope_scale")]
+    slope_bias: f32,
 }
 
 impl Reader<'_> {
@@ -194,9 +198,7 @@ impl Reader<'_> {
             if it.entries().is_ok() { it.deserialize() } else { it.choice(&Blend::NAMED) }
         })?;
         draw.state.samples = keys.optional("samples", samples)?.unwrap_or(1);
-        if let Some((test, clear)) = keys.optional("depth", depth)?.flatten() {
-            (draw.state.depth, draw.canvas.clear_depth) = (Some(test), (clear as f32).into());
-        }
+        keys.optional("depth", |it| read_depth(it, &mut draw))?;
         draw.canvas.clear_color =
             keys.optional("clear", |all| all.array(|it| it.real(ANY)))?.unwrap_or_default();
         Ok(Some(Arc::new(draw)))
@@ -311,12 +313,12 @@ fn samples(value: Value) -> Result<u32> {
     }
 }
 
-/// With what the target is cleared to: the furthest depth, unless the case says otherwise.
-fn depth(value: Value) -> Result<Option<(DepthTest, f64)>> {
-    let Depth { compare, write, clear } = match value.deserialize()? {
-        Input::Bool(false) => return Ok(None),
-        Input::Bool(true) => Depth { compare: None, write: None, clear: None },
-        Input::Text(name) => Depth { compare: Some(name), write: None, clear: None },
+/// The target is cleared to the furthest depth, unless the case says otherwise.
+fn read_depth(value: Value, draw: &mut Draw) -> Result<()> {
+    let Depth { compare, write, clear, bias, slope_bias } = match value.deserialize()? {
+        Input::Bool(false) => return Ok(()),
+        Input::Bool(true) => Depth::default(),
+        Input::Text(name) => Depth { compare: Some(name), ..Depth::default() },
         _ => value.deserialize()?,
     };
     // The nearest to either of OpenGL's would be `equal`.
@@ -327,14 +329,17 @@ fn depth(value: Value) -> Result<Option<(DepthTest, f64)>> {
     };
     let compare = lantern_shader::choose("depth test", name, &Compare::NAMED)
         .map_err(|it| value.remark(it))?;
-    match clear.unwrap_or(if matches!(compare, Compare::Greater | Compare::GreaterEqual) {
-        0.0
-    } else {
-        1.0
-    }) {
-        clear if (0.0..=1.0).contains(&clear) => {
-            Ok(Some((DepthTest { compare, writes: write.unwrap_or(true) }, clear)))
-        }
-        clear => Err(value.remark(format!("a depth lies from 0 to 1, and is not {clear}"))),
+    let is_reversed = matches!(compare, Compare::Greater | Compare::GreaterEqual);
+    let clear = clear.unwrap_or(if is_reversed { 0.0 } else { 1.0 });
+    if !(0.0..=1.0).contains(&clear) {
+        return Err(value.remark(format!("a depth lies from 0 to 1, and is not {clear}")));
+    } else if !slope_bias.is_finite() {
+        return Err(value.remark(format!("`slope_bias` cannot be {slope_bias}")));
+    } else if (bias, slope_bias) != (0, 0.0) && draw.topology.primitive() != Primitive::Triangle {
+        return Err(value.remark("only triangles take a depth bias"));
     }
+    draw.state.depth = Some(DepthTest { compare, writes: write.unwrap_or(true) });
+    draw.state.depth_bias = DepthBias { units: bias, slope: slope_bias.into() };
+    draw.canvas.clear_depth = (clear as f32).into();
+    Ok(())
 }

@@ -180,7 +180,7 @@ pub(crate) fn explain(
         found.as_ref().and_then(|found| found.outcomes[output].get(index)?.flaw.unbounded_at());
     let Some(invocation) = writer(run, found.as_ref(), output, index) else {
         let blame = Vec::from_iter(lost.map(|at| blame((at, at, 1.0))));
-        return Explanation { invocation: "no invocation".into(), steps: Vec::new(), blame };
+        return Explanation { invocation: "no invocation".into(), blame, ..Explanation::default() };
     };
     let contested = found.as_ref().map_or(&uncontested, |found| &found.shared.contested);
     let (mut machine, _) = retrace(Setting { contested, ..setting }, invocation, Vec::new());
@@ -210,7 +210,10 @@ pub(crate) fn explain(
             .map(|&(scalar, it)| (scalar, bound(it, scalar.number(it.value))))
             .collect(),
     });
-    Explanation { invocation: run.grid.name(invocation), steps: steps.collect(), blame }
+    let mut story =
+        Explanation { invocation: run.grid.name(invocation), blame, ..Explanation::default() };
+    steps.for_each(|step| story.add(step));
+    story
 }
 
 /// A variable has no scale, so any range that it has counts as narrow.

@@ -125,6 +125,8 @@ pub(crate) enum Input {
 pub(crate) enum Question {
     /// How many fragments the pixel has left. It then takes the first of them, of which the rest speak.
     Next,
+    /// Its number in the draw.
+    Primitive,
     /// By sample.
     Covers(usize),
     Depth(usize),

@@ -16,7 +16,7 @@ use super::pointer::Pointer;
 use super::term::Term;
 use crate::code::{Action, Input, Question};
 use crate::ops::Op;
-use crate::{Error, Layout, Merger, Rules, Scalar, Target};
+use crate::{Error, Fate, Layout, Merger, Rules, Scalar, Target};
 
 const COVERAGE: &str = "coverage";
 pub(crate) const DEPTH_TEST: &str = "the depth test";
@@ -60,6 +60,7 @@ impl<'b> Compiler<'b> {
                     self.builder.effect(Action::Exit(done), &[]);
                     Ok(())
                 })?;
+                self.mark(Fate::Beside);
                 let (is_kept, shaded) = self.shade(function, info)?;
                 (0..merger.state.samples as usize).try_for_each(|sample| {
                     at(COVERAGE);
@@ -82,6 +83,12 @@ impl<'b> Compiler<'b> {
 
     fn ask(&self, question: Question, scalar: Scalar) -> Term<'b> {
         self.builder.value(Action::Input(Input::Raster(question), scalar), &[], scalar)
+    }
+
+    /// Tells an explanation how far the fragment has come.
+    fn mark(&self, fate: Fate) {
+        let primitive = self.ask(Question::Primitive, Scalar::U32);
+        self.builder.effect(Action::Watch(fate.mark().into(), vec![Scalar::U32]), &[primitive]);
     }
 
     fn holding(&self, values: &[Term<'b>]) -> Result<Pointer<'b>, Error> {
@@ -152,6 +159,7 @@ impl<'b> Compiler<'b> {
         at: &dyn Fn(&'static str),
     ) -> Result<(), Error> {
         at(DEPTH_TEST);
+        self.mark(Fate::Hidden);
         let depth = match &shaded.depth {
             Some(own) => own.load()?[0],
             None => self.ask(Question::Depth(sample), Scalar::F32),
@@ -160,11 +168,13 @@ impl<'b> Compiler<'b> {
         let passes =
             self.passes(state.depth.map_or(Compare::Always, |it| it.compare), depth, stored);
         self.builder.when(passes, || {
+            self.mark(Fate::Discarded);
             let mut is_kept = is_kept.load()?[0];
             if let Some(mask) = &shaded.mask {
                 is_kept = is_kept & !(mask.load()?[0] & (1 << sample)).equals(0);
             }
             self.builder.when(is_kept, || {
+                self.mark(Fate::Drawn);
                 if state.depth.is_some_and(|it| it.writes) {
                     pixel.depths[sample].store(&[depth])?;
                 }
@@ -241,6 +251,8 @@ impl<'b> Compiler<'b> {
         let mixed = |channel: usize| {
             let mix = if channel == 3 { blend.alpha } else { blend.color };
             let (own, old) = (source[channel], target[channel]);
+            let constant =
+                || self.incoming(one.like(blend.constant[channel].0.into()), format, channel);
             let weight = |factor| match factor {
                 Factor::Zero | Factor::One => None,
                 Factor::SrcAlphaSaturated => (channel < 3).then(|| alpha.min(one - target_alpha)),
@@ -252,6 +264,8 @@ impl<'b> Compiler<'b> {
                 Factor::OneMinusDst => Some(one - old),
                 Factor::DstAlpha => Some(target_alpha),
                 Factor::OneMinusDstAlpha => Some(one - target_alpha),
+                Factor::Constant => Some(constant()),
+                Factor::OneMinusConstant => Some(one - constant()),
             };
             let is_fixed_point = format.step(channel).1 == 0.0;
             let product = |value: Term<'b>, factor| match weight(factor) {

@@ -32,6 +32,7 @@ impl Asked<'_> {
             (Some(varying), _) => fill(&mut |lane| leaning(cursor.estimate(lane, varying))),
             (None, Input::Raster(question)) => fill(&mut |lane| match question {
                 Question::Next => cursor.advance(lane).into(),
+                Question::Primitive => cursor.primitive(lane).into(),
                 Question::Covers(sample) => (cursor.covers(lane, sample) & 1).into(),
                 Question::Depth(sample) => leaning(cursor.depth(lane, sample)),
                 Question::ColorBefore(location, channel) => {

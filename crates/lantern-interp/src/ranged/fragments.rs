@@ -53,6 +53,7 @@ impl<'a> Fragments<'a> {
                     arithmetic.raised.retain(|&(_, other), _| other != lane);
                     exact(self.cursor.advance(lane).into())
                 }
+                Question::Primitive => exact(self.cursor.primitive(lane).into()),
                 Question::Covers(sample) => return Some(self.covers(arithmetic, sample)),
                 Question::Depth(sample) => self.cursor.depth(lane, sample),
                 Question::ColorBefore(location, channel) => {

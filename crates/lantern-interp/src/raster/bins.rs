@@ -5,8 +5,8 @@ use std::ops::Range;
 use itertools::iproduct;
 use lantern_sampling::Primitive;
 
-use super::{Drawing, SAMPLE_REACH};
 use super::figure::{Figure, Place};
+use super::{Drawing, SAMPLE_REACH};
 
 /// The side of a tile, in pixels.
 pub(super) const TILE: u32 = 16;
@@ -70,8 +70,10 @@ impl Entry {
 
     /// The columns or the rows that have a sample in it.
     pub(super) fn pixels(&self, drawing: &Drawing, axis: usize) -> Range<u32> {
-        let (offset, spread) =
-            (drawing.half()[axis] - 0.5, if drawing.state.samples > 1 { SAMPLE_REACH } else { 0.0 });
+        let (offset, spread) = (
+            drawing.half()[axis] - 0.5,
+            if drawing.state.samples > 1 { SAMPLE_REACH } else { 0.0 },
+        );
         let first = (f64::from(self.low[axis]) + offset - spread).ceil();
         let end = (f64::from(self.high[axis]) + offset + spread).floor() + 1.0;
         first as u32..(end as u32).min(drawing.size[axis])

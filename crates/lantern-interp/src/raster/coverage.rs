@@ -98,7 +98,7 @@ impl Tile {
                 let Range { start, end } = entry.pixels(drawing, axis);
                 start.max(corner[axis])..end.min(corner[axis] + TILE)
             };
-            let (cuts, columns) = (figure.cuts(drawing), within(0));
+            let (cuts, columns, bias) = (figure.cuts(drawing), within(0), figure.bias(drawing));
             for y in within(1) {
                 for x in columns.clone() {
                     for sample in drawing.samples() {
@@ -111,9 +111,9 @@ impl Tile {
                         if layers.last().is_none_or(|it: &Layer| it.primitive != primitive) {
                             layers.push(Layer { primitive, covers: 0, shows: 0 });
                         }
-                        let is_seen = sight
-                            .as_mut()
-                            .is_none_or(|it| it.admits([x, y], sample, figure.depth_at(point)));
+                        let is_seen = sight.as_mut().is_none_or(|it| {
+                            it.admits([x, y], sample, figure.depth_at(point) + bias)
+                        });
                         let (own, earlier) =
                             layers.split_last_mut().expect("it has just been added");
                         (own.covers, own.shows) =

@@ -181,6 +181,10 @@ impl<'a> Cursor<'a> {
         (self.lanes[lane].pixel.map(|it| it / 2), self.lanes[lane].fragment.primitive)
     }
 
+    pub(crate) fn primitive(&self, lane: usize) -> u32 {
+        self.lanes[lane].fragment.primitive
+    }
+
     pub(crate) fn is_astray(&self) -> bool {
         self.doubts.is_some_and(|it| it.is_astray)
     }
@@ -218,7 +222,16 @@ impl<'a> Cursor<'a> {
             .figure
             .places
             .map(|it| if it.w > 0.0 { it.z / it.w } else { f64::NAN });
-        self.among_corners(estimate, depths)
+        self.biased(&self.lanes[lane].figure, self.among_corners(estimate, depths))
+    }
+
+    #[inline]
+    fn biased(&self, figure: &Figure, depth: Estimate) -> Estimate {
+        if self.drawing.has_bias() {
+            figure.biased(self.drawing, self.doubts, depth)
+        } else {
+            depth
+        }
     }
 
     /// A component of the position, or else 1, over w.
@@ -331,14 +344,23 @@ impl<'a> Cursor<'a> {
             Varying::Position(component) => {
                 // With several samples, the depth and the w may be those of any.
                 let reach = [if drawing.state.samples > 1 { SAMPLE_REACH } else { 0.0 }; 2];
-                self.over_w(lane, (drawing.centre(*pixel), reach), (component == 2).then_some(2))
+                let place = (drawing.centre(*pixel), reach);
+                if component == 3 {
+                    return self.over_w(lane, place, None);
+                }
+                // The shader may see its depth with the bias or without.
+                let biased = self.biased(figure, self.over_w(lane, place, Some(2)));
+                Estimate { rest: biased.rest + figure.bias(drawing).abs(), ..biased }
             }
             Varying::PointCoord(axis) => {
                 let (size, offset) = (
                     drawing.point_size(figure.vertices[0]),
                     figure.edges[2 * axis].at(drawing.centre(*pixel)),
                 );
-                Estimate::around(offset / size, (stance.first_order_shift(axis) + 1.0 / 16.0) / size)
+                Estimate::around(
+                    offset / size,
+                    (stance.first_order_shift(axis) + 1.0 / 16.0) / size,
+                )
             }
             Varying::FrontFacing => {
                 let may_turn = self.doubts.is_some_and(|it| Stance::is_sliver(figure, it))
@@ -371,14 +393,15 @@ impl<'a> Cursor<'a> {
     /// The plain point at which a varying is taken, and how far along each axis a GPU's may be from it.
     fn place_of(&self, lane: usize, site: Site) -> ([f64; 2], [f64; 2]) {
         let Lane { pixel, fragment, .. } = &self.lanes[lane];
-        let (offset, reach) = match (site, fragment.sample.map(|it| SAMPLE_OFFSETS[usize::from(it)])) {
-            _ if self.drawing.state.samples == 1 => (CENTRE, [0.0; 2]),
-            (Site::Centre, None) => (CENTRE, [0.0; 2]),
-            (Site::Centre, Some(sample)) => (CENTRE, sample.map(f64::abs)),
-            (Site::Sample, Some(sample)) => (sample, [0.0; 2]),
-            (Site::Centroid, Some(sample)) => (sample, [0.75; 2]),
-            (Site::Centroid | Site::Sample, None) => self.centroid(lane),
-        };
+        let (offset, reach) =
+            match (site, fragment.sample.map(|it| SAMPLE_OFFSETS[usize::from(it)])) {
+                _ if self.drawing.state.samples == 1 => (CENTRE, [0.0; 2]),
+                (Site::Centre, None) => (CENTRE, [0.0; 2]),
+                (Site::Centre, Some(sample)) => (CENTRE, sample.map(f64::abs)),
+                (Site::Sample, Some(sample)) => (sample, [0.0; 2]),
+                (Site::Centroid, Some(sample)) => (sample, [0.75; 2]),
+                (Site::Centroid | Site::Sample, None) => self.centroid(lane),
+            };
         ([0, 1].map(|axis| self.drawing.centre(*pixel)[axis] + offset[axis]), reach)
     }
 
@@ -391,9 +414,8 @@ impl<'a> Cursor<'a> {
             all.filter(move |it| test(it.1)).map(|it| it.0)
         };
         let plain = || offsets(|it| it & 1 == 1);
-        let mean = [0, 1].map(|axis| {
-            plain().map(|it| it[axis]).sum::<f64>() / plain().count().max(1) as f64
-        });
+        let mean = [0, 1]
+            .map(|axis| plain().map(|it| it[axis]).sum::<f64>() / plain().count().max(1) as f64);
         let Some(doubts) = self.doubts else { return (mean, [0.0; 2]) };
         if doubts.profile == Profile::Conformant {
             return (mean, mean.map(|it| it.abs() + 0.5));
@@ -404,12 +426,13 @@ impl<'a> Cursor<'a> {
         }
         let may_help = sure == 0 && self.has_helpers;
         let may_take_centre = may_help
-            || doubts.claim(drawing, (fragment.primitive, figure), drawing.centre(*pixel)).is_some();
+            || doubts
+                .claim(drawing, (fragment.primitive, figure), drawing.centre(*pixel))
+                .is_some();
         let samples = if may_help { offsets(|_| true) } else { offsets(|it| it != 0) };
         let others = samples.chain(may_take_centre.then_some(CENTRE));
-        let reach = [0, 1].map(|axis| {
-            others.clone().map(|it| (it[axis] - mean[axis]).abs()).fold(0.0, f64::max)
-        });
+        let reach = [0, 1]
+            .map(|axis| others.clone().map(|it| (it[axis] - mean[axis]).abs()).fold(0.0, f64::max));
         (mean, reach)
     }
 
@@ -421,7 +444,7 @@ impl<'a> Cursor<'a> {
         let depths = |figure: &Figure| {
             let errors = doubts.errors_over_w(drawing, figure, Some(2), figure.depth_at(centre));
             let stance = Stance::new(drawing, figure, doubts, centre).loosened([SAMPLE_REACH; 2]);
-            stance.across_screen(figure, figure.places.map(|it| it.z), errors)
+            self.biased(figure, stance.across_screen(figure, figure.places.map(|it| it.z), errors))
         };
         let depth = depths(&own.figure);
         let surely_passes = |stored: Estimate| {

@@ -8,6 +8,7 @@
 //! Nothing is clipped but to find a primitive's pixels. Edges and weights are linear in homogeneous coordinates,
 //! even where a corner lies behind the eye (Olano and Greer 1997).
 
+mod bias;
 mod bins;
 mod coverage;
 mod cursor;

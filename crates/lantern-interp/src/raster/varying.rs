@@ -229,7 +229,27 @@ impl Stance {
     }
 }
 
-fn gradient(figure: &Figure, values: [f64; 3]) -> [f64; 2] {
+/// How far the gradient of what is `values` over w may be off, along both axes together. Snapping tilts the plane, and so
+/// do the corners' own `errors`.
+pub(super) fn gradient_error(
+    drawing: &Drawing,
+    figure: &Figure,
+    doubts: &Doubts,
+    (values, errors): ([f64; 3], [f64; 3]),
+) -> f64 {
+    let [x, y] = gradient(figure, values).map(f64::abs);
+    let cut = if is_clipped(drawing, &figure.places) { f64::INFINITY } else { 0.0 };
+    let slacks = figure.vertices.map(|it| doubts.slacks[it]);
+    let tilts = [0, 1, 2]
+        .map(|at| x * slacks[at][0] + y * slacks[at][1] + errors[at] + ROUNDING * values[at].abs());
+    let first = dot(figure.weights.map(|it| it.0[0].abs() + it.0[1].abs()), tilts);
+    // What is left of a clipped triangle may be a sliver, whose slope is anyone's guess.
+    feedback(figure, slacks).map_or(f64::INFINITY, |[[xx, xy], [yx, yy]]| {
+        first * (1.0 + xy + yx) / ((1.0 - xx) * (1.0 - yy) - xy * yx) + cut.min(x + y)
+    })
+}
+
+pub(super) fn gradient(figure: &Figure, values: [f64; 3]) -> [f64; 2] {
     [0, 1].map(|axis| dot(figure.weights.map(|it| it.0[axis]), values))
 }
 

@@ -41,7 +41,8 @@ impl Topology {
         ("triangle-strip", Self::TriangleStrip),
     ];
 
-    pub(super) fn primitive(self) -> Primitive {
+    /// What it makes.
+    pub fn primitive(self) -> Primitive {
         match self {
             Self::PointList => Primitive::Point,
             Self::LineList | Self::LineStrip => Primitive::Line,

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use lantern_interp::{Argument, Hazard, HazardKind, Raster, Site, Varying, Work};
+use lantern_interp::{Argument, Hazard, HazardKind, Profile, Raster, Site, Varying, Work};
 use lantern_sampling::Compare;
 use lantern_source::Language;
 use lantern_verdict::{Error, sample};
-use naga::{Binding, BuiltIn};
+use naga::{Binding, BuiltIn, TypeInner};
 
 use super::VertexStage;
 use crate::search::{Finding, Grade, Outcome, search};
@@ -45,6 +45,10 @@ pub(crate) fn of_stages(
         witness: it.witness.and_then(|vertex| launch.redrawn(vertex, &own.policy.options())),
         ..it
     }));
+    if !found.iter().any(Finding::spoils_vertices) {
+        let hazard = straying(launch, stage, own.policy.options().profile);
+        found.extend(hazard.map(|it| Finding::at_a_glance(launch, &it)));
+    }
     Ok((found, Some(VertexSearch { unjudged: prediction.bounds.unreached, case: own, outcome })))
 }
 
@@ -56,6 +60,30 @@ pub(crate) struct VertexSearch {
 }
 
 impl VertexStage {
+    /// With no words yet, where the position is declared, or else where it is last given.
+    fn hazard_of_position(&self, kind: HazardKind) -> Hazard {
+        let (shader, function) = (&*self.draw.vertex, self.launch.name());
+        let declared = || {
+            let point = shader.module.entry_points.iter().find(|it| it.name == function)?;
+            let ty = point.function.result.as_ref()?.ty;
+            let TypeInner::Struct { members, .. } = &shader.module.types[ty].inner else {
+                return None;
+            };
+            let member = members.iter().find(|it| {
+                matches!(it.binding, Some(Binding::BuiltIn(BuiltIn::Position { .. })))
+            })?;
+            shader.member(ty, member.name.as_deref()?)
+        };
+        let last_statement = || {
+            self.launch.program().statements().iter().flatten().copied().rfind(|&it| {
+                shader.language == Language::Wgsl
+                    || shader.line(it).is_some_and(|line| line.contains("gl_Position"))
+            })
+        };
+        let span = declared().or_else(last_statement).unwrap_or_default();
+        Hazard { is_in_vertex: true, ..Hazard::new(kind, span, function.into()) }
+    }
+
     fn is_invariant(&self) -> bool {
         self.link
             .outputs
@@ -76,10 +104,7 @@ fn variance(launch: &Launch, stage: &VertexStage) -> Option<Hazard> {
     let (name, twin) = earlier.iter().max_by_key(likeness)?;
     let known: HashSet<_> =
         raster.drawing().canvas.earlier.iter().flat_map(|it| positions(it)).collect();
-    let (theirs, is_alike) = (
-        twin.vertex.as_ref()?,
-        own.is_subset(&known) || 2 * own.intersection(&known).count() > own.len(),
-    );
+    let (theirs, is_alike) = (twin.vertex.as_ref()?, are_computed_alike(&own, &known));
     let text = |it: &lantern_source::Shader| {
         it.files().iter().map(|file| file.text().to_owned()).collect_vec()
     };
@@ -104,23 +129,6 @@ fn variance(launch: &Launch, stage: &VertexStage) -> Option<Hazard> {
         }
         (false, _) => (format!("its position is not {attribute}"), mark),
     };
-    let (shader, function) = (&*stage.draw.vertex, stage.launch.name());
-    let point = shader.module.entry_points.iter().find(|it| it.name == function)?;
-    let members = match &shader.module.types[point.function.result.as_ref()?.ty].inner {
-        naga::TypeInner::Struct { members, .. } => &members[..],
-        _ => &[],
-    };
-    let member = members
-        .iter()
-        .find(|it| matches!(it.binding, Some(Binding::BuiltIn(BuiltIn::Position { .. }))));
-    let declared = member
-        .and_then(|it| shader.member(point.function.result.as_ref()?.ty, it.name.as_deref()?));
-    let last_statement = || {
-        stage.launch.program().statements().iter().flatten().copied().rfind(|&it| {
-            shader.language == Language::Wgsl
-                || shader.line(it).is_some_and(|line| line.contains("gl_Position"))
-        })
-    };
     let compare = stage.draw.state.depth.map_or(Compare::Always, |it| it.compare);
     Some(Hazard {
         message: format!("this draw tests for the depths that `{name}` has left, and {why}"),
@@ -129,12 +137,28 @@ fn variance(launch: &Launch, stage: &VertexStage) -> Option<Hazard> {
             Compare::NAMED[compare as usize].0
         ),
         cure,
-        is_in_vertex: true,
-        ..Hazard::new(
-            HazardKind::Invariance,
-            declared.or_else(last_statement).unwrap_or_default(),
-            function.into(),
-        )
+        ..stage.hazard_of_position(HazardKind::Invariance)
+    })
+}
+
+/// Other operations leave many positions as they were, and put the rest a rounding beside those that are `known`.
+fn are_computed_alike(own: &HashSet<[u32; 4]>, known: &HashSet<[u32; 4]>) -> bool {
+    let coarse = |bits: &[u32; 4]| bits.map(|it| it >> 8);
+    let nearly: HashSet<_> = known.iter().map(coarse).collect();
+    let new = || own.difference(known);
+    2 * new().count() < own.len() && !new().any(|it| nearly.contains(&coarse(it)))
+}
+
+/// A position with no bound leaves every pixel without one.
+fn straying(launch: &Launch, stage: &VertexStage, profile: Profile) -> Option<Hazard> {
+    launch.inputs.work.raster().filter(|it| it.is_astray(profile))?;
+    Some(Hazard {
+        message: "a corner may lie anywhere, since its position is not finite or has a large error"
+            .into(),
+        example: "one GPU drops its primitive, and another draws it across the target".into(),
+        cure: "Keep positions finite. To hide a primitive, give all its corners one position."
+            .into(),
+        ..stage.hazard_of_position(HazardKind::Unstable)
     })
 }
 
@@ -191,9 +215,15 @@ pub(crate) fn blame_the_centre(
     }
 }
 
+impl Finding {
+    fn spoils_vertices(&self) -> bool {
+        self.is_calm && self.hazard.is_in_vertex && !self.hazard.advisory
+    }
+}
+
 /// An undefined vertex leaves its fragments with no range. That is its hazard's doing, and no `unstable` of theirs.
 pub(crate) fn blame_the_vertices(found: &mut Vec<Finding>, hazards: &mut [Hazard]) {
-    let cause = found.iter().find(|it| it.is_calm && it.hazard.is_in_vertex && !it.hazard.advisory);
+    let cause = found.iter().find(|it| it.spoils_vertices());
     let Some(cause) = cause.map(|it| it.hazard.clone()) else { return };
     for effect in hazards.iter_mut().filter(|it| it.kind == HazardKind::Unstable) {
         found.retain(|it| !it.hazard.is_like(effect));

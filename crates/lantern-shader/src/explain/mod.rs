@@ -70,7 +70,7 @@ pub fn explain(
     } else {
         let story = prediction.launch.explain(&case.policy.options(), output, index);
         let story = story.map_err(|error| error.in_shader(&case.shader))?;
-        let steps = trace::steps(&case.shader, &story.steps, is_whole);
+        let steps = trace::story(&case.shader, &story, is_whole);
         let _ = write!(text, "`{}`, {}\n\n{steps}", case.launch.name(), story.invocation);
         blame = trace::blame(&case.shader, &story);
     }

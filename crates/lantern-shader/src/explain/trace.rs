@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use lantern_interp::{Bound, Class, Explanation, Scalar, Step};
+use lantern_interp::{Bound, Class, Explanation, Fate, Fragment, Scalar, Step};
 use lantern_source::Shader;
 use naga::Span;
 
@@ -14,9 +14,35 @@ use crate::view::number;
 /// A longer value, such as an array, is cut short.
 const MAX_SCALARS: usize = 16;
 const MAX_BLAMED: usize = 5;
+const MAX_FRAGMENTS: usize = 3;
+
+/// In a draw, each fragment has a heading. Unless `is_whole`, only the last few that came furthest have their steps.
+pub(super) fn story(shader: &Shader, story: &Explanation, is_whole: bool) -> String {
+    let Some(best) = story.fragments.iter().map(|it| it.fate).max() else {
+        return steps(shader, &story.steps, is_whole);
+    };
+    let mut left = story.fragments.iter().filter(|it| it.fate == best).count();
+    let told = story
+        .fragments
+        .iter()
+        .filter(|it| is_whole || it.fate > Fate::Beside || best == Fate::Beside);
+    let fragment = |Fragment { primitive, fate, steps: own }: &Fragment| {
+        let words = match fate {
+            Fate::Beside => "passes the pixel by",
+            Fate::Hidden => "fails the depth test",
+            Fate::Discarded => "is discarded",
+            Fate::Drawn => "is drawn",
+        };
+        left -= usize::from(*fate == best);
+        let is_shown = is_whole || *fate == best && left < MAX_FRAGMENTS;
+        let own = if is_shown { &story.steps[own.clone()] } else { &[] };
+        format!("Primitive {primitive} {words}.\n{}", steps(shader, own, is_whole))
+    };
+    told.map(fragment).collect()
+}
 
 /// Unless `is_whole`, a step that was taken many times is shown only for the first and the last.
-pub(super) fn steps(shader: &Shader, steps: &[Step], is_whole: bool) -> String {
+fn steps(shader: &Shader, steps: &[Step], is_whole: bool) -> String {
     let mut turns = HashMap::<_, (usize, usize)>::new();
     for (at, step) in steps.iter().enumerate() {
         turns.entry((step.span.to_range(), &step.name)).or_insert((at, at)).1 = at;
@@ -46,12 +72,12 @@ pub(super) fn steps(shader: &Shader, steps: &[Step], is_whole: bool) -> String {
 /// The operations whose legal error makes up most of a value's range.
 pub(super) fn blame(shader: &Shader, explanation: &Explanation) -> String {
     let rows = explanation.blame.iter().take(MAX_BLAMED).filter(|it| it.share >= 0.005).map(|it| {
-        format!(
-            "  {:3.0}%  `{}` at {}\n",
-            100.0 * it.share,
-            culprit(shader, it),
-            place(shader, it.span)
-        )
+        let (share, culprit) = (100.0 * it.share, culprit(shader, it));
+        // What a draw does around its shaders has no line.
+        match it.span.is_defined() {
+            true => format!("  {share:3.0}%  `{culprit}` at {}\n", place(shader, it.span)),
+            false => format!("  {share:3.0}%  {culprit}\n"),
+        }
     });
     rows.collect()
 }

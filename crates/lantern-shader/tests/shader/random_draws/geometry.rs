@@ -41,7 +41,8 @@ pub(super) struct Geometry {
 impl Geometry {
     pub(super) fn new(rng: &mut Rng, size: [u32; 2]) -> Self {
         use Topology::*;
-        let topologies = [TriangleList, TriangleList, TriangleStrip, LineList, LineStrip, PointList];
+        let topologies =
+            [TriangleList, TriangleList, TriangleStrip, LineList, LineStrip, PointList];
         let shape = pick(rng, &SHAPES);
         if rng.u8(..4) == 0 {
             return Self::mesh(rng, shape, size);

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 use itertools::Itertools;
 use lantern_sampling::{
-    Blend, Compare, DepthTest, Face, Factor, FixedFunction, Format, Kind, Mix, Operation,
+    Blend, Compare, DepthBias, DepthTest, Face, Factor, FixedFunction, Format, Kind, Mix,
+    Operation, Primitive,
 };
 use lantern_shader::{Draw, Launch};
 
@@ -20,8 +21,12 @@ const FLOAT_FORMATS: [Format; 5] = {
 const INTEGER_FORMATS: [Format; 3] = [Format::Rgba8Uint, Format::Rgba16Sint, Format::Rgba32Uint];
 
 /// By columns.
-const CAMERA: [Corner; 4] =
-    [[0.96, 0.28, 0.01, 0.02], [-0.28, 0.96, 0.02, 0.0], [0.0, 0.0, 0.9, 0.1], [0.0, 0.0, 0.01, 1.0]];
+const CAMERA: [Corner; 4] = [
+    [0.96, 0.28, 0.01, 0.02],
+    [-0.28, 0.96, 0.02, 0.0],
+    [0.0, 0.0, 0.9, 0.1],
+    [0.0, 0.0, 0.01, 1.0],
+];
 const PROJECTED: &str = "camera * corner";
 const PLACEMENTS: [&str; 5] = [
     "corner",
@@ -117,6 +122,13 @@ impl Scene {
             sets_depth: state.depth.is_some() && rng.u8(..6) == 0,
             sets_mask: state.samples > 1 && rng.u8(..6) == 0,
         };
+        if rng.u8(..3) == 0
+            && state.depth.is_some()
+            && scene.geometry.topology.primitive() == Primitive::Triangle
+        {
+            let (units, slope) = (pick(rng, &[0, 2, -1000, 100_000]), pick(rng, &[0.0, 1.0, -2.5]));
+            scene.state.depth_bias = DepthBias { units, slope: slope.into() };
+        }
         if rng.u8(..3) == 0 && scene.placement != PROJECTED {
             scene.geometry.flatten();
         }
@@ -154,12 +166,15 @@ impl Scene {
 
     /// Whether the first target shows a hue that is interpolated in perspective.
     pub(super) fn shows_perspective(&self) -> bool {
-        self.has_perspective() && self.interpolations[0].starts_with("perspective") && self.targets[0].1.0.starts_with("v.hue")
+        self.has_perspective()
+            && self.interpolations[0].starts_with("perspective")
+            && self.targets[0].1.0.starts_with("v.hue")
     }
 
     pub(super) fn launch(&self, fault: Option<Fault>) -> Launch {
         let source = self.source(fault);
-        let mut draw = Draw::new(Arc::new(Case::function(&source, "vertex").shader), Some("vertex".into()));
+        let mut draw =
+            Draw::new(Arc::new(Case::function(&source, "vertex").shader), Some("vertex".into()));
         let mut case = Case::function(&source, "fragment").size(self.size).inputs(&self.inputs());
         draw.indices = case.description.inputs.remove("indices");
         (draw.topology, draw.state) = (self.geometry.topology, self.state);
@@ -269,7 +284,11 @@ fn fixed_function(rng: &mut Rng) -> FixedFunction {
         depth: rng.bool().then_some(depth),
         blend: match rng.u8(..5) {
             0 => Some(pick(rng, &Blend::NAMED).1),
-            1 => Some(Blend { color: mix(rng), alpha: mix(rng) }),
+            1 => Some(Blend {
+                color: mix(rng),
+                alpha: mix(rng),
+                constant: from_fn(|_| level(rng).into()),
+            }),
             _ => None,
         },
         ..FixedFunction::default()
@@ -280,8 +299,19 @@ fn mix(rng: &mut Rng) -> Mix {
     use Factor::*;
     use Operation::*;
     let factors = [
-        Zero, One, Src, OneMinusSrc, SrcAlpha, OneMinusSrcAlpha, Dst, OneMinusDst, DstAlpha,
-        OneMinusDstAlpha, SrcAlphaSaturated,
+        Zero,
+        One,
+        Src,
+        OneMinusSrc,
+        SrcAlpha,
+        OneMinusSrcAlpha,
+        Dst,
+        OneMinusDst,
+        DstAlpha,
+        OneMinusDstAlpha,
+        SrcAlphaSaturated,
+        Constant,
+        OneMinusConstant,
     ];
     let operation = pick(rng, &[Add, Add, Add, Subtract, ReverseSubtract, Min, Max]);
     let [src_factor, dst_factor] =

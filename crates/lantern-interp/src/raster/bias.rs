@@ -1,0 +1,74 @@
+//! What a depth bias adds to a triangle's depths.
+//!
+//! <https://registry.khronos.org/vulkan/specs/latest/html/vkspec.html#primsrast-depthbias-computation>
+
+use lantern_sampling::DepthBias;
+
+use super::doubt::{Doubts, is_clipped};
+use super::figure::Figure;
+use super::varying::{gradient, gradient_error};
+use super::{Drawing, Estimate};
+
+impl Figure {
+    /// The plain value alone.
+    #[inline]
+    pub(super) fn bias(&self, drawing: &Drawing) -> f64 {
+        let DepthBias { units, slope } = drawing.state.depth_bias;
+        if !drawing.has_bias() {
+            return 0.0;
+        }
+        let [x, y] = self.depth_gradient();
+        f64::from(units) * last_place(self.furthest_depth()) + f64::from(slope.0) * x.max(y)
+    }
+
+    /// `depth` with the bias. A GPU takes the slope along the steeper axis or the steepest way, and it may look for the
+    /// furthest depth before or after it clips.
+    pub(super) fn biased(
+        &self,
+        drawing: &Drawing,
+        doubts: Option<&Doubts>,
+        depth: Estimate,
+    ) -> Estimate {
+        let (DepthBias { units, slope }, bias) = (drawing.state.depth_bias, self.bias(drawing));
+        let value = depth.value + bias;
+        let Some(doubts) = doubts else { return Estimate { value, ..depth } };
+        let furthest = self.furthest_depth();
+        let ends = match is_clipped(drawing, &self.places) {
+            true => [depth.value - depth.spread(), self.corner_depths().fold(1.0, f64::max)],
+            false => [furthest * (1.0 - 1e-4), furthest * (1.0 + 1e-4)],
+        };
+        let [least, most] = ends.map(|it| last_place(it.max(0.0)));
+        let errors = doubts.errors_over_w(drawing, self, Some(2), depth.value);
+        let [x, y] = self.depth_gradient();
+        let of_slope = x.hypot(y) - x.max(y)
+            + gradient_error(drawing, self, doubts, (self.places.map(|it| it.z), errors));
+        let of_slope = if slope == 0.0 { 0.0 } else { f64::from(slope.0.abs()) * of_slope };
+        let rounding = f64::from(f32::EPSILON) * (value.abs() + bias.abs());
+        let rest = depth.rest + f64::from(units).abs() * (most - least) + of_slope + rounding;
+        Estimate { value, rest, ..depth }
+    }
+
+    fn depth_gradient(&self) -> [f64; 2] {
+        gradient(self, self.places.map(|it| it.z)).map(f64::abs)
+    }
+
+    fn corner_depths(&self) -> impl Iterator<Item = f64> {
+        self.places.into_iter().map(|it| (it.z / it.w).abs())
+    }
+
+    fn furthest_depth(&self) -> f64 {
+        self.corner_depths().fold(0.0, f64::max).min(1.0)
+    }
+}
+
+impl Drawing {
+    #[inline]
+    pub(super) fn has_bias(&self) -> bool {
+        self.state.depth_bias != DepthBias::default()
+    }
+}
+
+fn last_place(depth: f64) -> f64 {
+    let depth = (depth as f32).min(f32::MAX / 2.0);
+    f64::from(depth.next_up() - depth)
+}
