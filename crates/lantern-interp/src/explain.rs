@@ -25,14 +25,14 @@ pub struct Fragment {
     /// Its number in the draw.
     pub primitive: u32,
     /// The best that one of its samples has met.
-    pub fate: Fate,
+    pub passage: Passage,
     /// Among the explanation's.
     pub steps: Range<usize>,
 }
 
 /// How far a fragment has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
+pub enum Passage {
     /// It does not cover the pixel in the plain run.
     Beside,
     /// It has failed the depth test.
@@ -43,7 +43,7 @@ pub enum Fate {
     Drawn,
 }
 
-impl Fate {
+impl Passage {
     /// The name that is watched once a fragment has come so far. No variable can have it.
     pub(crate) fn mark(self) -> &'static str {
         ["(beside)", "(hidden)", "(discarded)", "(drawn)"][self as usize]
@@ -51,16 +51,19 @@ impl Fate {
 }
 
 impl Explanation {
-    /// Takes in one more watched step, or the mark of a fate.
+    /// Takes in one more watched step, or the mark of a passage.
     pub(crate) fn add(&mut self, step: Step) {
-        let fates = [Fate::Beside, Fate::Hidden, Fate::Discarded, Fate::Drawn];
-        let (fate, end) = (fates.into_iter().find(|it| it.mark() == step.name), self.steps.len());
-        match (fate, self.fragments.last_mut()) {
-            (Some(fate @ Fate::Beside), _) => {
+        let passages = [Passage::Beside, Passage::Hidden, Passage::Discarded, Passage::Drawn];
+        let (passage, end) =
+            (passages.into_iter().find(|it| it.mark() == step.name), self.steps.len());
+        match (passage, self.fragments.last_mut()) {
+            (Some(passage @ Passage::Beside), _) => {
                 let primitive = step.values[0].1.expected as u32;
-                self.fragments.push(Fragment { primitive, fate, steps: end..end });
+                self.fragments.push(Fragment { primitive, passage, steps: end..end });
             }
-            (Some(fate), own) => own.into_iter().for_each(|it| it.fate = it.fate.max(fate)),
+            (Some(passage), own) => {
+                own.into_iter().for_each(|it| it.passage = it.passage.max(passage))
+            }
             (None, own) => {
                 own.into_iter().for_each(|it| it.steps.end = end + 1);
                 self.steps.push(step);

@@ -49,7 +49,7 @@ pub use code::OperationId;
 pub use compile::Relaxation;
 pub use error::Error;
 pub use excerpt::{Excerpt, Extent};
-pub use explain::{Blame, Explanation, Fate, Fragment, Step};
+pub use explain::{Blame, Explanation, Fragment, Passage, Step};
 pub use goals::{Aim, Goal, Goals, Source};
 pub use hazard::{Hazard, HazardKind};
 pub use inputs::{Argument, Inputs, Options, Resource, Work};

@@ -11,7 +11,7 @@ use naga::{Barrier, Function, GlobalVariable, Handle, Module, Span};
 use rayon::prelude::*;
 
 use crate::code::{Action, Atomic, Code, Input, Node, Place, Space, Symbols, VariableId, walk};
-use crate::compile::{Purpose, compile, finish};
+use crate::compile::{Purpose, compile, finish, without_colors};
 use crate::dependence::Dependence;
 use crate::image::ImageKind;
 use crate::protocol::Protocol;
@@ -72,6 +72,7 @@ pub struct Program {
     pub(crate) protocol: Protocol,
     pub(crate) whole: Code,
     screened: OnceLock<Code>,
+    depths_alone: OnceLock<Code>,
     ranged: OnceLock<Code>,
     goals: OnceLock<Goals>,
     has_firm_places: OnceLock<bool>,
@@ -126,7 +127,7 @@ impl Program {
                 }
                 _ => false,
             });
-        let (screened, ranged, goals, has_firm_places) = Default::default();
+        let (screened, depths_alone, ranged, goals, has_firm_places) = Default::default();
         Ok(Self {
             symbols,
             rules,
@@ -141,6 +142,7 @@ impl Program {
             protocol,
             whole,
             screened,
+            depths_alone,
             ranged,
             goals,
             has_firm_places,
@@ -214,7 +216,7 @@ impl Program {
         (bounds, disputed): (&Bounds, &Selection),
         enough: impl Fn(At, Interval) -> bool + Sync,
     ) -> Result<Selection, Error> {
-        Ok(bound::vouch(&Run::new(self, inputs)?, options, (bounds, disputed), enough))
+        Ok(bound::vouch(Run::new(self, inputs)?, options, (bounds, disputed), enough))
     }
 
     /// Its plain values in the sample that the `bounds` of a program like it have. None if it does not end, or
@@ -280,6 +282,13 @@ impl Program {
 
     pub(crate) fn screened(&self) -> &Code {
         self.screened.get_or_init(|| finish(&self.whole, &self.symbols, Purpose::Screen))
+    }
+
+    /// The same without the colours. What is left of most shaders is then nothing.
+    pub(crate) fn depths_alone(&self) -> &Code {
+        self.depths_alone.get_or_init(|| {
+            finish(&without_colors(&self.whole, &self.symbols), &self.symbols, Purpose::Screen)
+        })
     }
 
     pub(crate) fn ranged(&self) -> &Code {

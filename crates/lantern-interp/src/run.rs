@@ -30,6 +30,8 @@ pub(crate) struct Run<'a> {
     pub(crate) inputs: &'a Inputs,
     pub(crate) grid: Grid<'a>,
     pub(crate) party_size: u32,
+    /// Whether runs that lean may leave the colours out.
+    pub(crate) wants_depths_alone: bool,
     /// For each variable.
     pub(crate) memory: Vec<Memory<'a>>,
     pub(crate) sinks: Vec<Sink>,
@@ -102,8 +104,16 @@ impl<'a> Run<'a> {
         let memory = variables.map(|(id, it)| bind(it, inputs, program.written.contains(&id)));
         let memory = memory.collect::<Result<Vec<_>, _>>()?;
         let party_size = if program.is_sociable { grid.unit_size } else { 1 };
-        let mut run =
-            Self { program, symbols, inputs, grid, party_size, memory, sinks: Vec::new() };
+        let mut run = Self {
+            program,
+            symbols,
+            inputs,
+            grid,
+            party_size,
+            wants_depths_alone: false,
+            memory,
+            sinks: Vec::new(),
+        };
         run.sinks = run.plan_sinks()?;
         Ok(run)
     }

@@ -185,7 +185,7 @@ impl Subject for SceneSubject<'_> {
         self.gate.judge(actual).objection.is_some()
     }
 
-    fn hold(&mut self, actual: &Picture) -> Result<Vec<String>, Error> {
+    fn hold(&mut self, actual: &Picture) -> Result<Vec<String>, Halt> {
         self.device.iter_mut().for_each(|device| device.announce("judging", 0.3));
         let (judgement, reference) = (self.gate.judge(actual), &self.gate.picture);
         let centre = Pixel { x: actual.size().width / 2, y: actual.size().height / 2 };

@@ -28,7 +28,7 @@ pub trait Subject {
     fn rejects(&self, output: &Self::Output) -> bool;
 
     /// Makes `output` the one that the result shows, and says what is wrong with it.
-    fn hold(&mut self, output: &Self::Output) -> Result<Vec<String>, Error>;
+    fn hold(&mut self, output: &Self::Output) -> Result<Vec<String>, Halt>;
 
     /// The names of the faults that any correct adapter must show.
     fn negatives(&self) -> Vec<String>;

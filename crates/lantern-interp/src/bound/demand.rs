@@ -11,7 +11,7 @@ use super::{classified, refine};
 use crate::plain::{self, Glance, Lean, Schedule, Wanted};
 use crate::ranged::Log;
 use crate::run::Run;
-use crate::{At, Bounded, Bounds, Class, Options, Selection};
+use crate::{At, Bounded, Bounds, Class, Options, Selection, Target};
 
 /// What one helping of ranges may cost, in simple instructions of one invocation.
 const HELPING: u64 = 1 << 23;
@@ -73,24 +73,34 @@ fn add_ranges(run: &Run, options: &Options, bounds: &mut Bounds, scope: Scope) {
 }
 
 pub(crate) fn vouch(
-    run: &Run,
+    mut run: Run,
     options: &Options,
     (bounds, disputed): (&Bounds, &Selection),
     enough: impl Fn(At, Interval) -> bool + Sync,
 ) -> Selection {
     let Some(screening) = &bounds.screening else { return disputed.clone() };
-    let (wanted, options) =
-        (Wanted::all(run, screening, disputed.iter()), &options.paced_by(&bounds.values));
+    let options = &options.paced_by(&bounds.values);
     run.prepare(options.profile);
-    let tasks: Vec<_> = Wanted::stretches(&wanted, TASK / run.party_size as usize).collect();
-    let progress = plain::Progress::new(options, tasks.len());
-    let left = tasks.into_par_iter().map(|task| {
-        let left = unvouched(run, options, task, &enough);
-        progress.add(1);
-        left
-    });
-    let ownerless = disputed.iter().filter(|&at| screening.party(run, at).is_none());
-    left.collect::<Vec<_>>().into_iter().flatten().map(Wanted::at).chain(ownerless).collect()
+    let progress = plain::Progress::new(options, disputed.count());
+    let mut left: Selection =
+        disputed.iter().filter(|&at| screening.party(&run, at).is_none()).collect();
+    // Nearly every depth differs in its last place, and needs little of the shader.
+    for are_depths in [false, true] {
+        run.wants_depths_alone = are_depths;
+        let outputs = (0..run.sinks.len())
+            .filter(|&it| (run.sinks[it].target == Target::Depth) == are_depths);
+        let values =
+            outputs.flat_map(|output| disputed.of(output).map(move |index| (output, index)));
+        let wanted = Wanted::all(&run, screening, values);
+        let tasks: Vec<_> = Wanted::stretches(&wanted, TASK / run.party_size as usize).collect();
+        let found = tasks.into_par_iter().map(|task| {
+            let left = unvouched(&run, options, task, &enough);
+            progress.add(task.len());
+            left
+        });
+        left.extend(found.collect::<Vec<_>>().into_iter().flatten().map(Wanted::at));
+    }
+    left
 }
 
 fn unvouched(

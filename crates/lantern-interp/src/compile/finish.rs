@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::overwrites::note_overwrites;
 use super::squares::note_squares;
+use crate::Target;
 use crate::code::{
     Action, Atomic, Code, Label, Node, Register, Space, Symbols, VariableId, verify,
 };
@@ -39,6 +40,18 @@ pub(crate) fn pruned(code: &Code, symbols: &Symbols, purpose: Purpose) -> Code {
         note_overwrites(&mut code, symbols);
     }
     number(&mut code.body, &mut 0);
+    code
+}
+
+/// It stores nothing in the colour targets, so that all which leads only to them is dropped.
+pub(crate) fn without_colors(code: &Code, symbols: &Symbols) -> Code {
+    fn sweep(nodes: &mut Vec<Node>, colors: &[VariableId]) {
+        nodes.retain(|node| node.writes().is_none_or(|place| !colors.contains(&place.variable)));
+        nodes.iter_mut().flat_map(Node::bodies_mut).for_each(|body| sweep(body, colors));
+    }
+    let colors = symbols.ports.iter().filter(|it| matches!(it.target, Target::Color(_)));
+    let mut code = code.clone();
+    sweep(&mut code.body, &Vec::from_iter(colors.map(|it| it.variable)));
     code
 }
 

@@ -16,7 +16,7 @@ use super::pointer::Pointer;
 use super::term::Term;
 use crate::code::{Action, Input, Question};
 use crate::ops::Op;
-use crate::{Error, Fate, Layout, Merger, Rules, Scalar, Target};
+use crate::{Error, Layout, Merger, Passage, Rules, Scalar, Target};
 
 const COVERAGE: &str = "coverage";
 pub(crate) const DEPTH_TEST: &str = "the depth test";
@@ -60,7 +60,7 @@ impl<'b> Compiler<'b> {
                     self.builder.effect(Action::Exit(done), &[]);
                     Ok(())
                 })?;
-                self.mark(Fate::Beside);
+                self.mark(Passage::Beside);
                 let (is_kept, shaded) = self.shade(function, info)?;
                 (0..merger.state.samples as usize).try_for_each(|sample| {
                     at(COVERAGE);
@@ -86,9 +86,9 @@ impl<'b> Compiler<'b> {
     }
 
     /// Tells an explanation how far the fragment has come.
-    fn mark(&self, fate: Fate) {
+    fn mark(&self, passage: Passage) {
         let primitive = self.ask(Question::Primitive, Scalar::U32);
-        self.builder.effect(Action::Watch(fate.mark().into(), vec![Scalar::U32]), &[primitive]);
+        self.builder.effect(Action::Watch(passage.mark().into(), vec![Scalar::U32]), &[primitive]);
     }
 
     fn holding(&self, values: &[Term<'b>]) -> Result<Pointer<'b>, Error> {
@@ -159,7 +159,7 @@ impl<'b> Compiler<'b> {
         at: &dyn Fn(&'static str),
     ) -> Result<(), Error> {
         at(DEPTH_TEST);
-        self.mark(Fate::Hidden);
+        self.mark(Passage::Hidden);
         let depth = match &shaded.depth {
             Some(own) => own.load()?[0],
             None => self.ask(Question::Depth(sample), Scalar::F32),
@@ -168,13 +168,13 @@ impl<'b> Compiler<'b> {
         let passes =
             self.passes(state.depth.map_or(Compare::Always, |it| it.compare), depth, stored);
         self.builder.when(passes, || {
-            self.mark(Fate::Discarded);
+            self.mark(Passage::Discarded);
             let mut is_kept = is_kept.load()?[0];
             if let Some(mask) = &shaded.mask {
                 is_kept = is_kept & !(mask.load()?[0] & (1 << sample)).equals(0);
             }
             self.builder.when(is_kept, || {
-                self.mark(Fate::Drawn);
+                self.mark(Passage::Drawn);
                 if state.depth.is_some_and(|it| it.writes) {
                     pixel.depths[sample].store(&[depth])?;
                 }

@@ -40,7 +40,7 @@ use naga::{
 };
 
 use self::builder::Builder;
-pub(crate) use self::finish::{Purpose, finish, pruned};
+pub(crate) use self::finish::{Purpose, finish, pruned, without_colors};
 pub(crate) use self::intrinsic::NARROW;
 pub(crate) use self::merger::{DEPTH_TEST, FIXED_FUNCTION};
 use self::pointer::Pointer;

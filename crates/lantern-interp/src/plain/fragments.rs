@@ -24,13 +24,13 @@ impl Asked<'_> {
         let lean =
             lean.filter(|_| scalar == Scalar::F32).map(|it| (it, it.errs_up(lean::site(node), 0)));
         let leaning = |it: Estimate| lean.map_or(it.value, |(lean, is_up)| leaned(it, lean, is_up));
-        let mut fill = |value: &mut dyn FnMut(usize) -> f64| {
-            active.lanes().for_each(|lane| results[lane] = scalar.bits(value(lane)));
-        };
+        let target = (scalar, active, results);
         match (varying, input) {
-            (Some(varying), _) if lean.is_none() => fill(&mut |lane| cursor.value(lane, varying)),
-            (Some(varying), _) => fill(&mut |lane| leaning(cursor.estimate(lane, varying))),
-            (None, Input::Raster(question)) => fill(&mut |lane| match question {
+            (Some(varying), _) if lean.is_none() => {
+                fill(target, |lane| cursor.value(lane, varying))
+            }
+            (Some(varying), _) => fill(target, |lane| leaning(cursor.estimate(lane, varying))),
+            (None, Input::Raster(question)) => fill(target, |lane| match question {
                 Question::Next => cursor.advance(lane).into(),
                 Question::Primitive => cursor.primitive(lane).into(),
                 Question::Covers(sample) => (cursor.covers(lane, sample) & 1).into(),
@@ -47,11 +47,20 @@ impl Asked<'_> {
     }
 }
 
+fn fill(
+    (scalar, active, results): (Scalar, &Mask, &mut [u32]),
+    mut value: impl FnMut(usize) -> f64,
+) {
+    active.lanes().for_each(|lane| results[lane] = scalar.bits(value(lane)));
+}
+
 /// All corners are moved the same way, as snapping may move them.
+#[inline]
 fn leaned(Estimate { value, slopes, rest }: Estimate, lean: Lean, is_up: bool) -> f64 {
     let signed = |size: f64, is_up| if is_up { size } else { -size };
-    let shifts =
-        slopes.into_iter().enumerate().map(|(at, slope)| signed(slope, lean.shifts_up(at % 2)));
-    let error = shifts.sum::<f64>() + signed(rest, is_up);
+    let shift = |axis: usize| {
+        signed(slopes[axis] + slopes[axis + 2] + slopes[axis + 4], lean.shifts_up(axis))
+    };
+    let error = shift(0) + shift(1) + signed(rest, is_up);
     if error.is_finite() { value + LEANING * error } else { value }
 }

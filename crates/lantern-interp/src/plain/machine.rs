@@ -68,8 +68,11 @@ impl<'a> Machine<'a> {
         schedule: Schedule,
         duty: Duty<'a>,
     ) -> Self {
-        let code =
-            if matches!(duty, Duty::None) { &run.program.plain } else { run.program.screened() };
+        let code = match duty {
+            Duty::None => &run.program.plain,
+            Duty::Lean(..) if run.wants_depths_alone => run.program.depths_alone(),
+            _ => run.program.screened(),
+        };
         let detail = match duty {
             Duty::Lean(lean, _) => Detail::Errors(lean.profile),
             _ => Detail::Values,

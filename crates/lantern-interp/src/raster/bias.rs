@@ -22,7 +22,8 @@ impl Figure {
     }
 
     /// `depth` with the bias. A GPU takes the slope along the steeper axis or the steepest way, and it may look for the
-    /// furthest depth before or after it clips.
+    /// furthest depth before or after it clips. SwiftShader looks among one corner's depth and the differences from that,
+    /// and so may be off by a factor of two.
     pub(super) fn biased(
         &self,
         drawing: &Drawing,
@@ -34,10 +35,10 @@ impl Figure {
         let Some(doubts) = doubts else { return Estimate { value, ..depth } };
         let furthest = self.furthest_depth();
         let ends = match is_clipped(drawing, &self.places) {
-            true => [depth.value - depth.spread(), self.corner_depths().fold(1.0, f64::max)],
+            true => [depth.value - depth.spread(), 2.0 * self.corner_depths().fold(1.0, f64::max)],
             false => [furthest * (1.0 - 1e-4), furthest * (1.0 + 1e-4)],
         };
-        let [least, most] = ends.map(|it| last_place(it.max(0.0)));
+        let [least, most] = [ends[0] / 2.0, ends[1]].map(|it| last_place(it.max(0.0)));
         let errors = doubts.errors_over_w(drawing, self, Some(2), depth.value);
         let [x, y] = self.depth_gradient();
         let of_slope = x.hypot(y) - x.max(y)

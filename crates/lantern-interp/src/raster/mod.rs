@@ -51,6 +51,15 @@ pub struct Vertices {
     pub errors: Box<dyn Fn(Profile) -> Vec<f64> + Send + Sync>,
 }
 
+impl Vertices {
+    /// Each one's position.
+    pub fn positions(&self) -> impl Iterator<Item = [f64; 4]> {
+        self.values
+            .chunks_exact(self.stride)
+            .map(|own| std::array::from_fn(|at| own[self.position + at]))
+    }
+}
+
 /// All that decides a raster.
 #[derive(Clone)]
 pub struct Drawing {

@@ -4,6 +4,8 @@
 //! `p − Σ bᵢ dᵢ`. So every varying errs by its gradient times that one shift, and the error of a derivative is small
 //! because the pixels of a quad share the `dᵢ`.
 
+use std::array::from_fn;
+
 use lantern_sampling::Primitive;
 
 use super::Drawing;
@@ -77,6 +79,19 @@ impl Estimate {
         Self { value, slopes: [0.0; 6], rest }
     }
 
+    /// Of a value with this gradient at a point that is shifted, which errs by `own` besides.
+    #[inline]
+    fn shifted(
+        value: f64,
+        gradient: [f64; 2],
+        (moves, excess): ([f64; 6], [f64; 2]),
+        own: f64,
+    ) -> Self {
+        let rest = own + gradient[0].abs() * excess[0] + gradient[1].abs() * excess[1];
+        Self { value, slopes: from_fn(|at| gradient[at % 2] * moves[at]), rest }
+    }
+
+    #[inline]
     pub(crate) fn spread(&self) -> f64 {
         self.slopes.iter().map(|it| it.abs()).sum::<f64>() + self.rest
     }
@@ -135,28 +150,25 @@ impl Stance {
     }
 
     /// For a point that may be so much further off.
+    #[inline]
     pub(super) fn loosened(self, reach: [f64; 2]) -> Self {
         Self { excess: [0, 1].map(|axis| self.excess[axis] + reach[axis]), ..self }
     }
 
+    #[inline]
     pub(super) fn first_order_shift(&self, axis: usize) -> f64 {
         dot(self.weights.map(f64::abs), self.slacks.map(|it| it[axis]))
     }
 
+    #[inline]
     fn shift(&self, axis: usize) -> f64 {
         self.first_order_shift(axis) + self.excess[axis]
     }
 
-    /// Of a value with this gradient, which errs by `own` besides.
-    fn estimate(&self, value: f64, gradient: [f64; 2], own: f64) -> Estimate {
-        let slopes = std::array::from_fn(|at| {
-            gradient[at % 2] * self.weights[at / 2] * self.slacks[at / 2][at % 2]
-        });
-        Estimate {
-            value,
-            slopes,
-            rest: own + (0..2).map(|it| gradient[it].abs() * self.excess[it]).sum::<f64>(),
-        }
+    /// How far the point is shifted if a corner uses all its slack, in the order of [`Estimate::slopes`].
+    #[inline]
+    fn moves(&self) -> [f64; 6] {
+        from_fn(|at| self.weights[at / 2] * self.slacks[at / 2][at % 2])
     }
 
     pub(super) fn steepness(&self, figure: &Figure, values: [f64; 3]) -> f64 {
@@ -164,6 +176,7 @@ impl Stance {
     }
 
     /// A quantity that is linear on the screen, and is `values` over w at the corners, as the depth is.
+    #[inline]
     pub(super) fn across_screen(
         &self,
         figure: &Figure,
@@ -173,19 +186,18 @@ impl Stance {
         let (slope, weights) = (gradient(figure, values), self.weights.map(f64::abs));
         let size = dot(weights, values.map(f64::abs))
             + 2.0 * (0..2).map(|it| slope[it].abs() * self.levers[it]).sum::<f64>();
-        self.estimate(
-            dot(self.weights, values),
-            slope,
-            self.carried(figure, errors) + ROUNDING * size,
-        )
+        let own = dot(self.carries(figure), errors) + ROUNDING * size;
+        Estimate::shifted(dot(self.weights, values), slope, (self.moves(), self.excess), own)
     }
 
-    /// What the corners' own errors come to.
-    fn carried(&self, figure: &Figure, errors: [f64; 3]) -> f64 {
-        let moved = |at: usize| {
-            (0..2).map(|axis| figure.weights[at].0[axis].abs() * self.shift(axis)).sum::<f64>()
-        };
-        dot([0, 1, 2].map(|at| self.weights[at].abs() + moved(at)), errors)
+    /// How much of each corner's own error comes through.
+    #[inline]
+    fn carries(&self, figure: &Figure) -> [f64; 3] {
+        let [across, down] = [self.shift(0), self.shift(1)];
+        from_fn(|at| {
+            let [a, b, _] = figure.weights[at].0;
+            self.weights[at].abs() + a.abs() * across + b.abs() * down
+        })
     }
 
     /// A varying that is linear on the screen. `errors` are those of `values`, and then those of each w.
@@ -204,29 +216,60 @@ impl Stance {
         Estimate { rest: estimate.rest + rounding + behind, ..estimate }
     }
 
-    /// A varying that is linear in clip space.
-    pub(super) fn in_perspective(
-        &self,
-        figure: &Figure,
-        values: [f64; 3],
-        errors: [f64; 3],
-    ) -> Estimate {
+    /// What all varyings that are linear in clip space share here.
+    pub(super) fn perspective(&self, figure: &Figure) -> Perspective {
         let (sum, of_sum) = (dot(self.weights, [1.0; 3]), gradient(figure, [1.0; 3]));
-        let value = dot(self.weights, values) / sum;
-        let slope = gradient(figure, values.map(|it| it - value)).map(|it| it / sum);
+        let shifts = [self.shift(0), self.shift(1)];
         // The divisor is that of the shifted point. Near the horizon it may be anything.
-        let change = (0..2).map(|axis| of_sum[axis].abs() * self.shift(axis)).sum::<f64>()
+        let change = of_sum[0].abs() * shifts[0]
+            + of_sum[1].abs() * shifts[1]
             + ROUNDING * dot(self.terms, [1.0; 3]);
         let least = sum.abs() - change;
-        let bend = (0..2).map(|axis| slope[axis].abs() * self.shift(axis)).sum::<f64>() * change;
-        let rounding = ROUNDING * dot(self.terms, values.map(|it| it.abs() + value.abs()));
-        let own = if least > 0.0 {
-            (bend + rounding + self.carried(figure, errors)) / least
-        } else {
-            f64::INFINITY
-        };
-        self.estimate(value, slope, own)
+        let (scale, most_scale) = (1.0 / sum, if least > 0.0 { 1.0 / least } else { 0.0 });
+        Perspective {
+            shares: shares(self.weights),
+            tilts: from_fn(|axis| from_fn(|at| figure.weights[at].0[axis] * scale)),
+            moves: self.moves(),
+            excess: from_fn(|axis| self.excess[axis] + shifts[axis] * change * most_scale),
+            roundings: self.terms.map(|it| ROUNDING * it * most_scale),
+            carries: self.carries(figure).map(|it| it * most_scale),
+            is_bounded: least > 0.0,
+        }
     }
+}
+
+/// A [`Stance`] once it is divided by w.
+#[derive(Clone, Copy)]
+pub(super) struct Perspective {
+    shares: [f64; 3],
+    /// The gradient of each share, but for a part that is the same multiple of all.
+    tilts: [[f64; 3]; 2],
+    moves: [f64; 6],
+    excess: [f64; 2],
+    roundings: [f64; 3],
+    carries: [f64; 3],
+    is_bounded: bool,
+}
+
+impl Perspective {
+    /// Of a varying that has these `values` and `errors` at the corners.
+    #[inline]
+    pub(super) fn estimate(&self, values @ [a, b, c]: [f64; 3], errors: [f64; 3]) -> Estimate {
+        let value = dot(self.shares, values);
+        let rises = [a - value, b - value, c - value];
+        let gradient = [dot(self.tilts[0], rises), dot(self.tilts[1], rises)];
+        let sizes = [a.abs() + value.abs(), b.abs() + value.abs(), c.abs() + value.abs()];
+        let own = dot(self.roundings, sizes) + dot(self.carries, errors);
+        let own = if self.is_bounded { own } else { f64::INFINITY };
+        Estimate::shifted(value, gradient, (self.moves, self.excess), own)
+    }
+}
+
+/// Each corner's part in a point that has these weights.
+#[inline]
+pub(super) fn shares(weights @ [a, b, c]: [f64; 3]) -> [f64; 3] {
+    let scale = 1.0 / dot(weights, [1.0; 3]);
+    [a * scale, b * scale, c * scale]
 }
 
 /// How far the gradient of what is `values` over w may be off, along both axes together. Snapping tilts the plane, and so
@@ -249,11 +292,13 @@ pub(super) fn gradient_error(
     })
 }
 
+#[inline]
 pub(super) fn gradient(figure: &Figure, values: [f64; 3]) -> [f64; 2] {
     [0, 1].map(|axis| dot(figure.weights.map(|it| it.0[axis]), values))
 }
 
 /// How much a shift along one axis may add to that along another. None if that may grow without end.
+#[inline]
 fn feedback(figure: &Figure, slacks: [[f64; 2]; 3]) -> Option<[[f64; 2]; 2]> {
     let matrix = [0, 1].map(|to| {
         [0, 1].map(|from| dot(figure.weights.map(|it| it.0[from].abs()), slacks.map(|it| it[to])))

@@ -163,11 +163,8 @@ fn straying(launch: &Launch, stage: &VertexStage, profile: Profile) -> Option<Ha
 }
 
 fn positions(raster: &Raster) -> HashSet<[u32; 4]> {
-    let vertices = &raster.drawing().vertices;
-    let bits = |all: &[f64]| {
-        std::array::from_fn(|at| (all[vertices.position + at] as f32 + 0.0).to_bits())
-    };
-    vertices.values.chunks_exact(vertices.stride).map(bits).collect()
+    let bits = |position: [f64; 4]| position.map(|it| (it as f32 + 0.0).to_bits());
+    raster.drawing().vertices.positions().map(bits).collect()
 }
 
 /// Says so where a hazard comes of a varying that is taken outside its triangle, and so is gone with `centroid`.

@@ -4,6 +4,7 @@
 //! of its own: one call for each vertex of each instance. All else that is asked of a launch holds for a draw.
 
 mod attributes;
+mod defects;
 mod geometry;
 mod guess;
 pub(crate) mod hazards;

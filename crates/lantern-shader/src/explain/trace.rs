@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use lantern_interp::{Bound, Class, Explanation, Fate, Fragment, Scalar, Step};
+use lantern_interp::{Bound, Class, Explanation, Fragment, Passage, Scalar, Step};
 use lantern_source::Shader;
 use naga::Span;
 
@@ -18,23 +18,23 @@ const MAX_FRAGMENTS: usize = 3;
 
 /// In a draw, each fragment has a heading. Unless `is_whole`, only the last few that came furthest have their steps.
 pub(super) fn story(shader: &Shader, story: &Explanation, is_whole: bool) -> String {
-    let Some(best) = story.fragments.iter().map(|it| it.fate).max() else {
+    let Some(best) = story.fragments.iter().map(|it| it.passage).max() else {
         return steps(shader, &story.steps, is_whole);
     };
-    let mut left = story.fragments.iter().filter(|it| it.fate == best).count();
+    let mut left = story.fragments.iter().filter(|it| it.passage == best).count();
     let told = story
         .fragments
         .iter()
-        .filter(|it| is_whole || it.fate > Fate::Beside || best == Fate::Beside);
-    let fragment = |Fragment { primitive, fate, steps: own }: &Fragment| {
-        let words = match fate {
-            Fate::Beside => "passes the pixel by",
-            Fate::Hidden => "fails the depth test",
-            Fate::Discarded => "is discarded",
-            Fate::Drawn => "is drawn",
+        .filter(|it| is_whole || it.passage > Passage::Beside || best == Passage::Beside);
+    let fragment = |Fragment { primitive, passage, steps: own }: &Fragment| {
+        let words = match passage {
+            Passage::Beside => "passes the pixel by",
+            Passage::Hidden => "fails the depth test",
+            Passage::Discarded => "is discarded",
+            Passage::Drawn => "is drawn",
         };
-        left -= usize::from(*fate == best);
-        let is_shown = is_whole || *fate == best && left < MAX_FRAGMENTS;
+        left -= usize::from(*passage == best);
+        let is_shown = is_whole || *passage == best && left < MAX_FRAGMENTS;
         let own = if is_shown { &story.steps[own.clone()] } else { &[] };
         format!("Primitive {primitive} {words}.\n{}", steps(shader, own, is_whole))
     };

@@ -4,7 +4,7 @@ use lantern_gpu::Outputs;
 use lantern_image::grouped;
 use lantern_interp::At;
 use lantern_report::{CaseResult, Timing};
-use lantern_verdict::{Error, Evidence, Halt, Subject};
+use lantern_verdict::{Evidence, Halt, Subject};
 
 use super::Findings;
 use super::negatives::Negatives;
@@ -55,6 +55,21 @@ impl<'a> ShaderSubject<'a> {
         Ok(prediction.arranged(prediction.launch.actual(&prediction.bounds.values, &returned)?))
     }
 
+    /// For values outside their ranges. An adapter that is known to draw this wrong cannot judge it, but a shader that
+    /// is wrong by itself fails all the same.
+    fn blame_a_defect(&mut self) -> Result<(), Halt> {
+        let launch = &self.findings.prediction.launch;
+        let Some(deed) = self.launcher.as_ref().and_then(|it| launch.defect_of(it.id())) else {
+            return Ok(());
+        };
+        let why = format!("this adapter draws it wrong: it {deed}");
+        if self.objections().is_empty() && self.disagreements().is_empty() {
+            return Err(Halt::Refused(why));
+        }
+        self.result.warnings.push(why);
+        Ok(())
+    }
+
     /// Where the order of the adapter's atomics took `actual` away from a reference.
     fn strays(&self, actual: &Actual) -> impl Iterator<Item = String> {
         let is_held = self.findings.prediction.launch.unlisted_size().is_none();
@@ -88,9 +103,12 @@ impl Subject for ShaderSubject<'_> {
         self.findings.prediction.rejects(actual) || self.strays(actual).next().is_some()
     }
 
-    fn hold(&mut self, actual: &Actual) -> Result<Vec<String>, Error> {
+    fn hold(&mut self, actual: &Actual) -> Result<Vec<String>, Halt> {
         let prediction = &self.findings.prediction;
         let held = prediction.hold(&mut &*actual);
+        if !held.outside.is_empty() {
+            self.blame_a_defect()?;
+        }
         let objection =
             outside_words(held.outside.count(), ", which points to the driver or its compiler");
         let objections = objection.into_iter().chain(left_words(held.left));

@@ -42,7 +42,7 @@ impl Subject for Coin {
         *output != 1
     }
 
-    fn hold(&mut self, output: &u8) -> Result<Vec<String>, Error> {
+    fn hold(&mut self, output: &u8) -> Result<Vec<String>, Halt> {
         Ok(Vec::from_iter(self.rejects(output).then(|| format!("it gave {output}"))))
     }
 

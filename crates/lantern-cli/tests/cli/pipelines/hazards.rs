@@ -1,7 +1,7 @@
 //! The hazards that only a whole draw shows, and those that it rules out.
 
 use super::{COVER, TINTED, case, each_row, hazards, judge};
-use crate::support::Project;
+use crate::support::{Project, text};
 
 /// A triangle with slanted edges, on each of which one channel is 0.
 const SLANTED: &str = "[inputs]
@@ -177,6 +177,30 @@ fn a_hazard_in_the_vertex_shader_is_put_on_its_line() {
     let project = case(&shader, &format!("vertex = 'vs'\n[inputs]\nposition = {COVER}\ntint = 0"));
     judge(&project, "a.toml").exits(1).says("normalize");
     assert_eq!(hazards(&project), ["a domain a.wgsl:3"]);
+}
+
+#[test]
+fn a_corner_that_may_lie_anywhere_is_put_on_the_position() {
+    let shader = TINTED.replace("(position, tint)", "(position + vec4f(sin(tint.x) * 1e6 - 479425.5, 0, 0, 0), tint)");
+    let project = case(&shader, &format!("vertex = 'vs'\n[inputs]\nposition = {COVER}\ntint = 0.5"));
+    judge(&project, "a.toml").exits(1).says("unstable");
+    assert!(hazards(&project).iter().all(|it| !it.ends_with(":5")), "{:?}", hazards(&project));
+}
+
+#[test]
+fn a_known_defect_of_an_adapter_fails_no_right_shader_and_hides_no_wrong_one() {
+    let keys = "vertex = 'vs'\nsamples = 4\n[inputs]\ntint = 0.5
+        position = [[-0.83, -0.71, 0.5, 1], [3.08, -1.72, 0.5, 4], [-0.22, 1.74, 0.5, 2]]";
+    let verdict = |color: &str| {
+        let shader = giving(color).replace("(0) tint", "(0) @interpolate(perspective, centroid) tint");
+        let project = case(&shader, keys);
+        project.lantern("run a.toml --adapter lavapipe --search 0 --mutants 0");
+        project.results().remove(0)
+    };
+    let right = verdict("corner.tint");
+    let is_excused = right["verdict"] == "skipped" && text(&right["message"]).contains("`centroid`");
+    assert!(is_excused || right["verdict"] == "pass", "{right}");
+    assert_eq!(verdict("vec4f(corner.tint.rgb, sqrt(-corner.tint.a))")["verdict"], "fail");
 }
 
 #[test]

@@ -71,6 +71,18 @@ fn a_uniform_of_the_vertex_shader_of_a_step_is_searched() {
 }
 
 #[test]
+fn a_uniform_of_an_earlier_step_is_searched_for_what_it_does_to_a_later_one() {
+    let shader = "@group(0) @binding(0) var<storage, read_write> levels: array<f32, 4>;
+        @group(0) @binding(1) var<uniform> mode: u32;
+        @compute @workgroup_size(4) fn fill(@builtin(local_invocation_index) i: u32) {
+            if mode == 3 { levels[i] = -1; } else { let level = f32(i + 1); let half = level / 2; levels[i] = half; }
+        }
+        @compute @workgroup_size(4) fn root(@builtin(local_invocation_index) i: u32) { levels[i] = sqrt(levels[i]); }";
+    let steps = "dispatch = [1, 1, 1]\n[[step]]\nentry = 'fill'\n[[step]]\nentry = 'root'";
+    assert_warns(&case(shader, steps), "a-root domain a.wgsl:6");
+}
+
+#[test]
 fn what_an_earlier_step_wrote_is_not_searched() {
     let shader = "@group(0) @binding(0) var<storage, read_write> levels: array<f32, 4>;
         @compute @workgroup_size(4) fn fill(@builtin(local_invocation_index) i: u32) { levels[i] = f32(i + 1); }

@@ -2,7 +2,6 @@
 //!
 //! `LANTERN_RANDOM_PROGRAMS` sets how many are tried, and `LANTERN_FIRST_SEED` where they begin.
 
-mod defects;
 mod geometry;
 mod scene;
 mod survey;
@@ -17,7 +16,7 @@ use self::scene::{Fault, Scene};
 use crate::adapters;
 
 /// Draws that need a rare rule.
-const RARE: [u64; 0] = [];
+const RARE: [u64; 7] = [66, 752, 856, 1383, 1535, 1747, 2170];
 
 fn seeds() -> Vec<u64> {
     let number = |name, usual| std::env::var(name).map_or(usual, |it| it.parse().unwrap());
@@ -38,7 +37,8 @@ fn escapes(scene: &Scene, fault: Option<Fault>, bounds: &Bounds) -> Vec<Option<S
             Some(format!("{id} has {value} at {at} of output {output}, outside {bound:?}"))
         })
     };
-    let all = adapters::run_on(&scene.launch(fault), bounds, |id| defects::is_sound(id, scene));
+    let launch = scene.launch(fault);
+    let all = adapters::run_on(&launch, bounds, |id| launch.defect_of(id).is_none());
     all.unwrap().into_iter().map(first).collect()
 }
 

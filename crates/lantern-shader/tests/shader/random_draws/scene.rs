@@ -136,32 +136,15 @@ impl Scene {
     }
 
     /// In clip space, but for what a sine or an instance adds to x and y.
-    pub(super) fn corners(&self) -> impl Iterator<Item = Corner> {
+    fn corners(&self) -> impl Iterator<Item = Corner> {
         self.geometry.corners.iter().map(|&corner| match self.placement {
             PROJECTED => from_fn(|row| (0..4).map(|it| CAMERA[it][row] * corner[it]).sum()),
             _ => corner,
         })
     }
 
-    pub(super) fn has_perspective(&self) -> bool {
+    fn has_perspective(&self) -> bool {
         !self.corners().map(|it| it[3]).all_equal()
-    }
-
-    /// Whether a varying's interpolation has these words in it.
-    pub(super) fn interpolates(&self, words: &str) -> bool {
-        self.interpolations.iter().any(|it| it.contains(words))
-    }
-
-    pub(super) fn is_per_sample(&self) -> bool {
-        self.interpolates("sample") || self.targets.iter().any(|it| it.1.1 == SAMPLE_INDEX)
-    }
-
-    pub(super) fn may_be_clipped(&self) -> bool {
-        let is_moved = self.placement != "corner" || self.shifts.len() > 1;
-        let reach = if is_moved { 0.5 } else { 1.0 };
-        let is_in_view =
-            |[x, y, z, w]: Corner| x.abs().max(y.abs()) <= reach * w && (0.0..=w).contains(&z);
-        !self.corners().all(is_in_view)
     }
 
     /// Whether the first target shows a hue that is interpolated in perspective.

@@ -23,10 +23,9 @@ fn survey() {
             let bounds: Bounds =
                 launch.bounds(&Options { is_exhaustive: true, ..Options::default() }).unwrap();
             let t1 = t.elapsed().as_millis();
-            let all = adapters::run_on(&launch, &bounds, |id| {
-                super::defects::is_sound(id, &scene) || verbose && id.starts_with('v')
-            })
-            .unwrap();
+            let all =
+                adapters::run_on(&launch, &bounds, |id| launch.defect_of(id).is_none() || verbose)
+                    .unwrap();
             let s = scene.state;
             let d = format!("{scene:?}");
             let tag = format!(
@@ -41,7 +40,7 @@ fn survey() {
                 "N {seed} {:.3} {t1} {} {} {tag}",
                 narrow_share(&bounds),
                 t.elapsed().as_millis() - t1,
-                all.iter().map(|it| &it.0[7..8]).collect::<String>() + "_"
+                all.iter().map(|it| &it.0[7..9]).collect::<String>() + "_"
             );
             for (id, outputs) in all {
                 let mut first = true;

@@ -1,204 +1,19 @@
-//! The fragments of a batch's pixels, which each lane takes one after another.
-
-use std::ops::Range;
+//! The depth and the varyings of the fragment that a lane has come to.
 
 use itertools::Itertools;
 use lantern_sampling::{Compare, SAMPLE_OFFSETS};
 
-use super::coverage::shift;
-use super::doubt::{Doubts, Ways, is_clipped};
-use super::figure::{Figure, dot};
-use super::varying::Stance;
-use super::{Drawing, Estimate, Raster, SAMPLE_REACH, Site, Varying};
+use super::{Cursor, Lane};
 use crate::Profile;
+use crate::raster::doubt::{Doubts, is_clipped};
+use crate::raster::figure::{Figure, dot};
+use crate::raster::varying::{Stance, shares};
+use crate::raster::{Estimate, SAMPLE_REACH, Site, Varying};
 
 /// As an offset in a pixel.
 const CENTRE: [f64; 2] = [0.0; 2];
 
-/// How much a machine wants to know.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Detail {
-    /// The plain fragments that may be seen, and their plain values.
-    Values,
-    /// The same, with their errors.
-    Errors(Profile),
-    /// Every fragment that some rasteriser has, with its errors.
-    Ways(Profile),
-}
-
-/// A primitive at a pixel, which it need not cover.
-#[derive(Clone, Copy, Default)]
-struct Fragment {
-    primitive: u32,
-    /// For each sample, as [`Ways::covers`] has it.
-    covers: [u8; 4],
-    /// The one that is shaded, if each is.
-    sample: Option<u8>,
-}
-
-#[derive(Default)]
-struct Lane {
-    pixel: [u32; 2],
-    /// Where its fragments begin.
-    first: usize,
-    /// Those that are yet to come.
-    pending: Range<usize>,
-    ways: [Option<u8>; 4],
-    fragment: Fragment,
-    figure: Figure,
-    /// At the pixel's centre, in perspective.
-    shares: [f64; 3],
-    stance: Stance,
-}
-
-pub(crate) struct Cursor<'a> {
-    raster: &'a Raster,
-    drawing: &'a Drawing,
-    doubts: Option<&'a Doubts>,
-    lists_ways: bool,
-    /// Whether each four lanes are a quad, whose pixels help each other with derivatives.
-    has_helpers: bool,
-    fragments: Vec<Fragment>,
-    lanes: Vec<Lane>,
-}
-
-impl<'a> Cursor<'a> {
-    pub(crate) fn new(raster: &'a Raster, detail: Detail, has_helpers: bool) -> Self {
-        let doubts = match detail {
-            Detail::Values => raster.has_ties.then(|| raster.doubts(Profile::Typical)),
-            Detail::Errors(profile) | Detail::Ways(profile) => Some(raster.doubts(profile)),
-        };
-        let lists_ways =
-            matches!(detail, Detail::Ways(_)) && doubts.is_some_and(|it| !it.is_astray);
-        let (fragments, lanes) = Default::default();
-        Self { raster, drawing: &raster.drawing, doubts, lists_ways, has_helpers, fragments, lanes }
-    }
-
-    /// Begins a batch.
-    pub(crate) fn start(&mut self, pixels: impl ExactSizeIterator<Item = [u32; 2]>) {
-        self.fragments.clear();
-        self.lanes.resize_with(pixels.len(), Lane::default);
-        for (lane, pixel) in pixels.enumerate() {
-            let first = self.fragments.len();
-            self.lanes[lane].ways = [Some(1); 4];
-            match self.doubts.filter(|_| self.lists_ways) {
-                Some(doubts) => self.lanes[lane].ways = self.list_all(doubts, pixel),
-                None => self.list_plain(pixel),
-            }
-            if self.drawing.is_per_sample {
-                let whole = self.fragments.split_off(first);
-                let parts = whole.into_iter().cartesian_product(self.drawing.samples());
-                self.fragments.extend(parts.map(|(it, sample)| {
-                    let covers =
-                        std::array::from_fn(|at| if at == sample { it.covers[at] } else { 0 });
-                    Fragment { covers, sample: Some(sample as u8), ..it }
-                }));
-            }
-            let own = &mut self.lanes[lane];
-            (own.pixel, own.first, own.pending) = (pixel, first, first..self.fragments.len());
-        }
-    }
-
-    #[inline]
-    fn list_plain(&mut self, pixel: [u32; 2]) {
-        for layer in self.raster.coverage.around(pixel) {
-            let [covers, shows] = [layer.covers, layer.shows].map(|mask| mask >> shift(pixel) & 15);
-            if shows != 0 || self.has_helpers {
-                let covers =
-                    std::array::from_fn(
-                        |sample| if covers >> sample & 1 == 1 { u8::MAX } else { 0 },
-                    );
-                self.fragments.push(Fragment { primitive: layer.primitive, covers, sample: None });
-            }
-        }
-    }
-
-    fn list_all(&mut self, doubts: &Doubts, pixel @ [x, y]: [u32; 2]) -> [Option<u8>; 4] {
-        let drawing = self.drawing;
-        let quad = [[x & !1, y & !1], [x | 1, y & !1], [x & !1, y | 1], [x | 1, y | 1]];
-        let pixels = quad.into_iter().filter(|it| {
-            (self.has_helpers || *it == pixel) && it[0] < drawing.size[0] && it[1] < drawing.size[1]
-        });
-        let (mut primitives, mut claims) = (Vec::new(), [const { Vec::new() }; 4]);
-        for entry in
-            doubts.bins.around(pixel).iter().filter(|it| it.contains(drawing.centre(pixel), 1.5))
-        {
-            let (figure, mut own, mut is_near) =
-                (Figure::new(drawing, entry.primitive), [None; 4], false);
-            for (other, sample) in pixels.clone().cartesian_product(drawing.samples()) {
-                let point = drawing.sample_point(other, sample);
-                if (other == pixel || !is_near) && entry.contains(point, 0.0) {
-                    let claim = doubts.claim(drawing, (entry.primitive, &figure), point);
-                    is_near |= claim.is_some();
-                    own[sample] = if other == pixel { claim } else { own[sample] };
-                }
-            }
-            if is_near {
-                primitives.push(entry.primitive);
-                claims.iter_mut().zip(own).for_each(|(all, own)| all.push(own));
-            }
-        }
-        let ways: Vec<_> = drawing.samples().map(|sample| Ways::new(&claims[sample])).collect();
-        self.fragments.extend(primitives.into_iter().enumerate().map(|(at, primitive)| {
-            let covers =
-                std::array::from_fn(|sample| ways.get(sample).map_or(0, |it| it.covers[at]));
-            Fragment { primitive, covers, sample: None }
-        }));
-        std::array::from_fn(|sample| ways.get(sample).map_or(Some(1), |it| it.count))
-    }
-
-    /// Gives a lane its next fragment, and tells how many it had left.
-    #[inline]
-    pub(crate) fn advance(&mut self, lane: usize) -> u32 {
-        let (drawing, own) = (self.drawing, &mut self.lanes[lane]);
-        let left = own.pending.len() as u32;
-        if let Some(next) = own.pending.next() {
-            own.fragment = self.fragments[next];
-            own.figure = Figure::new(drawing, own.fragment.primitive);
-            let weights = own.figure.weights_at(drawing.centre(own.pixel));
-            let scale = 1.0 / dot(weights, [1.0; 3]);
-            own.shares = weights.map(|it| it * scale);
-            if let Some(doubts) = self.doubts {
-                own.stance = Stance::new(drawing, &own.figure, doubts, drawing.centre(own.pixel));
-            }
-        }
-        left
-    }
-
-    /// In which ways its fragment covers a sample. The lowest bit is the plain one.
-    #[inline]
-    pub(crate) fn covers(&self, lane: usize, sample: usize) -> u8 {
-        self.lanes[lane].fragment.covers[sample]
-    }
-
-    /// See [`Ways::count`].
-    pub(crate) fn ways(&self, lane: usize, sample: usize) -> Option<u8> {
-        self.lanes[lane].ways[sample]
-    }
-
-    /// Tells the fragments of a quad from all others.
-    pub(crate) fn identity(&self, lane: usize) -> ([u32; 2], u32) {
-        (self.lanes[lane].pixel.map(|it| it / 2), self.lanes[lane].fragment.primitive)
-    }
-
-    pub(crate) fn primitive(&self, lane: usize) -> u32 {
-        self.lanes[lane].fragment.primitive
-    }
-
-    pub(crate) fn is_astray(&self) -> bool {
-        self.doubts.is_some_and(|it| it.is_astray)
-    }
-
-    #[inline]
-    pub(crate) fn color_before(&self, lane: usize, location: usize, channel: usize) -> f64 {
-        self.drawing.canvas.color_at(location, self.lanes[lane].pixel)[channel]
-    }
-
-    #[inline]
-    pub(crate) fn depth_before(&self, lane: usize) -> f64 {
-        self.drawing.canvas.depth_at(self.lanes[lane].pixel)
-    }
-
+impl Cursor<'_> {
     /// What the depth test sees of a sample.
     #[inline]
     pub(crate) fn depth(&self, lane: usize, sample: usize) -> Estimate {
@@ -214,15 +29,13 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    pub(super) fn own_depth(&self, lane: usize, sample: usize) -> Estimate {
+    pub(in crate::raster) fn own_depth(&self, lane: usize, sample: usize) -> Estimate {
         let point = self.drawing.sample_point(self.lanes[lane].pixel, sample);
         let estimate = self.over_w(lane, (point, [0.0; 2]), Some(2));
         // A sample that is covered lies among the corners, however thin they make it.
-        let depths = self.lanes[lane]
-            .figure
-            .places
-            .map(|it| if it.w > 0.0 { it.z / it.w } else { f64::NAN });
-        self.biased(&self.lanes[lane].figure, self.among_corners(estimate, depths))
+        let figure = &self.lanes[lane].figure;
+        let depths = || figure.places.map(|it| if it.w > 0.0 { it.z / it.w } else { f64::NAN });
+        self.biased(figure, self.among_corners(estimate, depths))
     }
 
     #[inline]
@@ -267,10 +80,11 @@ impl<'a> Cursor<'a> {
 
     /// In place of an estimate that has no bound.
     #[inline]
-    fn among_corners(&self, estimate: Estimate, values: [f64; 3]) -> Estimate {
+    fn among_corners(&self, estimate: Estimate, values: impl Fn() -> [f64; 3]) -> Estimate {
         if self.doubts.is_none() || estimate.spread().is_finite() {
             return estimate;
         }
+        let values = values();
         let value = if estimate.value.is_finite() { estimate.value } else { values[0] };
         let furthest = values.iter().map(|it| (it - value).abs() + it.abs() / 256.0);
         Estimate::around(value, furthest.max_by(f64::total_cmp).unwrap_or(0.0))
@@ -284,54 +98,70 @@ impl<'a> Cursor<'a> {
             Varying::Smooth { scalar, is_perspective: true, site }
                 if self.drawing.state.samples == 1 || site == Site::Centre =>
             {
-                dot(own.shares, own.figure.vertices.map(|it| self.drawing.value(it, scalar)))
+                dot(own.shares, self.values(&own.figure, scalar))
             }
-            _ => self.unchecked(lane, varying).value,
+            _ => self.estimate(lane, varying).value,
         }
     }
 
-    pub(crate) fn estimate(&self, lane: usize, varying: Varying) -> Estimate {
-        Estimate { value: self.value(lane, varying), ..self.unchecked(lane, varying) }
+    /// Of a scalar of the vertices, at each corner.
+    #[inline]
+    fn values(&self, &Figure { vertices: [a, b, c], .. }: &Figure, scalar: usize) -> [f64; 3] {
+        let value = |vertex| self.drawing.value(vertex, scalar);
+        [value(a), value(b), value(c)]
     }
 
-    /// Its value may differ from the plain one in the last place.
-    fn unchecked(&self, lane: usize, varying: Varying) -> Estimate {
+    /// Likewise.
+    #[inline]
+    fn errors(&self, &Figure { vertices: [a, b, c], .. }: &Figure, scalar: usize) -> [f64; 3] {
+        let stride = self.drawing.vertices.stride;
+        let error =
+            |vertex: usize| self.doubts.map_or(0.0, |it| it.errors[vertex * stride + scalar]);
+        [error(a), error(b), error(c)]
+    }
+
+    #[inline]
+    fn in_perspective(&self, lane: usize, scalar: usize, site: Site) -> Estimate {
+        let (own, place) = (&self.lanes[lane], self.place_of(lane, site));
+        let (values, errors) = (self.values(&own.figure, scalar), self.errors(&own.figure, scalar));
+        let Some(doubts) = self.doubts else {
+            return Estimate::around(dot(shares(own.figure.weights_at(place.0)), values), 0.0);
+        };
+        let perspective = || self.stance(lane, doubts, place).perspective(&own.figure);
+        if self.drawing.state.samples > 1 {
+            return perspective().estimate(values, errors);
+        }
+        let estimate = own.perspective.get_or_init(perspective).estimate(values, errors);
+        if self.has_helpers || estimate.rest.is_finite() {
+            return estimate;
+        }
+        let among = self.among_corners(estimate, || values);
+        Estimate { rest: among.rest + errors.iter().sum::<f64>(), ..among }
+    }
+
+    fn on_screen(&self, lane: usize, scalar: usize, site: Site) -> Estimate {
+        let (figure, place) = (&self.lanes[lane].figure, self.place_of(lane, site));
+        let (values, ws) = (self.values(figure, scalar), figure.places.map(|it| it.w));
+        let weights = figure.weights_at(place.0);
+        let value = dot(weights, [0, 1, 2].map(|at| values[at] * ws[at])) / dot(weights, ws);
+        let Some(doubts) = self.doubts else { return Estimate::around(value, 0.0) };
+        let errors = [scalar, self.drawing.vertices.position + 3].map(|it| self.errors(figure, it));
+        Estimate { value, ..self.stance(lane, doubts, place).linear(figure, values, errors) }
+    }
+
+    #[inline]
+    pub(crate) fn estimate(&self, lane: usize, varying: Varying) -> Estimate {
         let (drawing, Lane { pixel, fragment, figure, stance, .. }) =
             (self.drawing, &self.lanes[lane]);
-        let values = |scalar| figure.vertices.map(|it| drawing.value(it, scalar));
-        let errors = |scalar: usize| {
-            figure.vertices.map(|it| {
-                self.doubts.map_or(0.0, |all| all.errors[it * drawing.vertices.stride + scalar])
-            })
-        };
         let exact = |value: f64| Estimate::around(value, 0.0);
         match varying {
-            Varying::Smooth { scalar, is_perspective, site } => {
-                let (place, values) = (self.place_of(lane, site), values(scalar));
-                let ws = if is_perspective { [1.0; 3] } else { figure.places.map(|it| it.w) };
-                let weights = figure.weights_at(place.0);
-                let value =
-                    dot(weights, [0, 1, 2].map(|at| values[at] * ws[at])) / dot(weights, ws);
-                let Some(doubts) = self.doubts else { return exact(value) };
-                let stance = self.stance(lane, doubts, place);
-                let estimate = match is_perspective {
-                    true => stance.in_perspective(figure, values, errors(scalar)),
-                    false => stance.linear(
-                        figure,
-                        values,
-                        [errors(scalar), errors(drawing.vertices.position + 3)],
-                    ),
-                };
-                let is_inside = !self.has_helpers && drawing.state.samples == 1 && is_perspective;
-                let mut estimate = Estimate { value, ..estimate };
-                if is_inside && !estimate.spread().is_finite() {
-                    estimate = self.among_corners(estimate, values);
-                    estimate.rest += errors(scalar).iter().sum::<f64>();
-                }
-                estimate
+            Varying::Smooth { scalar, is_perspective: true, site } => {
+                self.in_perspective(lane, scalar, site)
             }
+            Varying::Smooth { scalar, site, .. } => self.on_screen(lane, scalar, site),
             Varying::Flat { scalar, is_either } => {
-                let ([first, _, last], [own, _, other]) = (values(scalar), errors(scalar));
+                let ([first, _, last], [own, _, other]) =
+                    (self.values(figure, scalar), self.errors(figure, scalar));
                 Estimate::around(
                     first,
                     if is_either { own.max((last - first).abs() + other) } else { own },
@@ -391,6 +221,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The plain point at which a varying is taken, and how far along each axis a GPU's may be from it.
+    #[inline]
     fn place_of(&self, lane: usize, site: Site) -> ([f64; 2], [f64; 2]) {
         let Lane { pixel, fragment, .. } = &self.lanes[lane];
         let (offset, reach) =
