@@ -5,13 +5,14 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use fixedbitset::FixedBitSet;
 use lantern_sampling::{FixedFunction, Format, Interval};
 use naga::valid::ModuleInfo;
 use naga::{Barrier, Function, GlobalVariable, Handle, Module, Span};
 use rayon::prelude::*;
 
 use crate::code::{Action, Atomic, Code, Input, Node, Place, Space, Symbols, VariableId, walk};
-use crate::compile::{Purpose, compile, finish, without_colors};
+use crate::compile::{Purpose, compile, finish, pruned, without_colors};
 use crate::dependence::Dependence;
 use crate::image::ImageKind;
 use crate::protocol::Protocol;
@@ -72,10 +73,19 @@ pub struct Program {
     pub(crate) protocol: Protocol,
     pub(crate) whole: Code,
     screened: OnceLock<Code>,
-    depths_alone: OnceLock<Code>,
+    /// By whether the colours are left out.
+    leaning: [OnceLock<Leaning>; 2],
     ranged: OnceLock<Code>,
     goals: OnceLock<Goals>,
     has_firm_places: OnceLock<bool>,
+}
+
+/// What a run that leans goes through.
+#[derive(Debug)]
+pub(crate) struct Leaning {
+    pub(crate) code: Code,
+    /// Of a draw whose pixels help each other with derivatives.
+    pub(crate) needless_in_helpers: Option<FixedBitSet>,
 }
 
 impl Program {
@@ -127,7 +137,7 @@ impl Program {
                 }
                 _ => false,
             });
-        let (screened, depths_alone, ranged, goals, has_firm_places) = Default::default();
+        let (screened, leaning, ranged, goals, has_firm_places) = Default::default();
         Ok(Self {
             symbols,
             rules,
@@ -142,7 +152,7 @@ impl Program {
             protocol,
             whole,
             screened,
-            depths_alone,
+            leaning,
             ranged,
             goals,
             has_firm_places,
@@ -284,10 +294,19 @@ impl Program {
         self.screened.get_or_init(|| finish(&self.whole, &self.symbols, Purpose::Screen))
     }
 
-    /// The same without the colours. What is left of most shaders is then nothing.
-    pub(crate) fn depths_alone(&self) -> &Code {
-        self.depths_alone.get_or_init(|| {
-            finish(&without_colors(&self.whole, &self.symbols), &self.symbols, Purpose::Screen)
+    /// Without its colours, nothing is left of most shaders.
+    pub(crate) fn leaning(&self, depths_alone: bool) -> &Leaning {
+        self.leaning[usize::from(depths_alone)].get_or_init(|| {
+            let trimmed = depths_alone.then(|| without_colors(&self.whole, &self.symbols));
+            let whole = trimmed.as_ref().unwrap_or(&self.whole);
+            let has_quads =
+                self.is_sociable && self.symbols.alive.is_some() && !self.uses_subgroups();
+            let needless =
+                || plain::needless_in_helpers(&pruned(whole, &self.symbols, Purpose::Screen));
+            Leaning {
+                code: finish(whole, &self.symbols, Purpose::Screen),
+                needless_in_helpers: has_quads.then(needless),
+            }
         })
     }
 

@@ -10,9 +10,10 @@ use crate::grid::Grid;
 use crate::image::ImageKind;
 use crate::mask::WORD;
 use crate::plain::Screening;
+use crate::program::Leaning;
 use crate::raster::{Cursor, Detail};
 use crate::{
-    Error, Inputs, Layout, Numbers, Output, Profile, Program, Resource, Scalar, Target, Work,
+    At, Error, Inputs, Layout, Numbers, Output, Profile, Program, Resource, Scalar, Target, Work,
 };
 
 /// The most scalars of one buffer, storage texture or target.
@@ -120,7 +121,25 @@ impl<'a> Run<'a> {
 
     /// The fragments of a pipeline.
     pub(crate) fn cursor(&self, detail: Detail) -> Option<Cursor<'a>> {
-        Some(Cursor::new(self.grid.work.raster()?, detail, self.program.is_sociable))
+        let is_alone = || {
+            !self.program.uses_subgroups()
+                && !self.leaning().code.any(|it| matches!(it.action, Action::Quad { .. }))
+        };
+        let has_helpers = self.program.is_sociable && !(self.wants_depths_alone && is_alone());
+        Some(Cursor::new(self.grid.work.raster()?, detail, has_helpers))
+    }
+
+    pub(crate) fn leaning(&self) -> &'a Leaning {
+        self.program.leaning(self.wants_depths_alone)
+    }
+
+    /// Whether all rasterisers bring the same fragments to the pixel of a value.
+    pub(crate) fn is_surely_covered(&self, profile: Profile, (output, index): At) -> bool {
+        let invocation = self.grid.invocation_at(index / self.sinks[output].per_site.unwrap_or(1));
+        self.cursor(Detail::Ways(profile)).is_none_or(|mut cursor| {
+            cursor.start([self.grid.position(invocation)].into_iter());
+            (0..4).all(|sample| cursor.ways(0, sample) == Some(1))
+        })
     }
 
     /// Before threads are set to derive anything.

@@ -1,5 +1,6 @@
 //! What the CPU makes of a shader, in the verdict's terms.
 
+use itertools::Itertools;
 use lantern_image::sha256_hex;
 use lantern_interp::{At, Bounds, Demand, Numbers, Options, Ranges, Selection, Values};
 use lantern_sampling::Interval;
@@ -27,7 +28,7 @@ impl Launch {
         let bytes = plain.outputs.iter().enumerate().map(|(at, output)| {
             self.raw_bytes(output, others.map_or(&output.values, |it| &it.0[at]))
         });
-        sha256_hex(&bytes.reduce(|all, more| [all, more].concat()).unwrap_or_default())
+        sha256_hex(&bytes.concat())
     }
 }
 

@@ -16,8 +16,6 @@ use crate::{At, Bounded, Bounds, Class, Options, Selection, Target};
 /// What one helping of ranges may cost, in simple instructions of one invocation.
 const HELPING: u64 = 1 << 23;
 const FEWEST_PARTIES: usize = 16;
-/// The most pairs of runs that lean.
-const PAIRS: u32 = 5;
 /// No more are tried after a pair that has left this share of the values in dispute.
 const FRUITLESS: f64 = 0.85;
 /// The invocations that a thread takes at a time.
@@ -103,36 +101,50 @@ pub(crate) fn vouch(
     left
 }
 
+#[derive(Clone, Copy)]
+struct Dispute {
+    wanted: Wanted,
+    /// The last path that it has been seen on, and all that runs on that path have given.
+    known: Option<(u32, Interval)>,
+    is_settled: bool,
+}
+
 fn unvouched(
     run: &Run,
     options: &Options,
     task: &[Wanted],
     enough: impl Fn(At, Interval) -> bool,
 ) -> Vec<Wanted> {
-    // Each with the last path that it has been seen on, and all that runs on that path have given.
-    let mut open: Vec<_> = task.iter().map(|&it| (it, None::<(u32, Interval)>)).collect();
-    for pair in 0..PAIRS {
+    let mut open: Vec<_> =
+        task.iter().map(|&wanted| Dispute { wanted, known: None, is_settled: false }).collect();
+    for pair in Lean::pairs(options.profile, run.symbols.is_pipeline) {
         let before = open.len();
-        for lean in Lean::pair(options.profile, pair) {
-            let wanted: Vec<_> = open.iter().map(|it| it.0).collect();
-            let mut found =
-                Glance::new(run, options, Some(lean)).values(&wanted).into_iter().flatten();
-            open.retain_mut(|(wanted, known)| {
-                let Some((value, path)) = found.next().filter(|it| it.0.is_finite()) else {
-                    return true;
-                };
-                let at @ (output, index) = wanted.at();
+        for lean in pair {
+            // A party's path depends on which of its pixels are wanted, so it stays whole through a pair.
+            let parties = open.chunk_by(|one, other| one.wanted.party == other.wanted.party);
+            open = parties
+                .filter(|own| own.iter().any(|it| !it.is_settled))
+                .flatten()
+                .copied()
+                .collect();
+            let wanted: Vec<_> = open.iter().map(|it| it.wanted).collect();
+            let found = Glance::new(run, options, Some(lean)).values(&wanted).into_iter().flatten();
+            for (dispute, (value, path)) in
+                open.iter_mut().zip(found).filter(|it| !it.0.is_settled && it.1.0.is_finite())
+            {
+                let at @ (output, index) = dispute.wanted.at();
                 let own = run.sinks[output].legal(options.profile, index, value);
-                let range = known.filter(|it| it.0 == path).map_or(own, |it| it.1.hull(own));
-                *known = Some((path, range));
-                !enough(at, range)
-            });
+                let range =
+                    dispute.known.filter(|it| it.0 == path).map_or(own, |it| it.1.hull(own));
+                (dispute.known, dispute.is_settled) = (Some((path, range)), enough(at, range));
+            }
         }
-        if open.len() as f64 >= FRUITLESS * before as f64 {
+        open.retain(|it| !it.is_settled);
+        if open.is_empty() || pair[0].is_fine && open.len() as f64 >= FRUITLESS * before as f64 {
             break;
         }
     }
-    open.into_iter().map(|it| it.0).collect()
+    open.into_iter().map(|it| it.wanted).collect()
 }
 
 pub(crate) fn values_beside(

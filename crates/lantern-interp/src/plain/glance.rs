@@ -1,5 +1,8 @@
 //! Some values of a run, from only the parties that give them.
 
+use fixedbitset::FixedBitSet;
+
+use super::focus::Focus;
 use super::machine::{Duty, Machine};
 use super::{Lean, Schedule, Screening, lean};
 use crate::grid::members;
@@ -68,6 +71,13 @@ impl<'a> Glance<'a> {
         for stretch in Wanted::stretches(wanted, per_batch) {
             let parties = || stretch.chunk_by(|one, other| one.party == other.party);
             let numbers: Vec<_> = parties().map(|own| own[0].party).collect();
+            if let Some(needless) = self.needless_in_helpers() {
+                let lanes = (0..).step_by(size).zip(parties());
+                let pixels =
+                    lanes.flat_map(|(first, own)| own.iter().map(move |it| (first, it.at())));
+                let pixels = pixels.map(|(first, at)| first + self.lane_in_party(at)).collect();
+                self.machine.focus = Some(Focus::new(needless, pixels));
+            }
             self.machine.run_batch(members(&numbers, size as u32)).ok()?;
             for (first, own) in (0..).step_by(size).zip(parties()) {
                 let path = match &self.machine.duty {
@@ -95,6 +105,18 @@ impl<'a> Glance<'a> {
         batches.all(|batch| self.machine.run_batch(batch).is_ok()) && !self.machine.has_split
     }
 
+    /// If it leans, and has no output but its pixels.
+    fn needless_in_helpers(&self) -> Option<&'a FixedBitSet> {
+        let is_fit = matches!(self.machine.duty, Duty::Lean(..)) && !self.run.writes_memory();
+        is_fit.then(|| self.run.leaning().needless_in_helpers.as_ref())?
+    }
+
+    /// Of the pixel or the call that has a value.
+    fn lane_in_party(&self, (output, index): At) -> usize {
+        let site = index / self.run.sinks[output].per_site.unwrap_or(1);
+        (self.run.grid.invocation_at(site) % self.run.party_size) as usize
+    }
+
     /// `first` is the first lane of its party.
     fn value(&self, first: usize, (output, index): At) -> f64 {
         let (run, batch, sink) = (self.run, &self.machine.batch, &self.run.sinks[output]);
@@ -103,7 +125,7 @@ impl<'a> Glance<'a> {
             let written = self.machine.writes[sink.variable.index()].get(index);
             return sink.scalar(index).number(written.unwrap_or(memory.initial[index]));
         };
-        let lane = first + (run.grid.invocation_at(index / width) % run.party_size) as usize;
+        let lane = first + self.lane_in_party((output, index));
         match index % width {
             cell if cell < memory.cells && batch.has_values(run.symbols, lane) => {
                 sink.scalar(index).number(batch.private(sink.variable, cell, lane))

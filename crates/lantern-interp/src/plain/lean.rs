@@ -13,6 +13,9 @@ use crate::ops::{FloatOp, Op};
 use crate::ranged::points::{extreme, nudged};
 use crate::{Profile, Scalar};
 
+/// The most pairs of runs that lean in every operation.
+const PAIRS: u32 = 5;
+
 /// To which side each operation errs.
 #[derive(Clone, Copy)]
 pub(crate) struct Lean {
@@ -20,11 +23,21 @@ pub(crate) struct Lean {
     /// The two runs of a pair err in opposite ways.
     pair: u32,
     is_mirrored: bool,
+    /// Whether the commonest operations err too. That costs most of a run.
+    pub(crate) is_fine: bool,
 }
 
 impl Lean {
-    pub(crate) fn pair(profile: Profile, pair: u32) -> [Self; 2] {
-        [false, true].map(|is_mirrored| Self { profile, pair, is_mirrored })
+    /// The pairs to try in turn. A rasteriser's errors dwarf any rounding, so a pipeline begins with one that has none.
+    pub(crate) fn pairs(profile: Profile, is_pipeline: bool) -> impl Iterator<Item = [Self; 2]> {
+        is_pipeline.then_some(PAIRS).into_iter().chain(0..PAIRS).map(move |pair| {
+            [false, true].map(|is_mirrored| Self {
+                profile,
+                pair,
+                is_mirrored,
+                is_fine: pair < PAIRS,
+            })
+        })
     }
 
     /// For all invocations. Roundings add up the most if they all go one way, so the first two pairs
@@ -73,6 +86,8 @@ impl Lean {
         let (rounding, erring) = (|_| rounds_up, |invocation| self.errs_up(site, invocation));
         use FloatOp::{Add, Div, InverseSqrt, Mix, Mul, Sqrt, Square, Sub};
         match (op, scalar) {
+            (Op::Float(Add | Sub | Mul | Square | Div | Sqrt | InverseSqrt | Mix), Scalar::F32)
+                if !self.is_fine => {}
             (Op::Float(Add), Scalar::F32) => words!(Add, rounding),
             (Op::Float(Sub), Scalar::F32) => words!(Sub, rounding),
             (Op::Float(Mul), Scalar::F32) => words!(Mul, rounding),

@@ -8,13 +8,14 @@ use lantern_sampling::{Interval, SamplerModel, allowed, sample};
 use naga::Barrier;
 
 use super::batch::Batch;
+use super::focus::Focus;
 use super::forecast::{Forecast, Outlook};
 use super::lag::Lag;
 use super::lean::{self, Lean};
 use super::lookout::Lookout;
 use super::losses::{Sample, Samples};
 use super::{Endless, Schedule, Stop, fragments, kernels};
-use crate::code::{Action, Atomic, Code, Input, Node, Place, Space};
+use crate::code::{Action, Atomic, Code, Input, Node, Place, Question, Space};
 use crate::compile::PROBE;
 use crate::image::{ImageKind, ImageOp, Sampling};
 use crate::mask::{MOST_LANES, Mask};
@@ -47,6 +48,8 @@ pub(super) struct Machine<'a> {
     step_limit: u64,
     pub(super) patience: u64,
     pub(super) duty: Duty<'a>,
+    /// If only some pixels of the batch matter.
+    pub(super) focus: Option<Focus<'a>>,
     pub(super) batch: Batch,
     pub(super) writes: Writes,
     /// For each label, the lanes that wait at the end of its block.
@@ -70,8 +73,8 @@ impl<'a> Machine<'a> {
     ) -> Self {
         let code = match duty {
             Duty::None => &run.program.plain,
-            Duty::Lean(..) if run.wants_depths_alone => run.program.depths_alone(),
-            _ => run.program.screened(),
+            Duty::Lean(..) => &run.leaning().code,
+            Duty::Look(_) => run.program.screened(),
         };
         let detail = match duty {
             Duty::Lean(lean, _) => Detail::Errors(lean.profile),
@@ -87,6 +90,7 @@ impl<'a> Machine<'a> {
             step_limit: options.step_limit,
             patience: options.patience(),
             duty,
+            focus: None,
             batch: Batch::new(run, code),
             writes: vec![Paged::default(); run.memory.len()],
             exited: vec![Mask::default(); run.symbols.labels],
@@ -111,7 +115,9 @@ impl<'a> Machine<'a> {
             Duty::Lean(_, paths) => *paths = vec![0; self.batch.lanes],
         }
         if let Some(cursor) = &mut self.cursor {
-            cursor.start(invocations.iter().map(|&it| self.run.grid.position(it)));
+            let pixels = invocations.iter().map(|&it| self.run.grid.position(it));
+            cursor
+                .start_for(pixels, |lane| self.focus.as_ref().is_none_or(|it| it.pixels.has(lane)));
         }
         let mut active = Mask::first(invocations.len());
         (self.batch.invocations, self.steps, self.turns) = (invocations, 0, 0);
@@ -216,6 +222,7 @@ impl<'a> Machine<'a> {
     }
 
     fn step(&mut self, node: &Node, active: &Mask) {
+        let active = &self.focus.as_ref().map_or(*active, |it| it.narrowed(node, *active));
         let mut lost = Mask::default();
         match node.action {
             Action::Store(place) => self.store(node, place, active),
@@ -252,7 +259,12 @@ impl<'a> Machine<'a> {
                     varying: self.run.grid.varying(input),
                 };
                 let result = &mut self.batch.registers[node.results[0].index()];
-                self.cursor.iter_mut().for_each(|cursor| asked.answer(cursor, active, result));
+                if let Some(cursor) = &mut self.cursor {
+                    asked.answer(cursor, active, result);
+                    if let (Some(focus), Input::Raster(Question::Next)) = (&mut self.focus, input) {
+                        focus.advance(cursor, *active, result);
+                    }
+                }
             }
             _ => {
                 let mut result = mem::take(&mut self.batch.registers[node.results[0].index()]);

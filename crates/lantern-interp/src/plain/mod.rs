@@ -4,6 +4,7 @@
 //! buffers as they were bound, and its own writes.
 
 mod batch;
+mod focus;
 mod forecast;
 mod fragments;
 mod gauge;
@@ -24,6 +25,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use self::batch::Batch;
+pub(crate) use self::focus::needless_in_helpers;
 pub(crate) use self::gauge::gauge;
 pub use self::gauge::{Reading, Readings};
 pub(crate) use self::glance::{Glance, Wanted};

@@ -34,7 +34,7 @@ impl<'a> Fragments<'a> {
 
     /// Whether the plain run has a lane's fragment in its pixel.
     pub(super) fn is_plain(&self, lane: usize) -> bool {
-        (0..4).any(|sample| self.cursor.covers(lane, sample) & 1 == 1)
+        self.cursor.is_covered(lane)
     }
 
     /// For the lane at hand. None if the input is not a raster's.

@@ -1,6 +1,8 @@
 //! The heat map, which says how far each pixel is off and whether that is allowed, and the map of
 //! a shader's classes.
 
+use std::ops::Range;
+
 use lantern_image::encode_indexed_png;
 use serde::Serialize;
 
@@ -83,6 +85,12 @@ impl HeatMap {
             shades[index] = FIRST_SIGNIFICANT + band;
         }
         Self { width: pixels.width, height: pixels.height, shades }
+    }
+
+    /// The indices of each one's pixels.
+    pub(super) fn rows(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let width = self.width as usize;
+        (0..self.height as usize).map(move |row| row * width..(row + 1) * width)
     }
 
     /// Whether a pixel is judged, and differs or is significant.

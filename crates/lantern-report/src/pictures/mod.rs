@@ -20,7 +20,7 @@ pub(crate) use shader::store_output_pictures;
 use crate::formats::to_json;
 use crate::{CaseResult, Error, Source};
 use heat::HeatMap;
-use values::{Encoding, Layers};
+use values::{Encoding, Layer, Layers};
 
 /// The pictures of one result: RGBA8, top row first, all of one size.
 #[derive(Clone, Copy)]
@@ -126,7 +126,12 @@ pub(crate) fn store_previews(
     let [reference, actual]: [Vec<u8>; 2] = [reference, actual]
         .map(|side| side.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect());
     let encoding = if *is_linear { Encoding::Light } else { Encoding::Codes };
-    let layers = Layers { encoding, reference: &reference, actual: &actual, ..pixels.layers() };
+    let layers = Layers {
+        encoding,
+        reference: Layer::Whole(&reference),
+        actual: Layer::Whole(&actual),
+        ..pixels.layers()
+    };
     store_all(out, case, pixels, true, &heat, &layers).map(Some)
 }
 
@@ -138,8 +143,8 @@ impl<'a> Pixels<'a> {
             encoding,
             channels: 4,
             rounded: false,
-            reference,
-            actual,
+            reference: Layer::Whole(reference),
+            actual: Layer::Whole(actual),
             bounds,
             classes: None,
             unranged: None,

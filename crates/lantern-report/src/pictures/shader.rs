@@ -1,13 +1,14 @@
 //! The pictures of a shader's target or storage texture, of any format.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::Path;
 
 use lantern_image::{encode_png, srgb_encode};
 use lantern_verdict::{Bound, Numbers};
 
 use super::heat::{HeatMap, class_map};
-use super::values::{Encoding, Layers};
+use super::values::{Encoding, Layer, Layers};
 use super::{PicturePath, Pictures, Pixels, store_all, store_data};
 use crate::{Error, Grid, OutputValues};
 
@@ -54,9 +55,11 @@ pub(crate) fn store_output_pictures(
     }
     let rounded = !is_unorm8 && grid.area() > MAX_EXACT_PIXELS;
     let mask = if rounded { F16_PRECISION } else { u32::MAX };
-    let layer = |side| match is_unorm8 {
-        true => grid.preview_of(side),
-        false => grid.floats(0..grid.area(), |index| Numbers::at(side, index), mask).into(),
+    let bytes_of = |side| {
+        move |pixels: Range<usize>| match is_unorm8 {
+            true => grid.codes(side, pixels).into_owned(),
+            false => grid.floats(pixels, |index| Numbers::at(side, index), mask),
+        }
     };
     let ends = |end: fn(Bound) -> f64| match is_unorm8 {
         true => grid.preview(ranged(), |index| end((values.allowed)(index))),
@@ -67,8 +70,8 @@ pub(crate) fn store_output_pictures(
         encoding: if is_unorm8 { Encoding::Bytes } else { Encoding::Light },
         channels,
         rounded,
-        reference: &layer(reference),
-        actual: &layer(actual),
+        reference: Layer::OnDemand(&bytes_of(reference)),
+        actual: Layer::OnDemand(&bytes_of(actual)),
         bounds: bounds.as_ref().map(|[low, high]| [&low[..], &high[..]]),
         classes: Some(&classes),
         unranged: unranged.contains(&1).then_some(&unranged),
@@ -79,7 +82,7 @@ pub(crate) fn store_output_pictures(
     pictures.class_map = Some(PicturePath::store(out, case, "classes", "png", &map)?);
     if let Some(phone) = values.phone {
         let png = encode_png(width, height, &grid.preview_of(phone));
-        let layers = Layers { actual: &layer(phone), bounds: None, ..layers };
+        let layers = Layers { actual: Layer::OnDemand(&bytes_of(phone)), bounds: None, ..layers };
         pictures.phone = Some(Box::new(Pictures {
             actual: Some(PicturePath::store(out, case, "phone", "png", &png)?),
             values: Some(store_data(out, case, "phone-values", &layers.pack(&heat))?),
@@ -113,9 +116,15 @@ impl Grid {
     }
 
     fn preview_of(self, values: &Numbers) -> Cow<'_, [u8]> {
+        self.codes(values, 0..self.area())
+    }
+
+    fn codes(self, values: &Numbers, pixels: Range<usize>) -> Cow<'_, [u8]> {
         match values {
-            Numbers::Levels(levels) if self.is_unorm8 && self.channels == 4 => levels.into(),
-            _ => self.preview(0..self.area(), |index| values.at(index)).into(),
+            Numbers::Levels(levels) if self.is_unorm8 && self.channels == 4 => {
+                levels[4 * pixels.start..4 * pixels.end].into()
+            }
+            _ => self.preview(pixels, |index| values.at(index)).into(),
         }
     }
 

@@ -12,7 +12,9 @@
 //!
 //! Differences wrap. They are mostly near zero, which is what the fast compressor is tuned for.
 
-use std::iter;
+use std::borrow::Cow;
+use std::ops::Range;
+use std::{io, iter};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
@@ -52,43 +54,34 @@ pub(super) struct Layers<'a> {
     pub(super) channels: usize,
     /// Whether the floats have lost their last digits, to save space.
     pub(super) rounded: bool,
-    pub(super) reference: &'a [u8],
-    pub(super) actual: &'a [u8],
+    pub(super) reference: Layer<'a>,
+    pub(super) actual: Layer<'a>,
     /// Of the pixels that have a range.
     pub(super) bounds: Option<[&'a [u8]; 2]>,
     pub(super) classes: Option<&'a [u8]>,
     pub(super) unranged: Option<&'a [u8]>,
 }
 
+/// One side's pixels.
+#[derive(Clone, Copy)]
+pub(super) enum Layer<'a> {
+    Whole(&'a [u8]),
+    /// Gives the bytes of some pixels. Floats take too much room to be held all at once.
+    OnDemand(&'a dyn Fn(Range<usize>) -> Vec<u8>),
+}
+
 impl Layers<'_> {
     pub(super) fn pack(&self, heat: &HeatMap) -> Packed {
-        let Self { encoding, channels, rounded, reference, actual, bounds, classes, unranged } =
-            *self;
-        let pixel_bytes = if encoding == Encoding::Bytes { 4 } else { 16 };
-        let stride = heat.width as usize * pixel_bytes;
-        let mut stream = Vec::with_capacity(reference.len() + 2 * heat.shades.len());
-        stream.extend(&reference[..stride]);
-        stream.extend(less(&reference[stride..], reference));
-        stream.extend(&heat.shades);
-        stream.extend(classes.unwrap_or_default());
-        stream.extend(unranged.unwrap_or_default());
-
-        let bytes_of = |index: usize| index * pixel_bytes..(index + 1) * pixel_bytes;
+        let Self { encoding, channels, rounded, bounds, classes, unranged, .. } = *self;
         // What a mask leaves out may differ, and yet is not marked.
-        let is_hidden = |it| !heat.is_marked(it) && actual[bytes_of(it)] != reference[bytes_of(it)];
-        let dense = classes.is_some() || (0..heat.shades.len()).any(is_hidden);
-        let mut ranged = 0;
-        for index in 0..heat.shades.len() {
-            let has_range = unranged.is_none_or(|all| all[index] == 0);
-            if dense || heat.is_marked(index) {
-                let own = &reference[bytes_of(index)];
-                stream.extend(less(&actual[bytes_of(index)], own));
-                for layer in bounds.iter().filter(|_| has_range).flatten() {
-                    stream.extend(less(&layer[bytes_of(ranged)], own));
-                }
-            }
-            ranged += usize::from(has_range);
-        }
+        let has_hidden = |row: Range<usize>| {
+            let [reference, actual] = [self.reference, self.actual].map(|it| self.bytes(it, &row));
+            let pairs =
+                iter::zip(reference.chunks(self.pixel_bytes()), actual.chunks(self.pixel_bytes()));
+            row.zip(pairs).any(|(index, (own, other))| !heat.is_marked(index) && own != other)
+        };
+        let dense = classes.is_some() || heat.rows().any(has_hidden);
+        let stream = self.compressed(heat, dense).expect("a `Vec` takes all that is written");
         Packed {
             width: heat.width,
             height: heat.height,
@@ -99,7 +92,51 @@ impl Layers<'_> {
             sampled: unranged.is_some(),
             dense,
             rounded,
-            data: BASE64_STANDARD.encode(fdeflate::compress_to_vec(&stream)),
+            data: BASE64_STANDARD.encode(stream),
+        }
+    }
+
+    fn compressed(&self, heat: &HeatMap, dense: bool) -> io::Result<Vec<u8>> {
+        let (mut stream, size) = (fdeflate::Compressor::new(Vec::new())?, self.pixel_bytes());
+        let mut above = Cow::from(vec![0; heat.width as usize * size]);
+        for row in heat.rows().map(|row| self.bytes(self.reference, &row)) {
+            stream.write_data(&Vec::from_iter(less(&row, &above)))?;
+            above = row;
+        }
+        for part in [Some(&heat.shades[..]), self.classes, self.unranged].into_iter().flatten() {
+            stream.write_data(part)?;
+        }
+        let (mut ranged, mut differences) = (0, Vec::new());
+        for row in heat.rows() {
+            let [reference, actual] = [self.reference, self.actual].map(|it| self.bytes(it, &row));
+            for (index, (own, actual)) in
+                row.zip(iter::zip(reference.chunks(size), actual.chunks(size)))
+            {
+                let has_range = self.unranged.is_none_or(|all| all[index] == 0);
+                if dense || heat.is_marked(index) {
+                    differences.extend(less(actual, own));
+                    for layer in self.bounds.iter().filter(|_| has_range).flatten() {
+                        differences.extend(less(&layer[ranged * size..], own));
+                    }
+                }
+                ranged += usize::from(has_range);
+            }
+            stream.write_data(&differences)?;
+            differences.clear();
+        }
+        stream.finish()
+    }
+
+    fn pixel_bytes(&self) -> usize {
+        if self.encoding == Encoding::Bytes { 4 } else { 16 }
+    }
+
+    fn bytes<'a>(&self, layer: Layer<'a>, pixels: &Range<usize>) -> Cow<'a, [u8]> {
+        match layer {
+            Layer::Whole(all) => {
+                all[pixels.start * self.pixel_bytes()..pixels.end * self.pixel_bytes()].into()
+            }
+            Layer::OnDemand(bytes) => bytes(pixels.clone()).into(),
         }
     }
 }

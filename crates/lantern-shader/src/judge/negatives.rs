@@ -14,7 +14,7 @@ use lantern_report::Negative;
 use lantern_verdict::{Halt, Subject};
 
 use super::ShaderSubject;
-use crate::{Actual, Launch, Prediction, Run};
+use crate::{Actual, Launch, Mutant, Prediction, Run};
 
 #[derive(Default)]
 pub(super) struct Negatives {
@@ -27,9 +27,11 @@ pub(super) struct Negatives {
 pub(super) struct Candidate {
     /// Among the launch's mutants.
     index: usize,
+    mutant: Mutant,
     /// Its place, and what it does there.
     pub(super) edit: String,
-    launch: Launch,
+    /// Made again if it is needed, since that of a vertex shader's mutant holds a whole raster.
+    launch: OnceLock<Launch>,
     /// A value that it takes outside its range.
     witness: At,
     options: Options<'static>,
@@ -40,23 +42,48 @@ pub(super) struct Candidate {
 
 impl Candidate {
     pub(super) fn new(
-        (index, edit): (usize, String),
+        (index, mutant, edit): (usize, Mutant, String),
         launch: Launch,
         witness: At,
         options: Options<'static>,
     ) -> Self {
         let (excerpt, is_safe, must_fail) = Default::default();
-        Self { index, edit, launch, witness, options, excerpt, is_safe, must_fail }
+        Self {
+            index,
+            mutant,
+            edit,
+            launch: launch.into(),
+            witness,
+            options,
+            excerpt,
+            is_safe,
+            must_fail,
+        }
+    }
+
+    /// Lets go of its launch, unless it `is_due` to be run, and has no excerpt that will do.
+    pub(super) fn lightened(mut self, right: &Prediction, is_due: bool) -> Self {
+        if !is_due || self.excerpt(right).is_some() {
+            self.launch.take();
+        }
+        self
+    }
+
+    fn launch(&self, right: &Prediction) -> &Launch {
+        self.launch
+            .get_or_init(|| right.launch.mutated(&self.mutant).expect("it has been made once"))
     }
 
     fn excerpt(&self, right: &Prediction) -> Option<&Excerpt> {
-        let Launch { code, inputs, .. } = &self.launch;
-        let find = || code.program.excerpt(inputs, &self.options, &right.bounds, self.witness);
+        let find = || {
+            let Launch { code, inputs, .. } = self.launch(right);
+            code.program.excerpt(inputs, &self.options, &right.bounds, self.witness)
+        };
         self.excerpt.get_or_init(find).as_ref()
     }
 
-    fn on_cpu(&self) -> Option<Actual> {
-        let values = self.launch.values(&self.options).ok();
+    fn on_cpu(&self, right: &Prediction) -> Option<Actual> {
+        let values = self.launch(right).values(&self.options).ok();
         values.filter(|it| it.finished && !it.splits_at_barrier).map(|it| Actual::plain(&it))
     }
 
@@ -70,9 +97,9 @@ impl Candidate {
 
     /// Whether an adapter will end its run.
     fn is_safe(&self, right: &Prediction) -> bool {
-        *self.is_safe.get_or_init(|| match self.launch.program() {
+        *self.is_safe.get_or_init(|| match self.launch(right).program() {
             program if program.polls() => self.must_fail(right),
-            program => !program.may_hang() || self.on_cpu().is_some(),
+            program => !program.may_hang() || self.on_cpu(right).is_some(),
         })
     }
 
@@ -82,8 +109,8 @@ impl Candidate {
     }
 
     fn is_apart_from(&self, right: &Prediction) -> Option<bool> {
-        let (Launch { code, inputs, .. }, ranged) = (&self.launch, right.bounds.ranged());
-        let mut bounds = self.launch.bounds(&self.options).ok()?;
+        let (Launch { code, inputs, .. }, ranged) = (self.launch(right), right.bounds.ranged());
+        let mut bounds = self.launch(right).bounds(&self.options).ok()?;
         let hangs = bounds.hazards.iter().any(|hazard| hazard.kind == HazardKind::DivergentBarrier);
         (bounds.values.finished && !hangs && !right.is_provisional()).then_some(())?;
         let demand =
@@ -154,7 +181,8 @@ impl ShaderSubject<'_> {
         let prediction = &self.findings.prediction;
         let (actual, rejected) = match self.stand_in {
             Some(_) => {
-                let Some(actual) = mutant.on_cpu().map(|it| prediction.arranged(it)) else {
+                let Some(actual) = mutant.on_cpu(prediction).map(|it| prediction.arranged(it))
+                else {
                     return Ok(None);
                 };
                 let is_seen = |at: At| self.is_seen_outside(at, actual.0[at.0].at(at.1));

@@ -85,7 +85,8 @@ pub(super) fn try_all(case: &ShaderCase, prediction: &Prediction) -> (Mutation, 
             Fate::Caught(at) => {
                 score.caught += 1;
                 let edit = format!("{}: {}", edit.place, edit.message);
-                candidates.push(Candidate::new((index, edit), launch, at, options));
+                let candidate = Candidate::new((index, mutant.clone(), edit), launch, at, options);
+                candidates.push(candidate.lightened(prediction, candidates.len() < wanted));
             }
         }
         score.tried += 1;

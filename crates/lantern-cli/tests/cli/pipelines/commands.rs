@@ -35,8 +35,10 @@ fn explain_follows_a_pixel_of_a_draw() {
 
 #[test]
 fn explain_tells_what_became_of_each_fragment() {
-    let shader = TINTED.replace("{ return corner.tint", "{ if corner.tint.a == 0 { discard; } return corner.tint");
-    let sheets = [0.5, 0.25, 0.75].map(|z| [[-1.0, -1.0, z, 1.0], [3.0, -1.0, z, 1.0], [-1.0, 3.0, z, 1.0]]);
+    let shader = TINTED
+        .replace("{ return corner.tint", "{ if corner.tint.a == 0 { discard; } return corner.tint");
+    let sheets =
+        [0.5, 0.25, 0.75].map(|z| [[-1.0, -1.0, z, 1.0], [3.0, -1.0, z, 1.0], [-1.0, 3.0, z, 1.0]]);
     let keys = format!(
         "vertex = 'vs'\ndepth = 'less'\n[inputs]\nposition = {:?}\ntint = {:?}",
         sheets.concat(),
@@ -44,7 +46,8 @@ fn explain_tells_what_became_of_each_fragment() {
     );
     let outcome = case(&shader, &keys).lantern("explain a.toml 3,3").exits(0);
     let headings = Vec::from_iter(outcome.stdout.lines().filter(|it| it.starts_with("Primitive")));
-    let wanted = ["Primitive 0 is drawn.", "Primitive 1 is discarded.", "Primitive 2 fails the depth test."];
+    let wanted =
+        ["Primitive 0 is drawn.", "Primitive 1 is discarded.", "Primitive 2 fails the depth test."];
     assert_eq!(headings, wanted);
 }
 

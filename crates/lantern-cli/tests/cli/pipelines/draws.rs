@@ -2,7 +2,7 @@
 
 use itertools::iproduct;
 
-use super::{COVER, TINTED, case, each_row, judge, numbers, rendered};
+use super::{COVER, TINTED, case, each_row, judge, rendered};
 use crate::models::triangle;
 use crate::references::npy_of;
 use crate::support::Project;
@@ -227,18 +227,23 @@ fn the_depth_test_chooses_between_sheets_that_cross() {
 fn a_depth_bias_moves_the_line_where_sheets_cross() {
     // The green sheet's depth rises by 1/32 from pixel to pixel, and the red one has no slope.
     each_row([(2.0, -0.5), (-1.0, 0.25)], |(slope, crossing)| {
-        let project = crossing_sheets(&format!("depth = {{ compare = 'less', slope_bias = {slope} }}"));
-        assert_draws(&project, |x, _| if x < crossing { GREEN } else { RED });
+        let project =
+            crossing_sheets(&format!("depth = {{ compare = 'less', slope_bias = {slope} }}"));
+        assert_eq!(rendered(&project, ""), picture(|x, _| if x < crossing { GREEN } else { RED }));
+        judge(&project, "a.toml").exits(0);
     });
 }
 
 #[test]
 fn a_unit_of_depth_bias_is_the_last_place_of_the_furthest_corner() {
     // At 0.5 that is 2⁻²⁴, so 2²⁰ of them are a sixteenth.
-    let keys = "depth = { compare = 'less', bias = 1048576 }";
-    let project = draw(TINTED, keys, &format!("position = {COVER}\ntint = 1"));
-    project.lantern("render a.toml --out all").exits(0);
-    assert_eq!(numbers(&project, "all/depth.npy"), [0.5625; 64]);
+    let keys = "depth = { compare = 'less', bias = 1048576 }\n[expect]\ndepth = 'depth.npy'";
+    let project = draw(TINTED, keys, &format!("position = {CORNER:?}\ntint = 1"));
+    each_row([(0.5625, 0), (0.5, 1)], |(depth, code)| {
+        let depths = picture(|x, y| [weights(x, y).map_or(1.0, |_| depth)]);
+        project.write("depth.npy", npy_of::<f32>("(8, 8, 1)", &depths));
+        judge(&project, "a.toml").exits(code);
+    });
 }
 
 #[test]
@@ -262,7 +267,10 @@ fn a_fragment_is_blended_with_what_the_target_holds() {
         ("'additive'", [0.75, 0.75, 1.125, 0.75]),
         ("'additive'\ninstances = 2", [1.25, 1.0, 2.125, 1.0]),
         ("{ color = { src_factor = 'dst', dst_factor = 'zero' } }", [0.125, 0.125, 0.125, 0.25]),
-        ("{ color = { srcFactor = 'constant', dstFactor = 'one-minus-constant' }, constant = [1, 0.5, 0, 0] }", [0.5, 0.375, 0.125, 0.25]),
+        (
+            "{ color = { srcFactor = 'constant', dstFactor = 'one-minus-constant' }, constant = [1, 0.5, 0, 0] }",
+            [0.5, 0.375, 0.125, 0.25],
+        ),
         ("{ color = { operation = 'subtract', dstFactor = 'one' } }", [0.25, -0.25, 0.875, 0.25]),
         (
             "{ color = { operation = 'min' }, alpha = { operation = 'max' } }",

@@ -110,6 +110,13 @@ fn a_draw_that_lies_clearly_in_front_needs_no_invariant() {
 }
 
 #[test]
+fn two_surfaces_at_one_depth_fight() {
+    let keys = "vertex = 'vs'\ndepth = 'less'\n[inputs]\ntint = [[1, 0, 0, 1], [1, 0, 0, 1], [1, 0, 0, 1], [0, 1, 0, 1], [0, 1, 0, 1], [0, 1, 0, 1]]
+        position = [[-1, -1, 0.4, 1], [3, -1, 0.8, 1], [-1, 3, 0.4, 1], [-2, -1, 0.3, 1], [4, -1, 0.9, 1], [-1, 4, 0.4, 1]]";
+    judge(&case(TINTED, keys), "a.toml").says("two surfaces lie at nearly one depth");
+}
+
+#[test]
 fn an_integer_in_a_varying_needs_flat_or_rounding() {
     let drawn = |interpolation: &str, index: &str| {
         let shader = format!(
@@ -181,8 +188,12 @@ fn a_hazard_in_the_vertex_shader_is_put_on_its_line() {
 
 #[test]
 fn a_corner_that_may_lie_anywhere_is_put_on_the_position() {
-    let shader = TINTED.replace("(position, tint)", "(position + vec4f(sin(tint.x) * 1e6 - 479425.5, 0, 0, 0), tint)");
-    let project = case(&shader, &format!("vertex = 'vs'\n[inputs]\nposition = {COVER}\ntint = 0.5"));
+    let shader = TINTED.replace(
+        "(position, tint)",
+        "(position + vec4f(sin(tint.x) * 1e6 - 479425.5, 0, 0, 0), tint)",
+    );
+    let project =
+        case(&shader, &format!("vertex = 'vs'\n[inputs]\nposition = {COVER}\ntint = 0.5"));
     judge(&project, "a.toml").exits(1).says("unstable");
     assert!(hazards(&project).iter().all(|it| !it.ends_with(":5")), "{:?}", hazards(&project));
 }
@@ -192,13 +203,15 @@ fn a_known_defect_of_an_adapter_fails_no_right_shader_and_hides_no_wrong_one() {
     let keys = "vertex = 'vs'\nsamples = 4\n[inputs]\ntint = 0.5
         position = [[-0.83, -0.71, 0.5, 1], [3.08, -1.72, 0.5, 4], [-0.22, 1.74, 0.5, 2]]";
     let verdict = |color: &str| {
-        let shader = giving(color).replace("(0) tint", "(0) @interpolate(perspective, centroid) tint");
+        let shader =
+            giving(color).replace("(0) tint", "(0) @interpolate(perspective, centroid) tint");
         let project = case(&shader, keys);
         project.lantern("run a.toml --adapter lavapipe --search 0 --mutants 0");
         project.results().remove(0)
     };
     let right = verdict("corner.tint");
-    let is_excused = right["verdict"] == "skipped" && text(&right["message"]).contains("`centroid`");
+    let is_excused =
+        right["verdict"] == "skipped" && text(&right["message"]).contains("`centroid`");
     assert!(is_excused || right["verdict"] == "pass", "{right}");
     assert_eq!(verdict("vec4f(corner.tint.rgb, sqrt(-corner.tint.a))")["verdict"], "fail");
 }

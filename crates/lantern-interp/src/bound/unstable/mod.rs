@@ -120,7 +120,12 @@ pub(super) fn find(
             (count > 1 || is_much(wide[0].0)) && heard.iter().zip(&accounts).all(is_tied)
         }
         // Of all that a rasteriser leaves open, only surfaces that fight for one depth are the user's to mend.
-        _ if is_fixed_function(run, &cause) => run.symbols[cause.place(run)].name == DEPTH_TEST,
+        // The two sides of a fold meet at an outline too, but coverage is in doubt there.
+        _ if is_fixed_function(run, &cause) => {
+            let is_inside = |at: &&&At| run.is_surely_covered(setting.options.profile, ***at);
+            run.symbols[cause.place(run)].name == DEPTH_TEST
+                && 2 * heard.iter().filter(is_inside).count() > heard.len()
+        }
         // Where atomics' results are used, their order is the likely cause, and that is no hazard.
         (Cause::Unbounded { .. }, _) => !run.program.reads_atomics(),
         (_, Extent::Many) => !is_usual(run, &cause),

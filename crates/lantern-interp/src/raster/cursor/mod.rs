@@ -77,6 +77,15 @@ impl<'a> Cursor<'a> {
 
     /// Begins a batch.
     pub(crate) fn start(&mut self, pixels: impl ExactSizeIterator<Item = [u32; 2]>) {
+        self.start_for(pixels, |_| true);
+    }
+
+    /// The same without the plain fragments that no lane of interest needs.
+    pub(crate) fn start_for(
+        &mut self,
+        pixels: impl ExactSizeIterator<Item = [u32; 2]>,
+        is_of_interest: impl Fn(usize) -> bool,
+    ) {
         self.fragments.clear();
         self.lanes.resize_with(pixels.len(), Lane::default);
         for (lane, pixel) in pixels.enumerate() {
@@ -84,7 +93,13 @@ impl<'a> Cursor<'a> {
             self.lanes[lane].ways = [Some(1); 4];
             match self.doubts.filter(|_| self.lists_ways) {
                 Some(doubts) => self.lanes[lane].ways = self.list_all(doubts, pixel),
-                None => self.list_plain(pixel),
+                None if self.has_helpers => {
+                    let corners = (0..4).filter(|corner| is_of_interest(lane & !3 | corner));
+                    self.list_plain(pixel, corners.map(|corner| 15 << (4 * corner)).sum());
+                }
+                None => {
+                    self.list_plain(pixel, u16::from(is_of_interest(lane)) * (15 << shift(pixel)))
+                }
             }
             if self.drawing.is_per_sample {
                 let whole = self.fragments.split_off(first);
@@ -100,18 +115,16 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Those that show in some of the `samples` of its quad, which are as a layer's masks have them.
     #[inline]
-    fn list_plain(&mut self, pixel: [u32; 2]) {
-        for layer in self.raster.coverage.around(pixel) {
-            let [covers, shows] = [layer.covers, layer.shows].map(|mask| mask >> shift(pixel) & 15);
-            if shows != 0 || self.has_helpers {
-                let covers =
-                    std::array::from_fn(
-                        |sample| if covers >> sample & 1 == 1 { u8::MAX } else { 0 },
-                    );
-                self.fragments.push(Fragment { primitive: layer.primitive, covers, sample: None });
-            }
-        }
+    fn list_plain(&mut self, pixel: [u32; 2], samples: u16) {
+        let layers = self.raster.coverage.around(pixel).iter().filter(|it| it.shows & samples != 0);
+        self.fragments.extend(layers.map(|layer| {
+            let covers = layer.covers >> shift(pixel);
+            let covers =
+                std::array::from_fn(|sample| if covers >> sample & 1 == 1 { u8::MAX } else { 0 });
+            Fragment { primitive: layer.primitive, covers, sample: None }
+        }));
     }
 
     fn list_all(&mut self, doubts: &Doubts, pixel @ [x, y]: [u32; 2]) -> [Option<u8>; 4] {
@@ -169,6 +182,12 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(crate) fn covers(&self, lane: usize, sample: usize) -> u8 {
         self.lanes[lane].fragment.covers[sample]
+    }
+
+    /// Whether its fragment covers any, in the plain way.
+    #[inline]
+    pub(crate) fn is_covered(&self, lane: usize) -> bool {
+        self.lanes[lane].fragment.covers.iter().any(|ways| ways & 1 == 1)
     }
 
     /// See [`Ways::count`].
