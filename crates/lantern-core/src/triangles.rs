@@ -24,9 +24,11 @@ const RINGS: u32 = 16;
 
 type Vector = [f64; 3];
 
+type Maker = fn() -> Triangles;
+
 impl Triangles {
     /// The built-in ones, with their names in a case.
-    pub const NAMED: [(&str, fn() -> Self); 3] =
+    pub const NAMED: [(&str, Maker); 3] =
         [("quad", Self::quad), ("sphere", Self::sphere), ("cube", Self::cube)];
 
     /// It faces +z, and so fills clip space as it is.

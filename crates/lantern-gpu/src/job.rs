@@ -66,6 +66,7 @@ pub enum Resource {
 
 /// What is run.
 #[derive(Clone, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "a job has one, and there are few jobs")]
 pub enum Work {
     /// A compute shader.
     Dispatch {

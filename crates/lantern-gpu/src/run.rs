@@ -164,7 +164,7 @@ impl Gpu {
                     }
                     match indices {
                         Some(_) => {
-                            pass.draw_indexed(batch.vertices.clone(), 0, draw.instances.clone())
+                            pass.draw_indexed(batch.vertices.clone(), 0, draw.instances.clone());
                         }
                         None => pass.draw(batch.vertices.clone(), draw.instances.clone()),
                     }

@@ -62,7 +62,7 @@ impl Explanation {
                 self.fragments.push(Fragment { primitive, passage, steps: end..end });
             }
             (Some(passage), own) => {
-                own.into_iter().for_each(|it| it.passage = it.passage.max(passage))
+                own.into_iter().for_each(|it| it.passage = it.passage.max(passage));
             }
             (None, own) => {
                 own.into_iter().for_each(|it| it.steps.end = end + 1);

@@ -63,6 +63,10 @@ impl Launch {
         (description.shared, description.settled) =
             (description.inputs.keys().cloned().collect(), self.all_settled());
         let other = Self::new(shader, &description, open)?;
+        if other.setup.interface.only_covers && !self.setup.interface.only_covers {
+            let cause = "the reference has no fragment shader that gives a colour. To compare two vertex shaders, name the other as `vertex` under [against]";
+            return Err(Error::new(cause).at_key(&["against"]));
+        }
         match other.vertex.iter().flat_map(|it| &it.link.hazards).find(|it| !it.advisory) {
             Some(broken) => {
                 Err(Error::new(format!("the reference does not link: {}", broken.message))

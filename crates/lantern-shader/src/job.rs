@@ -76,7 +76,7 @@ impl Launch {
         for (&global, resource) in &self.inputs.resources {
             match (module.global_variables[global].space, resource) {
                 (AddressSpace::Immediate, interp::Resource::Buffer(bytes)) => {
-                    immediates.clone_from(bytes)
+                    immediates.clone_from(bytes);
                 }
                 (_, interp::Resource::Buffer(_)) => {
                     let bytes = Bytes::from_owner(InputBuffer(self.inputs.clone(), global));

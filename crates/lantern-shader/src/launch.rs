@@ -364,7 +364,8 @@ pub(crate) fn idle_inputs(
 /// Whether a source has a name anywhere.
 pub(crate) fn mentions(shader: &Shader, name: &str) -> bool {
     let mut tokens = shader.files().iter().flat_map(|file| lantern_source::tokens(file.text()));
-    // GLSL declares its builtins by itself.
+    // GLSL declares its builtins by itself, and the sampler of each `sampler2D`.
     shader.language != Language::Wgsl && BUILTIN_INPUTS.contains(&name)
+        || shader.module.global_variables.iter().any(|(_, it)| it.name.as_deref() == Some(name))
         || tokens.any(|token| token.text() == name)
 }

@@ -149,7 +149,7 @@ impl Interface {
         for port in &self.ports {
             match port.shape().filter(|_| port.name.is_empty()) {
                 Some(block) => {
-                    known.extend(block.members().iter().map(|member| member.name.as_str()))
+                    known.extend(block.members().iter().map(|member| member.name.as_str()));
                 }
                 None => known.push(&port.name),
             }
@@ -203,7 +203,12 @@ pub(crate) fn reflect(
     let specialised = shader.specialised(&given.collect());
     let shader = &*specialised.map_err(|error| Error::new(error.message).at_span(error.span))?;
     let mut module = shader.module.clone();
-    let (name, stage, bindings) = isolate(shader, &mut module, description)?;
+    let (name, stage, mut bindings) = isolate(shader, &mut module, description)?;
+    if stage == Stage::Fragment && description.draw.is_some() {
+        harness::point_coord::restore(shader, &mut module);
+        bindings =
+            module.entry_points[0].function.arguments.iter().map(|it| it.binding.clone()).collect();
+    }
     let only_covers = stage == Stage::Fragment && fit_targets(shader, &mut module);
     size_listed_arrays(&mut module, &description.inputs);
     let info = validate(&module)

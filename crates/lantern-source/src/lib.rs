@@ -27,14 +27,14 @@ pub use codespan_reporting::diagnostic::Severity;
 // Within this crate, a `Place` is a range of bytes.
 use lantern_verdict::Place as Location;
 
-pub use crate::spirv::{COLUMN, Given, MISSING_RESULT, OPEN_WORKGROUP_SIZE};
+pub use crate::spirv::{COLUMN, COMPONENT, Given, MISSING_RESULT, OPEN_WORKGROUP_SIZE, Slot};
 pub use error::Error;
 pub use file::File;
 pub use glsl::{Portability, fetch_glslang};
 pub use language::{Language, is_shader};
 pub use library::MAX_FILES;
 pub use quote::quote;
-pub use shader::{Shader, Varying};
+pub use shader::{Shader, Uniform, Varying};
 pub use token::{Token, tokens};
 
 /// What messages call a request's prelude.

@@ -1,11 +1,11 @@
 //! A loaded shader, and the last steps that every language shares.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use lantern_ir::{Precisions, Stored, bind_unbound, location};
+use lantern_ir::{Precisions, Qualifier, Stored, bind_unbound, location};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{
     Expression, Function, GlobalVariable, Handle, Module, ResourceBinding, ShaderStage, Span, Type,
@@ -15,7 +15,7 @@ use naga::{
 use crate::error::Problem;
 use crate::glsl::Declared;
 use crate::map::SourceMap;
-use crate::spirv::{Binary, Buffer, Given, INITIAL};
+use crate::spirv::{Binary, Buffer, Given, INITIAL, Slot, Slots};
 use crate::{Error, File, Language, Location, Portability, Severity, nesting};
 
 /// A valid module under the user's own names, in which every resource has a group and a binding.
@@ -34,7 +34,24 @@ pub struct Shader {
     binary: Option<Arc<Binary>>,
     buffers: BTreeMap<ResourceBinding, Buffer>,
     tables: BTreeMap<ResourceBinding, Vec<f64>>,
+    /// Those that the module had before any were given out.
+    bindings: BTreeSet<ResourceBinding>,
+    slots: Slots,
     varyings: BTreeMap<String, Varying>,
+    uniforms: BTreeMap<String, Uniform>,
+}
+
+/// The declaration of a uniform or a buffer in GLSL, or of a member of such a block.
+#[derive(Clone, Debug)]
+pub struct Uniform {
+    /// Its name.
+    pub span: Span,
+    /// Whether the text gives it one.
+    pub has_binding: bool,
+    /// Whether it is a block, or lies in one.
+    pub is_of_a_block: bool,
+    /// None for `highp`, and where precision means nothing.
+    pub qualifier: Option<Qualifier>,
 }
 
 /// The declaration of an input or an output in GLSL.
@@ -53,6 +70,7 @@ impl Shader {
         language: Language,
         map: SourceMap,
     ) -> Result<Self, Error> {
+        let bindings = module.global_variables.iter().filter_map(|it| it.1.binding).collect();
         bind_unbound(&mut module);
         locate_attributes(&mut module);
         match nesting::check(&module, language).and_then(|()| validate(&module)) {
@@ -65,7 +83,10 @@ impl Shader {
                 binary: None,
                 buffers: BTreeMap::new(),
                 tables: BTreeMap::new(),
+                bindings,
+                slots: Slots::new(),
                 varyings: BTreeMap::new(),
+                uniforms: BTreeMap::new(),
             }),
             Err(problem) => Err(map.error(&map.trace(problem))),
         }
@@ -94,11 +115,23 @@ impl Shader {
         }
     }
 
-    pub(crate) fn of_glsl(mut self, portability: Portability, varyings: Vec<Declared>) -> Self {
-        let varying = |Declared { name, place, has_location }| {
-            (name, Varying { span: self.map.add_span(place), has_location })
-        };
-        Self { varyings: varyings.into_iter().map(varying).collect(), portability, ..self }
+    pub(crate) fn with_slots(self, slots: Slots) -> Self {
+        Self { slots, ..self }
+    }
+
+    pub(crate) fn of_glsl(mut self, portability: Portability, declared: Vec<Declared>) -> Self {
+        for Declared { name, place, is_varying, is_placed, is_of_a_block, qualifier } in declared {
+            let span = self.map.add_span(place);
+            if is_varying {
+                self.varyings.insert(name, Varying { span, has_location: is_placed });
+            } else {
+                self.uniforms.insert(
+                    name,
+                    Uniform { span, has_binding: is_placed, is_of_a_block, qualifier },
+                );
+            }
+        }
+        Self { portability, ..self }
     }
 
     /// A binding stays when variables that are not used go, and a handle does not.
@@ -180,6 +213,24 @@ impl Shader {
     /// By its name in the module, which for an element or a column has a number after it.
     pub fn varying(&self, name: &str) -> Option<Varying> {
         self.varyings.get(name).copied().or_else(|| self.varying(name.rsplit_once('_')?.0))
+    }
+
+    /// What the source says of the varying that an entry point has at a location.
+    pub fn slot(&self, entry: &str, location: u32) -> Slot {
+        self.slots.get(&(entry.to_owned(), location)).copied().unwrap_or(Slot::Location(location))
+    }
+
+    /// By its name.
+    pub fn uniform(&self, name: &str) -> Option<&Uniform> {
+        self.uniforms.get(name)
+    }
+
+    /// Whether it is the source that puts the resource of this name at its `binding`.
+    pub fn binds(&self, name: &str, binding: ResourceBinding) -> bool {
+        match self.language {
+            Language::Glsl => self.uniform(name).is_some_and(|it| it.has_binding),
+            _ => self.bindings.contains(&binding),
+        }
     }
 
     /// naga keeps no place for a member, so it is looked for among the tokens of its struct.

@@ -103,7 +103,7 @@ impl TermCase {
             trial.hear(&mut function);
             let actual = function.actual;
             let earlier = result.sweep.take().unwrap_or_default();
-            let mut summary = sweep.summary(self.own.term, actual.as_ref());
+            let mut summary = sweep.summary(self.own.term, actual.as_deref());
             (summary.samples, summary.wrong) =
                 (summary.samples + earlier.samples, summary.wrong + earlier.wrong);
             summary.plot = sweep

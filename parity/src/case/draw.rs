@@ -126,10 +126,9 @@ impl Reader<'_> {
             .transpose()?;
         if let Some(shader) = shader.as_ref().filter(|it| {
             entries(it, ShaderStage::Compute).len() == 1 && it.module.entry_points.len() == 1
-        }) {
-            if keys.own.get("vertex").is_none() {
-                return Ok((shader.clone(), request.entry, None));
-            }
+        }) && keys.own.get("vertex").is_none()
+        {
+            return Ok((shader.clone(), request.entry, None));
         }
         if request.entry.is_none() {
             match &shader.as_ref().map(|it| entries(it, ShaderStage::Fragment)).unwrap_or_default()
@@ -224,6 +223,7 @@ impl Reader<'_> {
     /// For a fragment shader that is given without a case: a draw with the one vertex shader that lies with it.
     pub(super) fn pair(
         &self,
+        path: &Path,
         fragment: &Shader,
         request: &Request,
     ) -> Result<Option<Draw>, String> {
@@ -240,7 +240,7 @@ impl Reader<'_> {
             made_up: Some([("vertex".to_owned(), Input::from(name))].into()),
             ..Draw::new(Arc::new(shader), Some(entry))
         };
-        if self.file.entry_points().len() > 1
+        if lantern_source::entry_points(request).is_ok_and(|it| it.len() > 1)
             && let Ok(all) = whole(request)
         {
             match (
@@ -252,14 +252,13 @@ impl Reader<'_> {
                 _ => return Ok(None),
             }
         }
-        let own = self.file.path.file_name().unwrap_or_default().to_string_lossy();
+        let own = path.file_name().unwrap_or_default().to_string_lossy();
         let words: Vec<_> = own.split('.').collect();
         let renamed = (1..words.len()).filter_map(|at| {
             let (_, ending) = ENDINGS.iter().find(|it| it.0 == words[at])?;
             Some([&words[..at], &[ending], &words[at + 1..]].concat().join("."))
         });
-        let Some(name) = renamed.rev().find(|name| self.file.beside(name.as_ref()).is_file())
-        else {
+        let Some(name) = renamed.rev().find(|name| path.with_file_name(name).is_file()) else {
             return Ok(None);
         };
         let unread = || {
@@ -267,7 +266,7 @@ impl Reader<'_> {
                 "{name} cannot be read, so its link is not checked and the varyings are made up"
             )
         };
-        let file = self.file_on_disk(&self.file.beside(name.as_ref())).map_err(|_| unread())?;
+        let file = self.file_on_disk(&path.with_file_name(&name)).map_err(|_| unread())?;
         let shader =
             whole(&Request { files: vec![file], ..request.clone() }).map_err(|_| unread())?;
         Ok(match &entries(&shader, ShaderStage::Vertex)[..] {

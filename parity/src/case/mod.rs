@@ -104,7 +104,7 @@ pub fn files_read(file: &CaseFile, settings: &Settings) -> Vec<PathBuf> {
     let reading = Reading::new(file, settings);
     match file.is_shader() {
         true if file.has_steps() => {
-            drop(reading.plan().map(|it| it.case.chain.survey(&|name| reading.input_file(name))))
+            drop(reading.plan().map(|it| it.case.chain.survey(&|name| reading.input_file(name))));
         }
         true => drop(reading.shader()),
         false => drop(reading.scene(Purpose::Adapter)),

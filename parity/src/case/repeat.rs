@@ -44,7 +44,7 @@ impl Reading<'_> {
         };
         match root.get_mut("step") {
             Some(Input::List(steps)) => {
-                tables(steps).zip(launches).for_each(|(step, &own)| spell(step, own))
+                tables(steps).zip(launches).for_each(|(step, &own)| spell(step, own));
             }
             _ => launches.iter().for_each(|&own| spell(&mut root, own)),
         }
@@ -95,7 +95,7 @@ impl Reading<'_> {
             paths.for_each(|(key, it)| {
                 *it = it.with_texts(&|name| {
                     if key == "include" || name.contains('.') { moved(name) } else { name.into() }
-                })
+                });
             });
         };
         move_paths(&mut shader);

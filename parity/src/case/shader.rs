@@ -119,7 +119,7 @@ impl Reader<'_> {
         let mut warnings = Vec::new();
         if self.file.is_bare_shader() {
             draw = self
-                .pair(&shader, &request)
+                .pair(&self.file.path, &shader, &request)
                 .map_err(|warning| warnings.push(warning))
                 .unwrap_or_default();
         }
@@ -156,11 +156,7 @@ impl Reader<'_> {
         (entry, draw): (Option<String>, Option<Draw>),
     ) -> Result<Description> {
         let formats: Vec<_> = Format::ALL.iter().map(|&format| (format.name(), format)).collect();
-        let size = shader
-            .get("size")
-            .or(root.get("size"))
-            .map(|value| value.array(|side| side.whole(1..=MAX_SIDE)))
-            .transpose()?;
+        let size = shader.get("size").or(root.get("size")).map(size).transpose()?;
         let (format, listed) = shader.get("format").map_or((None, None), |it| {
             if it.text().is_ok() { (Some(it), None) } else { (None, Some(it)) }
         });
@@ -172,7 +168,12 @@ impl Reader<'_> {
             resized: self.reading.settings.size,
             format: format.map(|value| value.choice(&formats)).transpose()?,
             formats: listed
-                .map(|all| all.list(|value| value.choice(&formats)))
+                .map(|all| match all.list(|value| value.choice(&formats))? {
+                    listed if listed.is_empty() => {
+                        Err(all.remark("`format` needs at least one format"))
+                    }
+                    listed => Ok(listed),
+                })
                 .transpose()?
                 .unwrap_or_default(),
             dispatch: shader
@@ -232,7 +233,13 @@ impl Reader<'_> {
             request.entry = Some(WRAPPER.to_owned());
         }
         let keys = Layers { own: table, shared: None };
-        let (shader, entry, vertex) = self.stages(keys, table.get("vertex").or(vertex), request)?;
+        let (shader, entry, mut vertex) =
+            self.stages(keys, table.get("vertex").or(vertex), request.clone())?;
+        if let Some(path) =
+            self.reading.settings.against.as_ref().filter(|_| self.file.is_bare_shader())
+        {
+            vertex = self.pair(path, &shader, &request).unwrap_or_default();
+        }
         let launch = launch
             .against(&shader, entry.as_deref(), vertex, &|name| self.reading.input_file(name))
             .map_err(|error| blame(root, &shader, error))?;
@@ -264,6 +271,10 @@ impl Reader<'_> {
         // It points at a line of the user's shader already.
         Ok(shader.map_err(Error::from)?)
     }
+}
+
+pub(super) fn size(sides: Value) -> Result<[u32; 2]> {
+    sides.array(|side| side.whole(1..=MAX_SIDE))
 }
 
 fn subgroup_sizes(list: Value) -> Result<BTreeSet<u32>> {

@@ -104,6 +104,17 @@ fn blame(root: Table, steps: &[Step], step: usize, error: lantern_shader::Error)
     })
 }
 
+/// `size` takes the place of the case's `own`, or else of its largest step's.
+fn keep_proportions(steps: &mut [Step], own: Option<[u32; 2]>, size: Option<[u32; 2]>) {
+    let sizes = steps.iter().filter_map(|it| it.description.size);
+    let Some(whole) = own.or(sizes.max_by_key(|[width, height]| width * height)) else { return };
+    for step in steps {
+        let sides = step.description.size.unwrap_or(whole);
+        step.proportions = [0, 1].map(|axis| f64::from(sides[axis]) / f64::from(whole[axis]));
+        step.resize(size);
+    }
+}
+
 impl Reader<'_> {
     fn plan(&self, root: Table) -> Result<Plan> {
         super::shader::require_pass(root)?;
@@ -145,6 +156,10 @@ impl Reader<'_> {
             policy.allowances.iter_mut().for_each(|it| it.is_shared = true);
             policies.push(policy);
         }
+        let whole = root.optional("size", super::shader::size)?;
+        [&mut steps, &mut references]
+            .into_iter()
+            .for_each(|it| keep_proportions(it, whole, self.reading.settings.size));
         if let Some(key) = ["entry", "call", "vertex"].into_iter().find_map(|key| against.get(key))
         {
             return Err(
@@ -254,6 +269,7 @@ impl Reader<'_> {
                 it.table(&["from", "offset"]).and_then(|_| it.deserialize::<Input>())
             })?,
             repeat: keys.own.optional("repeat", repeat)?,
+            proportions: [1.0; 2],
         })
     }
 }

@@ -134,7 +134,7 @@ impl<'b> Compiler<'b> {
             let output = outputs.push_mut(Pointer::to(self.builder, variable)).clone();
             match binding {
                 Some(&Binding::Location { location, .. }) => {
-                    shaded.colors.push((location as usize, output))
+                    shaded.colors.push((location as usize, output));
                 }
                 Some(Binding::BuiltIn(BuiltIn::FragDepth)) => shaded.depth = Some(output),
                 _ => shaded.mask = Some(output),

@@ -27,7 +27,7 @@ impl Asked<'_> {
         let target = (scalar, active, results);
         match (varying, input) {
             (Some(varying), _) if lean.is_none() => {
-                fill(target, |lane| cursor.value(lane, varying))
+                fill(target, |lane| cursor.value(lane, varying));
             }
             (Some(varying), _) => fill(target, |lane| leaning(cursor.estimate(lane, varying))),
             (None, Input::Raster(question)) => fill(target, |lane| match question {

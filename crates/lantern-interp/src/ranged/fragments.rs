@@ -9,7 +9,7 @@ use super::cell::{Cell, Form};
 use super::precision::Precision;
 use crate::code::{Input, Question};
 use crate::ops::{FloatOp, Op};
-use crate::raster::{Cursor, Estimate};
+use crate::raster::{Cursor, Estimate, Identity};
 use crate::{Scalar, Varying};
 
 pub(super) struct Fragments<'a> {
@@ -17,8 +17,8 @@ pub(super) struct Fragments<'a> {
     /// By path and sample, the way that is followed, if one is. No pixel's way bears on another's, so one choice serves
     /// a whole quad.
     chosen: HashMap<(usize, usize), Option<u8>>,
-    /// By path, quad and primitive: how much of its slack each corner uses along each axis, from -1 to 1.
-    moves: HashMap<(usize, ([u32; 2], u32)), [Cell; 6]>,
+    /// By path and fragment: how much of its slack each corner uses along each axis, from -1 to 1.
+    moves: HashMap<(usize, Identity), [Cell; 6]>,
 }
 
 impl<'a> Fragments<'a> {

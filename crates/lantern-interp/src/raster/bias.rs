@@ -12,9 +12,8 @@ use super::{Drawing, Estimate};
 impl Figure {
     /// The plain value alone.
     #[inline]
-    pub(super) fn bias(&self, drawing: &Drawing) -> f64 {
-        let DepthBias { units, slope } = drawing.state.depth_bias;
-        if !drawing.has_bias() {
+    pub(super) fn bias(&self, bias @ DepthBias { units, slope }: DepthBias) -> f64 {
+        if bias == DepthBias::default() {
             return 0.0;
         }
         let [x, y] = self.depth_gradient();
@@ -24,13 +23,17 @@ impl Figure {
     /// `depth` with the bias. A GPU takes the slope along the steeper axis or the steepest way, and it may look for the
     /// furthest depth before or after it clips. SwiftShader looks among one corner's depth and the differences from that,
     /// and so may be off by a factor of two.
+    #[inline]
     pub(super) fn biased(
         &self,
-        drawing: &Drawing,
-        doubts: Option<&Doubts>,
+        (drawing, doubts): (&Drawing, Option<&Doubts>),
+        bias @ DepthBias { units, slope }: DepthBias,
         depth: Estimate,
     ) -> Estimate {
-        let (DepthBias { units, slope }, bias) = (drawing.state.depth_bias, self.bias(drawing));
+        if bias == DepthBias::default() {
+            return depth;
+        }
+        let bias = self.bias(bias);
         let value = depth.value + bias;
         let Some(doubts) = doubts else { return Estimate { value, ..depth } };
         let furthest = self.furthest_depth();
@@ -63,9 +66,11 @@ impl Figure {
 }
 
 impl Drawing {
-    #[inline]
-    pub(super) fn has_bias(&self) -> bool {
-        self.state.depth_bias != DepthBias::default()
+    /// What it adds to the depth that the draw before it has left of the same surface.
+    pub(super) fn further_bias(&self) -> DepthBias {
+        let own = self.state.depth_bias;
+        let theirs = self.canvas.earlier.last().map_or(own, |it| it.drawing.state.depth_bias);
+        DepthBias { units: own.units.saturating_sub(theirs.units), slope: own.slope - theirs.slope }
     }
 }
 

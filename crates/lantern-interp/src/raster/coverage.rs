@@ -98,7 +98,8 @@ impl Tile {
                 let Range { start, end } = entry.pixels(drawing, axis);
                 start.max(corner[axis])..end.min(corner[axis] + TILE)
             };
-            let (cuts, columns, bias) = (figure.cuts(drawing), within(0), figure.bias(drawing));
+            let (cuts, columns, bias) =
+                (figure.cuts(drawing), within(0), figure.bias(drawing.state.depth_bias));
             for y in within(1) {
                 for x in columns.clone() {
                     for sample in drawing.samples() {

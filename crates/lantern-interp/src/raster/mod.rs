@@ -24,7 +24,7 @@ use std::sync::{Arc, OnceLock};
 use lantern_sampling::{FixedFunction, SAMPLE_OFFSETS, Texture};
 
 use self::coverage::Coverage;
-pub(crate) use self::cursor::{Cursor, Detail};
+pub(crate) use self::cursor::{Cursor, Detail, Identity};
 use self::doubt::Doubts;
 pub(crate) use self::varying::Estimate;
 pub use self::varying::{Site, Varying};

@@ -1,7 +1,7 @@
 //! A draw that tests for the depths which the same surfaces have left before, as after a depth pass.
 //!
 //! No range can show two depths to be equal. So a fragment whose range holds the stored depth is given that very
-//! depth, unless another surface may have left it.
+//! depth and any further bias, unless another surface may have left it.
 
 use lantern_sampling::Compare::{Equal, GreaterEqual, LessEqual, NotEqual};
 use lantern_verdict::sample;

@@ -200,7 +200,9 @@ pub(crate) fn store_data(
     role: &str,
     data: &impl Serialize,
 ) -> Result<PicturePath, Error> {
-    let script = format!("document.currentScript.values = {};\n", to_json(data));
+    let mut script = to_json(data);
+    script.insert_str(0, "document.currentScript.values = ");
+    script.push_str(";\n");
     PicturePath::store(out, name, role, "js", script.as_bytes())
 }
 

@@ -12,6 +12,7 @@ use lantern_source::Shader;
 
 use super::attributes::{Attribute, Origin};
 use super::{Draw, Topology, parts};
+use crate::harness::point_coord;
 use crate::{Description, Error, Input, Launch, Open};
 
 /// The share of the target that a draw must cover to say enough.
@@ -28,7 +29,9 @@ pub(super) fn launch(
         let launch = Launch::new(shader, &Description { draw: None, ..description.clone() }, open)?;
         Ok(launch.with_warnings(Vec::from_iter(warning)))
     };
-    let first = match drawn(on_mesh(draw, "quad")) {
+    let is_of_points = point_coord::is_taken(shader);
+    let topology = if is_of_points { Topology::PointList } else { draw.topology };
+    let first = match drawn(Draw { topology, ..on_mesh(draw, "quad") }) {
         Ok(first) => first,
         Err(error) => {
             return alone(Some(format!(
@@ -41,12 +44,8 @@ pub(super) fn launch(
         return Ok(first);
     }
     let is_handed = |(at, it): (usize, &Argument)| {
-        matches!(
-            it,
-            Argument::Varying(
-                Varying::Smooth { .. } | Varying::Flat { .. } | Varying::PointCoord(_)
-            )
-        ) && first.program().reads_argument(at)
+        matches!(it, Argument::Varying(Varying::Smooth { .. } | Varying::Flat { .. }))
+            && first.program().reads_argument(at)
     };
     if !stage.link.arguments.iter().enumerate().any(is_handed) {
         return alone(None);
@@ -59,14 +58,7 @@ pub(super) fn launch(
         stage.launch.inputs().iter().any(|it| it.is_read && it.type_name.starts_with("mat"));
     let has_normals = attributes().any(|it| *it.1 == Origin::Mesh(Attribute::Normal));
     let candidates = match position {
-        _ if stage
-            .link
-            .arguments
-            .iter()
-            .any(|it| matches!(it, Argument::Varying(Varying::PointCoord(_)))) =>
-        {
-            Vec::new()
-        }
+        _ if is_of_points => Vec::new(),
         Some(3..) if has_camera || has_normals => {
             vec![on_mesh(draw, "sphere"), on_mesh(draw, "quad")]
         }
@@ -95,7 +87,7 @@ pub(super) fn launch(
             best = (if position.is_some() { 1.0 } else { 1.5 * share(&launch) }, Some(launch));
         }
     }
-    let warning = "its varyings are made up, since no usual geometry shows through its vertex shader. A case with `vertex` can draw the two together";
+    let warning = "its varyings are made up, since no usual geometry comes through its vertex shader in view and free of hazards. A case with `vertex` can draw the two together";
     best.1.map_or_else(|| alone(Some(warning.into())), Ok)
 }
 

@@ -10,25 +10,30 @@ use lantern_verdict::{Error, sample};
 use naga::{Binding, BuiltIn, TypeInner};
 
 use super::VertexStage;
+use super::resources::between_steps;
 use crate::search::{Finding, Grade, Outcome, search};
 use crate::{Launch, Prediction, ShaderCase, precision};
 
 /// So many quads of a hazard are drawn again, to try a cure.
 const QUADS: usize = 64;
 
-/// What is found in a draw's vertex shader and between its stages. A vertex shader that no case gives it has a result of
+/// What is found between steps, between a draw's stages and in its vertex shader. A vertex shader that no case gives it has a result of
 /// its own, and is left to that.
 pub(crate) fn of_stages(
     case: &ShaderCase,
     launch: &Launch,
 ) -> Result<(Vec<Finding>, Option<VertexSearch>), Error> {
-    let Some(stage) = &launch.vertex else { return Ok(Default::default()) };
     let certain = |hazard: &Hazard| Finding {
         grade: if hazard.advisory { Grade::Warning } else { Grade::Error },
         ..Finding::at_a_glance(launch, hazard)
     };
-    let mut found: Vec<_> =
-        stage.link.hazards.iter().chain(&variance(launch, stage)).map(certain).collect();
+    let mut found: Vec<_> = between_steps(&case.shader, launch).iter().map(certain).collect();
+    let Some(stage) = &launch.vertex else { return Ok((found, None)) };
+    let handed = between_steps(&stage.draw.vertex, &stage.launch)
+        .into_iter()
+        .map(|it| Hazard { is_in_vertex: true, ..it });
+    let own = stage.link.hazards.iter().cloned().chain(handed).chain(variance(launch, stage));
+    found.extend(own.map(|it| certain(&it)));
     if stage.draw.made_up.is_some() {
         return Ok((found, None));
     }

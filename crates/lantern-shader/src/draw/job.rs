@@ -191,10 +191,14 @@ impl VertexStage {
         for (output, &(value, ty)) in self.link.outputs.iter().zip(&outputs) {
             match output.binding {
                 Binding::BuiltIn(BuiltIn::Position { .. }) => {
-                    given.push((self.in_clip_space(builder, value, ty), ty, output.binding.clone()))
+                    given.push((
+                        self.in_clip_space(builder, value, ty),
+                        ty,
+                        output.binding.clone(),
+                    ));
                 }
                 Binding::BuiltIn(BuiltIn::PointSize | BuiltIn::ClipDistances) => {
-                    given.push((value, ty, output.binding.clone()))
+                    given.push((value, ty, output.binding.clone()));
                 }
                 _ => {}
             }

@@ -5,11 +5,11 @@
 use std::ops::Range;
 
 use lantern_interp::{Argument, Hazard, HazardKind, Layout, Scalar, Site, Varying};
-use lantern_source::{Language, Shader};
+use lantern_source::{COMPONENT, Language, Shader, Slot};
 use naga::common::wgsl::ToWgsl;
 use naga::{Binding, BuiltIn, Expression, Interpolation, Sampling, Span, TypeInner};
 
-use super::{Draw, Part, parts};
+use super::{Draw, Part, parts, resources};
 use crate::Launch;
 use crate::judge::hazards::place;
 use crate::make_up::Name;
@@ -24,7 +24,8 @@ const SIDES: [&str; 12] =
 pub(super) struct Output {
     name: String,
     pub(super) binding: Binding,
-
+    /// As the source has it.
+    location: Option<u32>,
     layout: Layout,
     /// Among those of one vertex.
     pub(super) scalars: Range<usize>,
@@ -45,6 +46,7 @@ pub(crate) struct Link {
 struct Stages<'a> {
     fragment: &'a Shader,
     code: &'a Code,
+    interface: &'a Interface,
     vertex: &'a Shader,
     outputs: &'a [Output],
 }
@@ -56,7 +58,7 @@ impl Link {
         vertex: &Launch,
     ) -> Self {
         let outputs = outputs(&draw.vertex, vertex);
-        let stages = Stages { fragment, code, vertex: &draw.vertex, outputs: &outputs };
+        let stages = Stages { fragment, code, interface, vertex: &draw.vertex, outputs: &outputs };
         let (mut varyings, mut arguments, mut hazards, mut crossed) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for part in parts(interface) {
@@ -67,6 +69,7 @@ impl Link {
             }
             let partner = stages.partner(&part);
             hazards.extend(stages.mismatch(&part, partner.map(|it| &outputs[it])));
+            hazards.extend(stages.longer_array(&part));
             crossed.extend(partner.and_then(|it| stages.crossing(&part, &outputs[it])));
             let partner = partner.filter(|&it| fits(&outputs[it].layout, &part.shape.layout));
             arguments.extend(scalars.map(|at| {
@@ -83,6 +86,8 @@ impl Link {
             is_latent: is_lone,
             ..it
         }));
+        hazards
+            .extend(resources::between_stages((fragment, code, interface), (&draw.vertex, vertex)));
         let is_per_sample = arguments.iter().any(|it| {
             matches!(
                 it,
@@ -123,7 +128,14 @@ fn outputs(shader: &Shader, launch: &Launch) -> Vec<Output> {
         let layout = Layout::of(module, &module.types[ty].inner)?;
         let scalars = end..end + layout.count();
         end = scalars.end;
-        Some(Output { name: name.unwrap_or_default(), binding: binding?, layout, scalars })
+        let location = location(shader, launch.name(), binding.as_ref()?);
+        Some(Output {
+            name: name.unwrap_or_default(),
+            binding: binding?,
+            location,
+            layout,
+            scalars,
+        })
     };
     members.into_iter().filter_map(output).collect()
 }
@@ -167,10 +179,22 @@ fn varying(binding: &Binding, scalar: usize) -> Varying {
     Varying::Smooth { scalar, is_perspective: interpolation == Interpolation::Perspective, site }
 }
 
-fn location(binding: &Binding) -> Option<u32> {
+/// As the source has it.
+fn location(shader: &Shader, entry: &str, binding: &Binding) -> Option<u32> {
     match *binding {
-        Binding::Location { location, .. } => Some(location),
-        Binding::BuiltIn(_) => None,
+        Binding::Location { location, .. }
+            if let Slot::Location(declared) = shader.slot(entry, location) =>
+        {
+            Some(declared)
+        }
+        _ => None,
+    }
+}
+
+fn spelled(location: u32) -> String {
+    match (location % COMPONENT, location / COMPONENT) {
+        (location, 0) => location.to_string(),
+        (location, component) => format!("{location}, component {component}"),
     }
 }
 
@@ -179,13 +203,11 @@ fn fits(output: &Layout, input: &Layout) -> bool {
     output.only_type() == input.only_type() && output.count() >= input.count()
 }
 
+/// Its words and its digits, without those that tell the sides apart.
 fn bare_name(name: &str) -> Vec<String> {
-    Name::default()
-        .member(name)
-        .words
-        .into_iter()
-        .filter(|it| !SIDES.contains(&it.as_str()))
-        .collect()
+    let words =
+        Name::default().member(name).words.into_iter().filter(|it| !SIDES.contains(&it.as_str()));
+    words.chain(name.matches(|it: char| it.is_ascii_digit()).map(String::from)).collect()
 }
 
 /// Of a variable of GLSL's or SPIR-V's.
@@ -220,10 +242,14 @@ impl Stages<'_> {
             && !self.fragment.varying(part.name()).is_some_and(|it| it.has_location)
     }
 
+    fn location(&self, part: &Part) -> Option<u32> {
+        location(self.fragment, &self.interface.name, part.binding)
+    }
+
     fn partner(&self, part: &Part) -> Option<usize> {
         self.outputs.iter().position(|it| match self.is_by_name(part) {
-            true => it.name == part.name() && location(&it.binding).is_some(),
-            false => location(&it.binding) == location(part.binding),
+            true => it.name == part.name() && it.location.is_some(),
+            false => it.location == self.location(part),
         })
     }
 
@@ -269,9 +295,9 @@ impl Stages<'_> {
 
     fn absence(&self, part: &Part) -> Hazard {
         let (name, varyings) = (part.name(), || {
-            self.outputs.iter().filter_map(|it| Some((it, location(&it.binding)?)))
+            self.outputs.iter().filter_map(|it| Some((it, spelled(it.location?))))
         });
-        let listed = |(it, at): (&Output, u32)| {
+        let listed = |(it, at): (&Output, String)| {
             if self.is_by_name(part) {
                 format!("`{}`", it.name)
             } else {
@@ -282,7 +308,7 @@ impl Stages<'_> {
             Some(varyings().map(listed).collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty());
         let example =
             format!("the vertex shader gives {}", given.as_deref().unwrap_or("only its position"));
-        match location(part.binding).filter(|_| !self.is_by_name(part)) {
+        match self.location(part).filter(|_| !self.is_by_name(part)).map(spelled) {
             Some(at) => self.hazard(
                 part,
                 format!("the vertex shader gives nothing at location {at}, where `{name}` is read"),
@@ -298,17 +324,35 @@ impl Stages<'_> {
         }
     }
 
+    /// The hazard of an array's last element, if the vertex shader's array goes on.
+    fn longer_array(&self, part: &Part) -> Option<Hazard> {
+        let (array, index) = part.name().rsplit_once('_').filter(|_| self.is_by_name(part))?;
+        let next = format!("{array}_{}", index.parse::<u32>().ok()?.checked_add(1)?);
+        let is_element =
+            self.fragment.varying(array)?.span == self.fragment.varying(part.name())?.span;
+        let is_last = is_element && parts(self.interface).all(|it| it.name() != next);
+        let output = self.outputs.iter().find(|it| is_last && it.name == next)?;
+        let message = format!("`{array}` is a longer array in the vertex shader");
+        Some(self.hazard(
+            part,
+            message,
+            format!("it is declared at {}", self.place_of(output)),
+            "Give both the same type.",
+        ))
+    }
+
     /// The hazard of an input that has the name of another output than its own.
     fn crossing(&self, part: &Part, output: &Output) -> Option<Hazard> {
-        let own = Some(bare_name(part.name()))
-            .filter(|it| !it.is_empty() && *it != bare_name(&output.name))?;
-        let is_namesake =
-            |it: &&Output| bare_name(&it.name) == own && it.layout == part.shape.layout;
-        let (namesake, at) = self
-            .outputs
-            .iter()
-            .filter(is_namesake)
-            .find_map(|it| Some((it, location(&it.binding)?)))?;
+        let namesake = |name: fn(&str) -> Vec<String>| {
+            let own =
+                Some(name(part.name())).filter(|it| !it.is_empty() && *it != name(&output.name))?;
+            let mut all = self
+                .outputs
+                .iter()
+                .filter(|it| name(&it.name) == own && it.layout == part.shape.layout);
+            all.find_map(|it| Some((it, spelled(it.location?))))
+        };
+        let (namesake, at) = namesake(|it| vec![it.to_owned()]).or_else(|| namesake(bare_name))?;
         let message = format!(
             "`{}` gets the vertex shader's `{}`, which has its location",
             part.name(),

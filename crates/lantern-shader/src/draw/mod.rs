@@ -10,6 +10,7 @@ mod guess;
 pub(crate) mod hazards;
 mod job;
 mod link;
+mod resources;
 mod vertex;
 
 use std::sync::Arc;
@@ -24,6 +25,7 @@ pub(crate) use self::geometry::Geometry;
 pub use self::geometry::Topology;
 use self::link::Link;
 pub(crate) use self::vertex::VertexStage;
+use crate::harness::point_coord;
 use crate::launch::idle_inputs;
 use crate::make_up::TARGET_SIZE;
 use crate::reflect::{Interface, reflect};
@@ -121,6 +123,10 @@ impl Launch {
         let size = given.resized.or(given.size).unwrap_or(TARGET_SIZE);
         limits::check_extent(&size, "pixels").map_err(|it| Error::new(it).at_key(&["size"]))?;
         check_targets(draw, &interface, size)?;
+        if point_coord::is_taken(shader) && draw.topology != Topology::PointList {
+            let cause = "`gl_PointCoord` has a value only in points, so the draw needs `topology = \"point-list\"`";
+            return Err(Error::new(cause).at_key(&["shader", "topology"]));
+        }
         if let Some(port) =
             interface.ports.iter().find(|it| it.global().is_some_and(|it| code.program.writes(it)))
         {

@@ -5,6 +5,7 @@
 pub(crate) mod calls;
 pub(crate) mod elements;
 mod lookups;
+pub(crate) mod point_coord;
 pub(crate) mod precise;
 pub(crate) mod targets;
 pub(crate) mod varyings;

@@ -82,7 +82,7 @@ pub fn check(case: &ShaderCase, submission: Submission, docket: &mut Docket) -> 
         |(output, index)| parts.0.iter().any(|it| it.output == output && it.judges(index));
     let mut subject = ShaderSubject::new(&findings, None, result);
     subject.stand_in = Some(&is_given);
-    trial.hear_given(&mut subject, Actual::plain(&findings.prediction.bounds.values));
+    trial.hear_given(&mut subject, Actual::plain(&findings.prediction.bounds.values).into());
     let own = comparison.more_ranges.as_ref().unwrap_or(&findings.prediction);
     findings.show(case, (own, &given), result, out)
 }

@@ -189,7 +189,7 @@ impl ShaderSubject<'_> {
                 if !prediction.bounds.ranged().iter().any(is_seen) {
                     return Ok(None);
                 }
-                (actual, true)
+                (actual.into(), true)
             }
             None if mutant.is_safe(prediction) => {
                 let actual = self.launch_whole(Some(mutant.index))?;

@@ -1,6 +1,7 @@
 //! Puts a shader's outputs and sources into its result.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use lantern_image::{Metrics, Scope};
 use lantern_report::{Arrangement, CaseResult, Centre, OutputValues, WorstPixel, store_source};
@@ -48,8 +49,13 @@ impl ShaderSubject<'_> {
         let given = |(output, values): (usize, Numbers)| {
             Some(Given { outside: outside.of(output).collect(), values, scope: Scope::default() })
         };
-        let given: Vec<_> =
-            self.actual.into_iter().flat_map(|it| it.0).enumerate().map(given).collect();
+        let given: Vec<_> = self
+            .actual
+            .into_iter()
+            .flat_map(|it| Arc::unwrap_or_clone(it).0)
+            .enumerate()
+            .map(given)
+            .collect();
         self.findings.show(case, (&own, &given), self.result, out)
     }
 }

@@ -1,8 +1,10 @@
 //! A shader on one adapter.
 
+use std::sync::Arc;
+
 use lantern_gpu::Outputs;
 use lantern_image::grouped;
-use lantern_interp::At;
+use lantern_interp::{At, HazardKind};
 use lantern_report::{CaseResult, Timing};
 use lantern_verdict::{Evidence, Halt, Subject};
 
@@ -17,7 +19,7 @@ const MESA_LOOP_LIMIT: u64 = 65_535;
 /// A shader's findings, and an adapter that is held to them.
 pub struct ShaderSubject<'a> {
     /// What the adapter gave, once that has been held.
-    pub actual: Option<Actual>,
+    pub actual: Option<Arc<Actual>>,
     pub(super) held: Option<Held<'a>>,
     pub(super) findings: &'a Findings,
     pub(super) result: &'a mut CaseResult,
@@ -49,10 +51,12 @@ impl<'a> ShaderSubject<'a> {
         Ok(returned)
     }
 
-    pub(super) fn launch_whole(&mut self, mutant: Option<usize>) -> Result<Actual, Halt> {
+    pub(super) fn launch_whole(&mut self, mutant: Option<usize>) -> Result<Arc<Actual>, Halt> {
         let (prediction, returned) =
             (&self.findings.prediction, self.launch(Run { mutant, ..Run::default() })?);
-        Ok(prediction.arranged(prediction.launch.actual(&prediction.bounds.values, &returned)?))
+        Ok(prediction
+            .arranged(prediction.launch.actual(&prediction.bounds.values, &returned)?)
+            .into())
     }
 
     /// For values outside their ranges. An adapter that is known to draw this wrong cannot judge it, but a shader that
@@ -80,7 +84,7 @@ impl<'a> ShaderSubject<'a> {
 }
 
 impl Subject for ShaderSubject<'_> {
-    type Output = Actual;
+    type Output = Arc<Actual>;
 
     fn objections(&self) -> Vec<String> {
         let excesses = self.findings.comparisons.iter().filter_map(Comparison::excess);
@@ -91,7 +95,7 @@ impl Subject for ShaderSubject<'_> {
         self.findings.is_safe_to_run()
     }
 
-    fn run(&mut self) -> Result<Actual, Halt> {
+    fn run(&mut self) -> Result<Self::Output, Halt> {
         self.findings.refusal.clone().map_or(Ok(()), |why| Err(Halt::Refused(why)))?;
         self.findings
             .futility
@@ -99,18 +103,24 @@ impl Subject for ShaderSubject<'_> {
             .map_or_else(|| self.launch_whole(None), |error| Err(error.into()))
     }
 
-    fn rejects(&self, actual: &Actual) -> bool {
-        self.findings.prediction.rejects(actual) || self.strays(actual).next().is_some()
+    fn rejects(&self, actual: &Self::Output) -> bool {
+        self.findings.prediction.rejects(&**actual) || self.strays(actual).next().is_some()
     }
 
-    fn hold(&mut self, actual: &Actual) -> Result<Vec<String>, Halt> {
+    fn hold(&mut self, actual: &Self::Output) -> Result<Vec<String>, Halt> {
         let prediction = &self.findings.prediction;
-        let held = prediction.hold(&mut &*actual);
+        let held = prediction.hold(&mut &**actual);
         if !held.outside.is_empty() {
             self.blame_a_defect()?;
         }
-        let objection =
-            outside_words(held.outside.count(), ", which points to the driver or its compiler");
+        let is_variant =
+            self.findings.hazards.iter().any(|it| it.kind == HazardKind::Invariance.name());
+        let blame = if is_variant {
+            ", as `invariance` explains"
+        } else {
+            ", which points to the driver or its compiler"
+        };
+        let objection = outside_words(held.outside.count(), blame);
         let objections = objection.into_iter().chain(left_words(held.left));
         let objections: Vec<_> = objections.chain(self.strays(actual)).collect();
         let long_loop = match prediction.bounds.values.loop_turns {
@@ -130,7 +140,7 @@ impl Subject for ShaderSubject<'_> {
         names.take_while(|_| *wanted > 0).collect()
     }
 
-    fn rejects_negative(&mut self, index: usize, _: &Actual) -> Result<bool, Halt> {
+    fn rejects_negative(&mut self, index: usize, _: &Self::Output) -> Result<bool, Halt> {
         let Negatives { candidates, wanted } = &self.findings.negatives;
         let negative = match self.negatives < *wanted {
             false => None,

@@ -17,8 +17,9 @@ use super::{Accuracy, Claim, Oracle, Testimony};
 use crate::hold::{Held, left_words};
 use crate::judge::evidence::{self, Value};
 use crate::judge::hazards;
+use crate::steps::Offsets;
 use crate::view::number;
-use crate::{Prediction, ShaderCase};
+use crate::{Drift, Prediction, ShaderCase};
 
 /// How often a function is swept again round its worst input, closer each time.
 const SEARCH_ROUNDS: u32 = 4;
@@ -68,7 +69,12 @@ impl Comparison {
         own: &Prediction,
     ) -> Result<Self, Error> {
         let (name, mut testimony) = (oracle.name(), oracle.testify(own, &case.policy)?);
-        let held = hold((oracle, case), own, &mut testimony);
+        let drift = case.policy.drift.as_deref();
+        let mut held = hold(oracle, own, &mut testimony, drift.map(Drift::usual));
+        if let Some(widest) = drift.filter(|_| !held.outside.is_empty()).and_then(Drift::widest) {
+            testimony = oracle.testify(own, &case.policy)?;
+            held = hold(oracle, own, &mut testimony, Some(widest));
+        }
         let (own, Testimony { claims, source }) = (&*held.own, testimony);
         let evidence = weigh(oracle, case, own, &claims, source.as_ref());
         let warnings =
@@ -206,13 +212,14 @@ fn weigh(
 }
 
 fn hold<'a>(
-    (oracle, case): (&dyn Oracle, &ShaderCase),
+    oracle: &dyn Oracle,
     own: &'a Prediction,
     testimony: &mut Testimony,
+    drift: Option<&Offsets>,
 ) -> Held<'a> {
     let mut held = match oracle.allows_for_rounding() {
         true => Held::nothing(own),
-        false => own.hold(&mut Hearing::new(own, testimony, case.policy.drift.as_deref())),
+        false => own.hold(&mut Hearing::new(own, testimony, drift)),
     };
     for Claim { output, bounds: theirs } in &testimony.claims {
         let gate = own.gate(*output);
@@ -276,7 +283,7 @@ fn search(
             break;
         }
         let mut testimony = oracle.testify(&near, &case.policy)?;
-        let held = hold((oracle, case), &near, &mut testimony);
+        let held = hold(oracle, &near, &mut testimony, None);
         let found = Difference::greatest(&held.own, &meet(case, &held, testimony.claims));
         if found.as_ref().map(Difference::rank) > worst.as_ref().map(Difference::rank) {
             (worst, holder) = (found, near.launch);

@@ -4,22 +4,23 @@ use lantern_interp::{At, Demand, Selection};
 use lantern_verdict::{Bound, Bounded};
 
 use super::{Claim, Testimony, by_our_scale};
+use crate::Prediction;
 use crate::hold::Claims;
-use crate::{Drift, Prediction};
+use crate::steps::Offsets;
 
 pub(super) struct Hearing<'a, 't> {
     own: &'a Prediction,
     testimony: &'a mut Testimony<'t>,
     /// For each of our outputs, its place among the claims, which is its place among the source's too.
     places: Vec<Option<usize>>,
-    drift: Option<&'a Drift>,
+    drift: Option<&'a Offsets>,
 }
 
 impl<'a, 't> Hearing<'a, 't> {
     pub(super) fn new(
         own: &'a Prediction,
         testimony: &'a mut Testimony<'t>,
-        drift: Option<&'a Drift>,
+        drift: Option<&'a Offsets>,
     ) -> Self {
         for (drift, Claim { output, bounds }) in
             testimony.claims.iter_mut().filter_map(|it| Some((drift?, it)))

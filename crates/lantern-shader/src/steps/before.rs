@@ -1,7 +1,10 @@
 //! The steps before a turn, for the search to run again on other inputs.
 
+use std::collections::BTreeMap;
+
 use super::{Chain, Turn};
 use crate::Launch;
+use crate::shape::Shape;
 
 /// What has led to a turn.
 pub struct Before {
@@ -10,6 +13,8 @@ pub struct Before {
     pub(super) turn: Turn,
     /// Of each step that has run and has a made-up input behind it, in their order.
     pub(crate) launches: Vec<Launch>,
+    /// Of the buffers that have been written, by `STEP.OUTPUT`.
+    pub(crate) shapes: BTreeMap<String, Shape>,
     /// Of all turns so far.
     pub(crate) invocations: u64,
 }

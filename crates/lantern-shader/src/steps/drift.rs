@@ -1,21 +1,46 @@
 //! How far the legal errors of earlier steps move a later one's result.
 //!
 //! A reference of the end result has had other values in between than the CPU has. So the chain is run again with each
-//! value in between at an end of its range, and the reference may be as far off as any of those runs is.
+//! value in between at an end of its range, and the reference may be as far off as any of those runs is. A few runs
+//! explain most references. One that they do not explain gets many more, before it is said to differ.
+
+use std::ops::Range;
+use std::sync::OnceLock;
 
 use lantern_interp::{At, Bounded, Bounds, Options};
 use lantern_verdict::{Bound, Class, Numbers};
 
 use super::{Chain, Trouble, Turn};
 use crate::view::View;
-use crate::{Actual, Open, Policy};
+use crate::{Actual, Launch, Open, Policy};
 
-/// The first two take all values down, and all up. The others toss a coin for each.
-const RUNS: u64 = 6;
+const FEW_RUNS: u64 = 6;
+const MANY_RUNS: u64 = 64;
+/// Of a million values, some stray further than they have in any of the many runs.
+const HEADROOM: f32 = 2.0;
 
 /// For each output and value, the furthest below and above the CPU's that it has been.
+#[derive(Clone, Default)]
+pub(crate) struct Offsets(Vec<Vec<[f32; 2]>>);
+
+/// Of the outputs of one turn.
 #[derive(Default)]
-pub struct Drift(Vec<Vec<[f32; 2]>>);
+pub struct Drift {
+    /// None if all that comes before is exact.
+    runs: Option<Runs>,
+    usual: Offsets,
+    widest: OnceLock<Offsets>,
+}
+
+struct Runs {
+    chain: Chain,
+    /// Of each turn up to the last, on the CPU.
+    ideals: Vec<Launch>,
+    /// Of each before the last.
+    bounds: Vec<Bounds>,
+    /// What the last gives.
+    plain: Actual,
+}
 
 impl Chain {
     /// Of the outputs of a turn.
@@ -24,10 +49,10 @@ impl Chain {
             (&self.turns[..=turn.index], Options { is_exhaustive: true, ..policy.options() });
         let ideals =
             turns.iter().map(|&it| self.launch(it, None, open)).collect::<Result<Vec<_>, _>>()?;
-        let bounds = |(at, launch): (&Turn, &crate::Launch)| {
+        let bounds = |(at, launch): (&Turn, &Launch)| {
             launch.bounds(&options).map_err(|it| Trouble::Case(at.step, it))
         };
-        let earlier = turns
+        let bounds = turns
             .iter()
             .zip(&ideals)
             .take(turn.index)
@@ -36,42 +61,59 @@ impl Chain {
         let is_exact = |it: &Bounds| {
             it.ranges.iter().flat_map(|it| it.ranged()).all(|it| offsets(it.1) == [0.0; 2])
         };
-        if earlier.iter().all(is_exact) {
+        if bounds.iter().all(is_exact) {
             return Ok(Drift::default());
         }
-        let (plain, _) = self.run(turn, &ideals[turn.index], None)?;
-        let mut drift =
-            Drift(plain.outputs.iter().map(|it| vec![[0.0; 2]; it.values.len()]).collect());
-        for run in 0..RUNS {
-            let (mut store, mut random) =
-                (self.first_station().store, fastrand::Rng::with_seed(run));
-            for (&at, ideal) in turns.iter().zip(&ideals) {
-                let launch = self.launch_on(at, &store, Some(ideal), open);
-                // Errors that leave a step with nothing to do say nothing of the others.
-                let Ok((launch, (values, mut actual))) =
-                    launch.and_then(|it| Ok((it.clone(), self.run(at, &it, None)?)))
-                else {
-                    break;
-                };
-                let Some(bounds) = earlier.get(at.index) else {
-                    drift.take_in(&Actual::plain(&plain), &actual);
-                    break;
-                };
-                for (values, ranges) in actual.0.iter_mut().zip(&bounds.ranges) {
-                    let mut side = || if run < 2 { run as usize } else { random.bool().into() };
-                    *values = Numbers::from_iter(
-                        values
-                            .iter()
-                            .zip(0..ranges.count())
-                            .map(|(it, index)| it + offsets(ranges.bound_in_order(index))[side()]),
-                    );
-                }
-                store =
-                    store.after(&self.steps[at.step].name, &View::all(&launch, &values), &actual);
-            }
-        }
-        Ok(drift)
+        let (_, plain) = self.run(turn, &ideals[turn.index], None)?;
+        let none = Offsets(plain.0.iter().map(|it| vec![[0.0; 2]; it.len()]).collect());
+        let runs = Runs { chain: self.anew(self.settled.clone()), ideals, bounds, plain };
+        Ok(Drift {
+            usual: runs.spread(none, 0..FEW_RUNS),
+            runs: Some(runs),
+            widest: OnceLock::new(),
+        })
     }
+}
+
+impl Runs {
+    fn spread(&self, mut offsets: Offsets, runs: Range<u64>) -> Offsets {
+        runs.filter_map(|run| self.result(run)).for_each(|it| offsets.take_in(&self.plain, &it));
+        offsets
+    }
+
+    /// None if the errors leave a step with nothing to do, which says nothing of the others.
+    fn result(&self, run: u64) -> Option<Actual> {
+        let (chain, mut random) = (&self.chain, fastrand::Rng::with_seed(run));
+        let mut store = chain.first_station().store;
+        for (&at, ideal) in chain.turns.iter().zip(&self.ideals) {
+            let launch = chain
+                .launch_on(at, &store, Some(ideal), &|name| {
+                    Err(format!("{name} has not been read"))
+                })
+                .ok()?;
+            let (values, mut actual) = chain.run(at, &launch, None).ok()?;
+            let Some(bounds) = self.bounds.get(at.index) else { return Some(actual) };
+            for (values, ranges) in actual.0.iter_mut().zip(&bounds.ranges) {
+                let moved = |(value, index): (f64, usize)| {
+                    value + pick(run, offsets(ranges.bound_in_order(index)), &mut random)
+                };
+                *values = Numbers::from_iter(values.iter().zip(0..ranges.count()).map(moved));
+            }
+            store = store.after(&chain.steps[at.step].name, &View::all(&launch, &values), &actual);
+        }
+        None
+    }
+}
+
+/// The far end turns all values of a pixel together, as an edge that goes the other way does.
+fn pick(run: u64, [down, up]: [f64; 2], random: &mut fastrand::Rng) -> f64 {
+    let is_up = match run {
+        0 => false,
+        1 => true,
+        2 => up > -down,
+        _ => random.bool(),
+    };
+    if is_up { up } else { down }
 }
 
 /// From the plain value to the ends of its range. What has none is a fault of its own step.
@@ -80,6 +122,23 @@ fn offsets(Bound { expected, low, high, .. }: Bound) -> [f64; 2] {
 }
 
 impl Drift {
+    /// From a few runs.
+    pub(crate) fn usual(&self) -> &Offsets {
+        &self.usual
+    }
+
+    /// From many, unless there is no drift at all.
+    pub(crate) fn widest(&self) -> Option<&Offsets> {
+        let runs = self.runs.as_ref()?;
+        Some(self.widest.get_or_init(|| {
+            let mut all = runs.spread(self.usual.clone(), FEW_RUNS..MANY_RUNS);
+            all.0.iter_mut().flatten().flatten().for_each(|it| *it *= HEADROOM);
+            all
+        }))
+    }
+}
+
+impl Offsets {
     fn take_in(&mut self, plain: &Actual, other: &Actual) {
         for ((all, plain), other) in self.0.iter_mut().zip(&plain.0).zip(&other.0) {
             for ([below, above], (plain, other)) in

@@ -116,6 +116,12 @@ impl Handover<'_> {
             chain: self.chain.anew(Vec::new()),
             turn: self.turn,
             launches,
+            shapes: self
+                .store
+                .written
+                .iter()
+                .filter_map(|(file, it)| Some((file.clone(), it.shape.clone()?)))
+                .collect(),
             invocations: self.store.invocations,
         }
     }
@@ -302,7 +308,7 @@ impl Handover<'_> {
                     colors[location as usize] = Some(texture.clone());
                 }
                 (Target::Depth, Content::Texture(texture)) => {
-                    draw.canvas.depth = Some(texture.clone())
+                    draw.canvas.depth = Some(texture.clone());
                 }
                 _ => continue,
             }
@@ -335,6 +341,9 @@ impl Handover<'_> {
         let Some(File::Raw(bytes)) = self.open(file).transpose()? else {
             return Err("`indirect` takes `{ from = \"STEP.OUTPUT\" }`".into());
         };
+        if matches!(self.store.written[file].content, Content::Texture(_)) {
+            return Err(format!("`indirect` takes a buffer, and `{file}` is a texture"));
+        }
         let offset = input
             .get("offset")
             .map_or(Some(0.0), Input::number)

@@ -18,6 +18,7 @@ use lantern_verdict::Halt;
 
 pub use self::before::Before;
 pub use self::drift::Drift;
+pub(crate) use self::drift::Offsets;
 use self::store::Store;
 use crate::error::unknown_name;
 use crate::launch::mentions;
@@ -41,6 +42,18 @@ pub struct Step {
     pub indirect: Option<Input>,
     /// If it ends a loop.
     pub repeat: Option<Repeat>,
+    /// Of its sides to those of the case's picture.
+    pub proportions: [f64; 2],
+}
+
+impl Step {
+    /// For a case whose picture is given another `size`, or none. A pyramid of steps stays one.
+    pub fn resize(&mut self, size: Option<[u32; 2]>) {
+        let side = |size: [u32; 2], axis: usize| {
+            (f64::from(size[axis]) * self.proportions[axis]).round().max(1.0) as u32
+        };
+        self.description.resized = size.map(|size| [side(size, 0), side(size, 1)]);
+    }
 }
 
 /// A loop that ends with the step that has it.
@@ -110,7 +123,8 @@ impl Chain {
         if let Some(name) = shared.find(|name| !sources().any(|it| mentions(it, name))) {
             let known = sources()
                 .flat_map(|it| it.module.global_variables.iter())
-                .filter_map(|it| it.1.name.as_deref());
+                .filter_map(|(_, it)| it.binding.and(it.name.as_deref()))
+                .filter(|it| !it.is_empty());
             let cause = unknown_name(
                 "input",
                 name,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use lantern_interp::{Layout, Target};
 use lantern_sampling::{Dimension, Texture};
 
+use crate::shape::Shape;
 use crate::view::View;
 use crate::{Actual, Input, Launch, Settled};
 
@@ -26,6 +27,8 @@ pub(super) struct Store {
 pub(super) struct Written {
     pub(super) target: Target,
     pub(super) content: Content,
+    /// Of a buffer.
+    pub(super) shape: Option<Shape>,
     /// The made-up inputs behind it.
     pub(super) made_up: Vec<String>,
 }
@@ -62,7 +65,12 @@ impl Store {
             );
             next.written.insert(
                 file,
-                Arc::new(Written { target, content, made_up: view.launch.made_up() }),
+                Arc::new(Written {
+                    target,
+                    content,
+                    shape: shape(view).cloned(),
+                    made_up: view.launch.made_up(),
+                }),
             );
         }
         if let Some(View { launch, .. }) = views.first() {
@@ -79,6 +87,10 @@ impl Store {
     pub(super) fn has_bytes_of(&self, other: &Self) -> bool {
         self.written.values().map(|it| &it.content).eq(other.written.values().map(|it| &it.content))
     }
+}
+
+fn shape<'a>(view: &'a View) -> Option<&'a Shape> {
+    view.launch.port_of(view.output)?.shape()
 }
 
 fn content(view: &View, mut bytes: Vec<u8>) -> Content {
@@ -99,8 +111,7 @@ fn content(view: &View, mut bytes: Vec<u8>) -> Content {
             levels: vec![bytes],
         }));
     }
-    let shape = view.launch.port_of(view.output).and_then(|it| it.shape());
-    let stride = shape.and_then(|shape| {
+    let stride = shape(view).and_then(|shape| {
         let (tail, length) = (shape.stored.tail(), shape.length_for(view.output.values.len())?);
         bytes.resize(shape.stored_bytes + tail.map_or(0, |(_, stride)| (length - 1) * stride), 0);
         match &view.output.layout {

@@ -19,6 +19,7 @@ mod expressions;
 mod fold;
 mod glslang;
 mod integer;
+mod interface;
 mod link;
 mod loops;
 mod names;
@@ -40,13 +41,12 @@ mod token;
 mod unfold;
 mod uniforms;
 mod unit;
-mod varyings;
 mod version;
 
 pub use self::glslang::fetch_glslang;
+pub(crate) use self::interface::Declared;
 pub use self::portability::Portability;
 pub(crate) use self::stage::is_stage_extension;
-pub(crate) use self::varyings::Declared;
 
 use self::expressions::Expressions;
 use self::precision::Scopes;
@@ -76,8 +76,8 @@ pub(crate) fn load(request: &Request) -> Result<Shader, Error> {
     call_graph::check(&units, entry.root()).map_err(error)?;
     let stage = Stage::of(&library, &units, entry.root())?;
     let portability = Portability::of(&units, (entry, stage), &request.defines, &library.map)?;
-    let varyings = varyings::declared(&units);
     let names = precision::take(&mut units, stage);
+    let declared = interface::declared(&units, &names);
     let program = Program::new(units, stage, entry).map_err(error)?;
     let (text, words) = program.compile()?.map_err(error)?;
     let expressions = Expressions::of(&text.tokens);
@@ -90,7 +90,7 @@ pub(crate) fn load(request: &Request) -> Result<Shader, Error> {
     let shader =
         spirv::load_compiled(&words, Some(name_in_module), &name, library.map, &scopes, origin)?;
     refuse_invented_textures(&shader, &text.glsl)?;
-    Ok(shader.of_glsl(portability, varyings))
+    Ok(shader.of_glsl(portability, declared))
 }
 
 /// Newer versions of glslang take an element of a parameter's array for a uniform of its own.

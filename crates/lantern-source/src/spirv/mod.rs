@@ -27,7 +27,8 @@ use lantern_ir::Precisions;
 use spirv::{Op, Word};
 
 use self::binary::{Instruction, Line};
-pub use self::flatten::COLUMN;
+pub(crate) use self::flatten::Slots;
+pub use self::flatten::{COLUMN, COMPONENT, Slot};
 use self::index::Index;
 pub(crate) use self::precision::{Owner, Qualifiers};
 pub(crate) use self::reader::Buffer;
@@ -156,8 +157,10 @@ impl Binary {
                 let span = refusal.labels.first().map(|&(span, _)| span).unwrap_or_default();
                 Error { span, ..map.error(&map.trace(refusal)) }
             })?;
-            flatten::flatten(&mut module).map_err(|problem| map.error(&problem))?;
-            Ok(Shader::new(module, self.language, map)?.of_binary(self, buffers, tables))
+            let slots = flatten::flatten(&mut module).map_err(|problem| map.error(&problem))?;
+            Ok(Shader::new(module, self.language, map)?
+                .of_binary(self, buffers, tables)
+                .with_slots(slots))
         })?
     }
 }

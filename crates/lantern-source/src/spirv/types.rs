@@ -157,6 +157,19 @@ impl Type {
         }
     }
 
+    /// How many locations some inputs or outputs take together.
+    pub(super) fn locations(all: &[Ty]) -> u32 {
+        let own = |ty: &Ty| match &**ty {
+            Self::Numbers(numbers) => numbers.columns,
+            Self::Array { element, length, .. } => {
+                Self::locations(std::slice::from_ref(element)).saturating_mul(length.unwrap_or(1))
+            }
+            Self::Struct { members, .. } => Self::locations(members),
+            _ => 1,
+        };
+        all.iter().map(own).fold(0, u32::saturating_add)
+    }
+
     /// Whether it is an image, a sampler or an array of them.
     pub(super) fn is_handle(&self) -> bool {
         matches!(self.innermost(), Self::Image(_) | Self::Sampler | Self::Combined(_))

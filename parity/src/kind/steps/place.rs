@@ -68,7 +68,7 @@ impl Place {
     ) -> Result<Launch, Error> {
         let chain =
             self.chain().changed(kept.map(Keepsake::settled).unwrap_or_default(), |_, step| {
-                step.description.resized = resized
+                step.resize(resized);
             });
         chain
             .launch(self.turn, None, &|name| reading.input_file(name))

@@ -12,8 +12,8 @@ use lantern_shader::{
 };
 use lantern_verdict::{Halt, Margin};
 
-use super::failure;
 use super::place::Place;
+use super::{IDLE, failure};
 use crate::Error;
 use crate::case::Reading;
 
@@ -94,10 +94,21 @@ impl Place {
             else {
                 let known: BTreeSet<_> =
                     candidates().flat_map(|it| it.1).map(String::as_str).collect();
-                let error = lantern_shader::Error::at(
-                    &["expect", name],
-                    unknown_name("output", output, &Vec::from_iter(known)),
-                );
+                let would_write =
+                    |it: &&Turn| launches[it.index].output_names().iter().any(|it| it == output);
+                let cause = match plan
+                    .chain
+                    .turns()
+                    .iter()
+                    .filter(|it| step.is_none_or(|step| step == it.step))
+                    .find(would_write)
+                {
+                    Some(idle) => {
+                        format!("the step `{}` does not write it: {IDLE}", steps[idle.step].name)
+                    }
+                    None => unknown_name("output", output, &Vec::from_iter(known)),
+                };
+                let error = lantern_shader::Error::at(&["expect", name], cause);
                 return Err(failure(reading.halt(steps, Trouble::Case(self.turn.step, error))));
             };
             own.extend((writer == self.turn.step).then(|| (output.to_owned(), file.clone())));

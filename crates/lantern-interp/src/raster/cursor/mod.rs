@@ -14,6 +14,9 @@ use super::varying::{Perspective, Stance, shares};
 use super::{Drawing, Raster};
 use crate::Profile;
 
+/// A quad and a primitive, which tell its fragments from all others.
+pub(crate) type Identity = ([u32; 2], u32);
+
 /// How much a machine wants to know.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Detail {
@@ -98,7 +101,7 @@ impl<'a> Cursor<'a> {
                     self.list_plain(pixel, corners.map(|corner| 15 << (4 * corner)).sum());
                 }
                 None => {
-                    self.list_plain(pixel, u16::from(is_of_interest(lane)) * (15 << shift(pixel)))
+                    self.list_plain(pixel, u16::from(is_of_interest(lane)) * (15 << shift(pixel)));
                 }
             }
             if self.drawing.is_per_sample {
@@ -195,8 +198,7 @@ impl<'a> Cursor<'a> {
         self.lanes[lane].ways[sample]
     }
 
-    /// Tells the fragments of a quad from all others.
-    pub(crate) fn identity(&self, lane: usize) -> ([u32; 2], u32) {
+    pub(crate) fn identity(&self, lane: usize) -> Identity {
         (self.lanes[lane].pixel.map(|it| it / 2), self.lanes[lane].fragment.primitive)
     }
 

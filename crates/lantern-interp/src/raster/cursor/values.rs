@@ -17,14 +17,16 @@ impl Cursor<'_> {
     /// What the depth test sees of a sample.
     #[inline]
     pub(crate) fn depth(&self, lane: usize, sample: usize) -> Estimate {
-        let (own, pixel) = (self.own_depth(lane, sample), self.lanes[lane].pixel);
-        let gap = || (own.value - self.depth_before(lane)).abs();
-        match self.raster.has_ties && gap() <= own.spread() {
-            true if !self.lists_ways || self.raster.earlier_surfaces_at(pixel) == 1 => {
-                Estimate::around(self.depth_before(lane), 0.0)
-            }
-            true => Estimate::around(self.depth_before(lane), gap() + own.spread()),
-            false => own,
+        let (own, Lane { pixel, figure, .. }) = (self.own_depth(lane, sample), &self.lanes[lane]);
+        if !self.raster.has_ties {
+            return own;
+        }
+        let stored = Estimate::around(self.depth_before(lane), 0.0);
+        let tied = figure.biased((self.drawing, self.doubts), self.drawing.further_bias(), stored);
+        match (own.value - tied.value).abs() {
+            gap if gap > own.spread() => own,
+            _ if !self.lists_ways || self.raster.earlier_surfaces_at(*pixel) == 1 => tied,
+            gap => Estimate::around(tied.value, gap + own.spread()),
         }
     }
 
@@ -40,11 +42,7 @@ impl Cursor<'_> {
 
     #[inline]
     fn biased(&self, figure: &Figure, depth: Estimate) -> Estimate {
-        if self.drawing.has_bias() {
-            figure.biased(self.drawing, self.doubts, depth)
-        } else {
-            depth
-        }
+        figure.biased((self.drawing, self.doubts), self.drawing.state.depth_bias, depth)
     }
 
     /// A component of the position, or else 1, over w.
@@ -180,7 +178,10 @@ impl Cursor<'_> {
                 }
                 // The shader may see its depth with the bias or without.
                 let biased = self.biased(figure, self.over_w(lane, place, Some(2)));
-                Estimate { rest: biased.rest + figure.bias(drawing).abs(), ..biased }
+                Estimate {
+                    rest: biased.rest + figure.bias(drawing.state.depth_bias).abs(),
+                    ..biased
+                }
             }
             Varying::PointCoord(axis) => {
                 let (size, offset) = (

@@ -147,9 +147,9 @@ impl Entry<'_, '_> {
                     if index.has(target, Decoration::BuiltIn) {
                         return Err(unsupported("an input block of builtins"));
                     }
-                    let location = index
-                        .decoration(target, Decoration::Location)
-                        .unwrap_or(location.saturating_add(at));
+                    let location = index.decoration(target, Decoration::Location).unwrap_or(
+                        location.saturating_add(Type::locations(&members[..at as usize])),
+                    );
                     let binding =
                         Some(located(index, &[(id, None), target], location, member, is_varying));
                     Ok(StructMember {

@@ -5,6 +5,7 @@ use spirv::{BuiltIn, Decoration, Word};
 
 use super::Body;
 use super::values::Num;
+use crate::spirv::COMPONENT;
 use crate::spirv::index::{Index, Target};
 use crate::spirv::refusal::{Result, named, unsupported};
 use crate::spirv::types::{Numbers, Type};
@@ -69,7 +70,9 @@ pub(super) fn located(
         sampling.into_iter().find(|&(it, _)| has(it) && interpolation != Interpolation::Flat);
     let (interpolation, sampling) =
         (is_varying.then_some(interpolation), sampling.filter(|_| is_varying).map(|(_, it)| it));
-    lantern_ir::location(location, interpolation, sampling)
+    let component = targets.iter().find_map(|&it| index.decoration(it, Decoration::Component));
+    let skipped = component.filter(|_| is_varying).map_or(0, |it| it.min(3) * COMPONENT);
+    lantern_ir::location(location.saturating_add(skipped), interpolation, sampling)
 }
 
 impl Body<'_, '_> {

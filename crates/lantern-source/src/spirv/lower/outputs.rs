@@ -40,7 +40,7 @@ impl Entry<'_, '_> {
             if is_reached || !index.has(target, Decoration::BuiltIn) {
                 let location = index
                     .decoration(target, Decoration::Location)
-                    .unwrap_or(location.saturating_add(at));
+                    .unwrap_or(location.saturating_add(Type::locations(&members[..at as usize])));
                 let member = self.body.part(&whole, at)?;
                 self.give(&[target, (id, None)], location, member)?;
             }
