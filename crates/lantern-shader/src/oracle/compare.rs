@@ -69,11 +69,13 @@ impl Comparison {
         own: &Prediction,
     ) -> Result<Self, Error> {
         let (name, mut testimony) = (oracle.name(), oracle.testify(own, &case.policy)?);
-        let drift = case.policy.drift.as_deref();
-        let mut held = hold(oracle, own, &mut testimony, drift.map(Drift::usual));
-        if let Some(widest) = drift.filter(|_| !held.outside.is_empty()).and_then(Drift::widest) {
+        let none = Drift::default();
+        let drift = case.policy.drift.as_deref().unwrap_or(&none);
+        let mut offsets = drift.usual().clone();
+        let mut held = hold(oracle, own, &mut testimony, &offsets);
+        while drift.widen(&mut offsets, &held.outside) {
             testimony = oracle.testify(own, &case.policy)?;
-            held = hold(oracle, own, &mut testimony, Some(widest));
+            held = hold(oracle, own, &mut testimony, &offsets);
         }
         let (own, Testimony { claims, source }) = (&*held.own, testimony);
         let evidence = weigh(oracle, case, own, &claims, source.as_ref());
@@ -200,6 +202,9 @@ fn weigh(
         (false, _) => {
             evidence::cause(&case.shader, own, &case.policy.options(), (it.output, it.index))
         }
+        _ if case.policy.drift.as_ref().is_some_and(|drift| drift.moves((it.output, it.index))) => {
+            Some("the legal error of the steps before".into())
+        }
         (true, Some((shader, theirs))) => evidence::cause(
             shader,
             theirs,
@@ -215,7 +220,7 @@ fn hold<'a>(
     oracle: &dyn Oracle,
     own: &'a Prediction,
     testimony: &mut Testimony,
-    drift: Option<&Offsets>,
+    drift: &Offsets,
 ) -> Held<'a> {
     let mut held = match oracle.allows_for_rounding() {
         true => Held::nothing(own),
@@ -283,7 +288,7 @@ fn search(
             break;
         }
         let mut testimony = oracle.testify(&near, &case.policy)?;
-        let held = hold(oracle, &near, &mut testimony, None);
+        let held = hold(oracle, &near, &mut testimony, &Offsets::default());
         let found = Difference::greatest(&held.own, &meet(case, &held, testimony.claims));
         if found.as_ref().map(Difference::rank) > worst.as_ref().map(Difference::rank) {
             (worst, holder) = (found, near.launch);

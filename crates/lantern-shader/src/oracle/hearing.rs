@@ -13,18 +13,16 @@ pub(super) struct Hearing<'a, 't> {
     testimony: &'a mut Testimony<'t>,
     /// For each of our outputs, its place among the claims, which is its place among the source's too.
     places: Vec<Option<usize>>,
-    drift: Option<&'a Offsets>,
+    drift: &'a Offsets,
 }
 
 impl<'a, 't> Hearing<'a, 't> {
     pub(super) fn new(
         own: &'a Prediction,
         testimony: &'a mut Testimony<'t>,
-        drift: Option<&'a Offsets>,
+        drift: &'a Offsets,
     ) -> Self {
-        for (drift, Claim { output, bounds }) in
-            testimony.claims.iter_mut().filter_map(|it| Some((drift?, it)))
-        {
+        for Claim { output, bounds } in &mut testimony.claims {
             for (index, bound) in bounds.iter_mut().enumerate() {
                 let widened = drift.widened((*output, index), *bound);
                 *bound = widened.map_or(*bound, |it| {
@@ -67,8 +65,7 @@ impl Claims for Hearing<'_, '_> {
         for (place, index) in wanted.iter() {
             let components = &self.own.bounds.ranges[claims[place].output].components;
             let bound = theirs.bounds.ranges[place].bound(index);
-            let widened =
-                self.drift.and_then(|it| it.widened((claims[place].output, index), bound));
+            let widened = self.drift.widened((claims[place].output, index), bound);
             claims[place].bounds[index] = by_our_scale(components, index, widened.unwrap_or(bound));
         }
     }

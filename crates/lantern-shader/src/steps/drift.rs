@@ -2,12 +2,13 @@
 //!
 //! A reference of the end result has had other values in between than the CPU has. So the chain is run again with each
 //! value in between at an end of its range, and the reference may be as far off as any of those runs is. A few runs
-//! explain most references. One that they do not explain gets many more, before it is said to differ.
+//! explain most references. A value that they do not explain gets many more, before it is said to differ.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use lantern_interp::{At, Bounded, Bounds, Options};
+use lantern_interp::{At, Bounded, Bounds, Options, Selection};
+use lantern_sampling::Kind;
 use lantern_verdict::{Bound, Class, Numbers};
 
 use super::{Chain, Trouble, Turn};
@@ -29,7 +30,7 @@ pub struct Drift {
     /// None if all that comes before is exact.
     runs: Option<Runs>,
     usual: Offsets,
-    widest: OnceLock<Offsets>,
+    many: OnceLock<Offsets>,
 }
 
 struct Runs {
@@ -58,20 +59,13 @@ impl Chain {
             .take(turn.index)
             .map(bounds)
             .collect::<Result<Vec<_>, _>>()?;
-        let is_exact = |it: &Bounds| {
-            it.ranges.iter().flat_map(|it| it.ranged()).all(|it| offsets(it.1) == [0.0; 2])
-        };
         if bounds.iter().all(is_exact) {
             return Ok(Drift::default());
         }
         let (_, plain) = self.run(turn, &ideals[turn.index], None)?;
         let none = Offsets(plain.0.iter().map(|it| vec![[0.0; 2]; it.len()]).collect());
         let runs = Runs { chain: self.anew(self.settled.clone()), ideals, bounds, plain };
-        Ok(Drift {
-            usual: runs.spread(none, 0..FEW_RUNS),
-            runs: Some(runs),
-            widest: OnceLock::new(),
-        })
+        Ok(Drift { usual: runs.spread(none, 0..FEW_RUNS), runs: Some(runs), many: OnceLock::new() })
     }
 }
 
@@ -93,11 +87,21 @@ impl Runs {
                 .ok()?;
             let (values, mut actual) = chain.run(at, &launch, None).ok()?;
             let Some(bounds) = self.bounds.get(at.index) else { return Some(actual) };
-            for (values, ranges) in actual.0.iter_mut().zip(&bounds.ranges) {
+            // With other inputs, a value that had one code may lie near the next.
+            let may_round = run >= FEW_RUNS && !self.bounds[..at.index].iter().all(is_exact);
+            for ((own, ranges), output) in
+                actual.0.iter_mut().zip(&bounds.ranges).zip(&values.outputs)
+            {
+                let format = output.format.filter(|it| may_round && it.kind() == Kind::Float);
                 let moved = |(value, index): (f64, usize)| {
-                    value + pick(run, offsets(ranges.bound_in_order(index)), &mut random)
+                    let bound = ranges.bound_in_order(index);
+                    let (least, share) = format
+                        .filter(|_| bound.class != Class::Untouched)
+                        .map_or((0.0, 0.0), |it| it.step(index % it.channels()));
+                    let ([down, up], code) = (offsets(bound), least + share * value.abs());
+                    value + pick(run, [down.min(-code), up.max(code)], &mut random)
                 };
-                *values = Numbers::from_iter(values.iter().zip(0..ranges.count()).map(moved));
+                *own = Numbers::from_iter(own.iter().zip(0..ranges.count()).map(moved));
             }
             store = store.after(&chain.steps[at.step].name, &View::all(&launch, &values), &actual);
         }
@@ -116,6 +120,10 @@ fn pick(run: u64, [down, up]: [f64; 2], random: &mut fastrand::Rng) -> f64 {
     if is_up { up } else { down }
 }
 
+fn is_exact(bounds: &Bounds) -> bool {
+    bounds.ranges.iter().flat_map(|it| it.ranged()).all(|it| offsets(it.1) == [0.0; 2])
+}
+
 /// From the plain value to the ends of its range. What has none is a fault of its own step.
 fn offsets(Bound { expected, low, high, .. }: Bound) -> [f64; 2] {
     if (high - low).is_finite() { [low - expected, high - expected] } else { [0.0; 2] }
@@ -127,14 +135,19 @@ impl Drift {
         &self.usual
     }
 
-    /// From many, unless there is no drift at all.
-    pub(crate) fn widest(&self) -> Option<&Offsets> {
-        let runs = self.runs.as_ref()?;
-        Some(self.widest.get_or_init(|| {
-            let mut all = runs.spread(self.usual.clone(), FEW_RUNS..MANY_RUNS);
-            all.0.iter_mut().flatten().flatten().for_each(|it| *it *= HEADROOM);
-            all
-        }))
+    /// Gives some `values` the offsets of many runs. False if there is no drift, or if one of them has those already.
+    pub(crate) fn widen(&self, offsets: &mut Offsets, values: &Selection) -> bool {
+        let Some(runs) = self.runs.as_ref().filter(|_| !values.is_empty()) else { return false };
+        let many = self.many.get_or_init(|| runs.spread(self.usual.clone(), FEW_RUNS..MANY_RUNS));
+        values.iter().all(|(output, index)| {
+            let widest = many.0[output][index].map(|it| HEADROOM * it);
+            std::mem::replace(&mut offsets.0[output][index], widest) != widest
+        })
+    }
+
+    /// Whether the earlier steps move a value at all.
+    pub(crate) fn moves(&self, (output, index): At) -> bool {
+        self.usual.0.get(output).is_some_and(|it| it[index] != [0.0; 2])
     }
 }
 

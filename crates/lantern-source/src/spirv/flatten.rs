@@ -209,9 +209,9 @@ impl Wrapper<'_> {
     fn locate_all(&mut self, parts: impl IntoIterator<Item = Part>) -> Vec<Part> {
         let mut taken = BTreeMap::new();
         let locate = |part: Part| {
-            let start = part.start.unwrap_or(0);
-            let before = *taken.entry(start).and_modify(|count| *count += 1).or_insert(0);
-            self.locate(part, start.saturating_add(before))
+            let before = *taken.entry(part.start).and_modify(|count| *count += 1).or_insert(0);
+            let declared = part.start.unwrap_or(0).saturating_add(before);
+            self.locate(part, declared)
         };
         parts.into_iter().map(locate).collect()
     }

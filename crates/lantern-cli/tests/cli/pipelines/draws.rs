@@ -236,10 +236,11 @@ fn a_depth_bias_moves_the_line_where_sheets_cross() {
 
 #[test]
 fn a_unit_of_depth_bias_is_the_last_place_of_the_furthest_corner() {
-    // At 0.5 that is 2⁻²⁴, so 2²⁰ of them are a sixteenth.
-    let keys = "depth = { compare = 'less', bias = 1048576 }\n[expect]\ndepth = 'depth.npy'";
-    let project = draw(TINTED, keys, &format!("position = {CORNER:?}\ntint = 1"));
-    each_row([(0.5625, 0), (0.5, 1)], |(depth, code)| {
+    // From 0.5 on that is 2⁻²⁴, so 2¹⁶ of them are 1/256.
+    let keys = "depth = { compare = 'less', bias = 65536 }\n[expect]\ndepth = 'depth.npy'";
+    let corners = CORNER.map(|[x, y, ..]| [x, y, 0.75, 1.0]);
+    let project = draw(TINTED, keys, &format!("position = {corners:?}\ntint = 1"));
+    each_row([(0.75 + 1.0 / 256.0, 0), (0.75, 1)], |(depth, code)| {
         let depths = picture(|x, y| [weights(x, y).map_or(1.0, |_| depth)]);
         project.write("depth.npy", npy_of::<f32>("(8, 8, 1)", &depths));
         judge(&project, "a.toml").exits(code);
@@ -397,4 +398,32 @@ fn glsl_is_drawn_by_the_rules_of_its_api() {
             Project::new(&[("a.vert", &vertex), ("a.frag", &fragment), ("a.toml", &case)]);
         assert_draws(&project, |x, y| in_corner(color)(x, -y));
     });
+}
+
+#[test]
+fn a_points_coordinates_count_from_its_top() {
+    // The first row lies at y = -1, which is the top in Vulkan and the bottom in OpenGL.
+    each_row(
+        [("450", "layout(location = 0)", 1.0), ("300 es", "", -1.0)],
+        |(version, at, downward)| {
+            let vertex = format!(
+                "#version {version}\nvoid main() {{ gl_PointSize = 4.0; gl_Position = vec4(0, 0, 0.5, 1); }}"
+            );
+            let fragment = format!(
+                "#version {version}\nprecision highp float; {at} out vec4 color;
+            void main() {{ color = vec4(gl_PointCoord, 0, 1); }}"
+            );
+            let case = "pass = 'shader'\nsize = [8, 8]\ntolerance.narrow = 0
+            [shader]\nfiles = ['a.frag']\nvertex = 'a.vert'\nvertices = 1\nformat = 'rgba16float'\ntopology = 'point-list'";
+            let project =
+                Project::new(&[("a.vert", &vertex), ("a.frag", &fragment), ("a.toml", case)]);
+            assert_draws(&project, |x, y| match x.abs().max(y.abs()) < 0.5 {
+                true => [0.5 + x, 0.5 - downward * y, 0.0, 1.0],
+                false => CLEAR,
+            });
+            judge(&project, "a.frag --size 8x8").exits(0).says_times(0, "hazard");
+            project.edit("a.toml", "point-list", "triangle-list");
+            judge(&project, "a.toml").exits(2).says("only in points");
+        },
+    );
 }

@@ -103,6 +103,17 @@ fn invariant_draws_meet_at_equal_depths() {
 }
 
 #[test]
+fn a_slight_bias_parts_invariant_draws() {
+    let rows = [("less-equal", -16, 255), ("less-equal", 16, 0), ("equal", 16, 0)];
+    each_row(rows, |(compare, bias, red)| {
+        let test = format!("{{ compare = '{compare}', write = false, bias = {bias} }}");
+        let project = prepass(["@invariant"; 2], SAME, &test);
+        assert_eq!(project.reference("a.toml --size 32x32").at(16, 16)[0], red);
+        judge(&project, "a.toml --size 32x32").says_times(0, "outside what");
+    });
+}
+
+#[test]
 fn a_draw_that_lies_clearly_in_front_needs_no_invariant() {
     let nearer = format!("{SAME} - vec3f(0, 0, 0.05)");
     let project = prepass(["", ""], &nearer, "{ compare = 'less-equal', write = false }");

@@ -79,6 +79,21 @@ impl Pair {
         self
     }
 
+    /// The same edit in both stages of GLSL.
+    fn with_in_both(self, old: &str, new: &str) -> Self {
+        self.project.edit("a.vert", old, new);
+        self.with(old, new)
+    }
+
+    /// Each stage of GLSL declares something before its `main`, and adds a number to what it gives.
+    fn declaring(self, [vertex, fragment]: [(&str, &str); 2]) -> Self {
+        let main = |declaration| format!("{declaration} void main");
+        self.project.edit("a.vert", "void main", &main(vertex.0));
+        self.project.edit("a.vert", "uv * 0.5", &format!("uv * 0.5 + {}", vertex.1));
+        self.with("void main", &main(fragment.0))
+            .with("shift.xy)", &format!("shift.xy + {})", fragment.1))
+    }
+
     #[track_caller]
     fn assert_links(&self) {
         for path in ["a.toml", self.file] {
@@ -157,6 +172,119 @@ fn two_varyings_that_have_changed_places_are_told_by_their_names() {
     wgsl.assert_fails(&[7, 8], words);
     let vulkan = Pair::glsl(VULKAN).with("0) in vec2 uv", "1) in vec2 uv");
     vulkan.with("1) in vec2 shift", "0) in vec2 shift").assert_fails(&[2, 3], words);
+}
+
+#[test]
+fn names_that_differ_only_in_a_digit_or_a_side_have_changed_places_too() {
+    each_row([["uv0", "uv1"], ["color", "vertex_color"]], |[first, second]| {
+        let pair = Pair::wgsl().with("(0) uv :", "(1) uv :").with("(1) shift :", "(0) shift :");
+        pair.with("uv", first)
+            .with("shift", second)
+            .assert_fails(&[7, 8], "which has its location");
+    });
+}
+
+#[test]
+fn a_matrix_a_block_and_a_component_keep_their_locations() {
+    let rows = [
+        ("layout(location = 2) @ mat2 frame;", "frame = mat2(uv, uv);", "frame[1]"),
+        (
+            "layout(location = 2) @ Both { mat2 frame; vec2 more; };",
+            "frame = mat2(0.0); more = uv;",
+            "more",
+        ),
+        (
+            "layout(location = 2) @ vec2 low; layout(location = 2, component = 2) @ vec2 high;",
+            "low = vec2(0.0); high = uv;",
+            "high",
+        ),
+    ];
+    each_row(rows, |(declaration, writing, reading)| {
+        let [given, taken] = ["out", "in"].map(|it| declaration.replace('@', it));
+        let pair = Pair::glsl(VULKAN).declaring([(&given, "0.0"), (&taken, reading)]);
+        pair.project.edit(
+            "a.vert",
+            "shift = uv * 0.5 + 0.0;",
+            &format!("shift = vec2(0.0); {writing}"),
+        );
+        pair.assert_links();
+        let picture = pair.project.reference("a.toml --size 8x8");
+        let [red, green, blue, alpha] = picture.at(1, 6);
+        assert_eq!([blue, alpha], [red, green]);
+        let moved = pair.with("location = 2", "location = 5");
+        judge(&moved.project, "a.toml").exits(1).says("gives nothing at location");
+    });
+}
+
+#[test]
+fn arrays_of_varyings_need_one_length() {
+    let pair = |taken| {
+        let pair = Pair::glsl(ES).declaring([("out vec2 taps[2];", "0.0"), (taken, "taps[0]")]);
+        pair.project.edit("a.vert", "shift =", "taps = vec2[2](uv, uv); shift =");
+        pair
+    };
+    pair("in vec2 taps[2];").assert_links();
+    pair("in vec2 taps[1];").assert_fails(&[6], "`taps` is a longer array");
+}
+
+#[test]
+fn opengl_needs_a_uniform_to_have_one_type_and_one_precision() {
+    let pair = |own| Pair::glsl(ES).declaring([("uniform float gain;", "gain"), (own, "gain")]);
+    pair("uniform float gain;").assert_links();
+    pair("uniform vec2 gain;").assert_fails(&[6], "`gain` has another type");
+    pair("uniform mediump float gain;")
+        .assert_fails(&[6], "`mediump` here, and `highp` in the vertex");
+    pair("uniform float gain;")
+        .with_in_both("uniform float", "uniform mediump float")
+        .assert_links();
+}
+
+#[test]
+fn the_members_of_one_buffer_need_the_same_places() {
+    let block =
+        |layout: &str, members: &str| format!("layout({layout}) uniform Look {{ {members} }};");
+    let rows = [(VULKAN, "binding = 0", 5), (ES, "std140", 6)];
+    each_row(rows, |(stages, layout, line)| {
+        let theirs = block(layout, "float gain; float lift;");
+        let pair = |members| {
+            Pair::glsl(stages).declaring([(&theirs, "gain"), (&block(layout, members), "lift")])
+        };
+        pair("float gain; float lift;").assert_links();
+        pair("float lift; float gain;").assert_fails(&[line], "`lift` lies at other bytes");
+    });
+}
+
+#[test]
+fn one_binding_of_wgsl_is_one_resource() {
+    let pair = |declaration: &str, reading: &str| {
+        let declarations = format!(
+            "struct Look {{ gain: f32, lift: f32 }} struct Head {{ gain: f32 }} struct Other {{ lift: f32, gain: f32 }}
+            @group(0) @binding(0) var<uniform> look: Look; @group(0) @binding(0) {declaration}; struct Given"
+        );
+        let pair = Pair::wgsl().with("struct Given", &declarations).with("* 0.125", "* look.gain");
+        pair.with("taken.shift.xy", &format!("taken.shift * {reading}"))
+    };
+    pair("var<uniform> own: Head", "own.gain").assert_links();
+    pair("var<uniform> own: Other", "own.gain").assert_fails(&[2], "`lift` lies at other bytes");
+    pair("var own: texture_2d<f32>", "textureLoad(own, vec2(0), 0).r")
+        .assert_fails(&[2], "another kind of resource");
+}
+
+#[test]
+fn with_no_case_a_reference_is_drawn_with_its_own_vertex_shader() {
+    let pair = Pair::wgsl();
+    pair.project
+        .write("flat.wgsl", WGSL.replace("@location(1)", "@location(1) @interpolate(flat)"));
+    judge(&pair.project, "a.wgsl --entry fs --against flat.wgsl --size 8x8")
+        .exits(1)
+        .says("values differ");
+}
+
+#[test]
+fn a_vertex_shader_is_no_reference_for_a_draw() {
+    judge(&Pair::glsl(ES).project, "a.toml --against a.vert")
+        .exits(2)
+        .says("`vertex` under [against]");
 }
 
 #[test]

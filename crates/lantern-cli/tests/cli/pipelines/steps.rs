@@ -278,3 +278,64 @@ fn a_hazard_names_the_turn_in_which_it_appears() {
     judge(&project, "a.toml").exits(1).says("in turn 3 of 4");
     assert_eq!(hazards(&project), ["a-add out-of-bounds a.wgsl:5"]);
 }
+
+#[test]
+fn a_step_that_reads_a_struct_otherwise_than_it_was_written_does_not_link() {
+    let shader = "struct Written { mass: f32, charge: f32 }
+        struct Read { MEMBERS }
+        @group(0) @binding(0) var<storage, read_write> made: array<Written>;
+        @group(0) @binding(1) var<storage> taken: array<Read>;
+        @group(0) @binding(2) var<storage, read_write> sum: f32;
+        @compute @workgroup_size(1) fn make() { made[0] = Written(1, 2); made[1] = Written(3, 4); }
+        @compute @workgroup_size(1) fn take() { sum = taken[0].mass; }";
+    let steps = "dispatch = [1, 1, 1]\n[[step]]\nentry = 'make'\ninputs.made.length = 2
+        [[step]]\nentry = 'take'\ninputs.taken.from = 'make.made'";
+    let rows =
+        [("mass: f32, spin: u32", false), ("charge: f32, mass: f32", true), ("mass: f32", true)];
+    each_row(rows, |(members, fails)| {
+        let project = case(&shader.replace("MEMBERS", members), steps);
+        judge(&project, "a.toml").exits(fails.into());
+        assert_eq!(hazards(&project), Vec::from_iter(fails.then_some("a-take link a.wgsl:4")));
+    });
+}
+
+#[test]
+fn another_size_keeps_the_proportions_of_the_steps() {
+    let shader = "@fragment fn fs() -> @location(0) vec4f { return vec4f(1); }";
+    let project = case(shader, "[[step]]\nname = 'whole'\n[[step]]\nsize = [4, 2]");
+    assert_eq!(rendered(&project, "--size 16x16").len(), 8 * 4 * 4);
+    assert_eq!(rendered(&project, "--size 16x16 --entry whole").len(), 16 * 16 * 4);
+}
+
+#[test]
+fn what_an_adapter_makes_of_deferred_shading_passes_check() {
+    let shader = "struct Corner { @builtin(position) clip: vec4f, @location(0) normal: vec3f }
+        struct Stored { @location(0) albedo: vec4f, @location(1) normal: vec4f }
+        @vertex fn place(@location(0) position: vec3f, @location(1) normal: vec3f) -> Corner {
+            return Corner(vec4f(1.5 * position.xy + 0.1, 1.2 - position.z, 2.5 - position.z), normal);
+        }
+        @fragment fn store(corner: Corner) -> Stored { return Stored(vec4f(0.8, 0.5, 0.3, 1), vec4f(normalize(corner.normal), 0)); }
+        @group(0) @binding(0) var albedo: texture_2d<f32>;
+        @group(0) @binding(1) var normals: texture_2d<f32>;
+        @fragment fn light(@builtin(position) at: vec4f) -> @location(0) vec4f {
+            let normal = textureLoad(normals, vec2u(at.xy), 0).xyz;
+            let level = max(dot(normal, vec3f(0.48, -0.6, 0.64)), 0) + pow(max(normal.z, 0.01), 40);
+            return vec4f(textureLoad(albedo, vec2u(at.xy), 0).rgb * level, 1);
+        }";
+    let steps = "[[step]]\nvertex = 'place'\nentry = 'store'\nmesh = 'sphere'\ncull = 'back'\nformat = ['rgba8unorm', 'rgba16float']
+        [[step]]\nentry = 'light'\ninputs = { albedo.from = 'store.color', normals.from = 'store.color1' }";
+    let project = case(shader, steps);
+    project.edit("a.toml", "[8, 8]", "[96, 96]");
+    project.lantern(&format!("render a.toml --adapter {} --out theirs.png", adapter())).exits(0);
+    project.lantern("check a.toml theirs.png --search 0").exits(0);
+    project.edit("a.wgsl", "0.48, -0.6", "0.44, -0.6");
+    project.lantern("check a.toml theirs.png --search 0").exits(1);
+}
+
+#[test]
+fn a_sampler_of_glsl_can_be_shared_by_the_steps() {
+    let shader = "#version 300 es\nprecision highp float; uniform highp sampler2D image; in vec2 uv; out vec4 color;
+        void main() { color = texture(image, uv); }";
+    let case = "pass = 'shader'\nsize = [8, 8]\ninputs.image_sampler.wrap = 'clamp'\n[[step]]\nfiles = ['a.frag']";
+    judge(&Project::new(&[("a.frag", shader), ("a.toml", case)]), "a.toml").exits(0);
+}

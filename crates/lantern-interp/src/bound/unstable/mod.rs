@@ -123,7 +123,8 @@ pub(super) fn find(
         // The two sides of a fold meet at an outline too, but coverage is in doubt there.
         _ if is_fixed_function(run, &cause) => {
             let is_inside = |at: &&&At| run.is_surely_covered(setting.options.profile, ***at);
-            run.symbols[cause.place(run)].name == DEPTH_TEST
+            matches!(cause, Cause::Rounding(_))
+                && run.symbols[cause.place(run)].name == DEPTH_TEST
                 && 2 * heard.iter().filter(is_inside).count() > heard.len()
         }
         // Where atomics' results are used, their order is the likely cause, and that is no hazard.
