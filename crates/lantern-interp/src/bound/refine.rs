@@ -88,6 +88,8 @@ pub(super) fn refine(
     let stride = units.len().div_ceil(TRIAL);
     let (trial, rest): (Vec<_>, Vec<_>) =
         units.into_iter().enumerate().partition(|(at, _)| at % stride == 0);
+    // A clipper may cut a primitive between the samples of a pixel, and each part may then take another path.
+    let may_mix = run.grid.work.raster().is_some_and(|it| it.drawing().state.samples > 1);
     for units in [trial, rest] {
         let is_wanted = |(output, index): At| {
             outcomes[output].get(index).is_some_and(|it| is_loose(output, index, it))
@@ -100,7 +102,7 @@ pub(super) fn refine(
             let before = width(output, index, outcome);
             let parts = outcome.meet_paths(paths);
             helps |= parts.len() > 1 || width(output, index, outcome) < 0.8 * before;
-            pieces[output].extend((parts.len() > 1).then_some((index, parts)));
+            pieces[output].extend((parts.len() > 1 && !may_mix).then_some((index, parts)));
         }
         if !helps {
             break;

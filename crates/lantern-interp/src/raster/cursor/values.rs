@@ -37,7 +37,7 @@ impl Cursor<'_> {
         // A sample that is covered lies among the corners, however thin they make it.
         let figure = &self.lanes[lane].figure;
         let depths = || figure.places.map(|it| if it.w > 0.0 { it.z / it.w } else { f64::NAN });
-        self.biased(figure, self.among_corners(estimate, depths))
+        self.biased(figure, self.among_corners(figure, estimate, depths))
     }
 
     #[inline]
@@ -76,10 +76,19 @@ impl Cursor<'_> {
         }
     }
 
-    /// In place of an estimate that has no bound.
+    /// In place of an estimate that has no bound. What is clipped may be covered by its new corners, and yet be
+    /// interpolated from its old ones.
     #[inline]
-    fn among_corners(&self, estimate: Estimate, values: impl Fn() -> [f64; 3]) -> Estimate {
-        if self.doubts.is_none() || estimate.spread().is_finite() {
+    fn among_corners(
+        &self,
+        figure: &Figure,
+        estimate: Estimate,
+        values: impl Fn() -> [f64; 3],
+    ) -> Estimate {
+        if self.doubts.is_none()
+            || estimate.spread().is_finite()
+            || is_clipped(self.drawing, &figure.places)
+        {
             return estimate;
         }
         let values = values();
@@ -133,7 +142,7 @@ impl Cursor<'_> {
         if self.has_helpers || estimate.rest.is_finite() {
             return estimate;
         }
-        let among = self.among_corners(estimate, || values);
+        let among = self.among_corners(&own.figure, estimate, || values);
         Estimate { rest: among.rest + errors.iter().sum::<f64>(), ..among }
     }
 

@@ -4,7 +4,8 @@
 
 mod geometry;
 mod scene;
-mod survey;
+
+use std::collections::BTreeMap;
 
 use lantern_interp::{Bounded, Bounds, Class, Options};
 use lantern_sampling::Compare;
@@ -16,7 +17,7 @@ use self::scene::{Fault, Scene};
 use crate::adapters;
 
 /// Draws that need a rare rule.
-const RARE: [u64; 7] = [66, 752, 856, 1383, 1535, 1747, 2170];
+const RARE: [u64; 5] = [66, 752, 1383, 11_312, 11_490];
 
 fn seeds() -> Vec<u64> {
     let number = |name, usual| std::env::var(name).map_or(usual, |it| it.parse().unwrap());
@@ -29,7 +30,7 @@ fn bounds(scene: &Scene) -> Bounds {
 }
 
 /// For each adapter that is fit to draw it, its first value outside `bounds`.
-fn escapes(scene: &Scene, fault: Option<Fault>, bounds: &Bounds) -> Vec<Option<String>> {
+fn escapes(scene: &Scene, fault: Option<Fault>, bounds: &Bounds) -> Vec<(String, Option<String>)> {
     let first = |(id, outputs): (String, adapters::Outputs)| {
         outputs.iter().zip(&bounds.ranges).enumerate().find_map(|(output, (values, ranges))| {
             let at = (0..values.len()).find(|&at| !ranges.allows(at, values[at]))?;
@@ -39,7 +40,7 @@ fn escapes(scene: &Scene, fault: Option<Fault>, bounds: &Bounds) -> Vec<Option<S
     };
     let launch = scene.launch(fault);
     let all = adapters::run_on(&launch, bounds, |id| launch.defect_of(id).is_none());
-    all.unwrap().into_iter().map(first).collect()
+    all.unwrap().into_iter().map(|it| (it.0.clone(), first(it))).collect()
 }
 
 /// Of the values that a GPU may draw.
@@ -51,20 +52,22 @@ fn classes(bounds: &Bounds) -> impl Iterator<Item = Class> {
 #[test]
 fn no_adapter_escapes() {
     let (seeds, mut failures) = (seeds(), Vec::new());
-    let (mut runs, mut covered, mut narrow) = (0, 0, 0);
+    let (mut runs, mut covered, mut narrow) = (BTreeMap::<String, usize>::new(), 0, 0);
     for &seed in &seeds {
         let scene = Scene::new(seed);
         let bounds = bounds(&scene);
         let escapes = escapes(&scene, None, &bounds);
-        runs += escapes.len();
+        escapes.iter().for_each(|(id, _)| *runs.entry(id.clone()).or_default() += 1);
         covered += classes(&bounds).count();
         narrow += classes(&bounds).filter(|&class| class == Class::Narrow).count();
-        failures.extend(escapes.into_iter().flatten().map(|it| format!("seed {seed}: {it}")));
+        failures.extend(
+            escapes.into_iter().filter_map(|it| it.1).map(|it| format!("seed {seed}: {it}")),
+        );
     }
     let (draws, narrow) = (seeds.len(), narrow as f64 / covered as f64);
-    println!("{draws} draws, {runs} runs, {:.1}% of the covered values narrow", 100.0 * narrow);
+    println!("{draws} draws, {:.1}% of the covered values narrow, run on {runs:?}", 100.0 * narrow);
     assert!(failures.is_empty(), "{failures:#?}");
-    assert!(2 * runs > draws, "only {runs} runs");
+    assert!(2 * runs.values().sum::<usize>() > draws, "only {runs:?}");
     assert!(narrow > 0.7, "{narrow}");
 }
 
@@ -76,7 +79,7 @@ fn caught_share(fault: Fault, may_show: fn(&Scene) -> bool) -> f64 {
     let scenes: Vec<_> = (0..).map(Scene::new).filter(is_drawn).filter(may_show).take(20).collect();
     let runs: Vec<_> =
         scenes.par_iter().flat_map(|it| escapes(it, Some(fault), &bounds(it))).collect();
-    let share = runs.iter().flatten().count() as f64 / runs.len() as f64;
+    let share = runs.iter().filter(|it| it.1.is_some()).count() as f64 / runs.len() as f64;
     println!("{fault:?} escapes in {:.0}% of {} runs", 100.0 * share, runs.len());
     share
 }
