@@ -103,6 +103,11 @@ impl Link {
         self.outputs.iter().find(|it| matches!(it.binding, Binding::BuiltIn(own) if is_it(own)))
     }
 
+    /// Whether the fragment shader takes varyings, and the vertex shader gives none.
+    pub(super) fn is_one_sided(&self) -> bool {
+        !self.varyings.is_empty() && self.outputs.iter().all(|it| it.location.is_none())
+    }
+
     pub(crate) fn is_broken(&self) -> bool {
         self.hazards.iter().any(|it| !it.advisory)
     }

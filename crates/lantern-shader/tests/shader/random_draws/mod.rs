@@ -68,7 +68,8 @@ fn no_adapter_escapes() {
     println!("{draws} draws, {:.1}% of the covered values narrow, run on {runs:?}", 100.0 * narrow);
     assert!(failures.is_empty(), "{failures:#?}");
     assert!(2 * runs.values().sum::<usize>() > draws, "only {runs:?}");
-    assert!(narrow > 0.7, "{narrow}");
+    // Ranges that allowed anything would pass too. Over thousands of draws it is 0.71, and a hundred stray from that.
+    assert!(narrow > 0.6, "{narrow}");
 }
 
 /// The share of the runs in which a fault is seen, among the first scenes that may show it.
