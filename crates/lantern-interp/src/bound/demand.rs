@@ -20,6 +20,8 @@ const FEWEST_PARTIES: usize = 16;
 const FRUITLESS: f64 = 0.85;
 /// The invocations that a thread takes at a time.
 const TASK: usize = 4096;
+/// About so many disputed values are listed at a time.
+const STRIPE: usize = 1 << 19;
 
 /// Which values are to get a range.
 #[derive(Clone, Copy)]
@@ -85,18 +87,27 @@ pub(crate) fn vouch(
     // Nearly every depth differs in its last place, and needs little of the shader.
     for are_depths in [false, true] {
         run.wants_depths_alone = are_depths;
+        let run = &run;
         let outputs = (0..run.sinks.len())
             .filter(|&it| (run.sinks[it].target == Target::Depth) == are_depths);
-        let values =
-            outputs.flat_map(|output| disputed.of(output).map(move |index| (output, index)));
-        let wanted = Wanted::all(&run, screening, values);
-        let tasks: Vec<_> = Wanted::stretches(&wanted, TASK / run.party_size as usize).collect();
-        let found = tasks.into_par_iter().map(|task| {
-            let left = unvouched(&run, options, task, &enough);
-            progress.add(task.len());
-            left
-        });
-        left.extend(found.collect::<Vec<_>>().into_iter().flatten().map(Wanted::at));
+        let values = || {
+            outputs.clone().flat_map(|output| disputed.of(output).map(move |index| (output, index)))
+        };
+        let (stripes, parties) = (values().count().div_ceil(STRIPE), screening.suspects.len());
+        for stripe in 0..stripes {
+            let is_within = |&at: &At| {
+                screening.party(run, at).is_some_and(|it| it as usize * stripes / parties == stripe)
+            };
+            let wanted = Wanted::all(run, screening, values().filter(is_within));
+            let tasks: Vec<_> =
+                Wanted::stretches(&wanted, TASK / run.party_size as usize).collect();
+            let found = tasks.into_par_iter().map(|task| {
+                let left = unvouched(run, options, task, &enough);
+                progress.add(task.len());
+                left
+            });
+            left.extend(found.collect::<Vec<_>>().into_iter().flatten().map(Wanted::at));
+        }
     }
     left
 }

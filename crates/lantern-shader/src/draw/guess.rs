@@ -40,14 +40,10 @@ pub(super) fn launch(
         }
     };
     let stage = first.vertex.clone().expect("it is a draw");
-    // A file may hold the vertex shader of a depth pass beside a fragment shader that is drawn with some other.
-    let names =
-        |it: &Shader| it.files().iter().map(|file| file.name().to_owned()).collect::<Vec<_>>();
-    if stage.link.is_one_sided() && names(shader) == names(&draw.vertex) {
-        let vertex = stage.launch.name();
-        return alone(Some(format!(
-            "it does not link with `{vertex}`, which gives no varying at all. The two are taken to be no pair, and its varyings are made up"
-        )));
+    // The vertex shader of a depth pass may lie beside a fragment shader that is drawn with some other.
+    if stage.link.is_one_sided() {
+        let warning = "it does not link with its vertex shader, which gives no varying at all. The two are taken to be no pair, and its varyings are made up";
+        return alone(Some(warning.into()));
     }
     if stage.link.is_broken() {
         return Ok(first);

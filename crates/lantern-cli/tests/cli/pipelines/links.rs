@@ -315,7 +315,7 @@ fn a_vertex_shader_with_no_varyings_is_a_partner_only_if_a_case_says_so() {
     let shader = "@vertex fn vs(@location(0) position: vec4f) -> @builtin(position) vec4f { return position; }
         @fragment fn fs(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4f(uv, uv); }";
     let project = super::case(shader, "vertex = 'vs'\nmesh = 'quad'");
-    judge(&project, "a.wgsl --size 8x8").exits(0).says("does not link with `vs`");
+    judge(&project, "a.wgsl --size 8x8").exits(0).says("does not link with its vertex shader");
     judge(&project, "a.toml").exits(1);
     assert_eq!(hazards(&project), ["a link a.wgsl:2"]);
 }
