@@ -21,7 +21,7 @@ const FRUITLESS: f64 = 0.85;
 /// The invocations that a thread takes at a time.
 const TASK: usize = 4096;
 /// About so many disputed values are listed at a time.
-const STRIPE: usize = 1 << 19;
+const STRIPE: usize = 1 << 20;
 
 /// Which values are to get a range.
 #[derive(Clone, Copy)]
@@ -96,7 +96,10 @@ pub(crate) fn vouch(
         let (stripes, parties) = (values().count().div_ceil(STRIPE), screening.suspects.len());
         for stripe in 0..stripes {
             let is_within = |&at: &At| {
-                screening.party(run, at).is_some_and(|it| it as usize * stripes / parties == stripe)
+                stripes == 1
+                    || screening
+                        .party(run, at)
+                        .is_some_and(|it| it as usize * stripes / parties == stripe)
             };
             let wanted = Wanted::all(run, screening, values().filter(is_within));
             let tasks: Vec<_> =

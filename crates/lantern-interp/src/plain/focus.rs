@@ -23,10 +23,10 @@ impl<'a> Focus<'a> {
         Self { needless, pixels, heeded: pixels }
     }
 
-    /// Those of the `active` lanes that need a node.
+    /// Those of the `active` lanes that need a node, unless all do.
     #[inline]
-    pub(super) fn narrowed(&self, node: &Node, active: Mask) -> Mask {
-        if self.needless.contains(node.number as usize) { active & self.heeded } else { active }
+    pub(super) fn narrowed(&self, node: &Node, active: &Mask) -> Option<Mask> {
+        self.needless.contains(node.number as usize).then(|| *active & self.heeded)
     }
 
     /// Once the `active` lanes have asked for their next fragments, and learnt how many were `left`.

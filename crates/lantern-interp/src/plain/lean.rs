@@ -69,7 +69,7 @@ impl Lean {
         results: &mut [u32],
     ) {
         let Action::Compute(op, scalar) = node.action else { return };
-        let [a, b, c] = [0, 1, 2].map(|at| batch.operand(node, at));
+        let (a, b, c) = (batch.operand(node, 0), batch.operand(node, 1), batch.operand(node, 2));
         let (site, rounds_up, profile) = (site(node), self.rounds_up(node), self.profile);
         macro_rules! words {
             ($op:ident, $is_up:expr) => {
@@ -153,7 +153,10 @@ pub(super) fn note_decisions(
         Action::Compute(Op::Float(op), _) => op.is_stepped(),
         _ => false,
     };
-    dispatch!(level, _ => for (first, bits) in active.words().take_while(|_| decides) {
+    if !decides {
+        return;
+    }
+    dispatch!(level, _ => for (first, bits) in active.words() {
         for (at, (path, &result)) in paths[first..][..WORD].iter_mut().zip(&results[first..][..WORD]).enumerate() {
             *path = if bits >> at & 1 == 1 { mixed(*path, result) } else { *path };
         }

@@ -222,7 +222,8 @@ impl<'a> Machine<'a> {
     }
 
     fn step(&mut self, node: &Node, active: &Mask) {
-        let active = &self.focus.as_ref().map_or(*active, |it| it.narrowed(node, *active));
+        let narrowed = self.focus.as_ref().and_then(|it| it.narrowed(node, active));
+        let active = narrowed.as_ref().unwrap_or(active);
         let mut lost = Mask::default();
         match node.action {
             Action::Store(place) => self.store(node, place, active),

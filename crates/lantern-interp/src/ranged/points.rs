@@ -79,7 +79,7 @@ pub(crate) fn nudged(op: FloatOp, [a, b]: [f32; 2], result: f32, is_greatest: bo
         if lost * side > 0.0 { f32::from_bits(result.to_bits().wrapping_add(step)) } else { result }
     };
     let of_sum = |b: f32| rounded((a - (result - (result - a))) + (b - (result - a)));
-    let of_product = |b: f32| rounded((f64::from(a) * f64::from(b) - f64::from(result)) as f32);
+    let of_product = |b: f32| rounded(a.mul_add(b, -result));
     let moved = match op {
         FloatOp::Add => of_sum(b),
         FloatOp::Sub => of_sum(-b),
