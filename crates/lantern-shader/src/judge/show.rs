@@ -118,6 +118,11 @@ impl Findings {
         outside.sort_unstable();
         outside.dedup();
 
+        // A step is compared on what the CPU has handed it, and so may differ where the adapter's values have no range.
+        let channels = view.picture().map_or(1, |it| it.channels);
+        let has_one_outside =
+            |pixel: usize| outside.binary_search_by_key(&pixel, |at| at / channels).is_ok();
+
         let list =
             Arrangement::List { name: &|at| view.label(at), inputs: &|at| view.arguments(at) };
         let values = OutputValues {
@@ -127,7 +132,7 @@ impl Findings {
             actual: given.map(|it| &it.values).or(theirs.map(|_| &view.output.values)),
             phone: self.phone.as_ref().filter(|it| it.finished).map(|it| &it.outputs[index].values),
             allowed: &bound,
-            is_ranged: &|at| !gate.bounds.awaits_range(at),
+            is_ranged: &|at| !gate.bounds.awaits_range(at) || has_one_outside(at / channels),
             weight: &|at| gate.bounds.weight(at),
             outside: &outside,
             scope: &given.map(|it| it.scope.clone()).unwrap_or_default(),
