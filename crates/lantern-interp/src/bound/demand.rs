@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::survey::{Scope, with_survey};
 use super::{classified, refine};
-use crate::plain::{self, Glance, Lean, Schedule, Wanted};
+use crate::plain::{self, Glance, Lean, Schedule, Screening, Wanted};
 use crate::ranged::Log;
 use crate::run::Run;
 use crate::{At, Bounded, Bounds, Class, Options, Selection, Target};
@@ -87,25 +87,11 @@ pub(crate) fn vouch(
     // Nearly every depth differs in its last place, and needs little of the shader.
     for are_depths in [false, true] {
         run.wants_depths_alone = are_depths;
-        let run = &run;
-        let outputs = (0..run.sinks.len())
-            .filter(|&it| (run.sinks[it].target == Target::Depth) == are_depths);
-        let values = || {
-            outputs.clone().flat_map(|output| disputed.of(output).map(move |index| (output, index)))
-        };
-        let (stripes, parties) = (values().count().div_ceil(STRIPE), screening.suspects.len());
-        for stripe in 0..stripes {
-            let is_within = |&at: &At| {
-                stripes == 1
-                    || screening
-                        .party(run, at)
-                        .is_some_and(|it| it as usize * stripes / parties == stripe)
-            };
-            let wanted = Wanted::all(run, screening, values().filter(is_within));
+        for wanted in stripes(&run, screening, disputed) {
             let tasks: Vec<_> =
                 Wanted::stretches(&wanted, TASK / run.party_size as usize).collect();
             let found = tasks.into_par_iter().map(|task| {
-                let left = unvouched(run, options, task, &enough);
+                let left = unvouched(&run, options, task, &enough);
                 progress.add(task.len());
                 left
             });
@@ -113,6 +99,29 @@ pub(crate) fn vouch(
         }
     }
     left
+}
+
+/// The `disputed` depths or else the other values, as `run` wants, a range of parties at a time.
+fn stripes(
+    run: &Run,
+    screening: &Screening,
+    disputed: &Selection,
+) -> impl Iterator<Item = Vec<Wanted>> {
+    let values = move || {
+        let is_wanted =
+            move |&it: &usize| (run.sinks[it].target == Target::Depth) == run.wants_depths_alone;
+        let outputs = (0..run.sinks.len()).filter(is_wanted);
+        outputs.flat_map(move |output| disputed.of(output).map(move |index| (output, index)))
+    };
+    let (count, parties) = (values().count().div_ceil(STRIPE), screening.suspects.len());
+    let stripe_of = move |at| Some(screening.party(run, at)? as usize * count / parties);
+    (0..count).map(move |stripe| {
+        Wanted::all(
+            run,
+            screening,
+            values().filter(|&at| count == 1 || stripe_of(at) == Some(stripe)),
+        )
+    })
 }
 
 #[derive(Clone, Copy)]

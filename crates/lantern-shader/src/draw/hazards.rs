@@ -17,8 +17,8 @@ use crate::{Launch, Prediction, ShaderCase, precision};
 /// So many quads of a hazard are drawn again, to try a cure.
 const QUADS: usize = 64;
 
-/// What is found between steps, between a draw's stages and in its vertex shader. A vertex shader that no case gives it has a result of
-/// its own, and is left to that.
+/// What is found between steps, between a draw's stages and in its vertex shader. A vertex shader that no case gives
+/// it has a result of its own, and is left to that.
 pub(crate) fn of_stages(
     case: &ShaderCase,
     launch: &Launch,

@@ -395,11 +395,18 @@ impl Stages<'_> {
             .filter(|it| it.is_defined() && self.fragment.language == Language::Wgsl)
             .or_else(|| declaration(self.fragment, part.name()))
             .unwrap_or_default();
-        Hazard {
-            message,
-            example,
-            cure: cure.into(),
-            ..Hazard::new(HazardKind::Link, span, function.name.clone().unwrap_or_default())
-        }
+        hazard_at(self.code, span, message, example, cure)
     }
+}
+
+/// A `link` hazard of the entry that has this `code`.
+pub(super) fn hazard_at(
+    code: &Code,
+    span: Span,
+    message: String,
+    example: String,
+    cure: &str,
+) -> Hazard {
+    let function = code.function().0.name.clone().unwrap_or_default();
+    Hazard { message, example, cure: cure.into(), ..Hazard::new(HazardKind::Link, span, function) }
 }

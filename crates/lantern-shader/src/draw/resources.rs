@@ -5,11 +5,12 @@
 use std::mem::discriminant;
 
 use itertools::{Itertools, iproduct};
-use lantern_interp::{Hazard, HazardKind};
+use lantern_interp::Hazard;
 use lantern_ir::Qualifier;
 use lantern_source::{Language, Shader};
 use naga::{AddressSpace, ResourceBinding, Span};
 
+use super::link::hazard_at;
 use crate::Launch;
 use crate::judge::hazards::place;
 use crate::reflect::{Code, Interface, Kind, Port};
@@ -82,13 +83,7 @@ impl<'a> Resource<'a> {
     }
 
     fn hazard(self, name: &str, message: String, example: String, cure: &str) -> Hazard {
-        let function = self.code.function().0.name.clone().unwrap_or_default();
-        Hazard {
-            message,
-            example,
-            cure: cure.into(),
-            ..Hazard::new(HazardKind::Link, self.span(name), function)
-        }
+        hazard_at(self.code, self.span(name), message, example, cure)
     }
 }
 

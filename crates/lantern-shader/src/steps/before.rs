@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Chain, Turn};
+use super::{Chain, Turn, open_nothing};
 use crate::Launch;
 use crate::shape::Shape;
 
@@ -23,9 +23,6 @@ impl Before {
     /// What the turn's `own` launch becomes on the CPU, if the made-up inputs are those of `turned`.
     pub(crate) fn launch_with(&self, turned: &Launch, own: &Launch) -> Option<Launch> {
         let settled = [turned.settled(), own.description().settled.clone(), own.settled()].concat();
-        self.chain
-            .anew(settled)
-            .launch(self.turn, None, &|name| Err(format!("{name} has not been read")))
-            .ok()
+        self.chain.anew(settled).launch(self.turn, None, &open_nothing).ok()
     }
 }

@@ -11,7 +11,7 @@ use lantern_interp::{At, Bounded, Bounds, Options, Selection};
 use lantern_sampling::Kind;
 use lantern_verdict::{Bound, Class, Numbers};
 
-use super::{Chain, Trouble, Turn};
+use super::{Chain, Trouble, Turn, open_nothing};
 use crate::view::View;
 use crate::{Actual, Launch, Open, Policy};
 
@@ -39,6 +39,8 @@ struct Runs {
     ideals: Vec<Launch>,
     /// Of each before the last.
     bounds: Vec<Bounds>,
+    /// Among those.
+    first_inexact: usize,
     /// What the last gives.
     plain: Actual,
 }
@@ -59,12 +61,13 @@ impl Chain {
             .take(turn.index)
             .map(bounds)
             .collect::<Result<Vec<_>, _>>()?;
-        if bounds.iter().all(is_exact) {
+        let Some(first_inexact) = bounds.iter().position(|it| !is_exact(it)) else {
             return Ok(Drift::default());
-        }
+        };
         let (_, plain) = self.run(turn, &ideals[turn.index], None)?;
         let none = Offsets(plain.0.iter().map(|it| vec![[0.0; 2]; it.len()]).collect());
-        let runs = Runs { chain: self.anew(self.settled.clone()), ideals, bounds, plain };
+        let runs =
+            Runs { chain: self.anew(self.settled.clone()), ideals, bounds, first_inexact, plain };
         Ok(Drift { usual: runs.spread(none, 0..FEW_RUNS), runs: Some(runs), many: OnceLock::new() })
     }
 }
@@ -80,15 +83,11 @@ impl Runs {
         let (chain, mut random) = (&self.chain, fastrand::Rng::with_seed(run));
         let mut store = chain.first_station().store;
         for (&at, ideal) in chain.turns.iter().zip(&self.ideals) {
-            let launch = chain
-                .launch_on(at, &store, Some(ideal), &|name| {
-                    Err(format!("{name} has not been read"))
-                })
-                .ok()?;
+            let launch = chain.launch_on(at, &store, Some(ideal), &open_nothing).ok()?;
             let (values, mut actual) = chain.run(at, &launch, None).ok()?;
             let Some(bounds) = self.bounds.get(at.index) else { return Some(actual) };
             // With other inputs, a value that had one code may lie near the next.
-            let may_round = run >= FEW_RUNS && !self.bounds[..at.index].iter().all(is_exact);
+            let may_round = run >= FEW_RUNS && at.index > self.first_inexact;
             for ((own, ranges), output) in
                 actual.0.iter_mut().zip(&bounds.ranges).zip(&values.outputs)
             {

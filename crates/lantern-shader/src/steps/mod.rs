@@ -338,6 +338,11 @@ impl Chain {
     }
 }
 
+/// Stands in for the opening of files where a chain is run again, and so has read them all.
+fn open_nothing(name: &str) -> Result<File, String> {
+    Err(format!("{name} has not been read"))
+}
+
 /// Unrolls the loops. They cannot lie inside each other.
 fn turns(steps: &[Step]) -> Result<Vec<Turn>, (usize, Error)> {
     let (mut all, mut free) = (Vec::<(usize, u32, u32)>::new(), 0);
